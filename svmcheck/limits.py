@@ -1,0 +1,94 @@
+"""The sizes past which svmcheck stops trying, chosen to keep each step to seconds."""
+
+SPECTRUM_ROWS = 2000
+"""The most rows whose kernel matrix has its eigenvalues computed."""
+
+RATIONAL_ENTRIES = 2**18
+"""The most entries of X, or of the kernel matrix, that are held as rationals."""
+
+RATIONAL_WORK = 2**24
+"""The most multiplications spent on a rational kernel matrix."""
+
+RATIONAL_FACTORS = 64
+"""The most factors in a rational kernel value: its degree, or its columns for conjunctions."""
+
+DENSE_ENTRIES = 2**24
+"""The most entries for which sparse support vectors are made dense."""
+
+BULK_ENTRIES = 2**21
+"""From this size a dense X is worked on where it lies, with as few passes as can be."""
+
+LENT_ENTRIES = 2**21
+"""From this size, 16 MB, an audit reads the caller's float64 X in place and makes no copy."""
+
+KEPT_ENTRIES = 2**19
+"""The most numbers, 4 MB, that one part of a multiclass result keeps beside the data."""
+
+LONG_VECTOR = 2**11
+"""From this length, a few more passes over a vector cost less than sorting or listing it."""
+
+EXTENDED_WORK = 2**30
+"""The most multiplications spent on a pass in long double, which has no BLAS."""
+
+EXACT_ROWS = 200
+"""The most rows for `solve(method="exact")`, and the most free vectors when `auto` turns to it."""
+
+SMALL_ROWS = 64
+"""Up to here a cold active-set start is quickest, and `auto` lets the exact solver finish."""
+
+EXACT_WORK = 2**25
+"""Past SMALL_ROWS, `auto` gives the exact solver this many units: rows × free vectors² a step."""
+
+GRAM_ROWS = 5000
+"""The most rows for which a solver stores the kernel matrix."""
+
+COMPILED_ROWS = 1000
+"""Up to here a kernel problem is solved before Numba would have loaded."""
+
+THREADED_RANK = 2000
+"""Past this side, a solver's linear systems get BLAS's own threads."""
+
+FEATURE_COLUMNS = 2000
+FEATURE_ENTRIES = 2**27
+"""The widest X on which a linear problem is solved through w, and the largest sparse one."""
+
+EXPLAIN_WORK = 2**32
+"""The largest rows × rank² at which `check` solves only to explain a failure."""
+
+REFERENCE_ROWS = 50_000
+"""The most rows of a kernel problem that `check` solves unasked, because its verdict needs that."""
+
+EXPLAIN_PASS = 2**24
+"""The most kernel values that are computed only to say how far a repair of α would move f."""
+
+ASSIGNMENTS = 2**16
+"""The most ways of giving labels to unsigned support vectors that are compared."""
+
+PROBES = 16
+"""How many probe rows lie between the training rows, and how many more near them."""
+
+PROBED_COLUMNS = 1000
+"""The widest X for which a linear model is probed along every axis, and its w recovered."""
+
+RECOVERY_ROWS = 2000
+"""The most rows for which a kernel expansion is recovered from scores."""
+
+RECOVERY_ENTRIES = 2**24
+"""The most entries of X for which w is recovered from scores."""
+
+LABEL_CONSTRAINTS = 200
+"""The most predicted labels that are added to a problem as constraints."""
+
+CONFIRMED_ROWS = 256
+"""The most rows on which a live model is asked for its own outputs."""
+
+CONFIRMING_WORK = 2**20
+FEW_CONFIRMED_ROWS = 32
+"""The multiplications that it may spend on them. Past that, a kernel model gets one row in 256, and
+no fewer than these few. A linear one, whose audit is far quicker, may get as few as two."""
+
+CLASSES = 2**12
+"""The most classes in a model file. One against one, they make eight million functions."""
+
+FILE_BYTES = 2**32
+"""The largest model or data file, once it is unpacked."""

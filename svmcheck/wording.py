@@ -1,0 +1,28 @@
+"""Numbers, labels and users' text in sentences."""
+
+
+def number(value: float, digits: int = 3) -> str:
+    """So many significant digits, without an exponent for everyday sizes."""
+    rounded = float(f"{value:.{digits}g}") + 0.0
+    return f"{rounded:,.0f}" if 10**digits <= abs(rounded) < 10**6 else f"{rounded:.{digits}g}"
+
+
+def percent(share: float, digits: int = 2) -> str:
+    return f"{number(100 * share, digits)}%"
+
+
+def count(n: int, noun: str, plural: str = "") -> str:
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def label_text(label: object) -> str:
+    return repr(label).removesuffix(".0")
+
+
+def escaped(text: str, kept: str = "") -> str:
+    """Spell out the characters that could drive a terminal, or reorder their neighbours."""
+    if text.isprintable():
+        return text
+    return "".join(
+        c if c.isprintable() or c in kept else c.encode("unicode_escape").decode() for c in text
+    )
