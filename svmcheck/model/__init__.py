@@ -1,0 +1,1 @@
+"""Problems, kernels and solutions: immutable, and validated once."""

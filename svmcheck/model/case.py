@@ -1,0 +1,179 @@
+"""Case files: a problem and a solution as JSON."""
+
+import json
+import math
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from svmcheck.model import strict_json
+from svmcheck.model.arrays import Matrix, as_floats, as_matrix, as_vector
+from svmcheck.model.errors import InputError
+from svmcheck.model.files import FilePath, write_text
+from svmcheck.model.kernel import PARAMETERS, CallableKernel, Kernel, settings_of
+from svmcheck.model.problem import Problem, arguments_of, changed, form_of
+from svmcheck.model.samples import Samples
+from svmcheck.model.saved_files import FORMAT_VERSION, read_saved, require_known_version
+from svmcheck.model.solution import Solution, samples_of, settled
+
+_OPTIONAL_SETTINGS = ("loss", "intercept", "intercept_scaling", "sample_weight")
+_FORM = ("kind", "epsilon", "nu")
+_COEFFICIENTS = ("alpha", "w", "b", "dual_coef", "support")
+
+
+def load_case(path: FilePath) -> tuple[Problem, Solution]:
+    """Read a case file. Unknown keys are ignored, and multipliers come back as α for every row.
+
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "case.json")
+    ...     _ = path.write_text(
+    ...         '{"X": [[0], [1]], "y": [0, 1], "problem": {"C": 10}, "solution": {"w": [2]}}'
+    ...     )
+    ...     problem, solution = load_case(path)
+    >>> problem.C, solution.w
+    (10.0, array([2.]))
+    """
+    return read_saved(path, parse_case, "a case file")
+
+
+def save_case(path: FilePath, problem: Problem, solution: Solution) -> None:
+    """Write a case file. A callable kernel is stored as its precomputed matrix.
+
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "case.json")
+    ...     save_case(path, Problem([[0], [1]], ["no", "yes"]), Solution(alpha=[1, 1], b=-0.5))
+    ...     print(json.loads(path.read_text())["solution"])
+    {'alpha': [1.0, 1.0], 'w': None, 'b': -0.5}
+    """
+    write_text(path, strict_json.dumps(_content(problem, solution)) + "\n")
+
+
+def case_of(problem: Problem, solution: Solution) -> dict[str, Any]:
+    """What `save_case` writes, as plain lists, numbers and strings."""
+    return dict(json.loads(strict_json.dumps(_content(problem, solution))))
+
+
+def parse_case(case: Any) -> tuple[Problem, Solution]:
+    """The problem and the settled solution in the content of a case file."""
+    _require_keys(case, "A case file", ())
+    require_known_version(case.get("format_version", 1))
+    _require_keys(case, "A case file", ("X", "problem", "solution"))
+    problem = _problem(_table_from_json(case["X"]), case.get("y"), case["problem"])
+    return problem, settled(problem, _solution(case["solution"]))
+
+
+def problem_as_case(problem: Problem) -> dict[str, Any]:
+    """The keys of a case file that state the problem. They hold no arrays, so cases compare."""
+    if isinstance(problem.kernel, CallableKernel):
+        problem = changed(problem, X=problem.kernel(problem.X, problem.X), kernel="precomputed")
+    arguments = arguments_of(problem) | {"sample_weight": problem.sample_weight.tolist()}
+    return {
+        "X": _table_to_json(problem.X),
+        "y": arguments["y"].tolist(),
+        "problem": {
+            "C": None if problem.C == math.inf else problem.C,
+            "kernel": settings_of(problem.kernel),
+            **{key: arguments[key] for key in _OPTIONAL_SETTINGS},
+            **form_of(problem),
+        },
+    }
+
+
+def _content(problem: Problem, solution: Solution) -> dict[str, Any]:
+    solution = settled(problem, solution)
+    parts: dict[str, Any] = {"alpha": solution.alpha, "w": solution.w, "b": solution.b}
+    for key, samples in zip(("decision_function", "predict"), samples_of(solution), strict=True):
+        if samples is not None:
+            parts[key] = _samples_to_json(samples)
+    return {"format_version": FORMAT_VERSION, **problem_as_case(problem), "solution": parts}
+
+
+def _problem(X: Any, y: Any, settings: Any) -> Problem:
+    _require_keys(settings, '"problem"', ())
+    stated = {key: value for key, value in settings.items() if value is not None}
+    if "nu" in stated and stated.get("kind") != "regression":  # there C is only a scale
+        settings = stated = {"C": 1.0} | stated
+    if "C" not in settings:
+        raise InputError('"problem" has no "C". Give a number, or null for a hard margin.')
+    if isinstance(settings["C"], str):
+        raise InputError("C must be a number without quotes, or null for a hard margin.")
+    options = {key: stated[key] for key in (*_OPTIONAL_SETTINGS, *_FORM) if key in stated}
+    kernel = _kernel(stated.get("kernel", "linear"))
+    return Problem(X, y, C=stated.get("C", math.inf), kernel=kernel, **options)
+
+
+def _kernel(value: Any) -> Kernel:
+    if isinstance(value, str):
+        if PARAMETERS.get(value):
+            keys = "".join(f', "{key}": ...' for key in PARAMETERS[value])
+            raise InputError(f'This kernel has parameters: write {{"name": "{value}"{keys}}}.')
+        return Kernel(value)
+    _require_keys(value, '"kernel"', ("name",))
+    stated = {key: value[key] for key in ("gamma", "degree", "coef0") if value.get(key) is not None}
+    return Kernel(value["name"], **stated)
+
+
+def _solution(parts: Any) -> Solution:
+    _require_keys(parts, '"solution"', ())
+    return Solution(
+        **{key: parts.get(key) for key in _COEFFICIENTS},
+        support_vectors=_table_from_json(parts.get("support_vectors")),
+        decision_function=_samples_from_json(parts.get("decision_function"), "decision_function"),
+        predict=_samples_from_json(parts.get("predict"), "predict"),
+    )
+
+
+def _samples_to_json(samples: Samples) -> dict[str, Any]:
+    if not samples.probes.shape[0]:
+        return {"training": samples.training}
+    probes = _table_to_json(samples.probes)
+    return {"training": samples.training, "probes": probes, "at_probes": samples.at_probes}
+
+
+def _samples_from_json(value: Any, name: str) -> Any:
+    if not isinstance(value, dict):
+        return value
+    probed = value.get("probes") is not None or value.get("at_probes") is not None
+    keys = ("training", "probes", "at_probes") if probed else ("training",)
+    _require_keys(value, f'"{name}"', keys)
+    probes = as_matrix(_table_from_json(value["probes"]), "probes") if probed else np.empty((0, 0))
+    at_probes = as_vector(value["at_probes"] if probed else [], "at_probes")
+    if len(at_probes) != probes.shape[0]:
+        raise InputError(f'"{name}" has {probes.shape[0]} probes, but {len(at_probes)} at_probes.')
+    values = np.concatenate([as_vector(value["training"], "training"), at_probes])
+    if name == "predict" and not np.array_equal(values, np.sign(values), equal_nan=True):
+        raise InputError('The "training" and "at_probes" of "predict" must be −1, 0 or 1.')
+    return Samples(values, probes)
+
+
+def _table_to_json(X: Matrix) -> Any:
+    if isinstance(X, np.ndarray):
+        return X.tolist()
+    entries = X.tocoo()
+    parts = {"shape": X.shape, "rows": entries.row, "columns": entries.col, "values": entries.data}
+    return {key: np.asarray(part).tolist() for key, part in parts.items()}
+
+
+def _table_from_json(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    _require_keys(value, 'A sparse "X"', ("shape", "rows", "columns", "values"))
+    try:
+        indices = (value["rows"], value["columns"])
+        if not all(isinstance(index, int) for axis in indices for index in axis):
+            raise TypeError("rows and columns must be whole numbers")
+        values = as_floats(value["values"], "values")
+        return sparse.coo_array((values, indices), shape=tuple(value["shape"]))
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f'The sparse "X" is inconsistent: {error}.') from None
+
+
+def _require_keys(value: Any, name: str, keys: tuple[str, ...]) -> None:
+    if not isinstance(value, dict):
+        raise InputError(f"{name} must be a JSON object, not {value!r:.40}.")
+    for key in keys:
+        if key not in value:
+            raise InputError(f'{name} needs the keys {", ".join(keys)}; "{key}" is missing.')

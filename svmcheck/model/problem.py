@@ -1,0 +1,255 @@
+"""The optimisation problem that an SVM is meant to solve."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
+
+from svmcheck.model.arguments import as_choice
+from svmcheck.model.arrays import (
+    Dense,
+    Matrix,
+    Vector,
+    as_matrix,
+    as_number,
+    as_vector,
+    dense,
+    read_only,
+)
+from svmcheck.model.errors import InputError
+from svmcheck.model.kernel import Kernel, as_kernel
+from svmcheck.model.labels import as_signs, as_targets
+from svmcheck.tolerances import ASYMMETRY
+
+Loss: TypeAlias = Literal["hinge", "squared_hinge"]
+Intercept: TypeAlias = Literal["free", "none", "penalized"]
+Kind: TypeAlias = Literal["classification", "regression", "one_class"]
+
+
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class Problem:
+    """Minimise ½‖w‖² + Σ Cᵢ·loss(yᵢf(xᵢ)), where f(x) = w·φ(x) + b and Cᵢ = C·sample_weightᵢ.
+
+    Args:
+        X: One row per point: an array, a list, a data frame or a sparse matrix. With
+            ``kernel="precomputed"``, the kernel matrix of the points.
+        y: Any two labels. The larger one is +1.
+        C: The price of slack. ``math.inf`` is the hard margin.
+        kernel: A `Kernel`, a function from two tables of rows to their kernel matrix, or
+            ``"precomputed"``.
+        loss: ``"hinge"`` is max(0, 1 − m), and ``"squared_hinge"`` its square.
+        intercept: ``"free"``; ``"none"``, which fixes b = 0; or ``"penalized"``, which adds
+            ½(b / intercept_scaling)² to the objective.
+        sample_weight: One weight ≥ 0 per row. A row of weight 0 takes no part.
+        kind: For ``"regression"``, y holds the targets and the hinge is
+            max(0, |y − f(x)| − epsilon). ``"one_class"`` needs no y, and minimises
+            ½‖w‖² + Σ Cᵢ·max(0, −f(xᵢ)) + nu·b·ΣCᵢ.
+        nu: Makes it a ν form. Its solution then determines C, in classification, or ``epsilon``,
+            in regression, and a value given for that is not used.
+
+    The attributes are read-only copies. ``y`` holds ±1, ``classes`` the labels that −1 and +1
+    stand for, and ``sample_weight`` is all ones when none was given.
+
+    >>> Problem([[0.0], [1.0]], ["no", "yes"], C=2).y
+    array([-1.,  1.])
+    """
+
+    X: Matrix
+    y: Vector
+    classes: tuple[Any, ...]
+    C: float
+    kernel: Kernel
+    loss: Loss
+    intercept: Intercept
+    intercept_scaling: float
+    sample_weight: Vector
+    kind: Kind
+    epsilon: float | None
+    nu: float | None
+
+    def __init__(
+        self,
+        X: Any,
+        y: Any = None,
+        C: float = 1.0,
+        kernel: Kernel | Callable[[Any, Any], Any] | str = "linear",
+        *,
+        loss: str = "hinge",
+        intercept: str = "free",
+        sample_weight: Any = None,
+        intercept_scaling: float = 1.0,
+        kind: str = "classification",
+        epsilon: float | None = None,
+        nu: float | None = None,
+    ) -> None:
+        kernel, X, C = as_kernel(kernel), as_matrix(X, "X"), _price(C)
+        if kernel.name == "precomputed":
+            X = read_only(symmetric(X, "With kernel='precomputed', X"))
+        kind = as_choice(kind, "kind", get_args(Kind))
+        y, classes = _outputs(y, X.shape[0], kind)
+        vars(self).update(
+            X=X,
+            y=y,
+            classes=classes,
+            C=C,
+            kernel=kernel,
+            loss=as_choice(loss, "loss", get_args(Loss)),
+            intercept=as_choice(intercept, "intercept", get_args(Intercept)),
+            intercept_scaling=_scaling(intercept_scaling),
+            sample_weight=_weights(sample_weight, y, classes, C),
+            kind=kind,
+            epsilon=_epsilon(epsilon),
+            nu=_nu(nu),
+        )
+        _require_known_form(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Copies and pickles go through the constructor, so their arrays are read-only too."""
+        return _from_arguments, (arguments_of(self),)
+
+    def __repr__(self) -> str:
+        n, d = self.X.shape
+        weighted = ", weighted" * bool((self.sample_weight != 1).any())
+        form = "".join(f", {name}={value!r}" for name, value in form_of(self).items())
+        return (
+            f"<Problem: {n}×{d}, C={self.C!r}, kernel={self.kernel!r}, loss={self.loss!r}, "
+            f"intercept={self.intercept!r}{form}{weighted}>"
+        )
+
+
+def arguments_of(problem: Problem) -> dict[str, Any]:
+    """The arguments that build this problem, with the user's own labels."""
+    arguments = {name: value for name, value in vars(problem).items() if name != "classes"}
+    if not problem.classes:
+        return arguments
+    return arguments | {"y": _labels(problem)}
+
+
+def _labels(problem: Problem) -> Any:
+    """Only labels of one type can share a plain array, which is far quicker to read."""
+    plain = np.array(problem.classes)
+    same = list(map(repr, plain.tolist())) == list(map(repr, problem.classes))
+    return (plain if same else np.array(problem.classes, dtype=object))[1 * (problem.y > 0)]
+
+
+def form_of(problem: Problem) -> dict[str, Any]:
+    """The arguments that set it apart from C-classification."""
+    settings = {"kind": problem.kind, "epsilon": problem.epsilon, "nu": problem.nu}
+    return {
+        name: value for name, value in settings.items() if value not in (None, "classification")
+    }
+
+
+def coefficient_signs(problem: Problem) -> Vector:
+    """What turns a solution's alpha into coefficients of f. In regression it has its own sign."""
+    return problem.y if problem.classes else np.ones(len(problem.y))
+
+
+def changed(problem: Problem, **changes: Any) -> Problem:
+    """The same problem with some arguments replaced."""
+    return _from_arguments(arguments_of(problem) | changes)
+
+
+def symmetric(K: Matrix, name: str) -> Dense:
+    """Mirror the upper triangle of a kernel matrix that is symmetric up to rounding.
+
+    Unlike an average, that leaves float32 values recognisable as such.
+    """
+    if K.shape[0] != K.shape[1]:
+        raise InputError(f"{name} must be the square kernel matrix, but has shape {K.shape}.")
+    K = dense(K)
+    asymmetry = np.abs(K / 2 - K.T / 2)
+    i, j = np.unravel_index(np.argmax(asymmetry), K.shape)
+    if asymmetry[i, j] > ASYMMETRY * np.abs(K).max():
+        raise InputError(
+            f"{name} must be symmetric, but entry ({i}, {j}) is {K[i, j]:g} and entry "
+            f"({j}, {i}) is {K[j, i]:g}. Use the kernel of the training rows with themselves."
+        )
+    return np.triu(K) + np.triu(K, 1).T
+
+
+def _from_arguments(arguments: dict[str, Any]) -> Problem:
+    return Problem(**arguments)
+
+
+def _outputs(y: Any, n: int, kind: str) -> tuple[Vector, tuple[Any, ...]]:
+    if kind == "one_class":
+        return read_only(np.ones(n)), ()
+    if y is None:
+        raise InputError(f"y is missing. A {kind} problem needs one value for each row of X.")
+    return as_signs(y, n) if kind == "classification" else (as_targets(y, n), ())
+
+
+def _epsilon(value: Any) -> float | None:
+    if value is not None and not 0 <= (value := as_number(value, "epsilon")) < math.inf:
+        raise InputError(f"epsilon must be finite and at least 0, not {value:g}.")
+    return value  # type: ignore[no-any-return]
+
+
+def _nu(value: Any) -> float | None:
+    if value is not None and not 0 < (value := as_number(value, "nu")) <= 1:
+        raise InputError(f"nu must be above 0 and at most 1, not {value:g}.")
+    return value  # type: ignore[no-any-return]
+
+
+def _require_known_form(problem: Problem) -> None:
+    kind, nu = problem.kind, problem.nu
+    if problem.epsilon is not None and kind != "regression":
+        raise InputError(f"epsilon applies only to regression, and this problem is {kind}.")
+    if kind == "regression" and problem.epsilon is None and nu is None:
+        raise InputError("Regression needs epsilon, the half-width of its tube, or else nu.")
+    if kind == "one_class" and nu in (None, 1):
+        raise InputError("A one-class problem needs a nu above 0 and below 1.")
+    if problem.C == math.inf and form_of(problem):
+        raise InputError("C must be finite: only C-classification has a hard margin.")
+    if nu is not None and (problem.loss, problem.intercept) != ("hinge", "free"):
+        raise InputError("A problem with nu has the hinge loss and a free intercept.")
+
+
+def _price(value: Any) -> float:
+    if value is None:
+        raise InputError("C must be a number, not None. A hard margin is math.inf.")
+    C = as_number(value, "C")
+    if not C > 0:
+        raise InputError(f"C must be positive, or infinite for a hard margin, not {C:g}.")
+    return C
+
+
+def _scaling(value: Any) -> float:
+    scaling = as_number(value, "intercept_scaling")
+    if not (scaling > 0 and 0 < scaling * scaling < math.inf):
+        raise InputError(f"intercept_scaling must be positive and finite, not {scaling:g}.")
+    return scaling
+
+
+def as_weights(value: Any, n: int) -> Vector:
+    """One finite weight ≥ 0 for each of n rows. None stands for all ones."""
+    weights = as_vector(np.ones(n) if value is None else value, "sample_weight")
+    if len(weights) != n:
+        raise InputError(f"sample_weight has {len(weights)} entries, but X has {n} rows.")
+    bad = ~(np.isfinite(weights) & (weights >= 0))
+    if bad.any():
+        row = int(np.argmax(bad))
+        raise InputError(
+            f"sample_weight is {weights[row]} in row {row} (counting from 0). "
+            "Weights must be finite and at least 0."
+        )
+    return weights
+
+
+def _weights(value: Any, y: Vector, classes: tuple[Any, ...], C: float) -> Vector:
+    weights = as_weights(value, len(y))
+    if not weights.any():
+        raise InputError("sample_weight is 0 on every row, which leaves no data.")
+    positive = weights > 0
+    for sign, label in zip((-1, 1), classes, strict=False):
+        if not (positive & (y == sign)).any():
+            raise InputError(
+                f"sample_weight is 0 on every row of class {label!r}, which leaves one class."
+            )
+    least, most = C * float(weights.min(where=positive, initial=math.inf)), C * float(weights.max())
+    if C < math.inf and not np.finfo(float).tiny <= least <= most < math.inf:
+        raise InputError("C times sample_weight leaves the range of float64. Rescale them.")
+    return weights

@@ -1,0 +1,276 @@
+"""What a solver claims to be the answer."""
+
+import copy
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmcheck.model.arrays import Matrix, Vector, as_vector, read_only
+from svmcheck.model.dealing import dealt
+from svmcheck.model.errors import InputError
+from svmcheck.model.predictions import as_predictions
+from svmcheck.model.problem import Problem, coefficient_signs, form_of
+from svmcheck.model.samples import Model, Samples, Source, sampled_labels, sampled_scores
+from svmcheck.model.support import (
+    as_support,
+    as_support_vectors,
+    groups_of,
+    require_copies,
+    rows_of,
+)
+
+
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class Solution:
+    """A candidate f(x) = w·x + b = Σ αᵢyᵢK(xᵢ, x) + b. Give whatever the solver exposes.
+
+    Args:
+        alpha: The multipliers, without the sign of the label: one per training row, or one per
+            support vector. In regression, the signed coefficients α⁺ − α⁻.
+        w: One weight per feature, for the linear kernel.
+        b: The intercept. If it is left out, the one that suits the rest best is used.
+        dual_coef: αᵢyᵢ, in place of ``alpha``.
+        support: Which rows the multipliers belong to: indices from 0, or a boolean mask.
+        support_vectors: Those rows themselves, in place of ``support``.
+        decision_function: f, as a function of a table of rows or as its values on the training
+            rows.
+        predict: The same for labels, which may be ±1, 0 and 1, booleans or the problem's
+            classes. Labels alone can fail, but never pass.
+
+    Parts that are given together must agree. NaN is accepted here, since a solver may return
+    it. Such a solution fails its check. Each argument but the last two is kept as a read-only
+    attribute, which is None if it was not given.
+
+    >>> Solution(w=[2.0], b=-1).b
+    -1.0
+    >>> Solution(dual_coef=[[-2, 2]], support=[0, 3])
+    Solution(dual_coef=array([-2.,  2.]), support=array([0, 3]))
+    """
+
+    alpha: Vector | None
+    w: Vector | None
+    b: float | None
+    dual_coef: Vector | None = None
+    support: NDArray[Any] | None = None
+    support_vectors: Matrix | None = None
+    _scores: Source | None = field(default=None, init=False, repr=False)
+    _labels: Source | None = field(default=None, init=False, repr=False)
+
+    def __init__(
+        self,
+        alpha: Any = None,
+        w: Any = None,
+        b: Any = None,
+        *,
+        dual_coef: Any = None,
+        support: Any = None,
+        support_vectors: Any = None,
+        decision_function: Any = None,
+        predict: Any = None,
+    ) -> None:
+        vars(self).update(
+            alpha=None if alpha is None else as_vector(alpha, "alpha"),
+            w=None if w is None else as_vector(w, "w"),
+            b=None if b is None else _scalar(b),
+            dual_coef=None if dual_coef is None else as_vector(dual_coef, "dual_coef"),
+            support=None if support is None else as_support(support),
+            support_vectors=(
+                None if support_vectors is None else as_support_vectors(support_vectors)
+            ),
+            _scores=_as_scores(decision_function),
+            _labels=_as_labels(predict),
+        )
+        _require_whole(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """NumPy unlocks arrays when it copies or unpickles them."""
+        vars(self).update(state)
+        for part in state.values():
+            if isinstance(part, np.ndarray):
+                read_only(part)
+
+    def __repr__(self) -> str:
+        arguments = {"_scores": "decision_function", "_labels": "predict"}
+        given = ((name, part) for name, part in vars(self).items() if part is not None)
+        parts = (f"{arguments.get(name, name)}={part!r}" for name, part in given)
+        return f"Solution({', '.join(parts)})"
+
+
+def settled(problem: Problem, solution: Solution) -> Solution:
+    """The same solution as plain data: α for every row, and samples in place of functions."""
+    require_pair(problem, solution)
+    solution, changes = _with_full_alpha(problem, solution), {}
+    if not isinstance(solution._scores, Samples | None):
+        changes["_scores"] = sampled_scores(problem, solution._scores)
+    if not isinstance(solution._labels, Samples | None):
+        changes["_labels"] = sampled_labels(problem, solution._labels)
+    return amended(solution, **changes) if changes else solution
+
+
+def amended(solution: Solution, **parts: Any) -> Solution:
+    """A copy with some attributes replaced by values that need no validation."""
+    result = copy.copy(solution)
+    vars(result).update(parts)
+    return result
+
+
+def has_coefficients(solution: Solution) -> bool:
+    """Whether it states f by α or w, and not only by its outputs."""
+    return any(part is not None for part in (solution.alpha, solution.dual_coef, solution.w))
+
+
+def functions_of(solution: Solution) -> tuple[Model | None, Model | None]:
+    """Its ``decision_function`` and its ``predict``, where they can be asked about new rows."""
+    scores, labels = solution._scores, solution._labels
+    return scores if callable(scores) else None, labels if callable(labels) else None
+
+
+def samples_of(solution: Solution) -> tuple[Samples | None, Samples | None]:
+    """The scores and the labels of a settled solution."""
+    scores, labels = solution._scores, solution._labels
+    return (
+        scores if isinstance(scores, Samples) else None,
+        labels if isinstance(labels, Samples) else None,
+    )
+
+
+def training_scores(solution: Solution) -> Vector | None:
+    """What a settled solution's ``decision_function`` gave on the training rows."""
+    return solution._scores.training if isinstance(solution._scores, Samples) else None
+
+
+def training_labels(solution: Solution) -> Vector | None:
+    """What a settled solution's ``predict`` gave on the training rows, as −1, 0 or +1."""
+    return solution._labels.training if isinstance(solution._labels, Samples) else None
+
+
+def require_pair(problem: Problem, solution: Solution) -> None:
+    """Refuse a solution that cannot belong to this problem."""
+    require_problem(problem)
+    if not isinstance(solution, Solution):
+        raise InputError(
+            f"solution must be a svmcheck.Solution, not a {type(solution).__name__}. "
+            "For a fitted model, call svmcheck.audit(model, X, y)."
+        )
+    n, d = problem.X.shape
+    for name, values in (("alpha", solution.alpha), ("dual_coef", solution.dual_coef)):
+        if values is not None and len(values) not in (0, n) and not _names_rows(solution):
+            raise InputError(
+                f"{name} has {len(values)} entries, but X has {n} rows. Give one per row, or say "
+                "which rows they belong to: their indices as support, or the rows themselves as "
+                "support_vectors."
+            )
+    if solution.w is not None and problem.kernel.name != "linear":
+        raise InputError(
+            f"w applies only to the linear kernel, not to {problem.kernel.name}. Give alpha alone."
+        )
+    if solution.w is not None and len(solution.w) != d:
+        raise InputError(
+            f"w has {len(solution.w)} entries, but X has {d} columns. "
+            "Give one per column, and the intercept as b."
+        )
+    by_outputs = solution._scores is not None or solution._labels is not None
+    if (by_outputs and form_of(problem)) or (
+        solution.support is None and _names_rows(solution) and not problem.classes
+    ):
+        raise InputError(
+            "For regression, one-class and ν problems, give w, or multipliers by row or with "
+            "support. decision_function, predict and support_vectors are for C-classification."
+        )
+    _require_shape(solution._scores, "decision_function", n, d)
+    _require_shape(solution._labels, "predict", n, d)
+
+
+def require_problem(problem: Problem) -> None:
+    if not isinstance(problem, Problem):
+        raise InputError(
+            f"problem must be a svmcheck.Problem, not a {type(problem).__name__}. Build one with "
+            "Problem(X, y, C=...), or take a fitted model's: audit(model, X, y).repair().problem."
+        )
+
+
+def _with_full_alpha(problem: Problem, solution: Solution) -> Solution:
+    """The same solution with any multipliers as one α for each training row."""
+    signed = solution.dual_coef is not None
+    values = solution.dual_coef if signed else solution.alpha
+    if values is None or (values is solution.alpha and len(values) and not _names_rows(solution)):
+        return solution
+    alpha = read_only(_full_alpha(problem, solution, values, signed=signed) + 0.0)
+    return amended(solution, alpha=alpha, dual_coef=None, support=None, support_vectors=None)
+
+
+def _full_alpha(problem: Problem, solution: Solution, values: Vector, *, signed: bool) -> Vector:
+    n, vectors, signs = len(problem.y), solution.support_vectors, coefficient_signs(problem)
+    rows = None if solution.support is None else rows_of(solution.support, n)
+    groups = [] if vectors is None else groups_of(vectors, problem.X)
+    if rows is not None and vectors is not None:
+        require_copies(groups, rows)
+    named = len(rows) if rows is not None else 0 if vectors is None else vectors.shape[0]
+    if len(values) not in (named, n):
+        raise InputError(
+            f"{'dual_coef' if signed else 'alpha'} has {len(values)} entries, but there are "
+            f"{named} support vectors. Give one for each, or one for each of the {n} rows of X."
+        )
+    if len(values) != named:
+        return values * signs if signed else values
+    if rows is None:
+        return dealt(problem, groups, values, signed=signed)
+    alpha = np.zeros(n)
+    alpha[rows] = values * signs[rows] if signed else values
+    return alpha
+
+
+def _names_rows(solution: Solution) -> bool:
+    return solution.support is not None or solution.support_vectors is not None
+
+
+def _require_whole(solution: Solution) -> None:
+    if solution.alpha is not None and solution.dual_coef is not None:
+        raise InputError("Give alpha or dual_coef, not both: dual_coef is alpha times the label.")
+    if _names_rows(solution) and solution.alpha is None and solution.dual_coef is None:
+        raise InputError("Support vectors need their multipliers: give alpha or dual_coef too.")
+    if has_coefficients(solution):
+        return
+    if solution._scores is None and solution._labels is None:
+        raise InputError(
+            "A solution needs alpha, or w, or dual_coef, or decision_function, or predict."
+        )
+    if solution.b is not None:
+        raise InputError("b can be checked only with alpha, dual_coef or w. Leave it out.")
+
+
+def _require_shape(source: Source | None, name: str, n: int, d: int) -> None:
+    values = source.training if isinstance(source, Samples) else source
+    if isinstance(values, np.ndarray) and len(values) != n:
+        raise InputError(
+            f"{name} has {len(values)} entries, but X has {n} rows. "
+            "Give one per training row, or give the function itself."
+        )
+    if isinstance(source, Samples) and source.probes.shape[0] and source.probes.shape[1] != d:
+        raise InputError(
+            f"The probes of {name} have {source.probes.shape[1]} columns, but X has {d}."
+        )
+
+
+def _as_scores(value: Any) -> Source | None:
+    if value is None or callable(value) or isinstance(value, Samples):
+        return value  # type: ignore[no-any-return]
+    return as_vector(value, "decision_function")
+
+
+def _as_labels(value: Any) -> Source | None:
+    if value is None or callable(value) or isinstance(value, Samples):
+        return value  # type: ignore[no-any-return]
+    labels = as_predictions(value)
+    if sum(size != 1 for size in labels.shape) > 1:
+        raise InputError(f"predict must be a function or a vector, but has shape {labels.shape}.")
+    return read_only(labels.ravel())
+
+
+def _scalar(b: Any) -> float:
+    values = as_vector(b, "b")
+    if len(values) != 1:
+        raise InputError(f"b must be one number, but has {len(values)} entries.")
+    return float(values[0])
