@@ -1,0 +1,1 @@
+"""How work is run: on which workers, with what progress bar, and in machine code."""
