@@ -1,0 +1,1 @@
+"""Residuals, rigorous bounds and the verdict. Nothing here imports a solver."""
