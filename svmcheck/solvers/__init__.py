@@ -1,0 +1,1 @@
+"""Solvers, which only propose: `solve` certifies each answer with the checks."""

@@ -1,0 +1,92 @@
+"""Dual coordinate descent, for linear problems with too many rows and columns to factor anything.
+
+Each step maximises the dual in one α, and costs one row of X. A free intercept's equality enters
+as an augmented Lagrangian: b is its multiplier, and moves after each sweep.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from svmcheck.checks.candidate import Candidate
+from svmcheck.checks.form import Form
+from svmcheck.model.arrays import squared_lengths
+from svmcheck.model.solution import Solution
+from svmcheck.runtime import progress
+from svmcheck.runtime.compiled import compiled
+from svmcheck.solvers.hessians import rank_bound
+from svmcheck.tolerances import COORDINATE_GAP
+
+WIDE_RANK = 2000
+"""Past this many rows and columns, factoring costs more than these sweeps."""
+
+_WORK = 2**32  # entries of X visited before giving up: about half a minute
+_ROW_OVERHEAD = 16  # a visit to an empty row costs as much as this many entries
+_SWEEPS_PER_TEST = 10
+_PENALTY = 0.1  # on the equality, as a share of the mean ‖x‖²
+
+
+def is_wide(form: Form) -> bool:
+    return form.linear and not form.hard and rank_bound(form) > WIDE_RANK + 1
+
+
+@progress.task("Coordinate descent")
+def by_coordinates(
+    form: Form, gap: float = COORDINATE_GAP, model: Candidate | None = None
+) -> Solution:
+    X = sparse.csr_array(form.X)
+    rows, lengths = np.flatnonzero(form.active), squared_lengths(X)
+    penalty = _PENALTY * (float(lengths[rows].mean()) or 1.0) if form.free else form.bias
+    curvatures = lengths + penalty + form.ridge
+    alpha, b = np.zeros(len(form.y)), 0.0
+    if model is not None and model.alpha is not None:
+        alpha, b = np.clip(model.alpha, 0, form.upper), model.f.b * form.free
+    w = np.asarray(X.T @ (alpha * form.y))
+    generator, sweep = np.random.default_rng(0), compiled(_sweep)
+    imbalance, moving = form.imbalance(alpha * form.y), rows
+    arrays = X.indptr, X.indices, X.data, form.y, form.target, form.upper, form.ridge, curvatures
+    work = 0
+    while work < _WORK:
+        for _ in range(_SWEEPS_PER_TEST):
+            order = generator.permutation(moving)
+            imbalance = sweep(order, *arrays, alpha, w, b, penalty, imbalance)
+            b += penalty * imbalance * form.free
+        shortfall = form.target - form.y * (X @ w + (b if form.free else penalty * imbalance))
+        visits = _SWEEPS_PER_TEST * len(moving) + len(rows)
+        work += visits * (X.nnz // len(rows) + _ROW_OVERHEAD) + len(w)
+        if not _relative_gap(form, alpha, w, shortfall, imbalance) > gap:
+            break
+        # Rows that rest on a bound, and are pressed against it, sit out until the next test.
+        slope = shortfall - form.ridge * alpha
+        resting = ((alpha == 0) & (slope < 0)) | ((alpha == form.upper) & (slope > 0))
+        moving = np.flatnonzero(form.active & ~resting)
+    return Solution(alpha, w)
+
+
+def _relative_gap(form: Form, alpha: Any, w: Any, shortfall: Any, imbalance: float) -> float:
+    """P − D as a sum over the rows, plus what mending the equality may cost."""
+    slack = np.maximum(shortfall, 0)
+    loss = form.cost @ (slack * slack if form.squared else slack)
+    gap = loss - alpha @ shortfall + form.ridge @ alpha**2 / 2
+    scale = np.abs(shortfall[form.active]).max()
+    return float((abs(gap) + form.free * abs(imbalance) * scale) / (w @ w / 2 + loss))
+
+
+def _sweep(  # type: ignore[no-untyped-def]
+    order, indptr, indices, data, y, target, upper, ridge, curvatures,
+    alpha, w, b, penalty, imbalance,
+):  # fmt: skip
+    for i in order:
+        score = b + penalty * imbalance
+        for k in range(indptr[i], indptr[i + 1]):
+            score += w[indices[k]] * data[k]
+        slope = target[i] - y[i] * score - ridge[i] * alpha[i]
+        ideal = alpha[i] + slope / curvatures[i] if curvatures[i] > 0 else np.sign(slope) * upper[i]
+        new = min(max(ideal, 0.0), upper[i])
+        step, alpha[i] = (new - alpha[i]) * y[i], new
+        if step != 0:
+            imbalance += step
+            for k in range(indptr[i], indptr[i + 1]):
+                w[indices[k]] += step * data[k]
+    return imbalance

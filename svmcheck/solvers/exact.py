@@ -1,0 +1,128 @@
+"""The active-set method in rational arithmetic."""
+
+from typing import Any
+
+import numpy as np
+
+from svmcheck.checks.form import Form
+from svmcheck.checks.function import Rational, Rationals, Witness
+from svmcheck.checks.intercept import best_intercepts
+from svmcheck.checks.rational import (
+    ZERO,
+    RationalForm,
+    affordable,
+    as_flint,
+    entries,
+    is_rational,
+    rationals,
+)
+from svmcheck.checks.verdict import Overlap
+from svmcheck.limits import EXACT_ROWS, EXACT_WORK, SMALL_ROWS
+from svmcheck.model.arrays import Mask, Rows, Vector
+from svmcheck.solvers.active_set import ActiveSet, Hessian
+
+_STEP_OVERHEAD = 8  # what a step costs with no free vector, counted in free vectors
+_ROUNDED_LENGTH = 4  # of an irrational kernel's value as a rational, in floats
+
+
+class RationalHessian(Hessian):
+    """The image is Hc."""
+
+    def __init__(self, form: Form) -> None:
+        self.form, self.exact = form, RationalForm(form)
+        self.y, self.cost = self.exact.y, self.exact.cost
+        self.total = self.exact.total
+
+    def image(self, rows: Rows, c: Rationals) -> Rationals:
+        full = 0 * self.y
+        full[rows] = c
+        return np.asarray(
+            self.exact.times(full) + self.exact.bias * full.sum() + self.exact.ridge * full
+        )
+
+    def knots(self, image: Rationals, c: Rationals) -> tuple[Rationals, Any]:
+        return self.y * self.exact.target - image, ZERO
+
+    def times(self, rows: Rows, c: Rationals) -> Rationals:
+        return entries(as_flint(self._block(rows)) * as_flint(c))
+
+    def curvature(self, rows: Rows, c: Rationals) -> Rational:
+        return c @ self.times(rows, c)
+
+    def solve(self, face: Rows, rhs: Rationals) -> Rationals:
+        reduced = rhs[1:] - rhs[0] if self.form.free else rhs
+        try:
+            c = entries(as_flint(self._reduced(face)).solve(as_flint(reduced)))
+        except ZeroDivisionError:
+            raise np.linalg.LinAlgError("singular face") from None
+        return np.append(-c.sum(), c) if self.form.free else c
+
+    def independent(self, rows: Rows) -> Rows:
+        """The pivot columns of a PSD matrix pick out a non-singular principal submatrix."""
+        first = int(self.form.free)
+        if len(rows) <= first:
+            return rows
+        matrix = as_flint(self._reduced(rows))
+        if matrix.rank() == len(rows) - first:
+            return rows
+        echelon, rank = matrix.rref()
+        pivots = np.argmax(entries(echelon).reshape(matrix.nrows(), -1)[:rank] != 0, axis=1)
+        return np.append(rows[:first], rows[first:][pivots])
+
+    def _block(self, rows: Rows) -> Rationals:
+        H = self.exact.block(rows, rows) + self.exact.bias
+        H[np.diag_indices(len(rows))] += self.exact.ridge[rows]
+        return np.asarray(H)
+
+    def _reduced(self, face: Rows) -> Rationals:
+        H = self._block(face)
+        return np.asarray(H[1:, 1:] - H[1:, :1] - H[:1, 1:] + H[0, 0] if self.form.free else H)
+
+
+def solve_exactly(
+    H: RationalHessian, enabled: Mask, guess: Vector | None = None, budget: int | None = None
+) -> Witness | Overlap | None:
+    """The optimum on the enabled rows, with b in the middle of its interval; or a proof that there
+    is none; or None if the budget of steps runs out. A guess only saves steps.
+    """
+    form, alpha = H.form, 0 * H.y
+    if guess is not None and np.isfinite(guess).all():
+        alpha = rationals(np.maximum(guess, 0))
+        alpha = (
+            np.where(guess >= form.cost, H.cost, np.minimum(alpha, H.cost)) if form.boxed else alpha
+        )
+    run = ActiveSet(H, alpha, enabled)
+    run.run(budget)
+    if not run.optimal:
+        return run.ray
+    low, high = exact_intercepts(H.exact, run.alpha, enabled)
+    return Witness(run.alpha, (low + high) / 2)
+
+
+def exact_budget(form: Form, free: int) -> int | None:
+    """The steps that a caller who did not ask for the exact solver can be made to wait for."""
+    if len(form.y) <= SMALL_ROWS:
+        return None
+    # Multiplication costs the square of the length.
+    length = (free + _STEP_OVERHEAD) * (1 if is_rational(form.kernel) else _ROUNDED_LENGTH)
+    step = len(form.y) * length**2
+    return 0 if free > EXACT_ROWS else EXACT_WORK // step
+
+
+def budget_from(form: Form, alpha: Vector) -> int | None:
+    """The same for a run that starts from α. It is 0 if the columns needed cannot be held."""
+    budget = exact_budget(form, int(np.count_nonzero((alpha > 0) & (alpha < form.upper))))
+    columns = len(alpha) if len(alpha) <= SMALL_ROWS else int(np.count_nonzero(alpha))
+    return budget if affordable(form, columns) else 0
+
+
+def exact_intercepts(
+    exact: RationalForm, alpha: Rationals, rows: Mask
+) -> tuple[Rational, Rational]:
+    """Every optimal b, for an optimal α."""
+    c = alpha * exact.y
+    if not exact.form.free:
+        return (exact.bias * c.sum(),) * 2
+    knots = exact.y * exact.target - exact.times(c)
+    positive = exact.form.y[rows] > 0
+    return best_intercepts(exact.form, knots[rows], positive, exact.cost[rows], total=exact.total)

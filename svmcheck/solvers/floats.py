@@ -1,0 +1,92 @@
+"""The fast float64 method: a start near the optimum, finished by the active-set method."""
+
+from contextlib import nullcontext
+
+import numpy as np
+
+from svmcheck.checks.bounds import feasible
+from svmcheck.checks.candidate import Candidate, candidate_of
+from svmcheck.checks.form import Form
+from svmcheck.checks.space import Space
+from svmcheck.limits import COMPILED_ROWS, SMALL_ROWS, THREADED_RANK
+from svmcheck.model.arrays import Vector
+from svmcheck.model.solution import Solution
+from svmcheck.runtime import parallel
+from svmcheck.solvers.active_set import ActiveSet
+from svmcheck.solvers.coordinates import by_coordinates, is_wide
+from svmcheck.solvers.hessians import FloatHessian, Gram, float_hessian, rank_bound
+from svmcheck.solvers.screening import near_optimum
+from svmcheck.solvers.smo import smo_while_it_pays
+from svmcheck.tolerances import SMO_VIOLATION
+
+_STEPS_PER_ROW = 20
+_ROWS_PER_RANK = 10  # of a tall problem, only about so many rows still move after the start
+
+
+def float_optimum(space: Space) -> Candidate | None:
+    """The float answer, uncertified, with no turn to the exact solver however it ends."""
+    if is_wide(space.form):
+        return candidate_of(space, by_coordinates(space.form))
+    if (H := float_hessian(space.form)) is None:
+        return None
+    run = solve_in_floats(H)
+    solution = solution_of(H, run) if run.ray is None else None
+    return None if solution is None else candidate_of(space, solution)
+
+
+def solve_in_floats(H: FloatHessian, model: Candidate | None = None) -> ActiveSet:
+    """A finished run, whose answer is not certified. A model is a place to start from."""
+    # BLAS's threads gain little on small systems, and on a busy machine they cost twentyfold.
+    alone = len(H.y) > SMALL_ROWS and rank_bound(H.form) <= THREADED_RANK
+    with parallel.one_blas_thread() if alone else nullcontext():
+        return finished(H, _start(H, model))
+
+
+def _start(H: FloatHessian, model: Candidate | None) -> Vector:
+    form, n = H.form, len(H.y)
+    shortfall = None if model is None else model.shortfall
+    if isinstance(H, Gram) and n > COMPILED_ROWS:
+        c = first_coefficients(form, model)
+        knots, _ = H.knots(H.H @ c, c)
+        if smo_while_it_pays(H.H, knots, c, signed_box(form), form.free, SMO_VIOLATION * H.scale):
+            return np.abs(c)
+        shortfall = shortfall_of(form, knots, c)
+    # A hard margin has few support vectors, and its dual may be unbounded, which a cold run shows.
+    cold = form.hard or n <= SMALL_ROWS
+    return np.zeros(n) if cold else near_optimum(H, shortfall)
+
+
+def finished(H: FloatHessian, alpha: Vector) -> ActiveSet:
+    run = ActiveSet(H, alpha, H.form.active)
+    run.run(step_budget(H))
+    return run
+
+
+def first_coefficients(form: Form, model: Candidate | None) -> Vector:
+    """A feasible c, as near to the model's as can be."""
+    alpha = None if model is None else model.alpha
+    return feasible(form, np.zeros(len(form.y)) if alpha is None else alpha) * form.y
+
+
+def signed_box(form: Form) -> tuple[Vector, Vector]:
+    """The bounds on c."""
+    return np.minimum(form.y * form.upper, 0), np.maximum(form.y * form.upper, 0)
+
+
+def shortfall_of(form: Form, knots: Vector, c: Vector) -> Vector:
+    """From the knots, with b at the level of the free rows."""
+    free = (c != 0) & (np.abs(c) < form.upper)
+    b = np.median(knots[free] if free.any() else knots) if form.free else 0.0
+    return np.asarray(form.y * (knots - b + form.ridge * c))
+
+
+def step_budget(H: FloatHessian) -> int:
+    """Several times what a sound run needs. Floats can cycle, so there has to be a limit."""
+    return _STEPS_PER_ROW * max(min(len(H.y), _ROWS_PER_RANK * rank_bound(H.form)), SMALL_ROWS)
+
+
+def solution_of(H: FloatHessian, run: ActiveSet) -> Solution | None:
+    """Where a run stands, unless it has overflowed. b is left for the checks to recover."""
+    if not (np.isfinite(run.alpha).all() and np.isfinite(run.image).all()):
+        return None
+    return Solution(np.clip(run.alpha, 0, H.form.upper), H.weights(run.image, run.alpha * H.y))

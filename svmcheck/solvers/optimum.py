@@ -1,0 +1,79 @@
+"""What `solve` returns."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from svmcheck.checks.form import Form
+from svmcheck.checks.function import Function, Witness
+from svmcheck.checks.kernel_space import float_space
+from svmcheck.checks.rounding import Interval
+from svmcheck.model.arrays import Vector
+from svmcheck.model.problem import Problem
+from svmcheck.model.solution import Solution
+from svmcheck.tolerances import CERTIFIED_GAP
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Optimum(Solution):
+    """A certified solution of a problem. `check` accepts it like any other.
+
+    Attributes:
+        alpha: Optimal multipliers. They need not be the only ones.
+        w: The optimal weights, which are unique; None for a non-linear kernel.
+        b: The middle of ``b_interval``.
+        b_interval: The least and the greatest optimal intercept. Except in rationals, totals
+            of C that differ only by rounding count as a tie, which gives the wider interval.
+        objective: The optimal value.
+        objective_bounds: Rigorous low and high bounds on it.
+        w_error_bound: A rigorous bound on ‖w − w*‖, in feature space.
+        method: What found it: ``"float64"``, ``"exact"``, ``"primal"`` or ``"dual"``.
+
+    The support vectors are the rows with α ≠ 0; ``dual_coef``, ``support`` and
+    ``support_vectors``, which a `Solution` only echoes, are None.
+
+    >>> from svmcheck import solve
+    >>> best = solve(Problem([[0], [1], [3]], [-1, 1, 1], C=10), "exact")
+    >>> best.alpha, best.objective, best.decision_function([[2]])
+    (array([2., 2., 0.]), 2.0, array([3.]))
+    """
+
+    alpha: Vector
+    b: float
+    b_interval: Interval
+    objective: float
+    objective_bounds: Interval
+    w_error_bound: float
+    method: str
+    dual_coef: None = field(default=None, init=False, repr=False)
+    support: None = field(default=None, init=False, repr=False)
+    support_vectors: None = field(default=None, init=False, repr=False)
+    _problem: Problem = field(repr=False)
+    _witness: Witness | None = field(repr=False)
+
+    def __post_init__(self) -> None:
+        Solution.__init__(self, self.alpha, self.w, self.b)
+
+    def decision_function(self, X: Any) -> Vector:
+        """f(x) for each row. With a precomputed kernel, a row holds K(x, xⱼ) for every j."""
+        space = float_space(Form(self._problem))
+        rows = space.form.new_rows(X)
+        f = Function(space.form.lifted(self.alpha) * space.form.y, self.w, self.b)
+        with np.errstate(all="ignore"):
+            values, error = space.scores_at(f, rows)
+            if self._witness is None:
+                return values
+            # The floats are a rounding of the true optimum, and in places too coarse a one.
+            error = error + space.scores(replace(f, b=0.0)).drift
+            coarse = np.flatnonzero(~(error <= CERTIFIED_GAP * np.abs(values)))
+        if len(coarse):
+            from svmcheck.checks.rational import RationalForm, nearest_floats
+
+            exact, (alpha, b) = RationalForm(space.form), self._witness
+            values[coarse] = nearest_floats(exact.times_at(rows[coarse], alpha * exact.y) + b)
+        return values
+
+
+def witness_of(solution: Solution) -> Witness | None:
+    return solution._witness if isinstance(solution, Optimum) else None

@@ -1,0 +1,79 @@
+"""`solve`: a certified optimum, or an error that says why there is none."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from svmcheck.checks.candidate import Candidate
+from svmcheck.checks.form import Form
+from svmcheck.checks.kernel_space import float_space
+from svmcheck.model.arguments import as_choice
+from svmcheck.model.arrays import Vector
+from svmcheck.model.errors import InputError
+from svmcheck.model.problem import Problem
+from svmcheck.model.solution import require_problem
+from svmcheck.runtime import parallel, progress
+from svmcheck.solvers.errors import SolverError
+from svmcheck.solvers.optimum import Optimum
+
+METHODS = ("auto", "primal", "dual", "exact")
+
+
+def solve(problem: Problem, method: str = "auto", *, n_jobs: int | None = None) -> Optimum:
+    """Solve a problem, and certify the answer with the same checks that `check` uses.
+
+    Args:
+        method: ``"auto"`` certifies a relative gap of 1e-9, in float64 where that is enough and
+            in higher precision where not. ``"exact"`` works in rationals, for up to 200 rows and
+            any kernel with rational values. ``"primal"`` and ``"dual"`` are the two textbook
+            programs in cvxpy, accepted at a certified gap of 1e-7.
+        n_jobs: The most cores to use. By default, all.
+
+    Raises:
+        NotSeparableError: The margin is hard, and the classes provably overlap.
+        SolverError: No answer could be certified. It carries the bounds that could.
+        InputError: The kernel is indefinite, or the problem is too large for the method.
+
+    >>> best = solve(Problem([[0.0], [1.0]], [-1, 1], C=1))
+    >>> round(best.objective, 9), best.w, tuple(best.b_interval)
+    (1.5, array([1.]), (-1.0, 0.0))
+    """
+    require_problem(problem)
+    method = as_choice(method, "method", METHODS)
+    with parallel.workers(n_jobs):
+        return _solved(problem, method, None)[0]
+
+
+def solve_from(problem: Problem, model: Candidate | None) -> tuple[Optimum, Vector]:
+    """`solve`, started warm from a model, with the optimum's scores on the rows of the form."""
+    if model is not None:
+        with suppress(SolverError):  # a wild model can be a worse start than none
+            return _solved(problem, "auto", model)
+    return _solved(problem, "auto", None)
+
+
+def _solved(problem: Problem, method: str, model: Candidate | None) -> tuple[Optimum, Vector]:
+    if problem.nu is not None and problem.kind != "one_class":
+        other = "C" if problem.classes else "epsilon"
+        raise InputError(
+            f"solve does not take nu for {problem.kind}. State {other} in its place: checking a ν "
+            f"model gives the {other} that it amounts to."
+        )
+    from svmcheck.solvers import methods  # loads FLINT and LAPACK
+
+    form = Form(problem)
+    # Overflow ends as NaN or infinity, which certifies nothing.
+    with progress.task("Solving"), np.errstate(all="ignore"):
+        methods.require_size(form, method)
+        require_convex(form)
+        return methods.run(float_space(form), method, model)
+
+
+def require_convex(form: Form) -> None:
+    spectrum = form.spectrum
+    if not spectrum.psd:
+        raise InputError(
+            f"The kernel matrix has the negative eigenvalue {spectrum.smallest:.3g}, so the "
+            "problem is not convex and no optimum can be certified. Use a positive "
+            "semi-definite kernel."
+        )
