@@ -1,0 +1,1 @@
+"""The claims of the theory, their counterexamples, and leave-one-out."""

@@ -1,0 +1,25 @@
+"""The theorems, grouped by subject."""
+
+from svmcheck.theory.theorems import (
+    duality,
+    generalisation,
+    geometry,
+    invariance,
+    kernels,
+    kkt,
+    margin_bounds,
+    soft_margin,
+    support,
+)
+
+THEOREMS = (
+    *geometry.CLAIMS,
+    *duality.CLAIMS,
+    *kkt.CLAIMS,
+    *support.CLAIMS,
+    *soft_margin.CLAIMS,
+    *generalisation.CLAIMS,
+    *margin_bounds.CLAIMS,
+    *kernels.CLAIMS,
+    *invariance.CLAIMS,
+)
