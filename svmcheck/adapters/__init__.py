@@ -1,0 +1,1 @@
+"""Other libraries' models and files, converted to problems and solutions."""

@@ -1,0 +1,1 @@
+"""Training data as people save it."""

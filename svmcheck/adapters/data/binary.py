@@ -1,0 +1,131 @@
+"""Parquet files and NumPy's .npz archives."""
+
+import io
+import tempfile
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from svmcheck.adapters.data.record import Data, Wanted, labels_in_words
+from svmcheck.adapters.data.table import Table, data_of
+from svmcheck.limits import FILE_BYTES
+from svmcheck.model.arrays import as_matrix
+from svmcheck.model.errors import InputError
+from svmcheck.model.files import FilePath, require_small_archive
+from svmcheck.model.labels import as_labels, as_targets
+from svmcheck.wording import count
+
+_SPARSE_PARTS = ("data", "indices", "indptr", "shape")
+
+
+def read_parquet(path: FilePath, content: bytes) -> Table:
+    import duckdb
+
+    # DuckDB takes a name for a pattern or an address, so it gets a plain copy.
+    with tempfile.TemporaryDirectory() as folder, duckdb.connect() as database:
+        copy = Path(folder, "data.parquet")
+        copy.write_bytes(content)
+        try:
+            relation = database.read_parquet(str(copy))
+            if 8 * np.prod(relation.shape, dtype=float) > FILE_BYTES or not relation.shape[0]:
+                raise InputError(f"{path} has no rows, or unpacks to over {FILE_BYTES:,} bytes.")
+            columns = relation.fetchnumpy()
+        except (duckdb.Error, UnicodeError, RuntimeError) as error:
+            if str(error) == "Query interrupted":  # all that DuckDB leaves of Ctrl-C
+                raise KeyboardInterrupt from None
+            cause = str(error).replace(str(copy), str(path))
+            raise InputError(f"{path} is not a whole Parquet file: {cause:.160}") from None
+    return Table(path, list(map(_filled, columns.values())), list(columns), _row, "Parquet,")
+
+
+def _filled(column: Any) -> Any:
+    if column.dtype.kind in "biuf":
+        return (
+            np.ma.filled(column.astype(float), np.nan)
+            if np.ma.is_masked(column)
+            else np.asarray(column)
+        )
+    cells = np.ma.filled(column.astype(object), "")
+    return np.array([str(cell) for cell in cells], dtype=object)
+
+
+def _row(row: int) -> str:
+    return f"row {row} (counting from 0)"
+
+
+def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
+    """A matrix and a vector, by any names; or one matrix with the label among its columns."""
+    arrays = _arrays(path, content)
+    if all(part in arrays for part in _SPARSE_PARTS):
+        arrays["X"] = _sparse(path, arrays)
+    matrices = [
+        name for name, a in arrays.items() if a.ndim == 2 and (a.shape[1] > 1 or name in ("X", "x"))
+    ]
+    name = _only(path, matrices, ("X", "x", "X_train", "x_train", "data"), "matrix of features")
+    stored = arrays.pop(name)
+    X = as_matrix(stored, f"{path}: {name}")
+    X = stored if stored.dtype == np.float32 else X  # a pipeline computes in the type it is given
+    vectors = [
+        key for key, array in arrays.items() if array.shape in ((X.shape[0],), (X.shape[0], 1))
+    ]
+    if not vectors and isinstance(X, np.ndarray):
+        return data_of(Table(path, list(X.T), None, _row, "NumPy's .npz,"), wanted)
+    facts = f"as NumPy's .npz: {count(X.shape[0], 'row')}, "
+    facts += f"{count(X.shape[1], 'feature')} in {name!r:.40}"
+    if wanted.kind == "one_class":
+        return Data(X=X, y=None, description=facts)
+    if wanted.label is not None:
+        vectors = [key for key in vectors if key == wanted.label]
+    label = _only(
+        path, vectors, ("y", "Y", "y_train", "target", "label", "labels"), "vector of labels"
+    )
+    y = (as_targets if wanted.kind == "regression" else as_labels)(arrays[label], X.shape[0])
+    words = f"{facts}, the label in {label!r:.40}, {labels_in_words(y, wanted.kind)}"
+    return Data(X=X, y=y, description=words)
+
+
+def _arrays(path: FilePath, content: bytes) -> dict[str, Any]:
+    try:
+        with np.load(io.BytesIO(content), allow_pickle=False) as archive:
+            require_small_archive(archive.zip)
+            return {name: array for name, array in archive.items() if isinstance(array, np.ndarray)}
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        ValueError,
+        OSError,
+        RuntimeError,
+        MemoryError,
+    ) as error:
+        raise InputError(
+            f"{path} is not a whole .npz file of numbers and strings: {error!s:.120}. Save a "
+            "spreadsheet as CSV, and arrays with numpy.savez(path, X=X, y=y)."
+        ) from None
+
+
+def _sparse(path: FilePath, arrays: dict[str, Any]) -> Any:
+    data, indices, indptr, shape = (arrays.pop(part) for part in _SPARSE_PARTS)
+    by_columns = b"csc" in np.asarray(arrays.pop("format", "")).astype("S").tobytes()
+    try:
+        matrix = (sparse.csc_array if by_columns else sparse.csr_array)(
+            (data, indices, indptr), tuple(shape)
+        )
+        matrix.check_format(full_check=True)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{path}: its sparse matrix is inconsistent: {error!s:.120}.") from None
+    return matrix
+
+
+def _only(path: FilePath, found: list[str], usual: tuple[str, ...], what: str) -> str:
+    if len(likely := [name for name in found if name in usual] or found) == 1:
+        return likely[0]
+    among = f"{len(likely)} that could be its" if likely else "no"
+    raise InputError(
+        f"{path} has {among} {what}. Save it with numpy.savez(path, X=X, y=y), or name the "
+        "labels' array with --label."
+    )

@@ -1,0 +1,48 @@
+"""Tell a data file's format by its content, and read it."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from svmcheck.adapters.data.binary import read_npz, read_parquet
+from svmcheck.adapters.data.delimited import read_delimited
+from svmcheck.adapters.data.libsvm import read_sparse
+from svmcheck.adapters.data.record import Data, Wanted
+from svmcheck.adapters.data.table import data_of
+from svmcheck.model.errors import InputError
+from svmcheck.model.files import FilePath, as_text, read_bytes
+from svmcheck.runtime import progress
+
+_SPARSE_LINE = re.compile(
+    r"(?m)^[ \t]*[^\s#]+[ \t]+(qid:\S+[ \t]+)?-?\d+:\S*([ \t]+\d+:|[ \t]*(#|$))"
+)
+_SNIFFED = 2**16
+
+_NOT_DATA = (
+    (
+        r"svm_type|solver_type|<\?xml|%YAML",
+        "a model, not a data file. Give the model first and the data second",
+    ),
+    (r"[{\[]\s*[\"\[{]", "JSON. Give a case file to svmcheck check, and save other data as CSV"),
+    (r"(?is)(%[^\n]*\s+)*@relation", "ARFF. Save it as CSV"),
+)
+
+
+def read_data(path: FilePath, wanted: Wanted) -> Data:
+    with progress.task("Reading the data"):
+        data = _read(path, read_bytes(path), wanted)
+    return replace(data, description=f"{Path(path).name}, {data.description}")
+
+
+def _read(path: FilePath, content: bytes, wanted: Wanted) -> Data:
+    if content.startswith(b"PAR1"):
+        return data_of(read_parquet(path, content), wanted)
+    if content.startswith(b"PK\x03\x04"):
+        return read_npz(path, content, wanted)
+    text = as_text(path, content)
+    for opening, what in _NOT_DATA:
+        if re.match(opening, text[:_SNIFFED].lstrip()):
+            raise InputError(f"{path} is {what}.")
+    if _SPARSE_LINE.search(text[:_SNIFFED]):
+        return read_sparse(path, text, wanted)
+    return data_of(read_delimited(path, text), wanted)

@@ -1,0 +1,63 @@
+"""A data file as it was read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmcheck.wording import count
+
+_CLASSES_SHOWN = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wanted:
+    """What is known of a table before it is read.
+
+    Attributes:
+        label: The name of the label's column, or its position from 0.
+        kind: That of the model. A one-class model needs no label.
+        features, names: The columns that the model takes, where it says.
+    """
+
+    label: str | None = None
+    kind: str = "classification"
+    features: int | None = None
+    names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Data:
+    """
+    Attributes:
+        X: The features. None if the model picks its own, by name, from ``columns``.
+        literal: Whether feature k of a sparse file is in column k of X, so that column 0 is empty
+            unless the file uses it. Where its indices start is decided together with the model.
+        names: Those of the features, if the file has a header.
+        description: How the file was read, for the user to confirm.
+    """
+
+    X: Any
+    y: NDArray[Any] | None
+    literal: bool = False
+    names: tuple[str, ...] = ()
+    columns: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    description: str = ""
+
+
+def labels_in_words(y: NDArray[Any], kind: str) -> str:
+    if kind == "one_class":
+        return "labels not used"
+    if kind == "regression":
+        return f"targets from {y.min():.6g} to {y.max():.6g}"
+    labels, counts = np.unique(y, return_counts=True)
+    shown = zip(labels[:_CLASSES_SHOWN].tolist(), counts, strict=False)
+    classes = ", ".join(f"{_name(label)} ({count(n, 'row')})" for label, n in shown)
+    more = ", ..." * (len(labels) > _CLASSES_SHOWN)
+    return f"{count(len(labels), 'class', 'classes')}: {classes}{more}"
+
+
+def _name(label: Any) -> str:
+    return f"{label:.15g}" if isinstance(label, float) else f"{label!r:.40}"

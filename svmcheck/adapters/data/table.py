@@ -1,0 +1,210 @@
+"""Tell the label, the features and any index among the columns of a table."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmcheck.adapters.data.record import Data, Wanted, labels_in_words
+from svmcheck.model.arrays import read_only
+from svmcheck.model.errors import InputError
+from svmcheck.model.files import FilePath
+from svmcheck.wording import count
+
+LABEL_NAMES = ("label", "labels", "target", "class", "y")
+_INDEX_NAME = re.compile(r"|#|id|idx|index|row|no\.?|unnamed: 0|__index_level_\d+__|\.\.\.1", re.I)
+MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "?")
+_FEW_CLASSES = 50
+_NAMES_SHOWN = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """
+    Attributes:
+        columns: Each holds numbers if all its cells are numbers, and otherwise text.
+        names: None without a header.
+        place: From a row to where the file has it, such as "line 7".
+        format: For the description.
+    """
+
+    path: FilePath
+    columns: Sequence[NDArray[Any]]
+    names: Sequence[str] | None
+    place: Callable[[int], str]
+    format: str
+
+    def title(self, k: int) -> str:
+        return f"column {self.names[k]!r:.40}" if self.names and self.names[k] else f"column {k}"
+
+    def is_text(self, k: int) -> bool:
+        return self.columns[k].dtype.kind not in "biuf"
+
+    def error(self, k: int, row: int, fault: str) -> InputError:
+        return InputError(f"{self.path}, {self.place(row)}, {self.title(k)}: {fault}")
+
+
+def data_of(table: Table, wanted: Wanted) -> Data:
+    every, names = list(range(len(table.columns))), table.names
+    by_name = bool(wanted.names and names)
+    taken = [k for k in every if names and names[k] in wanted.names]
+    label = _stated_label(table, wanted.label)
+    others = [k for k in every if k != label and k not in taken]
+    index = _index(table, others, wanted, labelled=label is None and wanted.kind != "one_class")
+    others = [k for k in others if k not in index]
+    if label is None:
+        label = _likely_label(table, others, wanted)
+    features = taken if by_name else [k for k in others if k != label]
+    if not features:
+        raise InputError(f"{table.path} has no column of features that the model could use.")
+    y = None if label is None or wanted.kind == "one_class" else _labels(table, label, wanted.kind)
+    facts = [count(len(table.columns[0]), "row"), count(len(features), "feature")]
+    facts += [f"{table.title(k)} left out as an index" for k in index]
+    facts += [] if label is None else [f"the label in {table.title(label)}"]
+    facts += [] if y is None else [labels_in_words(y, wanted.kind)]
+    header = "with" if names else "without"
+    X = None if by_name else read_only(np.column_stack([_numbers(table, k) for k in features]))
+    return Data(
+        X=X,
+        y=y,
+        names=tuple(names[k] for k in features) if names else (),
+        columns={names[k]: _with_gaps(table.columns[k]) for k in features}
+        if names and by_name
+        else {},
+        description=f"as {table.format} {header} a header: {', '.join(facts)}",
+    )
+
+
+def _stated_label(table: Table, label: str | None) -> int | None:
+    names, width = table.names or (), len(table.columns)
+    if label is None:
+        return None
+    for spelling in (str, str.casefold):
+        found = [k for k, name in enumerate(names) if spelling(name) == spelling(label.strip())]
+        if len(found) > 1:
+            raise InputError(
+                f"{table.path} has {len(found)} columns {label!r:.40}. Give a position."
+            )
+        if found:
+            return found[0]
+    if re.fullmatch(r"-?\d{1,9}", label) and -width <= int(label) < width:
+        return int(label) % width
+    shown = ", ".join(f"{name!r:.30}" for name in names[:_NAMES_SHOWN])
+    known = (
+        f"Its columns are {shown}{', ...' * (width > _NAMES_SHOWN)}"
+        if names
+        else "It has no header"
+    )
+    raise InputError(
+        f"{table.path} has no column {label!r:.40}. {known}. --label also takes a position, from 0 "
+        f"to {width - 1}, or -1 for the last."
+    )
+
+
+def _index(table: Table, columns: list[int], wanted: Wanted, *, labelled: bool) -> list[int]:
+    """The columns that only number the rows, unless the model needs them all."""
+    if len(columns) - labelled in (wanted.features, 0, 1) and not (wanted.names and table.names):
+        return []
+    found = []
+    for k in columns:
+        values = _as_numbers(table.columns[k])
+        named = table.names and _INDEX_NAME.fullmatch(table.names[k])
+        whole = table.is_text(k) or (values == np.round(values)).all()
+        counts = not table.is_text(k) and values[0] in (0, 1) and (np.diff(values) == 1).all()
+        if (named and whole and len(np.unique(values)) == len(values)) or (counts and k == 0):
+            found.append(k)
+    return found
+
+
+def _likely_label(table: Table, columns: list[int], wanted: Wanted) -> int | None:
+    """The one column that can be meant. Where two could, the user has to say."""
+    names = table.names or [""] * len(table.columns)
+    if wanted.kind == "one_class" and len(columns) == wanted.features:
+        return None
+    clues = [
+        columns if wanted.names and table.names else [],
+        [k for k in columns if names[k].casefold() in LABEL_NAMES[:-1]],
+        # Among x, y and z, it is a coordinate.
+        [k for k in columns[:1] + columns[-1:] if names[k].casefold() == LABEL_NAMES[-1]
+         and (wanted.kind == "regression" or _could_be_classes(table, k))],
+    ]  # fmt: skip
+    if wanted.kind != "regression":
+        clues.append([k for k in columns if table.is_text(k) and not _any_number(table.columns[k])])
+    if wanted.kind == "classification":
+        clues.append([k for k in {*columns[:1], *columns[-1:]} if _could_be_classes(table, k)])
+    for candidates in clues:
+        if len(set(candidates)) == 1:
+            return candidates[0]
+    if wanted.kind == "one_class":
+        return None
+    for k in columns:  # a stray word may be why no column looked right
+        if table.is_text(k) and _any_number(table.columns[k]):
+            _numbers(table, k)
+    raise InputError(
+        f"{table.path} does not show which of its {count(len(table.columns), 'column')} is the "
+        "label. Give --label a name, or a position: 0 is the first column and -1 the last."
+    )
+
+
+def _could_be_classes(table: Table, k: int) -> bool:
+    values = _as_numbers(table.columns[k])
+    whole = table.is_text(k) or (values == np.round(values)).all()
+    return bool(whole and 2 <= len(np.unique(values)) <= min(_FEW_CLASSES, len(values) // 2 + 1))
+
+
+def _as_numbers(values: NDArray[Any]) -> NDArray[Any]:
+    return values.astype(float) if values.dtype.kind == "b" else values
+
+
+def _labels(table: Table, k: int, kind: str) -> NDArray[Any]:
+    values = table.columns[k]
+    if kind == "regression" or not table.is_text(k):
+        return _numbers(table, k) if kind == "regression" or values.dtype.kind == "f" else values
+    if (missing := np.isin(np.char.lower(values.astype(str)), MISSING)).any():
+        row = int(np.argmax(missing))
+        raise table.error(
+            k, row, f"the label is {str(values[row])!r}. Remove the row or fill it in."
+        )
+    return values.astype(str)
+
+
+def _numbers(table: Table, k: int) -> NDArray[np.float64]:
+    values = table.columns[k]
+    if table.is_text(k):
+        cells = [str(cell) for cell in values]
+        words = (i for i, cell in enumerate(cells) if not is_number(re.sub(r"[,.'\s]", "", cell)))
+        if (row := next(words, None)) is None:
+            row = next((i for i, cell in enumerate(cells) if not is_number(cell)), 0)
+            fault = "it could have a decimal comma or a thousands separator. Save plain numbers"
+        elif cells[row].lower() in MISSING:
+            fault = "the value is missing. Remove the row or fill it in"
+        else:
+            fault = "that is not a number. Encode or remove it, or name the label with --label"
+        raise table.error(k, row, f"found {str(values[row])!r:.40}, and {fault}.")
+    if not (finite := np.isfinite(values)).all():
+        row = int(np.argmin(finite))
+        raise table.error(k, row, f"found {values[row]}. Remove the row or fill in a finite value.")
+    return np.asarray(values, dtype=np.float64)
+
+
+def _with_gaps(values: NDArray[Any]) -> NDArray[Any]:
+    """As pandas would have read them, for a pipeline that fills in what is missing."""
+    if values.dtype.kind != "O":
+        return values
+    cells = np.array([np.nan if cell.lower() in MISSING[:-1] else cell for cell in values], object)
+    return cells.astype(float) if all(is_number(str(cell)) for cell in cells) else cells
+
+
+def is_number(cell: str) -> bool:
+    try:
+        float(cell)
+    except ValueError:
+        return False
+    return "_" not in cell
+
+
+def _any_number(values: NDArray[Any]) -> bool:
+    return any(is_number(str(cell).replace(",", ".")) for cell in np.unique(values.astype(str)))

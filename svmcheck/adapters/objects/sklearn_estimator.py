@@ -1,0 +1,86 @@
+"""One fitted SVM in scikit-learn's style, with no wrapper around it."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from svmcheck.adapters import refusals
+from svmcheck.adapters.objects import own_outputs, sklearn_kernel
+from svmcheck.adapters.objects.sklearn_linear import LINEAR_ESTIMATORS, read_linear_estimator
+from svmcheck.adapters.reading import Readings, Settings
+from svmcheck.adapters.stored import StoredModel
+from svmcheck.adapters.training.interpretation import interpret
+from svmcheck.adapters.training.posing import training_of
+from svmcheck.adapters.training.support_rows import wrong_data
+from svmcheck.model.arrays import Matrix, as_matrix
+from svmcheck.model.errors import InputError
+from svmcheck.model.labels import as_classes
+from svmcheck.model.problem import as_weights
+
+
+def family_of(model: Any, names: tuple[str, ...]) -> str | None:
+    """The first of these classes that the model is, by name, so that none has to be imported."""
+    ancestors = {ancestor.__name__ for ancestor in type(model).__mro__}
+    return next((name for name in names if name in ancestors), None)
+
+
+def require_fitted(model: Any, attribute: str) -> None:
+    if not hasattr(model, attribute):
+        raise InputError(f"This {type(model).__name__} is not fitted. Call model.fit(X, y) first.")
+
+
+def read_estimator(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
+    family = family_of(model, (*LINEAR_ESTIMATORS, "BaseLibSVM"))
+    if family is None and not sklearn_kernel.has_support_vectors(model):
+        raise refusals.of_object(model)
+    require_fitted(model, "intercept_")
+    _require_column_names(model, X)
+    by_function = callable(getattr(model, "kernel", None))
+    table = sklearn_kernel.gram_matrix(model, X) if by_function else as_matrix(X, "X")
+    n = table.shape[0]
+    weights = as_weights(stated.sample_weight, n)
+    classified = hasattr(model, "classes_") and y is not None
+    class_of_row = as_classes(y, n)[0] if classified else np.zeros(n, dtype=np.intp)
+    if family in LINEAR_ESTIMATORS:
+        stored = read_linear_estimator(model, str(family), class_of_row, weights)
+    else:
+        stored = sklearn_kernel.read_kernel_estimator(model, weights)
+    if not by_function:
+        _require_shape(model, stored, table, y, stated)
+    if not hasattr(model, "predict"):
+        return interpret(stored, table, y, stated)
+    rows = own_outputs.rows_to_confirm(stored, table, class_of_row)
+    scorer = sklearn_kernel.with_pair_scores(model)
+    sample = own_outputs.sample_of(scorer, X, rows, len(stored.functions))
+    readings = interpret(replace(stored, sample=sample), table, y, stated)
+    return replace(
+        readings, contradiction=own_outputs.contradiction(model, X, sample, list(stored.functions))
+    )
+
+
+def _require_column_names(model: Any, X: Any) -> None:
+    names = zip(getattr(X, "columns", ()), getattr(model, "feature_names_in_", ()), strict=False)
+    for column, (given, fitted) in enumerate(names):
+        if isinstance(given, str) and given != fitted:
+            raise InputError(
+                f"Column {column} of X (counting from 0) is {given!r}, but the model was fitted "
+                f"with {fitted!r} there. Pass X[model.feature_names_in_]."
+            )
+
+
+def _require_shape(model: Any, stored: StoredModel, X: Matrix, y: Any, stated: Settings) -> None:
+    rows = getattr(model, "shape_fit_", X.shape)[0]
+    if X.shape[1] != (features := getattr(model, "n_features_in_", X.shape[1])):
+        raise InputError(
+            f"X has {X.shape[1]:,} columns, but the model was fitted on {features:,}. This is not "
+            "the training data: pass the X and y that fit was given."
+        )
+    if X.shape[0] != rows:
+        look = "a subset of" if X.shape[0] < rows else "more than"
+        fact = (
+            f"X has {X.shape[0]:,} rows, but the model was fitted on {rows:,}, so this looks like "
+            f"{look} the training data"
+        )
+        training = training_of(X, y, stored.kernel, stored.kind, stated)
+        raise wrong_data(stored, training, fact, "Pass the X and y that fit was given.")

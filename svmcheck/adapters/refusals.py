@@ -1,0 +1,46 @@
+"""Name the models that solve some other problem, so that none is misjudged."""
+
+from typing import Any
+
+from svmcheck.model.errors import InputError
+
+LOGISTIC = "logistic regression"
+L1_PENALTY = "a model with an L1 penalty"
+CRAMMER_SINGER = "a Crammer-Singer model, which trains all its classes jointly"
+
+_BY_CLASS = {
+    "LogisticRegression": LOGISTIC,
+    "RidgeClassifier": "ridge regression",
+    "Ridge": "ridge regression",
+    "KernelRidge": "kernel ridge regression",
+    "Perceptron": "a perceptron",
+    "PassiveAggressiveClassifier": "an online passive-aggressive model",
+}
+
+_ESTIMATORS = (
+    "SVC, NuSVC, SVR, NuSVR, OneClassSVM, LinearSVC, LinearSVR and SGDClassifier, alone or in "
+    "scikit-learn's wrappers"
+)
+
+
+def other_problem(subject: str, problem: str) -> InputError:
+    return InputError(
+        f"{subject} is {problem}. svmcheck checks only ½‖w‖² plus a hinge or squared hinge loss, "
+        "so it gives no verdict on this."
+    )
+
+
+def of_object(model: Any) -> InputError:
+    if isinstance(model, type):
+        return InputError(f"model is the class {model.__name__}, not a fitted model.")
+    name = type(model).__name__
+    if name == "Solution":
+        return InputError("Give a Solution to svmcheck.check(problem, solution).")
+    for ancestor in type(model).__mro__:
+        if problem := _BY_CLASS.get(ancestor.__name__):
+            return other_problem(f"This {name}", problem)
+    return InputError(
+        f"Cannot audit a model of type {name}. svmcheck reads {_ESTIMATORS}; the models of the "
+        "LIBSVM and LIBLINEAR packages; and the path of a model file. Give any other SVM to "
+        "svmcheck.check."
+    )

@@ -1,0 +1,65 @@
+"""The tolerances of the adapters, each with its reason."""
+
+from svmcheck.tolerances import ABSOLUTE_STOP, ASYMMETRY, FLOAT32_ROUNDOFF, UNIT_ROUNDOFF
+
+RECOMPUTED_ROW = 2**6 * UNIT_ROUNDOFF
+"""How far a row may be from its float64 copy in a model, relative to its largest entry.
+
+The copy is exact, but the user may have recomputed the row: scaled it again with sums in another
+order, or read it back from 16 digits of text (5e-16, or 4.5u). Each such step costs a few u.
+"""
+
+NAMED_ROW = 2**6 * FLOAT32_ROUNDOFF
+"""The same for a row that the model names by its number, and so need not be told from others.
+A pipeline may have recomputed it in float32, or a file printed it from that."""
+
+RECOMPUTED_KERNEL = ASYMMETRY
+"""The same for a row of kernel values: two calls of a function, like Kᵢⱼ and Kⱼᵢ, may sum in
+different orders, and in float32."""
+
+FEATURE_DIGITS = 8
+"""The significant digits that LIBSVM writes for each feature of a support vector."""
+
+STORED_FEATURE = 10.0 ** (1 - FEATURE_DIGITS)
+"""How far a feature may be from its copy in a LIBSVM file, relative to itself.
+
+Rounding to p digits errs by at most ½·10^(1−p). The other half lets the data be rounded too.
+"""
+
+FLOAT32_FEATURE = 8 * FLOAT32_ROUNDOFF
+"""The same in a float32 file. The feature, a scaler's two numbers and its two steps each round."""
+
+SAME_CAP = 2 * FLOAT32_ROUNDOFF
+"""Multipliers that agree to this, relatively, stopped at one bound, if only in float32."""
+
+LOOKS_ALIKE = 0.1
+"""A vector looks like a row if it is this much nearer than a row's nearest tenth of the data.
+
+It only chooses the words of a message. Standardising with n − 1 moves a row by less from n = 30.
+"""
+
+NEAR_TIE = 2**4 * 10**FEATURE_DIGITS * UNIT_ROUNDOFF
+"""How near to a half-integer a scaled feature must be for its rounding to be in doubt.
+
+The scaled feature is below 10^p and comes from one product, so it errs by less than 10^p·u.
+"""
+
+NOTABLE_STORAGE_ERROR = ABSOLUTE_STOP
+"""The change in f, in margin units, from which a file's rounding is worth telling the user.
+
+It is LIBSVM's default stopping tolerance: training leaves errors of this size anyway.
+"""
+
+
+DISSENTING_SHARE = 0.01
+"""The share of the sampled rows on which a wrapper may differ from the SVMs within it.
+
+A score near 0 can change sign when the rows are transformed in another batch. This allows two of
+the 256 that are tried.
+"""
+
+CLOSE_PRICE = 0.1
+"""In units of tol, a miss at one C that is so small that no other C would change the verdict."""
+
+PRICE_RESOLUTION = 2e-3
+"""How closely an unrecorded C is located, in decades: half a percent, which is half of tol."""

@@ -1,0 +1,1 @@
+"""Put a stored model on its training data, whichever library it came from."""

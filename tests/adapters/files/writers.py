@@ -1,0 +1,33 @@
+"""Model files from the real OpenCV, skl2onnx and skops."""
+
+import warnings
+
+import numpy as np
+import pytest
+
+
+def opencv(path, X, y, svm_type="C_SVC", kernel="RBF", iterations=10**6, **settings):
+    cv2 = pytest.importorskip("cv2")
+    model = cv2.ml.SVM_create()
+    model.setType(getattr(cv2.ml, f"SVM_{svm_type}"))
+    model.setKernel(getattr(cv2.ml, f"SVM_{kernel}"))
+    model.setTermCriteria((cv2.TERM_CRITERIA_COUNT + cv2.TERM_CRITERIA_EPS, iterations, 1e-5))
+    for name, value in ({"Gamma": 0.2, "Degree": 2, "Coef0": 1} | settings).items():
+        getattr(model, f"set{name}")(value)
+    responses = y.astype(np.int32 if svm_type.endswith("SVC") else np.float32)
+    model.train(X.astype(np.float32), cv2.ml.ROW_SAMPLE, responses)
+    model.save(str(path))
+    return path
+
+
+def onnx(path, model, X, dtype=np.float32):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # skl2onnx reads attributes that are deprecated
+        converted = pytest.importorskip("skl2onnx").to_onnx(model, X[:1].astype(dtype))
+    path.write_bytes(converted.SerializeToString())
+    return path
+
+
+def skops(path, model):
+    pytest.importorskip("skops.io").dump(model, path)
+    return path
