@@ -1,0 +1,1 @@
+"""`check` and `audit`: from a model to a result that says what was found."""

@@ -1,0 +1,47 @@
+"""Real models on data that ships with scikit-learn, one of them quietly wrong."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from svmcheck.auditing.audit import audit
+from svmcheck.auditing.result import Result
+from svmcheck.model import strict_json
+from svmcheck.model.saved_files import FORMAT_VERSION
+from svmcheck.wording import percent
+
+
+@dataclass(frozen=True)
+class Demo:
+    """The same estimator, audited on the raw features and on standardised ones."""
+
+    introductions: tuple[str, ...]
+    results: tuple[Result, ...]
+    format_version: int = FORMAT_VERSION
+    kind: Literal["demo"] = "demo"
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.results) == len(self.introductions):
+            raise ValueError("each result needs one introduction")
+
+    def to_json(self) -> str:
+        return strict_json.dumps(replace(self, results=tuple(r._saved for r in self.results)))
+
+
+def run_demo() -> Demo:
+    from sklearn.datasets import load_wine
+    from sklearn.preprocessing import scale
+    from sklearn.svm import SVC
+
+    X, cultivar = load_wine(return_X_y=True)
+    y = (cultivar == 1).astype(int)
+    introductions, results = [], []
+    for name, rows in (("unscaled", X), ("standardised", scale(X))):
+        model = SVC(kernel="linear", C=100).fit(rows, y)
+        outcome = "convergence" if model.fit_status_ == 0 else "that it stopped early"
+        accuracy = percent(model.score(rows, y), 4)
+        introductions.append(
+            f'SVC(kernel="linear", C=100) on the {name} wine data, class 1 '
+            f"against the rest. scikit-learn reports {outcome} and {accuracy} training accuracy."
+        )
+        results.append(replace(audit(model, rows, y), source=f"scikit-learn SVC, {name} wine"))
+    return Demo(tuple(introductions), tuple(results))

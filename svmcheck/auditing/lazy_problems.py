@@ -1,0 +1,58 @@
+"""Keep the parts of a large model without their rows.
+
+Each pair of classes has its own copy of its rows, and each judgement some twenty vectors. Kept for
+all parts, they would outweigh the data many times. So they are made again when they are wanted.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from svmcheck.adapters.reading import Reading
+from svmcheck.limits import KEPT_ENTRIES
+from svmcheck.model.arrays import Matrix, borrowing
+from svmcheck.model.problem import Problem, arguments_of
+
+_VECTORS = 20  # of a judgement
+
+
+def is_heavy(problem: Problem) -> bool:
+    return bool(problem.X.size + _VECTORS * len(problem.y) > KEPT_ENTRIES)
+
+
+@dataclass(frozen=True, eq=False)
+class Shelved:
+    """A problem as its other arguments, and the way to cut its X from the data."""
+
+    arguments: dict[str, Any]
+    cut: Callable[[], Matrix] | None = None
+
+    @classmethod
+    def of(cls, problem: Problem, cut: Callable[[], Matrix] | None = None) -> "Shelved":
+        return cls({k: v for k, v in arguments_of(problem).items() if k != "X"}, cut)
+
+    @borrowing()
+    def problem(self) -> Problem:
+        assert self.cut is not None
+        return Problem(self.cut(), **self.arguments)
+
+
+class Shelf(Sequence[Reading]):
+    """Readings, of which the heavy ones get their problem only while they are in hand."""
+
+    def __init__(self, readings: Iterable[Reading]) -> None:
+        self.entries: list[dict[str, Any]] = []
+        for reading in readings:
+            entry = {field.name: getattr(reading, field.name) for field in fields(Reading)}
+            if is_heavy(reading.problem):
+                entry["problem"] = Shelved.of(reading.problem, reading.cut)
+            self.entries.append(entry)
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def __getitem__(self, index: Any) -> Any:
+        entry = self.entries[index]
+        kept = entry["problem"]
+        problem = kept.problem() if isinstance(kept, Shelved) else kept
+        return Reading(**entry | {"problem": problem, "cut": None})  # it would take all X along

@@ -1,0 +1,35 @@
+"""The optimum that a model's outputs are compared with."""
+
+import math
+
+from svmcheck.auditing.conclusions.outcome import Outcome, bare_result
+from svmcheck.auditing.judging import propose
+from svmcheck.auditing.result import Result
+from svmcheck.checks.bounds import Certificate, certify
+from svmcheck.checks.rounding import WHOLE_LINE, Interval
+from svmcheck.checks.space import Space
+from svmcheck.checks.verdict import Overlap
+
+GIVE_ALPHA = "Give alpha or dual_coef as well, which needs no solving."
+
+
+def reference_of(space: Space, tol: float) -> Certificate | Result:
+    """A certified optimum, or the result that follows from there being none."""
+    form = space.form
+    if not form.spectrum.psd:
+        fact = "the kernel matrix has a negative eigenvalue, so there is no optimum to compare with"
+        remedy = "Use a positive semi-definite kernel, or give alpha or dual_coef."
+        outcome = Outcome("inconclusive", fact, remedy, "indefinite_kernel", "psd")
+        return bare_result(form, tol, outcome, WHOLE_LINE)
+    proposal = propose(space, True)
+    if isinstance(proposal, Overlap):
+        from svmcheck.checks.exact_bounds import proves_inseparable
+
+        if form.hard and proves_inseparable(form, *proposal):
+            fact, remedy = "no hard margin separates these classes", "Train with a finite C."
+            outcome = Outcome("fail", fact, remedy, claim="primal-feasibility")
+            return bare_result(form, tol, outcome, Interval(math.inf, math.inf))
+    elif proposal is not None and (best := certify(proposal)).relative_gap <= tol**2:
+        return best
+    fact = "this problem is too large or too ill-conditioned to certify an optimum to compare with"
+    return bare_result(form, tol, Outcome("inconclusive", fact, GIVE_ALPHA))
