@@ -1,0 +1,65 @@
+"""The pytest plugin. It loads in every project, so it imports nothing until a suite runs."""
+
+from collections.abc import Generator
+
+import pytest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("svmcheck", "testing SVM solvers")
+    group.addoption("--svm-seed", type=int, metavar="N", help="Draw the suites' examples anew.")
+    group.addoption("--svm-report", metavar="FILE", help="Write the suites' report, as HTML.")
+    group.addoption(
+        "--svm-cases",
+        metavar="DIR",
+        default="svmcheck-failures",
+        help="Where failing examples are saved (default: %(default)s).",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("svm_report") is not None:
+        _register_reporter(config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    """xdist carries a report's attributes to the main process.
+
+    The report of the setup goes ahead of the item, so a worker that crashes leaves a trace.
+    """
+    report = yield
+    in_suite = isinstance(item, pytest.Function) and "svmcheck_item" in item.fixturenames
+    if in_suite and (call.when == "call" or (call.when == "setup" and report.passed)):
+        from svmcheck.testing.suite.as_test import progress
+
+        vars(report)["svmcheck"] = progress(item)
+    return report
+
+
+def pytest_sessionstart(session: pytest.Session) -> None:
+    session.config.pluginmanager.register(_Lookout(session.config))
+
+
+class _Lookout:
+    """Brings in the reporter at the first report of a suite."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self.config = config
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if "svmcheck" in vars(report):
+            _register_reporter(self.config)
+            if reporter := self.config.pluginmanager.get_plugin("svmcheck-reporter"):
+                reporter.add(report)
+
+
+def _register_reporter(config: pytest.Config) -> None:
+    is_worker = hasattr(config, "workerinput")
+    if not is_worker and not config.pluginmanager.has_plugin("svmcheck-reporter"):
+        from svmcheck.report.pytest_reporter import Reporter
+
+        config.pluginmanager.register(Reporter(config), "svmcheck-reporter")

@@ -1,0 +1,185 @@
+"""Hypothesis strategies that draw SVM problems: separable, overlapping and degenerate.
+
+The data is constructed, never filtered. It lies on a grid, so ties are exact, and it shrinks
+towards a few small integers. Every promise is about the rows of positive weight.
+
+``FAMILIES`` names the degenerate families:
+
+>>> len(FAMILIES), FAMILIES[:3]
+(16, ('duplicates', 'both_labels', 'collinear'))
+"""
+
+from hypothesis.strategies import SearchStrategy
+
+from svmcheck.model.arguments import as_choice
+from svmcheck.model.kernel import Kernel
+from svmcheck.model.problem import Problem
+from svmcheck.testing.generation.assembly import mixture, of_family
+from svmcheck.testing.generation.families import DEGENERATE, OVERLAPPING, SEPARABLE
+from svmcheck.testing.generation.options import Options
+
+__all__ = [
+    "FAMILIES",
+    "degenerate_problems",
+    "overlapping_problems",
+    "problems",
+    "separable_problems",
+]
+
+FAMILIES: tuple[str, ...] = tuple(DEGENERATE)
+"""The names that `degenerate_problems` takes."""
+
+
+def problems(
+    *,
+    min_size: int = 2,
+    max_size: int = 10,
+    max_features: int = 4,
+    C: SearchStrategy[float] | None = None,
+    kernels: SearchStrategy[Kernel] | None = None,
+    losses: SearchStrategy[str] | None = None,
+    intercepts: SearchStrategy[str] | None = None,
+    weighted: SearchStrategy[bool] | None = None,
+) -> SearchStrategy[Problem]:
+    """Separable, overlapping and degenerate problems, mixed.
+
+    A hard margin on inseparable data is among them, and has no solution. To have only problems
+    with a solution, pass a strategy of finite C.
+
+    Args:
+        min_size, max_size: Limits on the number of rows, those of weight 0 included.
+        max_features: The most columns.
+        C: By default, powers of 2 from 1/64 to 64, ``math.inf``, and what a family demands.
+        kernels: Linear by default. It may draw linear, conjunctions, rbf with gamma > 0, and poly
+            with gamma > 0, coef0 ≥ 0 and a whole degree of at least 1.
+        losses: ``"hinge"`` by default.
+        intercepts: ``"free"`` by default.
+        weighted: False by default. True gives weights from 1/4 to 4, and up to two rows of
+            weight 0 that lie anywhere.
+
+    Raises:
+        InputError: At once for a bad argument; when it is drawn, for a bad value of a strategy.
+
+    >>> from hypothesis import given, settings
+    >>> @settings(max_examples=1, deadline=None)  # the simplest example comes first
+    ... @given(problems())
+    ... def show(problem):
+    ...     print(problem.X.tolist(), problem.y.tolist(), problem.C)
+    >>> show()
+    [[0.0], [1.0]] [-1.0, 1.0] 1.0
+    """
+    options = Options(min_size, max_size, max_features, C, kernels, losses, intercepts, weighted)
+    return mixture((SEPARABLE, OVERLAPPING, None, None), options)
+
+
+def separable_problems(
+    *,
+    min_size: int = 2,
+    max_size: int = 10,
+    max_features: int = 4,
+    C: SearchStrategy[float] | None = None,
+    kernels: SearchStrategy[Kernel] | None = None,
+    losses: SearchStrategy[str] | None = None,
+    intercepts: SearchStrategy[str] | None = None,
+    weighted: SearchStrategy[bool] | None = None,
+) -> SearchStrategy[Problem]:
+    """Problems whose hard margin has a solution, under their own kernel and intercept.
+
+    A hyperplane separates the classes; it passes through the origin where f could follow no
+    other. Under rbf the labels are arbitrary, but equal points agree. C may still be finite.
+    The arguments are those of `problems`.
+
+    >>> import math
+    >>> from hypothesis import given, settings, strategies as st
+    >>> from svmcheck import solve
+    >>> @settings(max_examples=1, deadline=None)  # the simplest example comes first
+    ... @given(separable_problems(C=st.just(math.inf)))
+    ... def show(problem):
+    ...     print(problem.X.tolist(), solve(problem).w)
+    >>> show()
+    [[0.0], [1.0]] [2.]
+    """
+    options = Options(min_size, max_size, max_features, C, kernels, losses, intercepts, weighted)
+    return of_family(SEPARABLE, options)
+
+
+def overlapping_problems(
+    *,
+    min_size: int = 2,
+    max_size: int = 10,
+    max_features: int = 4,
+    C: SearchStrategy[float] | None = None,
+    kernels: SearchStrategy[Kernel] | None = None,
+    losses: SearchStrategy[str] | None = None,
+    intercepts: SearchStrategy[str] | None = None,
+    weighted: SearchStrategy[bool] | None = None,
+) -> SearchStrategy[Problem]:
+    """Problems whose hard margin has no solution, because the classes' hulls meet.
+
+    Under a non-linear kernel they meet in a point that has both labels. C may still be infinite.
+    The arguments are those of `problems`.
+
+    >>> from hypothesis import given, settings
+    >>> @settings(max_examples=1, deadline=None)  # the simplest example comes first
+    ... @given(overlapping_problems())
+    ... def show(problem):
+    ...     print(problem.X.tolist(), problem.y.tolist())
+    >>> show()
+    [[0.0], [0.0]] [-1.0, 1.0]
+    """
+    options = Options(min_size, max_size, max_features, C, kernels, losses, intercepts, weighted)
+    return of_family(OVERLAPPING, options)
+
+
+def degenerate_problems(
+    family: str | None = None,
+    *,
+    min_size: int = 2,
+    max_size: int = 10,
+    max_features: int = 4,
+    C: SearchStrategy[float] | None = None,
+    kernels: SearchStrategy[Kernel] | None = None,
+    losses: SearchStrategy[str] | None = None,
+    intercepts: SearchStrategy[str] | None = None,
+    weighted: SearchStrategy[bool] | None = None,
+) -> SearchStrategy[Problem]:
+    """Problems on which solvers and textbook statements go wrong.
+
+    ========================  =================================================================
+    ``duplicates``            A row is repeated, with its label.
+    ``both_labels``           A point has both labels.
+    ``collinear``             All points lie on a line, in two or more dimensions.
+    ``grid_ties``             Three or more distinct points lie on the hard margin. Linear.
+    ``all_at_bound``          Every α is at its bound. Hinge loss, finite C.
+    ``w_zero``                The optimal w is 0. Finite C.
+    ``singleton_class``       One class has a single row.
+    ``d_gt_n``                There are more features than rows.
+    ``margin_1e-6``           The hard margin is 2⁻²⁰. Linear.
+    ``feature_scales``        One feature is in units of 2⁻²⁰, another of 2²⁰.
+    ``offset_1e6``            The features are shifted by ±1e6.
+    ``C_1e-6``, ``C_1e8``     C is that number.
+    ``barely_separable``      The hard margin is positive and at most 2⁻¹⁰. Linear.
+    ``barely_not_separable``  One point is at most 2⁻¹⁰ inside the other class's hull. Linear.
+    ``poly_unscaled``         A poly kernel, its own by default, on features of order 100.
+    ========================  =================================================================
+
+    Only ``both_labels`` and ``barely_not_separable`` give a hard margin with no solution.
+
+    Args:
+        family: One of `FAMILIES`; it raises `InputError` on a setting in which it could not keep
+            its promise. None mixes the families that fit each setting, so the default linear
+            kernel leaves out ``poly_unscaled``, and a given C leaves out ``C_1e-6`` and ``C_1e8``.
+            The other arguments are those of `problems`.
+
+    >>> from hypothesis import given, settings
+    >>> @settings(max_examples=1, deadline=None)  # the simplest example comes first
+    ... @given(degenerate_problems("grid_ties"))
+    ... def show(problem):
+    ...     print(problem.X.tolist(), problem.y.tolist())
+    >>> show()
+    [[-1.0, 0.0], [1.0, 0.0], [-1.0, 1.0]] [-1.0, 1.0, -1.0]
+    """
+    options = Options(min_size, max_size, max_features, C, kernels, losses, intercepts, weighted)
+    if family is None:
+        return mixture((None,), options)
+    return of_family(DEGENERATE[as_choice(family, "family", FAMILIES)], options)

@@ -1,0 +1,1 @@
+"""Generated problems, and the runners that check claims and solvers on them."""

@@ -1,0 +1,1 @@
+"""Run the claims of the theory on generated data."""

@@ -1,0 +1,1 @@
+"""How the problems of `svmcheck.strategies` are constructed."""

@@ -1,0 +1,1 @@
+"""Test any solver against the theory, on generated data."""

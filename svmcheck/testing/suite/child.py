@@ -1,0 +1,159 @@
+"""The process in which a solver runs. It reads requests and writes answers, as pickles."""
+
+import faulthandler
+import os
+import pickle
+import random
+import signal
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import FrameType
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from svmcheck.adapters.objects.any_estimator import solution_of
+from svmcheck.auditing.outputs.new_rows import sides
+from svmcheck.model.errors import InputError
+from svmcheck.model.solution import Solution, settled
+from svmcheck.testing.suite.fitting import Fit
+from svmcheck.testing.suite.messages import GRACE, SEEDS, Answer, Request, Trouble, hang
+from svmcheck.testing.suite.solver_sources import Introduction, Source
+
+_FRAMES_SHOWN = 4
+_PACKAGE = str(Path(__file__).parents[2]) + os.sep
+
+
+class _TimeUp(BaseException):
+    """Not an Exception, so that the solver's own handlers let it through."""
+
+
+def main() -> None:
+    requests, answers = _private_pipes()
+    faulthandler.enable()
+    source, limit = pickle.load(requests)
+    fit, introduction = _load(source, limit)
+    _send(answers, introduction)
+    while fit is not None:
+        try:
+            request = pickle.load(requests)
+        except EOFError:
+            break
+        _send(answers, _answer(fit, request))
+    os._exit(0)  # the solver may have left threads behind
+
+
+def _private_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Afterwards even C code prints to standard error, and reads an empty input."""
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return pipes
+
+
+def _send(pipe: BinaryIO, message: object) -> None:
+    pipe.write(pickle.dumps(message))
+    pipe.flush()
+
+
+def _load(source: Source, limit: float) -> tuple[Fit | None, Introduction | Trouble]:
+    try:
+        with _contained(0, limit):
+            return source.load()
+    except _TimeUp as error:
+        return None, hang(limit, _frames(error))
+    except InputError as error:
+        return None, Trouble("unusable", str(error))
+    except BaseException as error:
+        return None, _raised(error)
+
+
+def _answer(fit: Fit, request: Request) -> Answer:
+    try:
+        with _contained(request.seed, request.limit):  # a score function may hang too
+            return _read(fit(request.problem), request)
+    except _TimeUp as error:
+        return Answer(trouble=hang(request.limit, _frames(error)))
+    except BaseException as error:  # sys.exit too
+        return Answer(trouble=_raised(error))
+
+
+def _read(returned: Any, request: Request) -> Answer:
+    if returned is None:
+        return Answer(trouble=Trouble("nothing", "It returned None."))
+    problem, rows = request.problem, request.new_rows
+    try:
+        solution = returned if isinstance(returned, Solution) else solution_of(returned, problem)
+        return Answer(
+            settled(problem, solution), None if rows is None else sides(problem, solution, rows)
+        )
+    except InputError as error:
+        frames = _frames(error.__cause__) if error.__cause__ else ""
+        return Answer(trouble=Trouble("unusable", str(error), traceback=frames))
+
+
+@contextmanager
+def _contained(seed: int, limit: float) -> Iterator[None]:
+    """An alarm interrupts Python code. Against C code, a watchdog thread ends the process."""
+    _no_windows()
+    random.seed(seed % SEEDS)
+    np.random.seed(seed % SEEDS)  # noqa: NPY002  the generator that solvers use
+    rung: list[_TimeUp] = []
+
+    def ring(number: int, frame: FrameType | None) -> None:
+        rung.append(_TimeUp())
+        raise rung[0]
+
+    faulthandler.dump_traceback_later(limit + GRACE, exit=True)
+    _set_alarm(ring, limit)
+    try:
+        yield
+    finally:
+        _set_alarm(signal.SIG_IGN, 0)
+        faulthandler.cancel_dump_traceback_later()
+        if rung:  # even if a bare `except` swallowed it
+            raise rung[0]
+
+
+def _set_alarm(handler: Any, seconds: float) -> None:
+    if sys.platform != "win32":
+        signal.signal(signal.SIGALRM, handler)
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+
+
+def _no_windows() -> None:
+    """MPLBACKEND is set, but a module may have chosen its own, or left figures open."""
+    if matplotlib := sys.modules.get("matplotlib"):
+        matplotlib.use("agg")
+        matplotlib.use = lambda *_, **__: None  # type: ignore[attr-defined]
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
+
+
+def _raised(error: BaseException) -> Trouble:
+    text = "".join(traceback.format_exception_only(error)).strip()
+    return Trouble("raised", f"It raised {text:.400}", type(error).__name__, _frames(error))
+
+
+def _frames(error: BaseException) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [
+        f"{_near(frame.filename)}:{frame.lineno} in {frame.name}: {frame.line}"
+        for frame in frames
+        if not frame.filename.startswith((_PACKAGE, "<frozen"))
+        and Path(frame.filename).name != "contextlib.py"
+    ]
+    return "\n".join(theirs[-_FRAMES_SHOWN:])
+
+
+def _near(filename: str) -> Path | str:
+    """Reports are passed on, so they do not show where on the machine a file is."""
+    path = Path(filename)
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path.name
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,169 @@
+"""What a solver is held to: optimality, the invariances, the leave-one-out bound, and refusal."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmcheck.auditing.conclusions.grading import SEVERITY
+from svmcheck.checks.form import Form
+from svmcheck.model.arrays import dense
+from svmcheck.model.problem import Problem
+from svmcheck.solvers.optimum import Optimum
+from svmcheck.testing.suite import transforms
+from svmcheck.testing.suite.coverage import Coverage, KernelChoice
+from svmcheck.testing.suite.families import FAMILIES
+from svmcheck.testing.suite.messages import Answer
+from svmcheck.testing.suite.reference import reference, support_vectors
+from svmcheck.testing.suite.trials import Bench, Trial
+from svmcheck.theory.loo.skips import last_of_class
+
+_BOTH_KINDS = ("separable", "overlapping")
+
+
+@dataclass(frozen=True)
+class SolverClaim:
+    """By default, that one fit is right: optimal, or refused where there is no optimum."""
+
+    id: str
+    statement: str
+    families: tuple[str, ...]
+    examples: int
+    applies: Callable[[Coverage, KernelChoice], bool] = lambda coverage, kernel: True
+
+    def fitted(self, problem: Problem) -> list[Problem]:
+        """The problems that the profile must admit."""
+        return [problem]
+
+    def run(self, bench: Bench, problem: Problem, seed: int) -> Trial:
+        return bench.trial(problem, seed)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Invariance(SolverClaim):
+    """Each fit is judged by itself, since two right answers may differ in α and in b."""
+
+    transform: Callable[[Problem], Problem]
+    change: str
+
+    def fitted(self, problem: Problem) -> list[Problem]:
+        return [problem, self.transform(problem)]
+
+    def run(self, bench: Bench, problem: Problem, seed: int) -> Trial:
+        before = bench.trial(problem, seed)
+        if before.status == "fail":
+            return before
+        after = bench.trial(self.transform(problem), seed)
+        if (before.status, after.status) == ("pass", "fail"):
+            return replace(after, remark=f"It solved the drawn data, but not {self.change}.")
+        return after
+
+
+class LeaveOneOutBound(SolverClaim):
+    """A score of 0 and a lost class count as errors. So counted, it holds for any optimal b."""
+
+    def run(self, bench: Bench, problem: Problem, seed: int) -> Trial:
+        best, last = reference(problem), last_of_class(Form(problem))
+        outcome = Trial(problem, seed, Answer(), "pass")
+        if not isinstance(best, Optimum):
+            return replace(outcome, status="inconclusive", remark="No optimum could be certified.")
+        support = support_vectors(problem, best, bench.profile.tol) | last
+        errors, suspects = int(last.sum()), []
+        for row in np.flatnonzero(~last):
+            rest = transforms.with_rows(problem, np.delete(np.arange(len(last)), row))
+            answer = bench.sandbox.fit(rest, seed, dense(problem.X)[[row]])
+            if answer.sides is None or np.isnan(answer.sides[0]):
+                return _without_prediction(bench.judged(rest, seed, answer))
+            wrong = answer.sides[0] != problem.y[row]
+            errors += int(wrong)
+            suspects += [(rest, answer)] * bool(wrong and not support[row])
+        if errors <= support.sum():
+            return outcome
+        remark = (
+            f"Its refits got {errors} left-out rows of the drawn data wrong, but the optimum has "
+            f"only {support.sum()} support vectors. This is from one of those refits."
+        )
+        return _blamed([bench.judged(rest, seed, answer) for rest, answer in suspects], remark)
+
+
+def _without_prediction(refit: Trial) -> Trial:
+    if refit.status == "fail":
+        return refit
+    return replace(refit, status="inconclusive", remark="It gives no predictions on new rows.")
+
+
+def _blamed(refits: list[Trial], remark: str) -> Trial:
+    """No exact refit errs on a row that is no support vector, but one within tol may."""
+    refit = max(refits, key=lambda trial: SEVERITY.index(trial.status))
+    if refit.status == "pass":
+        return replace(refit, status="inconclusive", remark="Refits within tol break the bound.")
+    alone = refit.status == "fail"
+    return replace(refit, status="fail", kind=refit.kind or "wrong", remark=remark, alone=alone)
+
+
+def _invariance(
+    name: str,
+    transform: Callable[[Problem], Problem],
+    change: str,
+    applies: Callable[[Coverage, KernelChoice], bool] = lambda coverage, kernel: True,
+    families: tuple[str, ...] = _BOTH_KINDS,
+) -> Invariance:
+    statement = f"A problem is solved just as well {change}."
+    return Invariance(
+        f"invariance-{name}", statement, families, 4, applies, transform=transform, change=change
+    )
+
+
+OPTIMALITY = SolverClaim(
+    "optimality",
+    "The answer meets the optimality conditions of its problem.",
+    tuple(name for name in FAMILIES if name != "inseparable"),
+    examples=20,
+)
+
+CLAIMS = (
+    OPTIMALITY,
+    _invariance("order", transforms.reordered, "with its rows in reverse order"),
+    _invariance("labels", transforms.swapped, "with its labels swapped"),
+    _invariance(
+        "rotation",
+        transforms.rotated,
+        "with its features rotated",
+        lambda coverage, kernel: kernel.name != "conjunctions",
+    ),
+    _invariance(
+        "translation",
+        transforms.shifted,
+        f"with {transforms.SHIFT:g} added to every feature",
+        lambda coverage, kernel: (
+            kernel.name == "rbf" or (kernel.name == "linear" and coverage.intercept == "free")
+        ),
+    ),
+    _invariance(
+        "scale",
+        transforms.rescaled,
+        f"with X times {transforms.SCALE:g}, and C or gamma divided by the square of that",
+        lambda coverage, kernel: (
+            kernel.scalable and (kernel.name != "linear" or coverage.intercept != "penalized")
+        ),
+    ),
+    _invariance(
+        "weight",
+        transforms.with_first_row_split,
+        "with its first row given twice, at half the weight",
+        lambda coverage, kernel: coverage.weights,
+    ),
+    LeaveOneOutBound(
+        "loo-bound",
+        "The solver's own refits make no more leave-one-out errors than there are rows with a "
+        "margin of at most 1 for some optimal b.",
+        _BOTH_KINDS,
+        examples=3,
+    ),
+    SolverClaim(
+        "refusal",
+        "Given a hard margin that no function meets, the solver raises an error or returns None.",
+        ("inseparable",),
+        examples=6,
+    ),
+)

@@ -1,0 +1,157 @@
+"""Gather the items of a run into defects and verdicts, whatever order they came in."""
+
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+
+from svmcheck.auditing.conclusions.grading import SEVERITY
+from svmcheck.checks.residual import Verdict
+from svmcheck.model.errors import InputError
+from svmcheck.model.files import write_text
+from svmcheck.testing.suite.claims import CLAIMS, OPTIMALITY
+from svmcheck.testing.suite.families import FAMILIES
+from svmcheck.testing.suite.records import (
+    Defect,
+    Failure,
+    ItemRecord,
+    Setup,
+    SolverRecord,
+    SuiteResult,
+)
+from svmcheck.testing.suite.running import REPLAYED, covers
+from svmcheck.tolerances import DEFAULT_TOL
+from svmcheck.wording import count
+
+_PACKAGES = ("svmcheck", "hypothesis", "numpy")
+_CLAIMS = {claim.id: claim.statement for claim in CLAIMS}
+_FAMILIES = {name: family.description for name, family in FAMILIES.items()} | {
+    REPLAYED: "The problem in a case file."
+}
+
+
+def suite_result(solvers: Sequence[SolverRecord]) -> SuiteResult:
+    items = [item for solver in solvers for item in solver.items]
+    claims, families = {item.claim for item in items}, {item.family for item in items}
+    return SuiteResult(
+        verdict=max((solver.verdict for solver in solvers), key=SEVERITY.index),
+        versions={package: version(package) for package in _PACKAGES},
+        claims={name: text for name, text in _CLAIMS.items() if name in claims},
+        families={name: text for name, text in _FAMILIES.items() if name in families},
+        solvers=tuple(solvers),
+    )
+
+
+def solver_record(setup: Setup, records: Iterable[ItemRecord]) -> SolverRecord:
+    items = tuple(sorted(records, key=_place))
+    defects = _defects(items)
+    verdict = _verdict(items)
+    return SolverRecord(
+        verdict=verdict,
+        summary=_summary(setup, items, defects, verdict),
+        setup=setup,
+        defects=defects,
+        stale=_stale(setup, items),
+        items=items,
+    )
+
+
+def with_case_files(solver: SolverRecord, folder: Path) -> SolverRecord:
+    """Save each defect that is not a known one, and say how to replay it."""
+    defects = (d if d.known else _saved(d, solver.setup, folder) for d in solver.defects)
+    return replace(solver, defects=tuple(defects))
+
+
+def _saved(defect: Defect, setup: Setup, folder: Path) -> Defect:
+    path = folder / f"{defect.failure.file_stem(setup.name)}.json"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        write_text(path, defect.failure.file_content())
+    except (OSError, InputError) as error:  # a read-only checkout must not hide the failure
+        return replace(defect, replay=(f"# The case file could not be saved: {error}",))
+    file = shlex.quote(path.as_posix())
+    loose = setup.tol != DEFAULT_TOL
+    replay = (
+        f"svmcheck test {setup.target} --case {file}" + f" --profile {setup.profile}" * loose,
+        f"svmcheck check {file}" + f" --tol {setup.tol:g}" * loose,
+    )
+    return replace(defect, case_file=path.as_posix(), replay=replay)
+
+
+def _place(item: ItemRecord) -> tuple[str, int, int]:
+    return item.kernel, list(_CLAIMS).index(item.claim), list(_FAMILIES).index(item.family)
+
+
+def _defects(items: tuple[ItemRecord, ...]) -> tuple[Defect, ...]:
+    """One fault has several true explanations on data this small, so under each kernel the wrong
+    answers count as the defect that most of them have. A second fault shows once it is mended."""
+    alike: defaultdict[tuple[str, str, str | None], dict[str, Failure]] = defaultdict(dict)
+    for item in items:
+        if item.failure is not None:
+            alike[item.kernel, item.failure.symptom, item.known][item.id] = item.failure
+    groups: defaultdict[tuple[str, str | None], dict[str, Failure]] = defaultdict(dict)
+    for (_, symptom, known), failures in alike.items():
+        votes = Counter(failure.defect for failure in failures.values())
+        # A tie goes to the bare symptom, since a wrong diagnosis is worse than none.
+        _, _, name = max((count, name == symptom, name) for name, count in votes.items())
+        groups[name, known] |= failures
+    defects = [_defect(name, group, known) for (name, known), group in groups.items()]
+    return tuple(sorted(defects, key=lambda defect: (bool(defect.known), -len(defect.items))))
+
+
+def _defect(name: str, failures: dict[str, Failure], known: str | None) -> Defect:
+    best = min(
+        (failure for failure in failures.values() if failure.defect == name), key=_difficulty
+    )
+    others = {failure.defect for failure in failures.values()} - {name, best.symptom}
+    return Defect(
+        failure=best, items=tuple(failures), known=known, other_causes=tuple(sorted(others))
+    )
+
+
+def _difficulty(failure: Failure) -> tuple[int, ...]:
+    distinct_rows = len(set(map(str, failure.case["X"])))
+    return failure.rows, -distinct_rows, len(failure.snippet)
+
+
+def _verdict(items: tuple[ItemRecord, ...]) -> Verdict:
+    if any(item.status in ("fail", "crashed") for item in items):
+        return "fail"
+    # The other claims can hold for a solver that is nowhere optimal.
+    optimal = any(item.passed for item in items if item.claim == OPTIMALITY.id)
+    return "pass" if optimal else "inconclusive"
+
+
+def _summary(
+    setup: Setup, items: tuple[ItemRecord, ...], defects: tuple[Defect, ...], verdict: Verdict
+) -> str:
+    statuses = Counter(item.status for item in items)
+    unknown = sum(not defect.known for defect in defects)
+    passed, undecided = sum(i.passed for i in items), sum(i.inconclusive for i in items)
+    facts = [
+        f"{count(unknown, 'defect')} in {statuses['fail']} of {count(len(items), 'item')}."
+        if unknown
+        else f"No defect found in {count(len(items), 'item')}.",
+        f"{count(passed, 'example')} passed, and {undecided:,} could not be decided.",
+    ]
+    if verdict == "inconclusive":
+        facts.append("No fit could be shown to be optimal.")
+    if statuses["known"]:
+        facts.append(f"{count(statuses['known'], 'item')} failed as listed.")
+    if statuses["crashed"]:
+        facts.append(f"{count(statuses['crashed'], 'item')} did not run to the end.")
+    if len(items) < setup.planned_items:
+        facts.append(f"The whole suite has {setup.planned_items} items.")
+    return " ".join(facts)
+
+
+def _stale(setup: Setup, items: tuple[ItemRecord, ...]) -> tuple[str, ...]:
+    if len(items) < setup.planned_items:
+        return ()
+    return tuple(
+        pattern
+        for pattern in setup.known_failures
+        if not any(item.failure and covers(pattern, item.id, item.failure) for item in items)
+    )

@@ -1,0 +1,167 @@
+"""Put an investigation into words and numbers."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from svmcheck.model.arrays import Vector, dense
+from svmcheck.model.case import case_of
+from svmcheck.model.problem import Problem
+from svmcheck.model.solution import Solution, training_labels, training_scores
+from svmcheck.solvers.optimum import Optimum
+from svmcheck.testing.suite.failure_note import Note
+from svmcheck.testing.suite.investigation import VAGUE_CAUSES, Investigation
+from svmcheck.testing.suite.records import Failure, Kind, Model
+from svmcheck.testing.suite.reference import reference
+from svmcheck.testing.suite.solver_sources import Introduction
+from svmcheck.testing.suite.trials import Trial
+from svmcheck.wording import count
+
+_TITLES: dict[Kind, str] = {
+    "wrong": "The answer is not the optimum",
+    "nan": "The answer holds NaN or infinity",
+    "raised": "The solver raises an exception",
+    "nothing": "The solver returns None",
+    "unusable": "What the solver returns cannot be read",
+    "hang": "The solver does not finish",
+    "died": "The solver ends its process",
+    "not_refused": "The solver returns a model where none exists",
+}
+
+_REMEDIES: dict[Kind, str] = {
+    "wrong": "Compare the two answers row by row.",
+    "nan": "Look for an overflow, a 0/0, or a mean over no support vectors.",
+    "raised": "Run the snippet under a debugger. This problem has a solution.",
+    "nothing": "Return a svmcheck.Solution or a fitted estimator on every path.",
+    "unusable": "Return a svmcheck.Solution or a fitted estimator for the data that was given.",
+    "hang": "Look for a loop that makes no progress. If the solver is only slow, raise timeout.",
+    "died": "Look for an exit, or a fault in compiled code.",
+    "not_refused": "Check that the margins hold before returning, and raise an error if not.",
+}
+
+
+def failure_of(found: Investigation, solver: Introduction, tol: float) -> Failure:
+    trial, result, trouble = found.smallest, found.smallest.result, found.smallest.answer.trouble
+    kind, problem = trial.kind, trial.problem
+    assert kind is not None
+    cause = result.cause if result is not None and result.verdict == "fail" else None
+    definite = cause is not None and cause not in VAGUE_CAUSES
+    defect = str(cause) if definite else ":".join(filter(None, trial.symptom))
+    story = tuple(_story(found))
+    # Where the solver gave nothing, the file still has to be one that can be loaded.
+    solution = trial.answer.solution or Solution(alpha=[math.nan] * len(problem.y))
+    note = asdict(Note(defect, trial.seed, story[0]))
+    return Failure(
+        defect=defect,
+        kind=kind,
+        cause=cause,
+        title=_TITLES[kind],
+        story=story,
+        diagnosis=result.diagnosis if result is not None and cause else None,
+        remedy=(result.remedy if result is not None and definite else None) or _REMEDIES[kind],
+        case=case_of(problem, solution) | {"failure": note},
+        expected=_expected(problem),
+        returned=_returned(trial),
+        rows=len(problem.y),
+        rows_drawn=len(found.drawn.problem.y),
+        seed=trial.seed,
+        intermittent=found.intermittent,
+        traceback=trouble.traceback if trouble else "",
+        output=trial.answer.output,
+        snippet=_snippet(found, solver, tol),
+    )
+
+
+def _story(found: Investigation) -> Iterator[str]:
+    trial, largest = found.smallest, found.largest
+    if trial.answer.trouble is not None:
+        yield trial.answer.trouble.sentence
+    elif trial.kind == "nan":
+        yield "It returned NaN or an infinite value."
+    elif trial.kind == "not_refused":
+        yield "It returned a model, though the classes provably overlap and the margin is hard."
+    elif trial.result is not None and trial.alone:
+        failed = [finding for finding in trial.result.findings if finding.status == "fail"]
+        yield failed[0].sentence if failed else trial.result.summary
+    if found.drawn.remark:
+        yield found.drawn.remark
+    # On two rows C/2 is also C/n, so a number means more on a larger example.
+    if trial.result and largest.result and largest.result.cause == trial.result.cause == "wrong_C":
+        yield f"On {count(len(largest.problem.y), 'row')}: {largest.result.diagnosis}"
+
+
+def _expected(problem: Problem) -> Model | None:
+    best = reference(problem)
+    if not isinstance(best, Optimum):
+        return None
+    return Model(
+        _numbers(best.alpha),
+        _numbers(best.w),
+        best.b,
+        (best.b_interval.low, best.b_interval.high),
+        best.objective,
+        _numbers(best.decision_function(problem.X)),
+    )
+
+
+def _returned(trial: Trial) -> Model | None:
+    if (solution := trial.answer.solution) is None:
+        return None
+    result, scores, labels = trial.result, training_scores(solution), training_labels(solution)
+    w, b = solution.w, solution.b
+    if result is not None and result._judgement is not None and result.objective is not None:
+        evaluated = result._judgement.candidate.scores
+        scores, w, b = evaluated.values if scores is None else scores, evaluated.w, result.b
+    return Model(
+        alpha=_numbers(solution.alpha),
+        w=_numbers(w),
+        b=_finite(b),
+        objective=_finite(result.objective if result else None),
+        scores=_numbers(labels if scores is None else scores),
+        labels_only=scores is None and labels is not None,
+    )
+
+
+def _numbers(values: Vector | None) -> tuple[float | None, ...] | None:
+    return None if values is None else tuple(map(_finite, values.tolist()))
+
+
+def _finite(value: float | None) -> float | None:
+    return float(value) + 0.0 if value is not None and math.isfinite(value) else None
+
+
+def _snippet(found: Investigation, solver: Introduction, tol: float) -> str:
+    trial = found.smallest
+    imports, lines = ["import svmcheck", solver.imports], [f"problem = {_call(trial.problem)}"]
+    if found.intermittent or trial.kind == "hang":
+        imports.insert(0, "import random\nimport numpy")
+        lines += [f"random.seed({trial.seed})", f"numpy.random.seed({trial.seed})"]
+    fit = f"{solver.callee}(problem)"
+    if trial.kind == "not_refused":
+        lines.append(f'assert {fit} is None, "no such model exists"  # or let it raise')
+    else:
+        lines.append(f"svmcheck.check(problem, {fit}, tol={tol:g}).raise_if_failed()")
+    return "\n".join([*filter(None, imports), "", *lines])
+
+
+def _call(problem: Problem) -> str:
+    arguments = {
+        "X": _short(dense(problem.X).tolist()),
+        "y": _short(problem.y.tolist()),
+        "C": 'float("inf")' if problem.C == math.inf else _short(problem.C),
+        "kernel": problem.kernel.name != "linear" and f"svmcheck.{problem.kernel!r}",
+        "loss": problem.loss != "hinge" and repr(problem.loss),
+        "intercept": problem.intercept != "free" and repr(problem.intercept),
+        "intercept_scaling": problem.intercept_scaling != 1 and _short(problem.intercept_scaling),
+        "sample_weight": (problem.sample_weight != 1).any()
+        and _short(problem.sample_weight.tolist()),
+    }
+    stated = ", ".join(f"{name}={value}" for name, value in arguments.items() if value)
+    return f"svmcheck.Problem({stated})"
+
+
+def _short(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_short, value))}]"
+    return repr(value).removesuffix(".0")

@@ -1,0 +1,110 @@
+"""From the failing examples of an item to the smallest one, with its cause."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from svmcheck.model.problem import Problem
+from svmcheck.testing.suite.shrinking import shrunk
+from svmcheck.testing.suite.simpler_problems import complexity
+from svmcheck.testing.suite.trials import Bench, Trial
+
+VAGUE_CAUSES = ("not_converged", "unexplained")
+
+_DIAGNOSED = 3  # the largest examples, on which a cause is least likely to fit by chance
+_RERUNS = 8
+_TRIES_IF_INTERMITTENT = 5
+
+
+@dataclass(frozen=True)
+class Investigation:
+    """
+    Attributes:
+        drawn: The example that was shrunk.
+        largest: The largest example with the same cause.
+    """
+
+    smallest: Trial
+    drawn: Trial
+    largest: Trial
+    intermittent: str | None = None
+
+
+def investigate(bench: Bench, failed: list[Trial], *, fixed_kernel: bool) -> Investigation:
+    symptom = Counter(trial.symptom for trial in failed).most_common(1)[0][0]
+    alike = [trial for trial in failed if trial.symptom == symptom]
+    alike = [trial for trial in alike if trial.alone] or alike
+    alike.sort(key=lambda trial: complexity(trial.problem))
+    largest, cause = _common_cause(bench, alike)
+    causes = () if cause is None else (cause,)
+
+    def same(trial: Trial) -> bool:
+        return trial.symptom == symptom and (cause is None or _cause(trial) == cause)
+
+    drawn = next(filter(same, (_diagnosed(bench, trial, causes) for trial in alike)), largest)
+
+    def again(problem: Problem, attempt: int = 0) -> Trial | None:
+        trial = bench.trial(problem, drawn.seed + attempt, causes)
+        return trial if same(trial) else None
+
+    if not drawn.alone:
+        return Investigation(drawn, drawn, largest)
+    hangs = drawn.kind == "hang"
+    steady = hangs or _failures(bench, drawn, same_seed=False) == _RERUNS
+    tries = 1 if steady else _TRIES_IF_INTERMITTENT
+    smallest = shrunk(bench, drawn, again, tries=tries, fixed_kernel=fixed_kernel)
+    intermittent = None if hangs else _intermittence(bench, smallest)
+    smallest = _diagnosed(bench, smallest, causes or VAGUE_CAUSES)
+    return Investigation(smallest, drawn, largest, intermittent)
+
+
+def _common_cause(bench: Bench, alike: list[Trial]) -> tuple[Trial, str | None]:
+    """A definite cause that most of the largest examples share, and the largest that has it."""
+    diagnosed = [_diagnosed(bench, trial, None) for trial in alike[::-1][:_DIAGNOSED]]
+    cause, count = Counter(map(_cause, diagnosed)).most_common(1)[0]
+    if cause in VAGUE_CAUSES or 2 * count <= len(diagnosed):
+        return diagnosed[0], None
+    return next(trial for trial in diagnosed if _cause(trial) == cause), cause
+
+
+def _diagnosed(bench: Bench, trial: Trial, causes: tuple[str, ...] | None) -> Trial:
+    if trial.result is None:
+        return trial
+    return replace(
+        trial, result=bench.judged(trial.problem, trial.seed, trial.answer, causes).result
+    )
+
+
+def _cause(trial: Trial) -> str | None:
+    return trial.result.cause if trial.result else None
+
+
+def _failures(bench: Bench, trial: Trial, *, same_seed: bool) -> int:
+    """How many of a few more fits fail. A solver that gives the same answer costs no check."""
+    seeds = (trial.seed if same_seed else trial.seed + k for k in range(_RERUNS))
+    return sum(bench.trial(trial.problem, seed).status == "fail" for seed in seeds)
+
+
+def _intermittence(bench: Bench, trial: Trial) -> str | None:
+    failures = _failures(bench, trial, same_seed=False)
+    if failures == _RERUNS:
+        return _needs_history(bench, trial)
+    fact = f"It is intermittent: {failures} of {_RERUNS} more fits of this data failed."
+    if _failures(bench, trial, same_seed=True) == _RERUNS:
+        return f"{fact} The seed in the snippet repeats it."
+    return (
+        f"{fact} Seeding random and NumPy does not repeat it, so the solver has a generator of "
+        "its own, or keeps state between fits."
+    )
+
+
+def _needs_history(bench: Bench, trial: Trial) -> str | None:
+    """Whether a new process gets it right. That costs a start, so each symptom is tried once."""
+    if trial.symptom not in bench.needs_history:
+        bench.sandbox.start()
+        bench.needs_history[trial.symptom] = bench.trial(trial.problem, trial.seed).status != "fail"
+    if not bench.needs_history[trial.symptom]:
+        return None
+    return (
+        "It is intermittent: the first fit in a new process is not at fault, so the solver keeps "
+        "state between fits. The snippet fails only after other fits."
+    )

@@ -1,0 +1,95 @@
+"""How hard the suite's data is, and how strictly a fit is judged."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from svmcheck.model.arguments import as_choice
+from svmcheck.model.problem import Problem
+from svmcheck.solvers.optimum import Optimum
+from svmcheck.testing.suite.reference import inseparable, reference
+from svmcheck.testing.suite.tolerances import APPROXIMATE_STIFFNESS, APPROXIMATE_TOL, STIFFNESS
+from svmcheck.tolerances import DEFAULT_TOL
+
+_EVERYDAY = (
+    "tiny",
+    "separable",
+    "overlapping",
+    "blobs",
+    "unbalanced",
+    "duplicates",
+    "conflicting",
+    "wide",
+    "weighted",
+)
+_DEMANDING = ("shifted", "rescaled", "small_C", "large_C", "hard_margin", "inseparable")
+_ILL_CONDITIONED = (
+    "collinear",
+    "grid_ties",
+    "all_at_bound",
+    "w_zero",
+    "margin_1e-6",
+    "feature_scales",
+    "offset_1e6",
+    "C_1e-6",
+    "C_1e8",
+    "barely_separable",
+    "barely_not_separable",
+    "poly_unscaled",
+)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """
+    Attributes:
+        stiffness: The largest αᵢ·max Kⱼⱼ that a solver is asked to cope with.
+        lenient: Only the objective can fail a fit: not its multipliers, nor the distance of its w.
+        waived: Claims that are not made.
+    """
+
+    name: str
+    families: tuple[str, ...]
+    stiffness: float
+    tol: float = DEFAULT_TOL
+    lenient: bool = False
+    waived: tuple[str, ...] = ()
+
+    def admits(self, problem: Problem) -> bool:
+        """Whether a sound solver can be expected to solve this problem, or to refuse it."""
+        if (problem.C < math.inf and self.excess(problem) <= 1) or inseparable(problem):
+            return True
+        best = reference(problem)
+        return isinstance(best, Optimum) and best.alpha.max() * _scale(problem) <= self.stiffness
+
+    def excess(self, problem: Problem) -> float:
+        """How many times too stiff the problem would be with an α at its bound."""
+        return float(problem.C * problem.sample_weight.max() * _scale(problem) / self.stiffness)
+
+
+PROFILES = {
+    profile.name: profile
+    for profile in (
+        Profile("standard", _EVERYDAY + _DEMANDING, STIFFNESS),
+        Profile(
+            "approximate",
+            _EVERYDAY,
+            APPROXIMATE_STIFFNESS,
+            APPROXIMATE_TOL,
+            lenient=True,
+            # A gradient step depends on the units and the origin of the features.
+            waived=("invariance-translation", "invariance-scale"),
+        ),
+        Profile("harsh", _EVERYDAY + _DEMANDING + _ILL_CONDITIONED, math.inf),
+    )
+}
+
+
+def profile_named(name: Any) -> Profile:
+    return PROFILES[as_choice(name, "profile", PROFILES)]
+
+
+def _scale(problem: Problem) -> float:
+    """max Kᵢᵢ. An intercept is one more feature of 1, where the solver does not treat it apart."""
+    K = problem.kernel(problem.X, problem.X)
+    return float(K.diagonal().max()) + (problem.intercept == "penalized")

@@ -1,0 +1,197 @@
+"""The record of a run of the suite, from which pytest, the terminal, JSON and HTML all report."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from svmcheck.checks.residual import Verdict
+from svmcheck.model import strict_json
+from svmcheck.model.saved_files import FORMAT_VERSION
+
+Kind: TypeAlias = Literal[
+    "wrong", "nan", "raised", "nothing", "unusable", "hang", "died", "not_refused"
+]
+ItemStatus: TypeAlias = Literal["pass", "fail", "inconclusive", "known", "crashed"]
+
+
+@dataclass(frozen=True)
+class Model:
+    """One answer to a failure's problem. A part that it does not have is None.
+
+    Attributes:
+        scores: f on the training rows, or ±1 if only labels are known.
+        b_interval: For the right answer, every optimal b.
+    """
+
+    alpha: tuple[float | None, ...] | None = None
+    w: tuple[float | None, ...] | None = None
+    b: float | None = None
+    b_interval: tuple[float, float] | None = None
+    objective: float | None = None
+    scores: tuple[float | None, ...] | None = None
+    labels_only: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failure:
+    """The smallest example found of one way in which a solver goes wrong.
+
+    Attributes:
+        defect: Names the failure, and is equal for failures that seem to have one origin: the
+            cause, or else the kind with the exception's type.
+        cause: For a wrong answer, its diagnosis.
+        title: The defect in a few words.
+        story: What came back, and how the claim is broken. One sentence an entry.
+        case: The content of the case file.
+        expected: The optimum; None if the data is inseparable.
+        returned: The solver's answer; None if there was none.
+        rows, rows_drawn: The size of the example, and its size before shrinking.
+        seed: What `random` and NumPy were seeded with.
+        intermittent: How the failure comes and goes, if it does.
+        output: The end of what the solver printed.
+        snippet: Python code that shows the failure.
+    """
+
+    defect: str
+    kind: Kind
+    cause: str | None
+    title: str
+    story: tuple[str, ...]
+    diagnosis: str | None
+    remedy: str
+    case: dict[str, Any]
+    expected: Model | None
+    returned: Model | None
+    rows: int
+    rows_drawn: int
+    seed: int
+    intermittent: str | None
+    traceback: str
+    output: str
+    snippet: str
+
+    @property
+    def symptom(self) -> str:
+        """`defect`, before any diagnosis."""
+        return self.kind if self.kind == "wrong" else self.defect
+
+    def setting(self, number: Callable[[float], str]) -> str:
+        """The kernel with its parameters, and C."""
+        kernel, C = (self.case["problem"][key] for key in ("kernel", "C"))
+        parameters = [f"{key} = {number(value)}" for key, value in kernel.items() if key != "name"]
+        price = "a hard margin" if C is None else f"C = {number(C)}"
+        return ", ".join([f"{kernel['name']} kernel", *parameters, price])
+
+    def file_stem(self, solver: str) -> str:
+        return re.sub(r"[^\w.-]+", "-", f"{solver}-{self.defect}")
+
+    def file_content(self) -> str:
+        return strict_json.dumps(self.case) + "\n"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemRecord:
+    """One claim on one family of data, under one kernel.
+
+    Attributes:
+        status: ``"inconclusive"`` if no example could be decided, ``"known"`` for a listed failure,
+            and ``"crashed"`` if the process that tested it ended first.
+        passed, failed, inconclusive: Counts of examples.
+        reasons: Why examples were inconclusive, with counts.
+        known: The reason given for a listed failure.
+    """
+
+    id: str
+    claim: str
+    family: str
+    kernel: str
+    status: ItemStatus
+    passed: int = 0
+    failed: int = 0
+    inconclusive: int = 0
+    reasons: dict[str, int]
+    failure: Failure | None = None
+    known: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Defect:
+    """Failures of one origin: the best example, the items that it stands for, and its file.
+
+    Attributes:
+        other_causes: Those that fit the examples of a minority of the items.
+    """
+
+    failure: Failure
+    items: tuple[str, ...]
+    known: str | None
+    other_causes: tuple[str, ...] = ()
+    case_file: str | None = None
+    replay: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """Which solver was tested, for what, and how.
+
+    Attributes:
+        target: The solver as `svmcheck test` names it.
+        command: What repeats the run.
+        known_failures: Patterns of item ids, or defects, with their reasons.
+    """
+
+    name: str
+    target: str
+    command: str
+    kernels: tuple[str, ...]
+    loss: str
+    intercept: str
+    hard_margin: bool
+    weights: bool
+    profile: str
+    seed: int
+    tol: float
+    timeout: float
+    known_failures: dict[str, str]
+    planned_items: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class SolverRecord:
+    """
+    Attributes:
+        stale: Known failures that matched nothing in a complete run.
+    """
+
+    verdict: Verdict
+    summary: str
+    setup: Setup
+    defects: tuple[Defect, ...]
+    stale: tuple[str, ...]
+    items: tuple[ItemRecord, ...]
+
+    def reasons(self) -> Counter[str]:
+        """Why examples were inconclusive, with counts."""
+        return sum((Counter(item.reasons) for item in self.items), Counter[str]())
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuiteResult:
+    """
+    Attributes:
+        claims, families: What each one that was used means, in the order of the plan.
+    """
+
+    format_version: int = FORMAT_VERSION
+    kind: Literal["suite"] = "suite"
+    verdict: Verdict
+    versions: dict[str, str]
+    claims: dict[str, str]
+    families: dict[str, str]
+    solvers: tuple[SolverRecord, ...]
+
+    def to_json(self) -> str:
+        """Strict JSON, keyed by the attribute names."""
+        return strict_json.dumps(self)

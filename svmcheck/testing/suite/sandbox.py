@@ -1,0 +1,161 @@
+"""Run a solver where its crashes, hangs and prints cannot reach the suite."""
+
+import os
+import pickle
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from typing import IO, Any, Self
+
+from svmcheck.model.arrays import Dense
+from svmcheck.model.errors import InputError
+from svmcheck.model.problem import Problem
+from svmcheck.testing.suite.messages import GRACE, Answer, Request, Trouble, hang
+from svmcheck.testing.suite.solver_sources import Introduction, Source
+
+LOAD_SECONDS = 60.0
+"""The least time allowed for importing the solver."""
+
+SHORT_LIMIT = 0.2
+SLOWEST_FIT_FACTOR = 3
+"""Once a fit has hung for the whole limit, later ones get 0.2 s plus thrice the slowest so far."""
+
+PATIENCE = 1.5
+LEAST_PATIENCE = 4.0
+"""Shrinking stops once fits have hung for 1.5 times the limit in all, and for 4 s at least."""
+
+_OUTPUT_BYTES = 600
+_SILENCE = 5.0  # seconds past the watchdog's own deadline
+
+
+class Sandbox:
+    """A child process that is started when needed, and again whenever it has died."""
+
+    def __init__(self, source: Source, timeout: float) -> None:
+        self.source, self.timeout = source, timeout
+        self.seconds_hung = 0.0
+        self._slowest = 0.0
+        self._child: _Child | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def out_of_patience(self) -> bool:
+        return self.seconds_hung > max(PATIENCE * self.timeout, LEAST_PATIENCE)
+
+    def start(self) -> Introduction:
+        """Load the solver in a new process."""
+        self.close()
+        limit = max(LOAD_SECONDS, self.timeout)
+        self._child = _Child()
+        reply, _ = self._ask((self.source, limit), limit)
+        if isinstance(reply, Introduction):
+            return reply
+        self.close()
+        if reply.kind == "unusable":
+            raise InputError(reply.sentence)
+        place = f" At {reply.traceback.splitlines()[-1]}" if reply.traceback else ""
+        raise InputError(f"The solver's module could not be imported. {reply.sentence}{place}")
+
+    def fit(self, problem: Problem, seed: int, new_rows: Dense | None = None) -> Answer:
+        if self._child is None:
+            self.start()
+        limit = self.timeout
+        if self.seconds_hung:
+            limit = min(limit, SHORT_LIMIT + SLOWEST_FIT_FACTOR * self._slowest)
+        started = time.monotonic()
+        reply, output = self._ask(Request(problem, seed, limit, new_rows), limit)
+        answer = reply if isinstance(reply, Answer) else Answer(trouble=reply)
+        seconds = time.monotonic() - started
+        if answer.trouble and answer.trouble.kind == "hang":
+            self.seconds_hung += seconds
+        else:
+            self._slowest = max(self._slowest, seconds)
+        return replace(answer, output=output)
+
+    def close(self) -> None:
+        if self._child is not None:
+            self._child.close()
+            self._child = None
+
+    def _ask(self, message: object, limit: float) -> tuple[Any, str]:
+        child = self._child
+        assert child is not None
+        try:
+            return child.ask(message, limit + GRACE + _SILENCE), child.output()
+        except (EOFError, OSError, pickle.UnpicklingError) as error:  # TimeoutError is an OSError
+            trouble = child.last_words(limit, silent=isinstance(error, TimeoutError))
+            self.close()
+            return trouble
+        except BaseException:  # Ctrl-C: the answer would be taken for the next request's
+            self.close()
+            raise
+
+
+class _Child:
+    def __init__(self) -> None:
+        self._log: IO[bytes] = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        self._reader = ThreadPoolExecutor(1)
+        settings = {
+            "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+            "PYTHONHASHSEED": "0",
+            "PYTHONIOENCODING": "utf-8:backslashreplace",
+            "MPLBACKEND": "agg",
+        }
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-u", "-m", "svmcheck.testing.suite.child"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env=os.environ | settings,
+            start_new_session=True,  # so that programs which the solver starts end with it
+        )
+
+    def ask(self, message: object, seconds: float) -> Any:
+        requests, answers = self._process.stdin, self._process.stdout
+        assert requests is not None
+        assert answers is not None
+        self._log.seek(0)
+        self._log.truncate()
+        requests.write(pickle.dumps(message))
+        requests.flush()
+        return self._reader.submit(pickle.load, answers).result(seconds)
+
+    def output(self, size: int = _OUTPUT_BYTES) -> str:
+        """The end of what was printed since the last request."""
+        self._log.seek(max(self._log.seek(0, os.SEEK_END) - size, 0))
+        return self._log.read(size).decode(errors="replace").strip()
+
+    def last_words(self, limit: float, *, silent: bool) -> tuple[Trouble, str]:
+        """What ended the process, from its exit status and the stack that faulthandler dumped."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(0 if silent else _SILENCE)
+        printed, *dump = re.split(
+            r"(Timeout \(\d+:|Fatal Python error)", self.output(2**16), maxsplit=1
+        )
+        frames = re.findall(r'File "(?:.*[/\\])?(.*)", line (\d+) in (.*)', "".join(dump))
+        where = "{}:{} in {}".format(*frames[0]) if frames else ""
+        printed, code = printed[-_OUTPUT_BYTES:].strip(), self._process.returncode
+        if code is None or "".join(dump).startswith("Timeout"):
+            return hang(limit, where), printed
+        name = f"exit code {code}" if code >= 0 else signal.strsignal(-code) or f"signal {-code}"
+        return Trouble("died", f"It ended its process: {name}.", name, where), printed
+
+    def close(self) -> None:
+        if sys.platform != "win32":
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()
+        self._reader.shutdown()
+        with suppress(BrokenPipeError), self._log, self._process:  # closes the pipes, and waits
+            pass

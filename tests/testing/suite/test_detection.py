@@ -1,0 +1,27 @@
+"""The zoo on one seed. benchmarks/detection.py runs it in full, on many."""
+
+import pytest
+
+from tests.zoo import FAULTY, SOUND
+from tests.zoo.running import run_suite
+
+
+def run(entry, only, **options):
+    if entry.requires:
+        pytest.importorskip(entry.requires)
+    return run_suite(entry.solver(), only, **entry.options | options)
+
+
+@pytest.mark.sweep(one_in=8)
+@pytest.mark.parametrize("name", FAULTY)
+def test_a_faulty_solver_is_caught_on_few_rows(name):
+    record = run(FAULTY[name], "*", until_failure=True, timeout=2)
+    assert record.verdict == "fail"
+    assert record.defects[0].failure.rows <= 6
+
+
+@pytest.mark.sweep(one_in=4)
+@pytest.mark.parametrize("name", SOUND)
+def test_a_sound_solver_raises_no_alarm(name):
+    expected = "inconclusive" if name == "labels-only" else "pass"
+    assert run(SOUND[name], "*-overlapping-*").verdict == expected

@@ -1,0 +1,118 @@
+import re
+import shlex
+import shutil
+import textwrap
+
+import pytest
+
+from tests.shared import ROOT
+from tests.testing.suite.project import pytest_in, python, write
+
+FEW = ("-k", "invariance-order or optimality-tiny")
+
+
+def section(output, title):
+    return textwrap.dedent(re.search(rf"{title}\n((?:    .*\n|\n)+)", output)[1]).strip()
+
+
+@pytest.mark.slow
+def test_the_example_works_in_a_project_of_its_own(tmp_path):
+    for name in ("smo.py", "test_smo.py"):
+        shutil.copy(ROOT / "examples" / name, tmp_path)
+    run = pytest_in(tmp_path, "-n", "2", *FEW)
+    assert run.returncode == 0, run.stdout
+    assert "6 passed" in run.stdout
+    assert "smo: PASS" in run.stdout
+    assert not (tmp_path / "svmcheck-failures").exists()
+
+
+@pytest.fixture(scope="module")
+def failed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("failing")
+    write(folder, "test_solver = svmcheck.suite(shifted)")
+    # With CI set, pytest's short summary shows each failure's message in full.
+    return folder, pytest_in(folder, "-n", "2", "--junit-xml=junit.xml", *FEW, CI="true")
+
+
+def test_one_defect_is_told_once_and_its_example_replays(failed):
+    folder, run = failed
+    assert run.returncode == 1
+    assert "1 failed, 2 same defect" in run.stdout
+    assert run.stdout.count("To see it yourself") == 1
+    assert "(wrong_intercept)" in run.stdout
+    assert "On 2 rows" in run.stdout
+    assert (folder / "junit.xml").read_text("utf-8").count("<failure") == 3
+
+    pasted = python(folder, "-c", section(run.stdout, "To see it yourself:"))
+    assert "AssertionError: FAIL" in pasted.stderr
+
+    for command in section(run.stdout, "with the solver and without:").splitlines():
+        replayed = python(folder, "-m", *shlex.split(command))
+        assert replayed.returncode == 1, replayed.stderr
+        assert "wrong_intercept" in replayed.stdout
+
+    (case,) = (folder / "svmcheck-failures").iterdir()
+    mended = python(folder, "-m", "svmcheck", "test", "test_mine.py:sound", "--case", case)
+    assert mended.returncode == 0
+
+
+def test_known_failures_are_expected_and_stale_ones_named(tmp_path):
+    write(
+        tmp_path,
+        """
+        known = {"*-tiny-*": "b is on the list", "squared_hinge": "long mended"}
+        test_solver = svmcheck.suite(shifted, known_failures=known)
+        """,
+    )
+    run = pytest_in(tmp_path, "-k", "tiny")
+    assert run.returncode == 0
+    assert "1 xfailed" in run.stdout
+    assert "Known failure, 1 item (wrong_intercept): b is on the list" in run.stdout
+    assert "long mended" not in run.stdout  # a part of the suite cannot tell
+
+
+def test_labels_alone_skip_and_say_why(tmp_path):
+    write(
+        tmp_path,
+        """
+        def fit(problem):
+            best = svmcheck.solve(problem)
+            return svmcheck.Solution(predict=lambda X: np.sign(best.decision_function(X)))
+
+        test_solver = svmcheck.suite(fit)
+        """,
+    )
+    run = pytest_in(tmp_path, "-k", "tiny")
+    assert run.returncode == 0
+    assert "1 skipped" in run.stdout
+    assert "solver: INCONCLUSIVE" in run.stdout
+    assert "20 could not be decided" in run.stdout
+
+
+def test_a_suite_works_without_the_plugin_and_outside_sys_path(tmp_path):
+    (tmp_path / "deep").mkdir()
+    write(tmp_path, "test_solver = svmcheck.suite(shifted)", "deep/test_mine.py")
+    run = pytest_in(tmp_path, "-p", "no:svmcheck", "--import-mode=importlib", "-k", "tiny")
+    assert "1 failed" in run.stdout
+    assert "(wrong_intercept)" in run.stdout
+
+
+@pytest.mark.slow
+def test_the_seed_option_draws_other_data(tmp_path):
+    write(
+        tmp_path,
+        """
+        def fit(problem):
+            with open("seen.txt", "a") as log:
+                print(problem.X.tolist(), file=log)
+            return sound(problem)
+
+        test_solver = svmcheck.suite(fit)
+        """,
+    )
+    seen = []
+    for options in ((), ("--svm-seed", "1")):
+        assert pytest_in(tmp_path, "-k", "order-overlapping", *options).returncode == 0
+        seen.append((tmp_path / "seen.txt").read_text())
+        (tmp_path / "seen.txt").unlink()
+    assert seen[0] != seen[1]

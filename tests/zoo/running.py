@@ -1,0 +1,23 @@
+"""Run the suite, or some of its items, on a live solver."""
+
+from fnmatch import fnmatchcase
+
+from svmcheck.testing.suite.defects import solver_record
+from svmcheck.testing.suite.fitting import Fit
+from svmcheck.testing.suite.plan import plan_of
+from svmcheck.testing.suite.running import Runner
+from svmcheck.testing.suite.sandbox import Sandbox
+from svmcheck.testing.suite.solver_sources import Introduction, Pickled
+
+
+def run_suite(solver, only="*", *, until_failure=False, **options):
+    fit = Fit(solver)
+    plan, records = plan_of(**fit.declared | options), []
+    with Sandbox(Pickled.of(fit), plan.timeout) as sandbox:
+        runner = Runner(sandbox, plan, Introduction())
+        for item in plan.items:
+            if fnmatchcase(item.id, only):
+                records.append(runner.run(item))
+                if until_failure and records[-1].failure:
+                    break
+    return solver_record(plan.setup("solver", "file.py:fit", "svmcheck test file.py:fit"), records)
