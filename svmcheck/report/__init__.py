@@ -1,0 +1,1 @@
+"""Display result records. Nothing here bears on a verdict."""

@@ -1,0 +1,106 @@
+"""The table for choosing C with its curves, and a single leave-one-out count."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from svmcheck.auditing.loo_result import ChoiceResult
+from svmcheck.auditing.result import ProblemSummary
+from svmcheck.model.kernel import settings_of
+from svmcheck.report import loo_table
+from svmcheck.report.html.page import render
+from svmcheck.report.html.plot import COLOURS, Key, Plot, finished, name_axes, plotting, points
+from svmcheck.report.html.text import number
+from svmcheck.theory.loo.choice import Choice, Trial
+from svmcheck.theory.loo.cross_validation import FOLDS
+from svmcheck.theory.loo.record import RULE, LeaveOneOut
+
+_LABELLED_PRICES = 7
+_CURVES = (
+    (Key("circle", "ink", "leave-one-out"), "solid"),
+    (Key("square", "positive", f"{FOLDS}-fold"), "dashed"),
+    (Key("triangle", "negative", "#SV/n, a bound on leave-one-out"), "dotted"),
+)
+
+
+def choice_page(result: ChoiceResult) -> str:
+    choice = result.choice
+    counted = [trial for trial in choice.trials if trial.loo is not None]
+    return render(
+        "loo.html",
+        result=result,
+        headline=re.sub(r"\binf\b", "∞", loo_table.headline(choice)),
+        problem=_problem(choice),
+        headings=loo_table.HEADINGS,
+        rows=[(trial, loo_table.cells(trial)) for trial in choice.trials],
+        plots=[_curves(counted, choice.best, n) for n in (2, 3)] if len(counted) > 1 else [],
+        notes=[*result.notes, *loo_table.remarks(choice)],
+        loo=choice.best.loo,
+        rule=RULE,
+        folds=FOLDS,
+    )
+
+
+def count_page(loo: LeaveOneOut) -> str:
+    return render("loo_count.html", loo=loo, rule=RULE)
+
+
+def _problem(choice: Choice) -> ProblemSummary:
+    """What the formula needs. The page describes the data in the result's own words."""
+    problem, C = choice.problem, choice.best.C
+    return ProblemSummary(
+        rows=0,
+        features=0,
+        classes=(),
+        C=None if math.isinf(C) else C,
+        kernel=settings_of(problem.kernel),
+        loss=problem.loss,
+        intercept=problem.intercept,
+        intercept_scaling=problem.intercept_scaling,
+        weighted=False,
+    )
+
+
+def _curves(trials: list[Trial], best: Trial, curves: int) -> Plot:
+    rates = np.array([_rates(trial) for trial in trials]).T
+    with plotting() as axes:
+        across, keys = _price_axis(axes, [trial.C for trial in trials]), []
+        for (key, dashes), rate in zip(_CURVES[:curves], rates, strict=False):
+            axes.plot(across, rate, color=COLOURS[key.colour], linestyle=dashes, linewidth=1)
+            keys += points(axes, across, rate, key, clip_on=False)
+        at = [trials.index(best)]
+        ring = Key("ring", "pass", "the best C")
+        keys += points(
+            axes, across[at], rates[0, at], ring, markersize=11, markeredgewidth=1.2, clip_on=False
+        )
+        axes.set_ylim(0, 1.1 * float(np.nan_to_num(rates[:curves], posinf=1).max()) or 0.01)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        name_axes(axes, "C", "share of the rows")
+        names = ", ".join(key.label for key, _ in _CURVES[:curves])
+        return finished(axes, f"Rates against C: {names}. The table has the numbers.", keys)
+
+
+def _rates(trial: Trial) -> tuple[float, float, float]:
+    loo, folds = trial.loo, trial.cross_validation
+    assert loo is not None
+    assert folds is not None
+    return loo.error_rate, folds.errors / loo.n, loo.support_vector_rate
+
+
+def _price_axis(axes: Axes, prices: Sequence[float]) -> np.ndarray:
+    """Where each C goes on a log scale, with the hard margin one step past the last."""
+    logs = np.log10(prices)
+    finite = logs[np.isfinite(logs)] if np.isfinite(logs).any() else np.zeros(1)
+    step = float(np.ptp(finite)) / (_LABELLED_PRICES - 2) or 1.0
+    across = np.where(np.isfinite(logs), logs, finite.max() + step)
+    gap = float(np.ptp(across)) / _LABELLED_PRICES
+    labelled = [0]
+    for index in range(1, len(prices)):
+        if across[index] - across[labelled[-1]] >= gap:
+            labelled.append(index)
+    axes.set_xticks(across[labelled], [number(prices[index]) for index in labelled])
+    return across

@@ -1,0 +1,1 @@
+"""The report of the solver suite. `page.render_suite` makes it."""

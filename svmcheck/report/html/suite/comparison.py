@@ -1,0 +1,173 @@
+"""An example in numbers: the data, and what was expected beside what came back."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from svmcheck.model.arrays import Vector, dense
+from svmcheck.model.solution import has_coefficients
+from svmcheck.report.html.suite import mistakes
+from svmcheck.report.html.suite.answers import returned_of
+from svmcheck.report.html.suite.example import Example, floats
+from svmcheck.report.html.suite.marks import class_name
+from svmcheck.report.html.text import number
+from svmcheck.testing.suite.records import Model
+
+_DIGITS = 5
+_MOST_ROWS = 40
+_MOST_FEATURES = 12
+_ROUNDING = 1e-13  # a thousand roundings of a margin of 1: less is printed as 0
+
+
+class Line(NamedTuple):
+    name: str
+    expected: str | None
+    returned: str | None
+    wrong: bool
+
+
+class Table(NamedTuple):
+    title: str
+    key: str
+    """The heading of the first column."""
+    lines: list[Line]
+
+
+class Comparison(NamedTuple):
+    data: list[tuple[int, str, str, str]]
+    """Each row's number, features, label and weight."""
+    tables: list[Table]
+    notes: list[str]
+
+
+def comparison_of(example: Example) -> Comparison:
+    expected, returned = example.failure.expected, example.failure.returned or Model()
+    with np.errstate(all="ignore"):
+        by_row = [_multipliers(example, expected, returned), _scores(example, expected, returned)]
+        totals = Table("The model", "", list(_totals(example, expected, returned)))
+        rows = _rows_shown(len(example.problem.y), by_row)
+        tables = [t._replace(lines=[t.lines[row] for row in rows]) for t in by_row if t.lines]
+        tables += [totals] * bool(totals.lines)
+        notes = list(_notes(example, tables, len(rows)))
+    return Comparison(_data(example, rows), tables, notes)
+
+
+def _rows_shown(n: int, tables: list[Table]) -> list[int]:
+    """Of too many, those with the most mistakes."""
+    wrong = [sum(table.lines[row].wrong for table in tables if table.lines) for row in range(n)]
+    return sorted(sorted(range(n), key=lambda row: -wrong[row])[:_MOST_ROWS])
+
+
+def _data(example: Example, rows: list[int]) -> list[tuple[int, str, str, str]]:
+    problem, X = example.problem, dense(example.problem.X)
+    labels = [class_name(problem.classes[int(sign > 0)]) for sign in problem.y]
+    weights = problem.sample_weight
+    return [(row, _vector(X[row], 9), labels[row], _text(weights[row])) for row in rows]
+
+
+def _multipliers(example: Example, expected: Model | None, returned: Model) -> Table:
+    alpha = None if returned.alpha is None else example.solution.alpha
+    wrong = None if alpha is None else ~np.isfinite(alpha)
+    if alpha is not None and expected is not None:
+        wrong = mistakes.wrong_alpha(example, expected, alpha)
+    best = None if expected is None or expected.alpha is None else floats(expected.alpha)
+    return Table("Multipliers α", "row", _lines(_texts(best), _texts(alpha), wrong))
+
+
+def _scores(example: Example, expected: Model | None, returned: Model) -> Table:
+    answer, labels_only = returned_of(example), returned.labels_only
+    given = answer is not None and (answer.drawable or returned.scores is not None)
+    scores = answer.scores if answer is not None and given else None
+    wrong = None if scores is None else ~np.isfinite(scores)
+    if scores is not None and expected is not None:
+        wrong = mistakes.wrong_scores(example, expected, scores, labels_only)
+    elif scores is not None and example.failure.kind == "not_refused":
+        wrong = ~(example.problem.y * scores >= 1 - example.tol)
+    best = None if expected is None else _cleaned(floats(expected.scores))
+    got = _texts(None if scores is None else _cleaned(scores), "not finite")
+    if labels_only and got:
+        got = ["+1" if text == "1" else text for text in got]
+    title = "Scores f(x), and the labels returned" if labels_only else "Scores f(x)"
+    return Table(title, "row", _lines(_texts(best), got, wrong))
+
+
+def _totals(example: Example, expected: Model | None, returned: Model) -> Iterator[Line]:
+    best, given = expected or Model(), example.solution
+    w = given.w if returned.w is None or given.w is not None else floats(returned.w)
+    if w is not None and given.w is None:  # a sum of ours, with our rounding
+        w = np.where(np.abs(w) * np.abs(dense(example.problem.X)).max() < _ROUNDING, 0.0, w)
+    if best.w is not None or w is not None:
+        wrong = w is not None and best.w is not None and mistakes.wrong_w(example, best, w)
+        right = None if best.w is None else _vector(floats(best.w))
+        yield Line("w", right, None if w is None else _vector(w), wrong)
+    b = given.b if returned.b is None else returned.b
+    if best.b is not None or b is not None:
+        wrong = b is not None and best.b is not None and mistakes.wrong_b(example, best, b)
+        yield Line("b", _intercept(best), None if b is None else _text(_cleaned(b)), wrong)
+    right, got = (None if m.objective is None else _text(m.objective) for m in (best, returned))
+    if right or got:
+        value = returned.objective
+        wrong = bool(right) and value is not None and mistakes.wrong_objective(example, best, value)
+        yield Line("objective", right, got, wrong)
+
+
+def _notes(example: Example, tables: list[Table], shown: int) -> Iterator[str]:
+    expected, returned, given = example.failure.expected, example.failure.returned, example.solution
+    if shown < (n := len(example.problem.y)):
+        yield f"These are {shown} of the {n:,} rows, those with mistakes first. The case has all."
+    if returned is None:
+        return
+    if any(line.wrong for table in tables for line in table.lines):
+        beyond = "is off by more than the tolerance" if expected else "misses the margin"
+        yield f"A cross marks a number that {beyond}, or is not finite."
+    if expected is not None and given.alpha is not None:
+        differs = mistakes.differing_alpha(example, expected, given.alpha).any()
+        if differs and not mistakes.wrong_alpha(example, expected, given.alpha).any():
+            yield "The returned α differs from the expected one, but is optimal too."
+    derived = [k for k in ("w", "b") if vars(given)[k] is None and vars(returned)[k] is not None]
+    if derived:
+        source = "coefficients" if has_coefficients(given) else "outputs"
+        verb = "are" if derived[1:] else "is"
+        yield f"The returned {' and '.join(derived)} {verb} derived from the solver's {source}."
+
+
+def _lines(
+    expected: Sequence[str] | None, returned: Sequence[str] | None, wrong: Vector | None
+) -> list[Line]:
+    return [
+        Line(
+            str(row),
+            expected[row] if expected else None,
+            returned[row] if returned else None,
+            wrong is not None and bool(wrong[row]),
+        )
+        for row in range(len(expected or returned or ()))
+    ]
+
+
+def _intercept(model: Model) -> str | None:
+    if model.b is None:
+        return None
+    low, high = (_text(_cleaned(end)) for end in model.b_interval or (model.b, model.b))
+    return low if low == high else f"{low} to {high}"
+
+
+def _cleaned(values: Vector | float) -> Vector:
+    """Beside a margin of 1, what is left of a 0 by rounding is 0."""
+    return np.where(np.abs(values) < _ROUNDING, 0.0, values)
+
+
+def _vector(values: Vector, digits: int = _DIGITS) -> str:
+    texts = [_text(value, digits) for value in values[:_MOST_FEATURES]]
+    texts += ["…"] * (len(values) > _MOST_FEATURES)
+    return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
+
+
+def _texts(values: Vector | None, missing: str = "NaN") -> list[str] | None:
+    return None if values is None else [missing if np.isnan(v) else _text(v) for v in values]
+
+
+def _text(value: Vector | float, digits: int = _DIGITS) -> str:
+    """No comma groups the digits, since commas part the entries of a vector."""
+    return number(float(value), digits).replace(",", "")

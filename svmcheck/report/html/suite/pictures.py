@@ -1,0 +1,131 @@
+"""An example drawn twice on the same axes: with the solver's answer, and with the right one."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from svmcheck.model.arrays import dense
+from svmcheck.report.html.plot import Key, Plot, bounded, finished, plotting
+from svmcheck.report.html.suite.answers import Answer, optimum_of, returned_of
+from svmcheck.report.html.suite.example import Example
+from svmcheck.report.html.suite.frame import frame_of
+from svmcheck.report.html.suite.marks import NUMBERED_ROWS, copies
+from svmcheck.report.html.suite.views import Scene, in_a_plane, on_a_line, row_by_row
+from svmcheck.wording import count
+
+View = Callable[..., list[Key]]
+
+_MOST_ROWS = 1000  # only a replayed case can be larger
+_GROUPS_NAMED = 4
+_ALIKE = "The two answers score these rows alike, so look to the tables for the difference."
+_VIEWS: dict[View, tuple[str, float]] = {
+    on_a_line: ("on a line", 2.5),
+    in_a_plane: ("in a plane", 2.95),
+    row_by_row: ("one below the other, each at its score", 2.7),
+}
+
+
+class Panel(NamedTuple):
+    title: str
+    caption: str
+    plot: Plot | None
+
+
+class Pictures(NamedTuple):
+    panels: list[Panel]
+    guide: str
+    """How to read them."""
+
+
+def pictures_of(example: Example) -> Pictures:
+    if len(example.problem.y) > _MOST_ROWS:
+        return Pictures([], "The example has too many rows to be drawn.")
+    with np.errstate(all="ignore"):
+        returned, optimum = returned_of(example), optimum_of(example)
+        answers = [answer for answer in (returned, optimum) if answer and answer.drawable]
+        scene = _scene(example, answers)
+        view = _view(scene, answers)
+        panels = [
+            _solver_panel(scene, view, returned, optimum),
+            _optimum_panel(example, scene, view, optimum),
+        ]
+        if not answers:
+            panels.insert(0, Panel("The data", "", _plot(scene, view, "no answer", None, None)))
+        alike = [_ALIKE] * _look_alike(example, returned, optimum)
+    return Pictures(panels, " ".join([*_guide(example, scene, view), *alike]))
+
+
+def _look_alike(example: Example, returned: Answer | None, optimum: Answer | None) -> bool:
+    if returned is None or optimum is None or returned.function is None:
+        return False
+    return bool(np.abs(returned.scores - optimum.scores).max() <= example.tol)
+
+
+def _scene(example: Example, answers: list[Answer]) -> Scene:
+    scores = bounded(np.concatenate([[-1, 1], *(answer.scores for answer in answers)]))
+    reach = float(np.nanmin(scores)), float(np.nanmax(scores))
+    return Scene(example.problem, frame_of(dense(example.problem.X)), reach)
+
+
+def _view(scene: Scene, answers: list[Answer]) -> View:
+    if answers and (not scene.frame.exact or scene.problem.kernel.name == "precomputed"):
+        return row_by_row
+    return on_a_line if len(scene.frame.basis) == 1 else in_a_plane
+
+
+def _solver_panel(
+    scene: Scene, view: View, returned: Answer | None, optimum: Answer | None
+) -> Panel:
+    title = "The solver's answer"
+    if returned is None:
+        return Panel(title, "The solver gave no answer that could be read.", None)
+    if not returned.drawable:
+        return Panel(title, "It gives no finite score, so there is nothing to draw.", None)
+    caption = ""
+    if returned.function is None and view is not row_by_row:
+        gave = "labels" if returned.labels_only else "scores"
+        caption = f"Its {gave} are known only at the points where it was asked."
+    return Panel(title, caption, _plot(scene, view, "the solver's answer", returned, optimum))
+
+
+def _optimum_panel(example: Example, scene: Scene, view: View, optimum: Answer | None) -> Panel:
+    if optimum is not None and optimum.drawable:
+        return Panel("The right answer", "", _plot(scene, view, "the optimum", optimum, None))
+    if example.problem.C == np.inf:
+        return Panel("The right answer", "To refuse: no function separates these rows.", None)
+    return Panel("The right answer", "No optimum could be certified.", None)
+
+
+def _plot(scene: Scene, view: View, name: str, answer: Answer | None, other: Answer | None) -> Plot:
+    shown, height = _VIEWS[view]
+    rows = count(len(scene.problem.y), "row")
+    with plotting(height) as axes:
+        axes.locator_params(nbins=4)
+        keys = view(axes, scene, answer, other)
+        return finished(axes, f"{rows} {shown}, with {name}. The tables have the numbers.", keys)
+
+
+def _guide(example: Example, scene: Scene, view: View) -> Iterator[str]:
+    n, d = example.problem.X.shape
+    if view is row_by_row:
+        yield f"The rows have {count(d, 'feature')}, so each is drawn at its score."
+    elif not scene.frame.exact:
+        yield f"The {d} features are projected onto a plane."
+    elif not scene.frame.whole:
+        yield f"The rows have {d} features, but lie {_VIEWS[view][0]}, which is what is drawn."
+    if n <= NUMBERED_ROWS and view is not row_by_row:
+        yield "Each mark has the number of its row."
+    if example.weighted:
+        yield "A factor such as ×2 is the row's weight."
+    yield from _coincidences(example)
+
+
+def _coincidences(example: Example) -> Iterator[str]:
+    groups = [rows for rows in copies(example.problem) if len(rows) > 1]
+    for rows in groups[:_GROUPS_NAMED]:
+        both = np.ptp(example.problem.y[rows]) > 0
+        what = "one point, with both labels" if both else "duplicates"
+        yield f"Rows {', '.join(map(str, rows[:-1]))} and {rows[-1]} are {what}."
+    if more := len(groups[_GROUPS_NAMED:]):
+        yield f"Rows also coincide at {count(more, 'other point')}."

@@ -1,0 +1,50 @@
+"""Numbers and users' text, as a page shows them."""
+
+import math
+import re
+
+from svmcheck import wording
+
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def printable(text: str) -> str:
+    """Spell out what HTML cannot hold, or what would reorder its neighbours."""
+    return wording.escaped(text, "\n\t\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}")
+
+
+def shortened(text: str, most: int = 32) -> str:
+    """One line of at most so many characters, for an axis or a key."""
+    line = " ".join(printable(text).split())
+    return line if len(line) <= most else line[: most - 1] + "…"
+
+
+def label(value: object) -> str:
+    """A class label as its owner would write it.
+
+    >>> label(-1.0), label("1.0")
+    ('−1', '1.0')
+    """
+    return value if isinstance(value, str) else str(value).removesuffix(".0").replace("-", "−")
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """The terminal's digits, with a true minus sign and a short exponent.
+
+    >>> number(-0.000012345), number(math.inf), number(None)
+    ('−1.23e−5', '∞', '–')
+    """
+    if value is None or math.isnan(value):
+        return "–" if value is None else "NaN"
+    text = wording.number(value, digits).replace("inf", "∞")
+    return re.sub(r"e\+?(-?)0*", r"e\1", text).replace("-", "−")
+
+
+def power_of_ten(exponent: int) -> str:
+    """
+    >>> [power_of_ten(k) for k in (-6, -2, 0, 3)]
+    ['10⁻⁶', '0.01', '1', '1,000']
+    """
+    if -2 <= exponent <= 3:
+        return number(10.0**exponent)
+    return "10" + str(exponent).translate(_SUPERSCRIPTS)

@@ -1,0 +1,1 @@
+"""The page of `svmcheck claims`: the theory, typeset and drawn, with the evidence for it."""

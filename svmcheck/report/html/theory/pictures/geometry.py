@@ -1,0 +1,121 @@
+"""Hyperplanes and margins."""
+
+import math
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from svmcheck.checks.rational import rationals
+from svmcheck.report.html.plot import Key, columns, name_axes, plotting
+from svmcheck.report.html.theory.pictures.canvas import (
+    Picture,
+    arrow,
+    decimal,
+    floats,
+    foot,
+    hulls,
+    level,
+    mark,
+    note,
+    picture,
+    plane,
+    rings,
+    street,
+    stroke,
+)
+from svmcheck.theory import programs
+from svmcheck.theory.scenes import ORACLE, SEPARABLE, solved
+from svmcheck.theory.theorems.common import exact_data
+from svmcheck.theory.theorems.margin_bounds import mistakes
+
+
+def distance() -> Picture:
+    x, w, b = rationals(np.array([3.0, 3.5])), rationals(np.array([0.75, 1.0])), fmpq(-2)
+    p, base = (ORACLE.minimum(programs.projection(v, w, b)).z for v in (x, 0 * x + [-1, 2]))
+    length = math.dist(floats(x), floats(p))
+    with plotting(2.7) as axes:
+        axes.set(xlim=(-1.5, 4.5), ylim=(-0.3, 4), aspect="equal")
+        name_axes(axes, "feature 1", "feature 2")
+        keys = level(axes, w, b, Key("line", "ink", "w·x + b = 0"))
+        keys += stroke(axes, *columns([p, x]), Key("dashed", "second", "the shortest way"))
+        mark(axes, *columns([p, x]), Key("circle", "ink", ""))
+        arrow(axes, base, base + w)
+        note(axes, base + w, "w", "above right")
+        note(axes, x, "x", "right")
+        note(axes, p, "p", "below left")
+        note(axes, (x + p) / 2, f"distance {decimal(length)}", "below right", "second")
+        caption = (
+            f"The nearest point p is found by a quadratic program. The way to it is parallel to w, "
+            f"and its length is |f(x)|/‖w‖ = {decimal(w @ x + b)}/{decimal(_norm(w))}."
+        )
+        return picture(axes, keys, "Distance and the normal", caption)
+
+
+def scale() -> Picture:
+    fit = solved(SEPARABLE)
+    with plotting() as axes:
+        keys = plane(axes, SEPARABLE) + street(axes, fit.w, fit.b)
+        keys += level(axes, 3 * fit.w, 3 * fit.b, Key("dashed", "second", "3f = ±1"), (-1, 1))
+        caption = (
+            "Tripling (w, b) pulls the levels ±1 inwards. The boundary stays, and so does every "
+            "point's distance from it."
+        )
+        return picture(axes, keys, "One boundary, two scales", caption)
+
+
+def canonical_margin() -> Picture:
+    fit = solved(SEPARABLE)
+    X, _ = exact_data(SEPARABLE)
+    touching = fit.margins() == 1
+    with plotting() as axes:
+        keys = plane(axes, SEPARABLE) + street(axes, fit.w, fit.b)
+        keys += rings(axes, SEPARABLE, touching, "y·f = 1")
+        for x in X[touching]:
+            arrow(axes, foot(x, fit.w, fit.b), x, "second", "<->")
+            note(axes, (x + foot(x, fit.w, fit.b)) / 2, "γ", "right", "second")
+        caption = (
+            f"The nearest points of both classes have y·f = 1. Here ‖w‖ = {decimal(_norm(fit.w))}, "
+            f"so they are γ = {decimal(1 / _norm(fit.w))} from the boundary."
+        )
+        return picture(axes, keys, "The margin", caption)
+
+
+def maximum_margin() -> Picture:
+    fit, rival = solved(SEPARABLE), ORACLE.perceptron(SEPARABLE)
+    X, y = exact_data(SEPARABLE)
+    share = ORACLE.minimum(programs.nearest_hull_points(ORACLE.gram(SEPARABLE), y)).z
+    ends = np.array([share[y == label] @ X[y == label] for label in (1, -1)])
+    narrower = float(min(y * (X @ rival.w + rival.b))) / _norm(rival.w)
+    with plotting() as axes:
+        keys = plane(axes, SEPARABLE) + hulls(axes, SEPARABLE)
+        keys += level(axes, fit.w, fit.b, Key("line", "ink", "SVM"))
+        keys += level(axes, rival.w, rival.b, Key("dashed", "second", "perceptron"))
+        arrow(axes, ends[0], ends[1], style="<->")
+        note(axes, (3 * ends[0] + ends[1]) / 4, "2γ", "right")
+        caption = (
+            f"The hulls are {decimal(_norm(ends[0] - ends[1]))} apart, and the SVM bisects the "
+            f"gap. Its margin is {decimal(1 / _norm(fit.w))}; the perceptron's is "
+            f"{decimal(narrower)}."
+        )
+        return picture(axes, keys, "Between the hulls", caption)
+
+
+def perceptron() -> Picture:
+    run, (X, y) = ORACLE.perceptron(SEPARABLE), exact_data(SEPARABLE)
+    counts = mistakes(ORACLE.gram(SEPARABLE), y, run.updates)
+    with plotting() as axes:
+        keys = plane(axes, SEPARABLE)
+        keys += level(axes, run.w, run.b, Key("dashed", "second", "perceptron"))
+        keys += rings(axes, SEPARABLE, counts > 0, "caused an update")
+        for x, count in zip(X[counts > 0], counts[counts > 0], strict=True):
+            note(axes, x, f"m = {count}")
+        caption = (
+            f"It stops after {run.updates} updates, as soon as every point is on its own side, "
+            "however narrowly. Only the ringed points enter w."
+        )
+        return picture(axes, keys, "Some separator", caption)
+
+
+def _norm(v: Any) -> float:
+    return math.sqrt(float(v @ v))

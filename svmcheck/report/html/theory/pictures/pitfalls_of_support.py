@@ -1,0 +1,170 @@
+"""The counterexamples about support vectors."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from svmcheck.checks.rational import rationals
+from svmcheck.model.arrays import dense
+from svmcheck.report.html.plot import COLOURS, Key, name_axes, plotting
+from svmcheck.report.html.theory.pictures.canvas import (
+    BOUNDARY,
+    Picture,
+    arrow,
+    classes,
+    floats,
+    fraction,
+    level,
+    mark,
+    note,
+    picture,
+    plane,
+    rings,
+    rule,
+    street,
+    stroke,
+)
+from svmcheck.theory.claim import Counterexample
+from svmcheck.theory.scenes import (
+    ORACLE,
+    solved,
+)
+from svmcheck.theory.theorems.refits import held_out_margins
+
+_BORDER = np.array([0.6, 0.5])
+
+
+def held_out(shown: Counterexample) -> Picture:
+    """Each row is marked at the intercept that the counterexample's refits take."""
+    problem, numbers = shown.problem, shown.numbers
+    x, spans = dense(problem.X)[:, 0], floats(held_out_margins(problem, ORACLE))
+    middle = "held-out f" in numbers
+    taken = spans.mean(axis=1) if middle else spans.min(axis=1)
+    idle = floats(numbers["alpha"]) == 0
+    with plotting(2.7) as axes:
+        name_axes(axes, "x of the row left out", "its y·f(x) after the refit")
+        bottom = spans.min() - 0.3
+        axes.axhspan(bottom, 0, color=COLOURS["fail"], alpha=0.1, linewidth=0)
+        axes.vlines(x, *spans.T, color=COLOURS["muted"], linewidth=1.3)
+        axes.set(xticks=x, xlim=(x[0] - 0.5, x[-1] + 0.5), ylim=(bottom, spans.max() + 0.2))
+        axes.locator_params("y", integer=True)
+        keys = classes(axes, x, taken, problem)
+        keys += mark(axes, x[~idle], taken[~idle], Key("ring", "ink", "α > 0"))
+        keys += [Key("line", "muted", "range over the optimal b"), Key("band", "fail", "an error")]
+        note(axes, (x[idle][0], taken[idle][0]), "α = 0", "below right", "fail")
+        caption = (
+            f"At the {'middle' if middle else 'worst'} optimal b, all {numbers['errors']} rows "
+            f"are errors, and only {numbers['support vectors']} have α > 0."
+        )
+        return picture(axes, keys, "Each row, left out", caption)
+
+
+def _f_on_a_line(axes: Axes, shown: Counterexample) -> list[Key]:
+    """The rows at their labels, with f and its margins."""
+    x, (w,), b = dense(shown.problem.X)[:, 0], floats(shown.numbers["w"]), float(shown.numbers["b"])
+    ends = np.array([x.min() - 0.7, x.max() + 0.7])
+    name_axes(axes, "x", "label y, and f(x)")
+    axes.axvspan((-1 - b) / w, (1 - b) / w, color=COLOURS["muted"], alpha=0.1, linewidth=0)
+    axes.set(yticks=[-1, 0, 1], ylim=(-1.8, 1.6))
+    rule(axes, y=0)
+    keys = classes(axes, x, shown.problem.y, shown.problem)
+    keys += stroke(axes, ends, w * ends + b, Key("line", "ink", "f"))
+    return [*keys, Key("band", "muted", "between the margins")]
+
+
+def off_the_margin(shown: Counterexample) -> Picture:
+    problem, numbers = shown.problem, shown.numbers
+    x, y = dense(problem.X)[:, 0], problem.y
+    with plotting(2.7) as axes:
+        keys = _f_on_a_line(axes, shown)
+        for row, (alpha, margin) in enumerate(
+            zip(numbers["alpha"], numbers["margins"], strict=True)
+        ):
+            colour = "fail" if margin < 1 else "ink"
+            side = "above" if y[row] > 0 or margin >= 1 else "below"
+            note(axes, (x[row], y[row]), "α = C" if margin < 1 else fraction(alpha), side, colour)
+            if margin < 1:
+                slack = Key("dashed", "fail", "slack")
+                keys += stroke(axes, x[[row, row]], y[row] * floats([1, margin]), slack)
+        caption = "Each row is labelled with its α. It is on its margin if f passes through it."
+        return picture(axes, keys, "Where the multipliers are", caption)
+
+
+def wrong_intercepts(shown: Counterexample) -> Picture:
+    problem, numbers = shown.problem, shown.numbers
+    fit, best = solved(problem), numbers["b"]
+    wrong = [b for b in numbers["b from each support vector"] if b != best]
+    b = fit.b + rationals(np.arange(-28, 41)) / 20
+    with plotting(2.7) as axes:
+        name_axes(axes, "b", "objective at the optimal w")
+        stroke(axes, b, [fit.objective(value) for value in b], BOUNDARY)
+        keys = []
+        for at, values, key, side in (
+            ([best], [numbers["objective"]], Key("circle", "ink", "from 0 < α < C"), "below left"),
+            (
+                wrong,
+                numbers["objective with b from each α = C"],
+                Key("cross", "fail", "from α = C"),
+                "left",
+            ),
+            (
+                [numbers["mean b"]],
+                [numbers["objective with the mean b"]],
+                Key("square", "second", "mean over α > 0"),
+                "below right",
+            ),
+        ):
+            keys += mark(axes, at, values, key)
+            for point in zip(at, values, strict=True):
+                note(axes, point, f"b = {fraction(point[0])}", side, key.colour)
+        axes.set(ylim=(float(numbers["objective"]) - 0.5, None), xlim=(-3.1, None))
+        caption = "Only the rows strictly inside the box find the bottom of the objective."
+        return picture(axes, keys, "What each b costs", caption)
+
+
+def spare_corner(shown: Counterexample) -> Picture:
+    problem, numbers = shown.problem, shown.numbers
+    row, X = numbers["row"], dense(problem.X)
+    away = X[row] + [problem.y[row], 0]
+    with plotting(2.4) as axes:
+        keys = plane(axes, problem, (-1.4, 1.6, -0.4, 1.4))
+        keys += street(axes, numbers["w"], numbers["b"])
+        after = Key("dashed", "second", "f = 0 after the move")
+        keys += level(axes, numbers["w with it moved"], numbers["b with it moved"], after)
+        axes.lines[-1].set(linewidth=4, alpha=0.55, dashes=(2, 1.5))
+        keys += rings(axes, problem, floats(numbers["alpha"]) > 0)
+        arrow(axes, X[row], away, "second")
+        note(axes, (X[row] + away) / 2, f"row {row} moves", "above", "second")
+        caption = "The top pair takes over the load, and the boundary does not stir."
+        return picture(axes, keys, "A spare corner", caption)
+
+
+def multipliers_in_the_plane(shown: Counterexample) -> Picture:
+    problem, numbers = shown.problem, shown.numbers
+    X = dense(problem.X)
+    low, high = X.min(axis=0) - _BORDER, X.max(axis=0) + _BORDER
+    with plotting(2.4) as axes:
+        keys = plane(axes, problem, (low[0], high[0], low[1], high[1]))
+        keys += street(axes, numbers["w"], numbers["b"])
+        keys += rings(axes, problem, floats(numbers["alpha"]) > 0)
+        for x, y, alpha in zip(X, problem.y, numbers["alpha"], strict=True):
+            side = "left" if y < 0 else "above" if alpha else "right"
+            note(axes, x, f"α = {fraction(alpha)}", side, "ink" if alpha else "fail")
+        caption = "Each row is labelled with its α, and no other α is optimal."
+        return picture(axes, keys, "The multipliers", caption)
+
+
+def pairs(shown: Counterexample) -> Picture:
+    problem, alpha = shown.problem, floats(shown.numbers["alpha"]) / shown.problem.C
+    x = dense(problem.X)[:, 0]
+    (w,), b = floats(shown.numbers["w"]), float(shown.numbers["b"])
+    with plotting(2.5) as axes:
+        name_axes(axes, "x", "α/C")
+        axes.axvspan((-1 - b) / w, (1 - b) / w, color=COLOURS["muted"], alpha=0.1, linewidth=0)
+        axes.vlines(x, 0, alpha, color=COLOURS["muted"], linewidth=0.7)
+        axes.set(ylim=(-0.06, 1.25), xlim=(x[0] - 0.4, x[-1] + 0.9), yticks=[0, 0.5, 1])
+        keys = [*classes(axes, x, alpha, problem), Key("band", "muted", "between the margins")]
+        for row in np.flatnonzero(np.diff(x) == np.diff(x).min()):
+            text = " and ".join("C" if share else "0" for share in alpha[row : row + 2])
+            note(axes, (x[row : row + 2].mean(), 1), text)
+        caption = "The pairs are equally close. What differs is where f puts them."
+        return picture(axes, keys, "Two close pairs", caption)

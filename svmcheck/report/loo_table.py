@@ -1,0 +1,60 @@
+"""The words and the cells of the table for choosing C, which the terminal and the page share."""
+
+import math
+from collections.abc import Iterator
+
+from svmcheck.theory.loo.choice import Choice, Trial
+from svmcheck.theory.loo.cross_validation import FOLDS
+from svmcheck.wording import count
+
+HEADINGS = ("C", "LOO errors", "LOO rate", "#SV/n", f"{FOLDS}-fold errors", f"{FOLDS}-fold rate")
+
+
+def headline(choice: Choice) -> str:
+    loo, C = choice.best.loo, price(choice.best.C)
+    assert loo is not None
+    errors = "at most " * bool(loo.undecided_rows) + count(loo.errors, "leave-one-out error")
+    if len(choice.trials) == 1:
+        return f"C = {C} gives {errors} in {count(loo.n, 'row')}."
+    doubt = " Not every count is certain: see the notes." * (not choice.certain)
+    return f"The best C is {C}, with {errors} in {count(loo.n, 'row')}.{doubt}"
+
+
+def cells(trial: Trial) -> tuple[str, ...]:
+    loo, folds = trial.loo, trial.cross_validation
+    if loo is None or folds is None:
+        return ("-",) * (len(HEADINGS) - 1)
+    return (
+        _errors(loo.errors, len(loo.undecided_rows)),
+        f"{loo.error_rate:.1%}",
+        f"{loo.support_vector_rate:.1%}",
+        _errors(folds.errors, folds.undecided),
+        f"{folds.errors / loo.n:.1%}",
+    )
+
+
+def remarks(choice: Choice) -> list[str]:
+    return [remark for trial in choice.trials for remark in _remarks(trial)]
+
+
+def price(C: float) -> str:
+    return "inf" if math.isinf(C) else f"{C:.12g}"
+
+
+def _errors(errors: int, undecided: int) -> str:
+    return "≤ " * bool(undecided) + f"{errors:,}"
+
+
+def _remarks(trial: Trial) -> Iterator[str]:
+    at, loo, folds = f"At C = {price(trial.C)}", trial.loo, trial.cross_validation
+    if loo is None or folds is None:
+        yield f"{at}: {trial.refusal}"
+        return
+    if loo.least_errors < loo.most_errors:
+        yield f"{at}, other tie rules give from {loo.least_errors:,} to {loo.most_errors:,} errors."
+    if not trial.certain:
+        yield (
+            f"{at}, {count(len(loo.undecided_rows), 'leave-one-out score')} and "
+            f"{count(folds.undecided, f'{FOLDS}-fold score')} are too near 0 for their sign to be "
+            "proven, and are taken as 0."
+        )

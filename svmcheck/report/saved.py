@@ -1,0 +1,113 @@
+"""Load a result that was saved as JSON, and show it again."""
+
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+from svmcheck.model.errors import InputError
+from svmcheck.model.files import FilePath
+from svmcheck.model.saved_files import read_saved, require_known_version
+
+
+class Kind(NamedTuple):
+    """Names within svmcheck, each loaded on first use: some bring Hypothesis or Matplotlib."""
+
+    record: str
+    terminal: str
+    page: str
+
+
+KINDS = {
+    "audit": Kind(
+        "auditing.result:Result", "report.terminal.audit:render", "report.html.audit:audit_page"
+    ),
+    "demo": Kind(
+        "auditing.demo:Demo", "report.terminal.audit:render_demo", "report.html.audit:demo_page"
+    ),
+    "loo": Kind(
+        "auditing.loo_result:ChoiceResult",
+        "report.saved:_render_choice",
+        "report.html.loo:choice_page",
+    ),
+    "leave_one_out": Kind(
+        "theory.loo.record:LeaveOneOut",
+        "report.terminal.console:plain",
+        "report.html.loo:count_page",
+    ),
+    "claims": Kind(
+        "testing.claims.records:ClaimsResult",
+        "report.terminal.claims:render_claims",
+        "report.html.theory.page:render_theory",
+    ),
+    "suite": Kind(
+        "testing.suite.records:SuiteResult",
+        "report.terminal.suite:render_suite",
+        "report.html.suite.page:render_suite",
+    ),
+}
+
+
+def load_result(path: FilePath) -> Any:
+    """Read what ``--json`` or ``to_json()`` wrote, as the record that it was made from.
+
+    An audit comes back as a `Result` without its training data, so it has everything but
+    ``proven_predictions``, ``repair`` and ``save_case``. A `LeaveOneOut` comes back whole. Of what
+    the other commands save, only ``to_json()`` is public. Unknown keys are ignored.
+
+    >>> import pathlib, tempfile
+    >>> from svmcheck import Problem, Solution, check
+    >>> result = check(Problem([[0], [1]], [-1, 1], C=10), Solution(alpha=[2, 2], b=0))
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "result.json")
+    ...     _ = path.write_text(result.to_json())
+    ...     print(load_result(path).cause)
+    wrong_intercept
+    """
+    return read_saved(path, _record_in, "the output of --json alone")
+
+
+def page_of(record: Any) -> str:
+    """The HTML report of a record of any kind."""
+    return str(_resolved(_kind_of(record).page)(record))
+
+
+def terminal_view_of(record: Any) -> Any:
+    return _resolved(_kind_of(record).terminal)(record)
+
+
+def verdict_of(record: Any) -> str:
+    """A record that judges nothing, such as the demo, counts as a pass."""
+    return str(getattr(record, "verdict", "pass"))
+
+
+def _record_in(document: Any) -> Any:
+    from svmcheck.auditing.from_json import record_from
+
+    return record_from(document, _resolved(_kind_in(document).record))
+
+
+def _kind_in(document: Any) -> Kind:
+    keys = document if isinstance(document, dict) else {}
+    require_known_version(keys.get("format_version", 1))
+    if "X" in keys and "solution" in keys:
+        raise InputError("This is a case file, not a result. Give it to svmcheck check.")
+    if "format_version" not in keys:
+        raise InputError("This is not a result saved by svmcheck: it has no format_version.")
+    if isinstance(keys.get("kind"), str) and keys["kind"] in KINDS:
+        return KINDS[keys["kind"]]
+    stated = f"The kind {keys['kind']!r:.40} is unknown" if "kind" in keys else "There is no kind"
+    raise InputError(f"{stated}. This svmcheck reads results of the kinds {', '.join(KINDS)}.")
+
+
+def _kind_of(record: Any) -> Kind:
+    names = {f"{cls.__module__}:{cls.__name__}" for cls in type(record).__mro__}
+    return next(kind for kind in KINDS.values() if f"svmcheck.{kind.record}" in names)
+
+
+def _resolved(name: str) -> Any:
+    return resolve_name(f"svmcheck.{name}")
+
+
+def _render_choice(result: Any) -> Any:
+    from svmcheck.report.terminal.loo import render_choice
+
+    return render_choice(result.choice, result.data, list(result.notes))

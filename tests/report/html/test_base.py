@@ -1,0 +1,104 @@
+import matplotlib
+import numpy as np
+import pytest
+
+from svmcheck import InputError
+from svmcheck.auditing.report_data.grid import grid_over, nodes
+from svmcheck.report.html import page
+from svmcheck.report.html.dataset import Decision, draw_data
+from svmcheck.report.html.destination import require_writable, write_report
+from svmcheck.report.html.svg import with_unique_ids
+from tests.examples import blobs
+
+AWKWARD = '$x^$ <b>&"漢\x00\ud800'
+SHOWN = '$x^$ <b>&"漢\\x00\\ud800'
+
+GALLERY = """{% extends "base.html" %}{% import "macros.html" as ui %}
+{% block title %}Gallery{% endblock %}{% block kicker %}{{ text }}{% endblock %}
+{% block main %}<h1>{{ text }}</h1>
+{% for status in ("pass", "fail", "inconclusive", "not_applicable") %}{{ ui.badge(status) }}
+{% endfor %}<div class="figures">
+{% for plot in plots %}{% call ui.figure(plot, "Data") %}{{ text }}{% endcall %}{% endfor %}</div>
+{% call ui.table("Wide", range(40)) %}<tr><td>1</td></tr>{% endcall %}{{ ui.code("x" * 300) }}
+{% endblock %}
+{% block footer %}{{ ui.provenance({"svmcheck": "1"}, 0, 0.01, "f" * 64, text) }}{% endblock %}"""
+
+
+def sampled(name, f, X):
+    X = np.asarray(X, dtype=float)
+    grid = grid_over(X)
+    with np.errstate(all="ignore"):
+        values = np.asarray(f(nodes(grid)), dtype=float) if grid else None
+        return Decision(name, np.asarray(f(X), dtype=float), grid, values)
+
+
+def drawing(d, functions=2):
+    X, y = blobs(d=d)
+    both = [sampled("mine", lambda A: A.sum(1), X), sampled("best", lambda A: A[:, 0] - 0.5, X)]
+    return draw_data(
+        X, y, both[:functions], classes=(AWKWARD, 1.0), features=[AWKWARD] * d, support=[0, 1]
+    )
+
+
+def gallery(plots):
+    template = page._environment().from_string(GALLERY)
+    return with_unique_ids(template.render(plots=plots, text=AWKWARD))
+
+
+def test_every_view_is_sound_and_its_labels_stay_text(open_report):
+    plots = [drawing(d, functions) for d in (1, 2, 3) for functions in (0, 1, 2)]
+    tab = open_report(gallery([*plots, plots[0]]))
+    assert tab.inner_text("h1") == SHOWN
+    assert SHOWN in tab.locator(".plot text").all_text_contents()
+
+
+def test_plots_follow_the_theme(open_report):
+    tab, inks = open_report(gallery([drawing(2)])), []
+    for scheme in ("dark", "light"):
+        tab.emulate_media(color_scheme=scheme)
+        inks.append(tab.locator(".plot text").last.evaluate("e => getComputedStyle(e).fill"))
+    assert inks[0] != inks[1]
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ('<div style="width:500px">x</div>', "sideways overflow"),
+        ('<link rel="stylesheet" href="absent.css">', "console errors"),
+        ('<a href="#nowhere">x</a>', "dead links"),
+    ],
+)
+def test_an_unsound_page_is_caught(open_report, fault, message):
+    with pytest.raises(AssertionError, match=message):
+        open_report(gallery([]).replace("<main>", f"<main>{fault}"))
+
+
+def test_the_users_matplotlib_neither_matters_nor_changes():
+    expected = drawing(2)
+    with matplotlib.rc_context({"font.size": 30, "text.usetex": True}):
+        before = dict.copy(matplotlib.rcParams)
+        assert drawing(2) == expected
+        assert dict.copy(matplotlib.rcParams) == before
+
+
+@pytest.mark.parametrize("value", [0.0, 1e-320, 1e308])
+def test_degenerate_data_can_be_drawn(value):
+    X = np.array([[value, value], [-value, value]])
+    assert "<svg" in draw_data(X, [-1, 1], [sampled("f", lambda A: A[:, 0] * 1e10, X)]).svg
+
+
+def test_a_report_makes_its_folders_but_checking_does_not(tmp_path):
+    path = require_writable(tmp_path / "a" / "b" / "report.html")
+    assert not list(tmp_path.iterdir())
+    write_report(path, "text")
+    assert [file.read_text() for file in path.parent.iterdir()] == ["text"]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [(".", "a directory"), ("data.txt", "not HTML"), ("data.txt/r.html", "Not a directory")],
+)
+def test_a_bad_path_is_refused(tmp_path, name, message):
+    (tmp_path / "data.txt").write_text("1 1:0\n")
+    with pytest.raises(InputError, match=message):
+        write_report(tmp_path / name, "text")

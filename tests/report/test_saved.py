@@ -1,0 +1,136 @@
+import json
+import math
+
+import pytest
+
+from svmcheck import InputError, Problem, leave_one_out
+from svmcheck.auditing.demo import Demo
+from svmcheck.auditing.loo_result import choice_result
+from svmcheck.report.saved import load_result, page_of, terminal_view_of, verdict_of
+from svmcheck.testing.claims.runner import run_claims
+from svmcheck.theory.catalogue import select
+from svmcheck.theory.loo.choice import choose_C
+from tests.examples import blobs
+from tests.report.html.results import MAKERS, MARKUP, page_named, result_named
+from tests.shared import ROOT
+
+SMALL = Problem(*blobs(12, apart=0.3))
+
+
+@pytest.fixture
+def loaded(tmp_path):
+    def load(text):
+        (tmp_path / "result.json").write_text(text, encoding="utf-8")
+        return load_result(tmp_path / "result.json")
+
+    return load
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_an_audit_comes_back_whole(loaded, name):
+    text = result_named(name).to_json()
+    assert loaded(text).to_json() == text
+
+
+@pytest.mark.parametrize("name", ["fail", "huge", "nan"])
+def test_a_loaded_audit_gives_the_same_page(loaded, name):
+    assert page_of(loaded(result_named(name).to_json())) == page_named(name)
+
+
+def test_infinities_keep_their_meaning(loaded):
+    infeasible, indefinite = (
+        loaded(result_named(n).to_json()) for n in ("infeasible", "indefinite")
+    )
+    assert (infeasible.objective_bounds.low, infeasible.margin) == (math.inf, math.inf)
+    assert indefinite.objective_bounds == (-math.inf, math.inf)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Demo(("one",), (result_named("nan"),)),
+        lambda: choice_result(choose_C(SMALL, [1, math.inf]), "data", ["note"], "command"),
+        lambda: leave_one_out(SMALL),
+    ],
+    ids=["demo", "loo", "leave_one_out"],
+)
+def test_the_other_kinds_come_back_whole(loaded, make):
+    record = make()
+    again = loaded(record.to_json())
+    assert (again.to_json(), page_of(again)) == (record.to_json(), page_of(record))
+    assert verdict_of(again) == "pass"
+    assert terminal_view_of(again)
+
+
+def test_claims_come_back_whole(loaded):
+    text = run_claims(select(["weak-duality"]), "standard", 0).to_json()
+    assert loaded(text).to_json() == text
+
+
+def altered(name, path, value):
+    document = inner = json.loads(result_named(name).to_json())
+    *way, last = path
+    for key in way:
+        inner = inner[key]
+    inner[last] = value
+    return json.dumps(document)
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        (["format_version"], 2, "Upgrade svmcheck"),
+        (["kind"], "poem", "'poem' is unknown"),
+        (["verdict"], '"><b>', "at 'verdict': expected one of pass, fail, inconclusive"),
+        (["findings", 1, "value"], "1", r"at 'findings\[1\].value': expected a number"),
+        (["findings", 0], {}, r"at 'findings\[0\].claim': the key 'claim' is missing"),
+        (["notes"], "text", "expected a list"),
+        (["slack"], [[1.0]], "expected a number"),
+        (["support_vectors", "free"], [2**70], "damaged at 'support_vectors.free'"),
+        (["objective_bounds"], [1.0], "damaged at 'objective_bounds'"),
+        (["problem", "classes"], [1], "the classes cannot be"),
+        (["problem", "kernel"], {"name": "poly", "gamma": 1, "coef0": 1}, "degree must be"),
+        (["evidence", "pictures", "sample", "margins"], [1.0], "lists differ in length"),
+        (["evidence", "pictures", "worst"], [40], "not in the sample"),
+    ],
+)
+def test_damage_is_named(loaded, path, value, message):
+    with pytest.raises(InputError, match=message):
+        loaded(altered("fail", path, value))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "not valid JSON"),
+        ('{"format_version": 1, "kind": "aud', "truncated"),
+        ("[1]", "no format_version"),
+        ('{"format_version": 1}', "There is no kind"),
+        ("[" * 100_000, "nested too deeply"),
+        ((ROOT / "examples" / "wrong_intercept.json").read_text("utf-8"), "svmcheck check"),
+    ],
+    ids=["empty", "cut", "list", "no kind", "deep", "case"],
+)
+def test_a_foreign_file_is_named(loaded, text, message):
+    with pytest.raises(InputError, match=message):
+        loaded(text)
+
+
+def test_a_file_sets_no_private_field(loaded):
+    assert loaded(altered("nan", ["_judgement"], {"verdict": "pass"}))._judgement is None
+
+
+def test_no_text_in_a_file_becomes_markup(loaded):
+    def marked(value, key=None):
+        if isinstance(value, dict):
+            return {name: marked(item, name) for name, item in value.items()}
+        if isinstance(value, list):
+            return [marked(item) for item in value]
+        return (
+            MARKUP if isinstance(value, str) and key not in ("kind", "verdict", "status") else value
+        )
+
+    result = loaded(json.dumps(marked(json.loads(result_named("fail").to_json()))))
+    for page in (page_of(result), result._repr_html_()):
+        assert "&lt;script&gt;" in page
+        assert "<script" not in page
