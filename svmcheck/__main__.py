@@ -1,0 +1,3 @@
+from svmcheck.cli import main
+
+main()

@@ -1,0 +1,114 @@
+"""What the commands share: options, output and exit codes."""
+
+import os
+import shlex
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+from rich.console import RenderableType
+
+from svmcheck.model.errors import InputError
+from svmcheck.report.terminal.console import console, plain
+from svmcheck.runtime import parallel, progress
+
+EXIT_CODES = {"pass": 0, "fail": 1, "bad input": 2, "inconclusive": 3}
+
+
+def _writable(path: Path | None) -> Path | None:
+    from svmcheck.report.html.destination import require_writable
+
+    return path and require_writable(path)
+
+
+AsJson = Annotated[
+    bool, typer.Option("--json", help="Print the result, alone, as JSON on standard output.")
+]
+Html = Annotated[
+    Path | None,
+    typer.Option(
+        "--html",
+        metavar="FILE",
+        help="Also write a report, as one HTML file.",
+        callback=_writable,  # before the long work starts
+    ),
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N",
+        help="The number of workers, or -1 for one on each core.",
+        show_default="threads on all cores",
+    ),
+]
+Label = Annotated[
+    str | None,
+    typer.Option(
+        metavar="COLUMN", help="The column that holds the label: its name, or its position from 0."
+    ),
+]
+Tol = Annotated[
+    float, typer.Option(help="How far a passing model may miss the optimality conditions.")
+]
+
+
+@contextmanager
+def working(description: str, jobs: int | None = None) -> Iterator[None]:
+    """The long part of a command. It must print nothing, since a bar may be showing."""
+    with parallel.workers(jobs), progress.task(description):
+        yield
+
+
+def command_line() -> str:
+    """The command that is running, without the options that only say where its result goes."""
+    kept, words = ["svmcheck"], iter(sys.argv[1:])
+    for word in words:
+        if word == "--html":
+            next(words, None)
+        elif word != "--json" and not word.startswith("--html="):
+            kept.append(word)
+    return shlex.join(kept)
+
+
+def finish(
+    verdict: str,
+    output: RenderableType,
+    html: Path | None = None,
+    page: Callable[[], str] | None = None,
+) -> NoReturn:
+    """Print a report, or a string of JSON as it is, and exit with the verdict's code.
+
+    If ``html`` names a file, ``page()`` is written to it and the path is printed.
+    """
+    _print(output if isinstance(output, str) else _rendered(output))
+    if html is not None and page is not None:
+        from svmcheck.report.html.destination import write_report
+
+        with working("Writing the report"):
+            write_report(html, page())
+        line = str(plain(f"Report: {html}"))
+        if isinstance(output, str):
+            print(line, file=sys.stderr)
+        else:
+            _print(f"\n{line}")
+    raise typer.Exit(EXIT_CODES[verdict])
+
+
+def _print(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        # Python would try the write again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # a reader that stops early changes no verdict
+            raise InputError(f"Cannot write the output: {error.strerror}.") from None
+
+
+def _rendered(output: RenderableType) -> str:
+    terminal = console()
+    with terminal.capture() as captured:
+        terminal.print(output, crop=False)  # a snippet must stay whole
+    return "\n".join(line.rstrip() for line in captured.get().splitlines())

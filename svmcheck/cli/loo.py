@@ -1,0 +1,118 @@
+"""`svmcheck loo`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from svmcheck.cli.common import AsJson, Html, Jobs, Label, command_line, finish, working
+from svmcheck.limits import DENSE_ENTRIES, FEATURE_COLUMNS
+from svmcheck.model.arguments import as_choice
+from svmcheck.model.errors import InputError
+
+if TYPE_CHECKING:
+    from svmcheck.adapters.data.record import Data
+    from svmcheck.model.kernel import Kernel
+
+_KERNELS = ("linear", "poly", "rbf", "sigmoid", "conjunctions")
+
+
+def loo(
+    data: Annotated[str, typer.Argument(help="A data file with two classes, as for audit.")],
+    more_values: Annotated[list[str] | None, typer.Argument(metavar="C", hidden=True)] = None,
+    C: Annotated[
+        list[str] | None,
+        typer.Option(
+            "-C",
+            metavar="C...",
+            help="One or several, as in -C 0.1 1 10 or -C 0.1,1,10. inf is the hard margin.",
+            show_default="1",
+        ),
+    ] = None,
+    kernel: Annotated[
+        str | None,
+        typer.Option(help=f"{', '.join(_KERNELS)}.", show_default="linear, or rbf with --gamma"),
+    ] = None,
+    gamma: Annotated[
+        float | None, typer.Option(help="For poly, rbf and sigmoid.", show_default="1/features")
+    ] = None,
+    degree: Annotated[int | None, typer.Option(help="For poly.", show_default="3")] = None,
+    coef0: Annotated[
+        float | None, typer.Option(help="For poly and sigmoid.", show_default="0")
+    ] = None,
+    loss: Annotated[str, typer.Option(help="hinge or squared_hinge.")] = "hinge",
+    intercept: Annotated[str, typer.Option(help="free, none or penalized.")] = "free",
+    label: Label = None,
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+    html: Html = None,
+) -> None:
+    """Choose C by its leave-one-out error, shown beside 5-fold cross-validation."""
+    from svmcheck.adapters.data.recognition import read_data
+    from svmcheck.adapters.data.record import Wanted
+    from svmcheck.auditing.loo_result import choice_result
+    from svmcheck.model.arrays import dense
+    from svmcheck.model.problem import Problem
+    from svmcheck.report.saved import page_of
+    from svmcheck.report.terminal.loo import render_choice
+    from svmcheck.theory.loo.choice import choose_C
+
+    path, values = _path_and_prices([data, *(more_values or [])], C or [])
+    table = read_data(path, Wanted(label=label))
+    stated = {"gamma": gamma, "degree": degree, "coef0": coef0}
+    chosen, notes = _kernel(
+        kernel or ("linear" if gamma is None else "rbf"),
+        {name: value for name, value in stated.items() if value is not None},
+        table,
+    )
+    n, d = table.X.shape
+    # Dense rows can be centred, which saves digits, and they are faster unless very wide.
+    X = dense(table.X) if n * d <= DENSE_ENTRIES and d <= FEATURE_COLUMNS else table.X
+    with working("Leaving one out", jobs):
+        choice = choose_C(
+            Problem(X, table.y, values[0], chosen, loss=loss, intercept=intercept), values
+        )
+    reading = table.description
+    result = choice_result(choice, reading, notes, command_line())
+    finish(
+        result.verdict,
+        result.to_json() if as_json else render_choice(choice, reading, notes),
+        html,
+        lambda: page_of(result),
+    )
+
+
+def _path_and_prices(words: list[str], options: list[str]) -> tuple[Path, list[float]]:
+    """An option takes one word, so the rest of `-C 0.1 1 10` arrives among the arguments."""
+    path = next((word for word in words if _numbers(word) is None), words[0])
+    words.remove(path)
+    if words and not options:
+        raise InputError(f"Give one data file, and values of C after -C; not {words[0]!r:.60}.")
+    values: list[float] = []
+    for word in options + words:
+        if (numbers := _numbers(word)) is None:
+            raise InputError(f"-C takes numbers, as in -C 0.1,1,10 or -C inf; not {word!r:.60}.")
+        values += numbers
+    return Path(path), values or [1.0]
+
+
+def _numbers(word: str) -> list[float] | None:
+    try:
+        return [float(part) for part in word.replace(",", " ").split()] or None
+    except ValueError:
+        return None
+
+
+def _kernel(name: str, stated: dict[str, float], table: "Data") -> tuple["Kernel", list[str]]:
+    """The kernel, and a note on each parameter that was assumed or ignored."""
+    from svmcheck.adapters.libsvm_lines import uses_index_zero
+    from svmcheck.model.kernel import PARAMETERS, Kernel
+
+    as_choice(name, "--kernel", _KERNELS)
+    used = {key: value for key, value in stated.items() if key in PARAMETERS[name]}
+    notes = [f"--{key} has no effect on the {name} kernel." for key in stated if key not in used]
+    if "gamma" in PARAMETERS[name] and "gamma" not in used:
+        features = table.X.shape[1] - (table.literal and not uses_index_zero(table.X))
+        used["gamma"] = 1 / features
+        notes.append(f"No --gamma was given, so it is 1/features = 1/{features}, as in LIBSVM.")
+    return Kernel(name, **used), notes

@@ -1,0 +1,21 @@
+"""`svmcheck report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from svmcheck.cli.common import AsJson, Html, finish
+
+
+def report(
+    result: Annotated[Path, typer.Argument(help="What --json or to_json() wrote.")],
+    as_json: AsJson = False,
+    html: Html = None,
+) -> None:
+    """Show a saved result again. The exit code is that of the run which made it."""
+    from svmcheck.report.saved import load_result, page_of, terminal_view_of, verdict_of
+
+    record = load_result(result)
+    output = record.to_json() if as_json else terminal_view_of(record)
+    finish(verdict_of(record), output, html, lambda: page_of(record))

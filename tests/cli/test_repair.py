@@ -1,0 +1,42 @@
+import json
+
+import numpy as np
+from sklearn.datasets import load_iris
+from sklearn.svm import SVC
+
+import svmcheck as library
+from svmcheck.cli.repair import with_repair
+from tests.cli.program import svmcheck
+from tests.shared import ROOT
+
+FILES = ROOT / "examples" / "rings_stopped_early.model", ROOT / "examples" / "rings.txt"
+
+
+def test_a_failed_audit_ends_with_a_case_that_passes(tmp_path):
+    run = svmcheck("audit", *FILES, "-C", "10", "--json", "--repair", tmp_path / "right.json")
+    assert run.returncode == 1
+    assert "training predictions. Saved as" in json.loads(run.stdout)["notes"][-1]
+    assert library.check(*library.load_case(tmp_path / "right.json"), tol=1e-6).verdict == "pass"
+
+
+def test_the_verdict_stands_where_there_is_no_optimum(tmp_path):
+    problem = library.Problem([[0], [1], [2]], [0, 1, 0], C=np.inf)
+    library.save_case(tmp_path / "case.json", problem, library.Solution(w=[1], b=0))
+    run = svmcheck("check", tmp_path / "case.json", "--repair", tmp_path / "right.json")
+    assert (run.returncode, "No repair was saved" in run.stdout) == (1, True)
+    assert not (tmp_path / "right.json").exists()
+
+    run = svmcheck("check", tmp_path / "case.json", "--repair", tmp_path / "case.json")
+    assert (run.returncode, "would replace" in run.stderr) == (2, True)
+
+
+def test_each_pair_gets_a_file(tmp_path):
+    X, y = load_iris(return_X_y=True)
+    with_repair(library.audit(SVC().fit(X, y), X, y), tmp_path / "right.json")
+    assert library.load_case(tmp_path / "right-2.json")[0].classes == (1, 2)
+    assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_no_part_s_file_replaces_an_input(tmp_path):
+    run = svmcheck("audit", FILES[0], tmp_path / "data-0.csv", "--repair", tmp_path / "data.csv")
+    assert (run.returncode, "would replace" in run.stderr) == (2, True)
