@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from svmcheck.adapters.data.record import Data
     from svmcheck.model.kernel import Kernel
 
+# Not read from the model, which would make --help wait for NumPy.
 _KERNELS = ("linear", "poly", "rbf", "sigmoid", "conjunctions")
 
 

@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 
 from svmcheck import InputError, NotSeparableError, SolverError
 from svmcheck.cli.loo import loo
+from svmcheck.model.kernel import PARAMETERS
 from svmcheck.theory.loo import choice
 from tests import shared
 
@@ -54,6 +55,13 @@ def test_the_table_marks_the_best_and_states_its_rules(run):
     ]
     for phrase in ("LOO rate", "#SV/n", "5-fold", "midpoint", "6 rows, 1 feature", "1/features"):
         assert phrase in " ".join(output.split())
+
+
+@pytest.mark.parametrize("name", sorted(PARAMETERS.keys() - {"precomputed"}))
+def test_every_kernel_with_a_formula_is_offered(run, name):
+    assert name in run("--help").stdout
+    with pytest.raises(InputError, match=f"--kernel.*{name}"):
+        run("DATA --kernel other")
 
 
 def test_options_reach_the_problem(run):

@@ -30,7 +30,8 @@ UNMET = {
 
 @pytest.mark.parametrize("name", CLAIMS)
 def test_claim(name):
-    run_claim(CLAIMS[name]).raise_unless_passed()
+    record = run_claim(CLAIMS[name])
+    assert record.verdict == "pass", f"{record.summary}\nExample: {record.failure}"
 
 
 @pytest.mark.sweep(one_in=4)

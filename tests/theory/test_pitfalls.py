@@ -132,7 +132,7 @@ def test_scikit_learn_makes_the_five_errors_too():
 @pytest.mark.parametrize("name", BY_ID)
 def test_the_form_that_holds_is_confirmed_on_generated_data(name):
     record = run_claim(BY_ID[name], seed=1)
-    record.raise_unless_passed()
+    assert record.verdict == "pass", f"{record.summary}\nExample: {record.failure}"
     assert min(clause.checked for clause in record.clauses) > 0
 
 

@@ -132,7 +132,9 @@ def _likely_label(table: Table, columns: list[int], wanted: Wanted) -> int | Non
          and (wanted.kind == "regression" or _could_be_classes(table, k))],
     ]  # fmt: skip
     if wanted.kind != "regression":
-        clues.append([k for k in columns if table.is_text(k) and not _any_number(table.columns[k])])
+        words = [k for k in columns if table.is_text(k) and not _any_number(table.columns[k])]
+        least = 1 if wanted.kind == "one_class" else 2
+        clues.append([k for k in words if len(np.unique(table.columns[k])) >= least])
     if wanted.kind == "classification":
         clues.append([k for k in {*columns[:1], *columns[-1:]} if _could_be_classes(table, k)])
     for candidates in clues:

@@ -83,12 +83,6 @@ class ClaimRecord:
     counterexamples: tuple[CounterexampleRecord, ...]
     failure: Failure | None
 
-    def raise_unless_passed(self) -> None:
-        __tracebackhide__ = True
-        if self.verdict != "pass":
-            example = f"\nExample: {strict_json.dumps(self.failure)}" if self.failure else ""
-            raise AssertionError(f"{self.id} ({self.verdict}): {self.summary}{example}")
-
 
 @dataclass(frozen=True)
 class CurvePoint:

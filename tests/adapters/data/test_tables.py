@@ -129,6 +129,7 @@ def with_line(number, text):
         ("a;y\n1,500;0\n2,250;1\n", {}, "decimal comma or a thousands separator"),
         ("a;y\n1.5;0\n2,25;1\n", {}, "decimal comma or a thousands separator"),
         (CLEAN, {"kind": "regression"}, "--label"),
+        ("a,site,kind\n0.5,north,0\n0.7,north,1\n", {}, "column 'site'.*Encode or remove it"),
         ("1,0.5,0\n0,0.7,1\n1,0.2,1\n0,0.1,0\n", {}, "--label"),
         (CLEAN, {"label": "4"}, "no column '4'. Its columns are 'a', 'b c'"),
         (HEADER, {}, "has no data"),

@@ -47,8 +47,7 @@ def test_a_false_claim_fails_with_a_shrunk_example():
     assert [len(row) for row in record.failure.case["X"]] == [1] * 4
     assert record.failure.seed == 0
     assert record.checked <= 20  # shrinking is not counted
-    with pytest.raises(AssertionError, match=r"toy \(fail\).*4 exceeds 3"):
-        record.raise_unless_passed()
+    assert "4 exceeds 3" in record.summary
 
 
 @pytest.mark.parametrize(
@@ -63,8 +62,7 @@ def test_a_false_claim_fails_with_a_shrunk_example():
 def test_what_was_not_checked_does_not_pass(check, words):
     record = run_claim(claim_of(check, examples=2))
     assert record.verdict == "inconclusive"
-    with pytest.raises(AssertionError, match=words):
-        record.raise_unless_passed()
+    assert words in record.summary
 
 
 def test_examples_are_counted_by_clause_with_the_worst_residual():
