@@ -17,7 +17,7 @@ from svmcheck.auditing.result import Result
 from svmcheck.checks.candidate import candidate_of
 from svmcheck.checks.form import Form
 from svmcheck.checks.kernel_space import float_space
-from svmcheck.checks.nu import implied_problem
+from svmcheck.checks.nu import implied_problem, narrower_problem
 from svmcheck.checks.outputs import stated_intercept
 from svmcheck.checks.residual import worst_rows
 from svmcheck.checks.space import Space
@@ -76,10 +76,10 @@ def examine(
     with np.errstate(all="ignore"):  # overflow ends as NaN or infinity, which never passes
         if broken := _non_finite(solution):
             result = not_a_model(Form(problem), tol, *broken)
-        else:
-            problem = implied_problem(problem, solution, tol)
+        elif problem.nu is None:
             result = _judged(float_space(Form(problem)), solution, tol, causes)
-            result = result if problem.nu is None else held_to_nu(result, problem, solution)
+        else:
+            problem, result = _judged_with_nu(problem, solution, tol, causes)
     return replace(result, _problem=problem, _solution=solution)
 
 
@@ -88,6 +88,22 @@ def validated_tol(value: Any) -> float:
     if not 0 < tol < MAX_TOL:
         raise InputError(f"tol must be above 0 and below {MAX_TOL}, not {tol:g}.")
     return tol
+
+
+def _judged_with_nu(
+    problem: Problem, solution: Solution, tol: float, causes: Collection[str] | None
+) -> tuple[Problem, Result]:
+    """As the C or ε form that the solution implies. ν is checked on either reading of it."""
+
+    def read_as(form: Problem, causes: Collection[str] | None) -> tuple[Problem, Result]:
+        result = _judged(float_space(Form(form)), solution, tol, causes)
+        return form, held_to_nu(result, form, solution)
+
+    first = read_as(implied_problem(problem, solution, tol), causes)
+    if first[1].verdict != "fail" or (narrower := narrower_problem(problem, solution)) is None:
+        return first
+    second = read_as(narrower, ())
+    return first if second[1].verdict == "fail" else second
 
 
 def _judged(space: Space, solution: Solution, tol: float, causes: Collection[str] | None) -> Result:

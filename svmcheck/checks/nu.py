@@ -51,6 +51,17 @@ def implied_problem(problem: Problem, solution: Solution, tol: float) -> Problem
     return changed(problem, epsilon=0.0 if short and tube.low <= ABSOLUTE_STOP else tube.high)
 
 
+def narrower_problem(problem: Problem, solution: Solution) -> Problem | None:
+    """A second reading of a lone w, where ν nearly ties and so leaves ε a gap to lie in.
+
+    The row at the gap's low end may hold a tiny multiplier, which matters if that row is long.
+    """
+    if problem.nu is None or problem.kind != "regression" or solution.alpha is not None:
+        return None
+    tube = _tube(problem, solution)
+    return changed(problem, epsilon=tube.low) if tube.low < tube.high else None
+
+
 def implied_is_blurred(problem: Problem, solution: Solution, tol: float) -> bool:
     """Whether rounding leaves the C that a lone w implies, or the objective at its ε, in doubt by
     more than tol. `problem` is the implied one."""

@@ -23,7 +23,7 @@ from svmcheck.checks.residual import residual
 from svmcheck.checks.verdict import Judgement
 from svmcheck.model.problem import Problem, changed
 from svmcheck.model.solution import Solution
-from svmcheck.tolerances import ABSOLUTE_STOP
+from svmcheck.tolerances import ABSOLUTE_STOP, FLAT_FRACTION, NOISE_UNIT
 from svmcheck.wording import number, percent
 
 CLAIM = "nu-property"
@@ -34,6 +34,12 @@ _BLURRED = Outcome(
     "Give alpha too.",
     "low_precision",
     CLAIM,
+)
+_FLAT = Outcome(
+    "inconclusive",
+    "its predictions vary so little beside the width of its tube that w alone does not show its ν",
+    "Give alpha too.",
+    claim=CLAIM,
 )
 
 
@@ -53,7 +59,8 @@ def held_to_nu(result: Result, problem: Problem, solution: Solution) -> Result:
             "bounds are those of that problem."
         )
         result = with_note(result, note)
-    if (shares := _shares(judgement, problem, tol)) is None:
+    band = tol * judgement.candidate.unit
+    if (shares := _shares(judgement, problem, tol, band)) is None:
         fact = "without multipliers ν is checked on the optimum, and none could be certified"
         if result.verdict != "pass":
             return with_findings(result, unmeasured(CLAIM, "inconclusive", f"W{fact[1:]}."))
@@ -80,19 +87,31 @@ def held_to_nu(result: Result, problem: Problem, solution: Solution) -> Result:
             outcome = Outcome("inconclusive", fact, "Train with a tighter tolerance.", claim=CLAIM)
             measured = replace(measured, status="inconclusive")
         result = replace(overruled(result, outcome), multipliers_valid=None)
+    elif result.verdict == "pass" and _too_flat(judgement, problem, tol):
+        result, measured = overruled(result, _FLAT), replace(measured, status="inconclusive")
     return with_findings(result, Finding(CLAIM, measured.status, miss, tol, (), sentence))
 
 
 def _within_stop(judgement: Judgement, problem: Problem, tol: float) -> bool:
     if judgement.multipliers is not None or problem.epsilon is None:
         return False
-    shares = _shares(judgement, problem, tol, ABSOLUTE_STOP)
+    shares = _shares(judgement, problem, tol, max(tol * judgement.candidate.unit, ABSOLUTE_STOP))
     return shares is None or shares.multipliers == problem.nu
 
 
-def _shares(
-    judgement: Judgement, problem: Problem, tol: float, least_band: float = 0.0
-) -> Shares | None:
+def _too_flat(judgement: Judgement, problem: Problem, tol: float) -> bool:
+    """Whether ν was met only by a change of ε that is large beside f, and so takes another w."""
+    if judgement.multipliers is not None or problem.epsilon is None:
+        return False
+    candidate = judgement.candidate
+    band = max(FLAT_FRACTION * candidate.bulk_spread / 2, NOISE_UNIT * candidate.unit)
+    if band >= tol * candidate.unit:
+        return False
+    shares = _shares(judgement, problem, tol, band)
+    return shares is None or abs(shares.multipliers / (problem.nu or 1.0) - 1) > tol
+
+
+def _shares(judgement: Judgement, problem: Problem, tol: float, band: float) -> Shares | None:
     if (rule := judgement.multipliers) is not None:
         alpha = np.asarray(rule.candidate.alpha)
         shares = shares_of(rule.candidate, alpha, tol)
@@ -100,7 +119,6 @@ def _shares(
     if problem.epsilon is None:
         return _optimal_shares(problem, tol)
     # Σα falls as the tube widens, in jumps. So it has only to pass ν within the band of this ε.
-    band = max(tol * judgement.candidate.unit, least_band)
     narrow, wide = (
         _optimal_shares(changed(problem, epsilon=max(problem.epsilon + side, 0.0)), tol)
         for side in (-band, band)

@@ -130,3 +130,11 @@ def test_a_penalised_b_that_is_recovered_shares_the_rounding_of_alpha():
     problem = Problem(np.add(X, 1e7), [1, -1, -1, 1, 1], np.inf, intercept="penalized")
     solution = model_of(optimum(problem)).rounded(problem, "both", with_b=False)
     assert check(problem, solution, tol=1e-6).verdict != "fail"
+
+
+@pytest.mark.parametrize("with_b", [True, False])
+def test_a_nu_that_nearly_ties_because_a_long_row_needs_so_little_alpha(with_b):
+    """ν = ½ + 1.25e-8, and that excess makes all of the second weight."""
+    X, y = [[-1, 0], [1, 0], [0, -1e4], [0, 1e4]], [-3, 3, -1.5, 1.5]
+    problem = Problem(X, y, 0.1, kind="regression", epsilon=1)
+    assert verdicts(problem, with_nu=True, with_b=with_b, forms=["w"]) == {"pass"}

@@ -146,3 +146,16 @@ def test_a_regression_whose_w_shifts_every_prediction():
     best = solve(problem)
     assert_held_back(problem, Solution(w=best.w + 2e-8, b=0), "predictions are all shifted")
     assert check(problem, Solution(w=best.w + 1e-9, b=0)).verdict == "pass"
+
+
+@pytest.mark.parametrize("C", [1e-3, 1e-8])
+def test_a_nu_regression_whose_f_is_flat_beside_its_tube(C):
+    """w* = C, and each smaller w is the optimum for a smaller ν, at nearly the same ε."""
+    problem = Problem([[-1], [1]], [-1, 1], C, kind="regression", nu=0.5)
+    verdicts = [check(problem, Solution(w=[k * C], b=0)).verdict for k in (1, 0, 0.3, 1.3)]
+    assert verdicts == ["pass", "inconclusive", "inconclusive", "inconclusive"]
+
+
+def test_a_nu_regression_whose_optimum_is_constant_still_passes():
+    problem = Problem([[0], [0], [1], [1]], [-1, 1, -1, 1], kind="regression", nu=0.3)
+    assert check(problem, Solution(w=[0], b=0)).verdict == "pass"
