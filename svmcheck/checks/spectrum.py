@@ -44,7 +44,9 @@ def spectrum_of(K: Dense, rows: Rows, *, sampled: bool) -> Spectrum:
     eigenvalues = np.linalg.eigvalsh(scaled)
     least, norm = float(eigenvalues[0]), float(np.abs(eigenvalues).max())
     rounding = norm * roundoff(EIGENVALUE_ROUNDINGS * len(K) + LIBM_ROUNDINGS)
-    if (K == K.astype(np.float32)).all() and (K != np.round(K)).any():
+    with np.errstate(over="ignore"):  # an entry too large for float32 is simply not one
+        single = (K == K.astype(np.float32)).all()
+    if single and (K != np.round(K)).any():
         rounding = max(rounding, norm * FLOAT32_EIGENVALUE)
     if least >= -rounding:
         lift = max(norm * EIGENVALUE_ERROR - least, 0.0)

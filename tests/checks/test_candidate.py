@@ -87,6 +87,17 @@ class TestBlur:
         assert candidate.blur[0] == near([2 * moved * ULP] * 2)
         assert candidate.blur[1] == near((4 * moved + 100) * ULP)
 
+    @pytest.mark.parametrize(
+        ("nu", "b", "read_off"), [(None, None, 1), (0.5, 0, 1), (0.5, None, 2)]
+    )
+    def test_a_b_or_an_epsilon_that_is_read_off_a_row_adds_that_of_the_row(self, nu, b, read_off):
+        problem = tube([2, 6], [0, 1], None if nu else 0.1, nu=nu)
+        assert model(problem, w=[7], b=b).blur[0] == near([14 * ULP * (1 + read_off)] * 4)
+
+    def test_a_penalised_b_that_is_recovered_adds_that_of_alpha(self):
+        problem = line([0, 0], [-1, 1], intercept="penalized", intercept_scaling=2)
+        assert model(problem, [-3, -3], b=None).blur[1] == near(4 * 6 * ULP)
+
     def test_without_multipliers_they_add_none(self):
         candidate = model(self.problem, w=[7], w_error=1)
         assert (candidate.alpha_blur, candidate.witness_rounding, candidate.imbalance) == (0, 0, 0)

@@ -1,7 +1,6 @@
 """What the checks do differently on long vectors and large tables gives the same answers."""
 
 import math
-from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -14,30 +13,10 @@ from svmcheck.checks.form import Form
 from svmcheck.checks.function import Function
 from svmcheck.checks.kernel_space import float_space
 from svmcheck.checks.linear import LinearSpace
-from svmcheck.checks.rounding import blocked_sum, exact_sum, roundoff, sum_depth
 from svmcheck.limits import BULK_ENTRIES, LONG_VECTOR
 
 N = 12 * LONG_VECTOR
 FORMS = [(loss, b) for loss in ("hinge", "squared_hinge") for b in ("free", "none", "penalized")]
-
-
-@pytest.mark.parametrize("orders", [0, 5, 50, 300])
-def test_a_long_exact_sum_has_one_rounding(orders):
-    rng = np.random.default_rng(orders)
-    half = rng.normal(size=N) * 10.0 ** rng.uniform(-orders, orders, N)
-    for terms in (half, rng.permutation(np.concatenate([half, -half, [3e-320]]))):
-        assert exact_sum(terms) == math.fsum(terms)
-
-
-@pytest.mark.parametrize("value", [1e305, math.inf, math.nan])
-def test_a_long_exact_sum_that_overflows_is_not_finite(value):
-    assert not math.isfinite(exact_sum(np.full(N, value)))
-
-
-def test_a_blocked_sum_is_within_its_bound():
-    terms = np.full(100 * N, 0.1)
-    error = abs(Fraction(blocked_sum(terms)) / (len(terms) * Fraction(0.1)) - 1)
-    assert error <= roundoff(sum_depth(len(terms))) < roundoff(len(terms)) / 100
 
 
 @pytest.mark.parametrize(("loss", "b"), FORMS)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from svmcheck import Problem, check, solve
 from svmcheck.checks.multipliers import Multipliers
 from tests.checks.on_paper import (
     OPEN_FAIL,
@@ -119,6 +120,10 @@ class TestIntercept:
                 TOL + 2.0**-7,
             )
 
+    def test_negative_multipliers_blur_it_as_much(self):
+        problem = line([0, 0], [-1, 1], intercept="penalized", intercept_scaling=2)
+        assert rule(problem, [-(2.0**42)] * 2, b=1.5 * TOL).intercept.status == "inconclusive"
+
     def test_a_wrong_b_is_not_held_against_the_feasibility_of_alpha(self):
         for intercept in ("free", "none", "penalized"):
             judged = rule(pair(intercept=intercept), HALVES, b=0.5)
@@ -160,6 +165,14 @@ class TestGivenW:
             return rule(pair(at=4), [alpha] * 2, [8 * alpha, t], unit=unit).stationarity.status
 
         assert_limits(status, unit * TOL / 4, unit * TOL / 4)
+
+    def test_that_length_is_the_least_that_rounding_allows(self):
+        assert rule(pair(at=4), HALVES, [4, 0.031], norm2_error=7).stationarity.status != "pass"
+
+    def test_an_exact_optimum_has_the_w_of_its_alpha(self):
+        judgement = check(pair(), solve(pair(), "exact"))._judgement
+        assert judgement.candidate.f.witness is not None
+        assert judgement.multipliers.stationarity.status == "pass"
 
     def test_it_alone_can_decide(self):
         assert_limits(lambda t: rule(pair(), HALVES, [1, t]).verdict, TOL, TOL)
@@ -217,6 +230,18 @@ class TestRebuilding:
 
         assert_limits(lambda share: judged(share).verdict, TOL, TOL)
 
+    def test_feasibility_is_not_judged_by_a_worse_repair_than_the_one_known(self):
+        """Taking the imbalance off all negative rows alike would unbalance the two long ones."""
+        problem = Problem([[0, 0], [2, 0], [1, 100], [1, 100]], [-1, 1, -1, 1], 10)
+        judged = rule(problem, [0.5001, 0.5, 10, 10], b=-1)
+        assert (judged.verdict, judged.dual.value) == ("pass", pytest.approx(1e-4 / 21.0001))
+
+    def test_dust_whose_pulls_cancel_is_swept_too(self):
+        X = [[-1, 0], [1, 0], [3, 10], [3, -10]]
+        judged = rule(Problem(X, [-1, 1, 1, 1], 10, intercept="none"), [0.5, 0.4988, 2e-4, 2e-4])
+        assert (judged.verdict, judged.flat) == ("pass", False)
+        np.testing.assert_allclose(judged.cleaned, [0.5, 0.4988, 0, 0])
+
     def test_swept_dust_is_no_violation_and_no_support_vector(self):
         judged = self.dusty(0.009)
         assert (judged.slackness.status, judged.slackness.rows) == ("pass", ())
@@ -264,6 +289,16 @@ class TestFlatness:
             return rule(problem, [0.01, 0.01, 0], b=0.98 + miss).flat
 
         assert either_side(flat, span / 10) == (False, True)
+
+    @pytest.mark.parametrize(("blur", "limit"), [(0, 0.1), (0.05, 0.15)])
+    def test_mending_the_equality_may_turn_w_by_the_root_of_tol(self, blur, limit):
+        """Both rows are at 1000 in the second feature, so only b takes up that weight."""
+        problem = Problem([[-1, 1000], [1, 1000]], [-1, 1], 10)
+
+        def turned(t):
+            return rule(problem, [0.5, 0.5 + t / 1000], b=-1000 * t, blur=blur).turned
+
+        assert either_side(turned, limit, by=0.02) == (False, True)
 
     def test_an_exact_constant_is_not_flat(self):
         assert not rule(line([0, 0], [-1, 1]), [10, 10]).flat

@@ -6,7 +6,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from svmcheck import Kernel, Solution
+from svmcheck.checks import repair
+from svmcheck.checks.candidate import candidate_of
 from svmcheck.checks.form import Form
+from svmcheck.checks.kernel_space import float_space
 from svmcheck.checks.repair import allowed, backward_error, correction, extent
 from svmcheck.checks.violations import margin_misses, violations_of
 from tests.checks.on_paper import TOL, either_side, line, model, pair
@@ -64,6 +68,13 @@ def test_without_a_free_intercept_there_is_no_equality(intercept):
     assert_array_equal(correction(candidate, np.zeros(2), np.full(2, 10)), [0, -2])
 
 
+@pytest.mark.parametrize("sign", [-1, 1])
+@pytest.mark.parametrize(("leeway", "taken"), [(0, 1), (0.25, 0.75), (3, 0)])
+def test_an_imbalance_is_mended_only_beyond_the_leeway(sign, leeway, taken):
+    delta = correction(model(pair(), [2, 1][::sign]), np.zeros(2), np.full(2, 10), leeway)
+    assert delta[0] - delta[1] == pytest.approx(-sign * taken)
+
+
 def moved(candidate, delta, offset=(0, 0), offset_error=0.0, band=TOL):
     return backward_error(candidate, np.array(delta), np.array(offset), offset_error, TOL, band)
 
@@ -72,6 +83,23 @@ def test_the_backward_error_compares_f_with_the_function_of_the_new_multipliers(
     """w grows by ½, of which the given f already had ⅛."""
     found = moved(model(pair(), [2, -2], error=0.01), [0.25, 0.25], [-0.125, 0.125], 0.02)
     assert (found.change, found.movement, found.error) == pytest.approx((0.125, 0.375, 0.03))
+
+
+def test_the_turn_of_w_is_at_least_what_is_reported():
+    assert moved(model(pair(), [2, 2], norm2_error=0.09), [0.25, 0.25]).turn == pytest.approx(0.4)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "step", "computed"),
+    [("poly", 0.005, True), ("poly", 0.5, False), ("linear", 0.5, True)],
+)
+def test_a_costly_pass_is_saved_only_where_the_change_alone_fails(
+    monkeypatch, kernel, step, computed
+):
+    monkeypatch.setattr(repair, "EXPLAIN_PASS", 0)
+    candidate = candidate_of(float_space(Form(pair(kernel=Kernel(kernel)))), Solution([1, 1], b=0))
+    found = moved(candidate, [step, step])
+    assert (found.error < found.movement) == computed
 
 
 def test_a_penalised_intercept_moves_with_the_multipliers():
@@ -152,6 +180,15 @@ class TestDust:
         """The centre is at 4, and the last row is 3 from it."""
         candidate = model(line([1, 4, 7], [-1, 1, 1]), [1, 1, 1e-4], [2 / 3], -5 / 3)
         assert violations_of(candidate, TOL, 1).dust_movement == pytest.approx(1e-4 * 7 * 3)
+
+    def test_below_the_bound_only_what_is_missing_counts(self):
+        problem = line([-1, 0.5], [-1, 1], 1, intercept="none")
+        found = violations_of(model(problem, [0.5, 0.999], [1]), TOL, 1)
+        assert found.dust[1]
+        assert found.dust_movement == pytest.approx(0.001 * 0.5)
+
+    def test_negative_multipliers_count_by_their_size(self):
+        assert self.violations([2, 2], [1e-5, -1], heavy=1).dust[1]
 
     def test_alpha_is_first_clipped_to_its_box(self):
         assert_array_equal(self.violations([2], [-1], heavy=2e4).alpha, [1e4, 0])

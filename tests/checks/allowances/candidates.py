@@ -89,5 +89,8 @@ def measure_candidate(magnified, problem, parts, size):
             for module in (multipliers, classifier):
                 patch.setattr(module, "residual", recorded)
             assert classifier.Classifier(candidate, reference, TOL).verdict
-            assert parts == "w" or multipliers.Multipliers(candidate, TOL).slackness
+            if parts != "w":
+                rule = multipliers.Multipliers(candidate, TOL)
+                assert rule.verdict
+                assert rule.slackness
         return found
