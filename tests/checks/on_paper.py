@@ -65,6 +65,10 @@ class WidenedSpace(LinearSpace):
             norm2=Interval(scores.norm2.low - norm2_error, scores.norm2.high + norm2_error),
         )
 
+    def scores_at(self, f, X):
+        values, error = super().scores_at(f, X)
+        return values, error + self.widening[0].max()
+
 
 @dataclass(frozen=True, eq=False)
 class Coarse(Candidate):

@@ -96,6 +96,13 @@ class TestObjective:
         judged = rule(pair(math.inf), [0.9, 0], 0, WIDE, below=0.5, above=math.inf, radius=9)
         assert (judged.verdict, judged.excess.value) == ("fail", math.inf)
 
+    def test_with_a_margin_unknown_only_the_length_of_w_can_fail(self):
+        unknown = {"error": [math.nan, 0]}
+        statuses = (rule(pair(), [w, 0], 0, WIDE, **unknown).excess.status for w in (1, 2))
+        assert tuple(statuses) == OPEN_FAIL
+        one_class = line([1, 2], None, 1, kind="one_class", nu=0.5)
+        assert rule(one_class, [1], -1, ([1], -1, -0.5), **unknown).excess.status == "inconclusive"
+
     def test_a_soft_margin_always_holds(self):
         primal = rule(pair(), [-1, 0], 0, WIDE).primal
         assert (primal.status, primal.value) == ("pass", 0)
@@ -134,6 +141,21 @@ class TestDistance:
 
         assert_limits(status, 0.1, 0.1)
 
+    def test_the_doubt_about_both_parts_of_the_optimum_counts(self):
+        """The same problem, with w* and b*/B each known to C/20. Only b is wrong."""
+        C = SMALL_C
+        options = {"intercept": "penalized", "intercept_scaling": 2, "sample_weight": [1, 2]}
+        problem = line([-1, 1], [-1, 1], C, **options)
+        best = model(problem, w=[3 * C], b=4 * C, drift=C / 10)
+        certificate = Certificate(best, *[3 * C - 6.5 * C**2] * 2, C / 20)
+
+        def status(t):
+            own = model(problem, w=[3 * C], b=(4 + 2 * t) * C)
+            return Classifier(own, certificate, TOL).distance.status
+
+        passes_to = math.sqrt(TOL * (2.95**2 + 1.95**2) - 0.05**2) - 0.05
+        assert_limits(status, passes_to, 0.1 * math.hypot(3.05, 2.05) + 0.05)
+
     def test_a_large_penalised_b_does_not_excuse_w(self):
         C = SMALL_C
         options = {"intercept": "penalized", "intercept_scaling": 9, "sample_weight": [1, 2]}
@@ -168,6 +190,14 @@ class TestIntercept:
             assert PASS_FAIL == either_side(
                 lambda b, s=sign: rule(problem, [1, 0], s * b, WIDE).intercept.status, TOL
             )
+
+    def test_and_its_value_is_then_that_b(self):
+        assert rule(pair(intercept="none"), [1, 0], -0.5, WIDE).intercept.value == 0.5
+
+    def test_in_a_regression_b_is_loose_from_the_root_of_tol_in_the_unit(self):
+        problem = tube([0, 0], [-4, 4], 4)
+        loose = either_side(lambda b: rule(problem, [0], b, ([0], 0, 0)).loose_intercept, 0.4)
+        assert loose == (False, True)
 
     def test_in_a_regression_the_shift_counts_in_the_unit(self):
         """With ε = 4 and a huge C, any slack that the shift leaves is fatal."""
@@ -213,6 +243,7 @@ class TestConstants:
         for verdict in (
             lambda t: self.constant([t, 0], **errors).verdict,
             lambda t: self.constant([t / 2, 0], -1 + t / 2, **errors).verdict,
+            lambda t: self.constant([t / 2, 0], -1 - t / 2, **errors).verdict,
         ):
             assert_limits(verdict, passes_to, fails_from)
 
@@ -227,6 +258,19 @@ class TestConstants:
         assert PASS_OPEN == either_side(
             lambda gain: self.constant([0.001, 0], below=2 * gain).verdict, 1e-9
         )
+
+    def test_doubt_about_the_size_of_the_optimum_decides_nothing(self):
+        assert self.constant([0, math.sqrt(3 * TOL)], below=1).constant == "inconclusive"
+        assert self.constant(below=3e-9, above=2).constant == "inconclusive"
+        assert self.constant(below=1, above=-1.5e-9).constant == "inconclusive"
+
+    def test_a_constant_passes_though_the_optimal_w_is_in_doubt(self):
+        assert self.constant([0.001, 0], radius=1).verdict == "pass"
+
+    def test_and_though_its_b_changes_every_class(self):
+        """Without an intercept, the optimal constant is 0."""
+        problem = line([1, 1], [-1, 1], 1, intercept="none")
+        assert rule(problem, [0], 0.001, ([0], 0, 2)).verdict == "pass"
 
     def test_and_from_there_on_w_counts(self):
         """At a tiny C the optimum gains C of itself over f = 0."""

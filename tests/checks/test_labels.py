@@ -52,6 +52,16 @@ def test_where_the_optimum_may_count_as_constant_any_short_w_is_allowed_for():
     )
 
 
+def test_that_length_is_added_wherever_the_optimum_could_be_so_short():
+    """‖w*‖ may be 0, and is at most 1. The rows are 2 apart, and out of order by 2·w."""
+
+    def status(high):
+        return against([1, -1], w=[0.5**0.5, 0], high=high, norm2_error=0.5).order.status
+
+    allowed = 0.5**0.5 - 0.1 - TOL / 2
+    assert either_side(status, allowed**2 / (2 * TOL)) == ("fail", "inconclusive")
+
+
 def test_only_training_rows_that_miss_by_more_than_tol_are_named():
     def rows(w):
         return against([1, 1, 1], [[-50, 0]], w=[w, 0]).rows

@@ -9,7 +9,8 @@ from svmcheck.checks.candidate import Candidate
 from svmcheck.checks.form import Form
 from svmcheck.checks.function import Function
 from svmcheck.checks.kernel_space import float_space
-from svmcheck.checks.recovery import Recovery
+from svmcheck.checks.recovery import Recovery, _eigenfunctions
+from svmcheck.checks.rounding import roundoff
 from tests.checks.on_paper import TOL, either_side, line, model, pair, samples
 
 
@@ -81,6 +82,28 @@ def test_an_allowance_is_spent_on_staying_near_the_optimum(allowance, at):
     assert found.nearest(0.6).f.w[0] * at == pytest.approx(0.5, abs=1e-9)
 
 
+@pytest.mark.parametrize("sign", [-1, 1])
+def test_no_row_exceeds_the_allowance_on_either_side(sign):
+    problem = line([1, 0.5, 0.01], [-1, 1, 1], intercept="none")
+    f = recovery(problem, linear(0), sign * np.array([1, 0.5, 0.01])).nearest(0.01).f
+    assert 0.0025 <= 1 - sign * f.w[0] <= 0.01
+
+
+def test_a_direction_that_the_rows_hardly_span_is_still_fitted():
+    """Its singular value is 1e-9 of the largest, so the ridge has to go far below 1e-18."""
+    problem = Problem([[1, 0], [0, 1e-9]], [-1, 1], intercept="none")
+    found = recovery(problem, linear(0, 0), [0, 1], objective=1e20)
+    assert 0.0025 <= 1 - 1e-9 * found.nearest(0.01).f.w[1] <= 0.01
+    assert found.nearest(-1).f.w[1] == pytest.approx(1e9)
+
+
+def test_the_eigenfunctions_have_unit_length_unless_rounding_hides_it():
+    """Of K's eigenvalues, the least is below the rounding of the largest, 3u·4."""
+    form = Form(Problem(np.diag([1e-40, 1e-6, 4]), [-1, 1, 1], kernel="precomputed"))
+    coef = _eigenfunctions(form, samples([0, 0, 0])).coef
+    assert_allclose(np.abs(coef).sum(axis=0) ** -2, [4 * roundoff(3), 1e-6, 4])
+
+
 def test_the_least_misfit_is_that_of_the_best_fit_in_the_maximum_norm():
     """No line is nearer than ¼ to all of 0, ½ and 0. Least squares misses the middle by ⅓."""
     found = recovery(line([-1, 0, 1], [-1, 1, 1]), linear(1), [0, 0.5, 0])
@@ -95,7 +118,7 @@ def test_a_large_score_counts_relative_to_itself():
     found = recovery(line([0, 0], [-1, 1]), linear(0), [2, 4])
     assert found.nearest(0).f.b == pytest.approx(2.4)
     assert_allclose(found.misfit, [-0.2, 0.4])
-    noisy = Recovery(model(pair(), w=[4, 0], error=0.5), 8, samples([-4, 4]), TOL, True)
+    noisy = Recovery(model(pair(), w=[4, 0], error=[0.5, 0]), 8, samples([-4, 4]), TOL, True)
     assert noisy.noise == pytest.approx(0.125)
 
 

@@ -1,5 +1,7 @@
 """Every float64 pass must stay inside its own error bound, and that bound must be small."""
 
+import itertools
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -14,6 +16,7 @@ from svmcheck.checks.kernel_space import ExtendedSpace, SplitSpace, float_space
 from svmcheck.checks.precise import PreciseSpace
 from svmcheck.checks.rational import RationalForm, nearest_floats, rationals
 from svmcheck.checks.rounding import roundoff
+from svmcheck.checks.split_rbf import Grid, expand_split
 from svmcheck.tolerances import LIBM_ROUNDINGS
 from tests import oracle
 from tests.examples import RATIONAL_KERNELS, blobs
@@ -122,6 +125,35 @@ def test_split_rows_keep_the_bound_true(scale, offset, gamma):
     X, y = blobs(n=40, d=3)
     form = Form(Problem(X * scale + offset, y, kernel=Kernel("rbf", gamma=gamma)))
     assert assert_enclosed(SplitSpace(form), Function(coefficients(40))) < 1e-10
+
+
+@pytest.mark.parametrize("scale", [1e-130, 1e130])
+def test_rows_whose_squares_could_leave_float64_get_no_grid(scale):
+    X, _ = blobs(n=9, d=2)
+    assert Grid.of(X * scale) is None
+    assert Grid.of(X * scale**0.5) is not None
+
+
+@pytest.mark.parametrize("terms", list(itertools.permutations([2.0**60, 3, -(2.0**60)])))
+def test_split_sums_keep_what_one_tile_rounds_off_another(terms):
+    X, c = np.array([[0.0], [1]]), np.zeros(3 * tiles.TILE)
+    c[:: tiles.TILE] = terms
+    assert expand_split(1, Grid.of(X), X, np.zeros((len(c), 1)), c)[0][0] == 3
+
+
+def test_a_split_sum_that_overflows_is_not_a_number():
+    X, c = np.array([[0.0], [1]]), np.tile([1e308] + [0] * 7, 2)
+    with np.errstate(all="ignore"):
+        assert np.isnan(expand_split(1, Grid.of(X), X, np.zeros((16, 1)), c)[0][0])
+
+
+@pytest.mark.parametrize("step", [-2, 2])
+def test_only_a_column_that_is_quite_constant_is_left_out_of_the_product(step, route):
+    """The mean of the middle column rounds to its usual value."""
+    X = np.column_stack([np.full(8, 3.0), np.full(8, 1e16), np.arange(8.0)])
+    X[0, 1] += step
+    form = Form(Problem(X, np.arange(8) % 2, kernel=Kernel("rbf", gamma=0.3)))
+    assert assert_enclosed(float_space(form), Function(np.arange(1.0, 9))) < 1e-10
 
 
 def test_split_rows_shrink_the_bound_on_many_support_vectors(monkeypatch):

@@ -35,6 +35,7 @@ PROBLEMS = {
     "hinge, no b": problem(intercept="none"),
     "hinge, penalised": problem(**PENALIZED),
     "hinge, poly": problem(kernel=Kernel("poly", gamma=0.5, degree=2, coef0=1)),
+    "hinge, penalised, flipped": problem(y=-Y, **PENALIZED),
     "squared": problem(loss="squared_hinge"),
     "squared, penalised": problem(loss="squared_hinge", **PENALIZED),
     "hard": problem(math.inf, apart=1.5),

@@ -18,7 +18,7 @@ def waves(*shape, phase=1):
 
 
 def table(n=9, d=3, kernel="linear", storage=np.asarray, **options):
-    X = waves(n, d) + 0.3
+    X = waves(n, d) + 0.6 * (-1) ** np.arange(d)
     X[np.abs(waves(n, d, phase=2)) < 0.4] = 0
     return Problem(storage(X), np.arange(n) % 2, kernel=kernel, **options)
 
