@@ -10,9 +10,12 @@ from importlib import import_module
 from pathlib import Path
 from types import FunctionType
 
+import numpy as np
+from flint import fmpq
+
 from benchmarks.mutation.mutants import Mutant
 
-_CONSTANT = int | float | str | tuple | list | dict | set | frozenset
+_CONSTANT = int | float | str | tuple | list | dict | set | frozenset | np.ndarray | fmpq
 
 
 def graft(mutant: Mutant, scratch: Path) -> None:
@@ -37,7 +40,7 @@ def _update(owner, mutated) -> None:
         elif isinstance(function := _function(new), FunctionType):
             for part in ("__code__", "__defaults__", "__kwdefaults__"):
                 setattr(_function(old), part, getattr(function, part))
-        elif isinstance(new, _CONSTANT) and not name.startswith("__") and new != old:
+        elif isinstance(new, _CONSTANT) and not name.startswith("__") and repr(new) != repr(old):
             importers = [m for key, m in sys.modules.items() if key.startswith("svmcheck.")]
             for holder in [owner] if isinstance(owner, type) else importers:
                 if vars(holder).get(name) is old:

@@ -67,7 +67,7 @@ def trial(mutant: Mutant, tests: list[tuple[str, pytest.Item, float]], budget: f
         signal.alarm(round(10 * (budget + _STUCK_SECONDS)))
         try:
             graft(mutant, Path(scratch))
-        except (ArithmeticError, TypeError):
+        except (ArithmeticError, TypeError, ValueError):
             yield {"killer": "import"}
             return
         left = budget

@@ -74,6 +74,12 @@ def test_no_stretch_mends_a_hard_margin_that_separates_nothing(w):
     assert (found.high, found.radius) == (math.inf, math.inf)
 
 
+def test_nor_one_whose_margins_may_be_exactly_zero():
+    candidate = model(pair(math.inf), w=[1, 0])
+    vars(candidate)["error"] = candidate.margins
+    assert certify(candidate).high == math.inf
+
+
 def test_the_radius_is_never_more_than_both_norms_together():
     """‖w‖ ≤ 4 here, and ‖w*‖² ≤ 2|P*|, which is at most 40, and 1 for the one class."""
     assert certify(model(pair(), w=[-3, 0], norm2_error=7)).radius == pytest.approx(4 + 40**0.5)
@@ -107,10 +113,19 @@ def test_an_imbalance_that_is_left_is_paid_for(monkeypatch, t, alpha):
     assert 0 < dual_bound(LinearSpace(form), form.lifted(np.array(alpha))) <= 2
 
 
+def test_at_the_price_of_the_largest_target(monkeypatch):
+    """The gain is 1.05·11.5 − 10.5 less 0.05·12.5, and ‖w‖ is 1.025 plus 0.05·0.5."""
+    monkeypatch.setattr(bounds, "ROUNDING_IMBALANCE", 0.1)
+    form = Form(tube([0, 1], [10, 12], 0.5))
+    found = dual_bound(LinearSpace(form), form.lifted(np.array([-1, 1.05])))
+    assert found == pytest.approx((0.95 / 1.05) ** 2 / 2)
+
+
 @pytest.mark.parametrize(
     ("problem", "alpha", "bound"),
     [
         (pair(), [0, 0], 0),
+        (pair(math.inf, at=0), [4, 4], 0),
         (pair(1, at=1e200), [1, 1], 0),
         (pair(1), [1e-320, 1e-320], 0),
         (line([1e200, -1e200], None, 1e200, kind="one_class", nu=0.5), [1e200, 0], -math.inf),
@@ -119,6 +134,11 @@ def test_an_imbalance_that_is_left_is_paid_for(monkeypatch, t, alpha):
 def test_multipliers_that_prove_nothing(problem, alpha, bound):
     with np.errstate(all="ignore"):
         assert dual_bound(LinearSpace(Form(problem)), np.array(alpha, dtype=float)) == bound
+
+
+def test_a_norm_that_is_not_a_number_bounds_no_one_class_optimum(monkeypatch):
+    monkeypatch.setattr(LinearSpace, "centred_norm", lambda *_: math.nan)
+    assert dual_bound(LinearSpace(Form(ONE_CLASS)), np.array([1.0, 0])) == -math.inf
 
 
 def test_the_best_constant_lies_between_its_bounds():

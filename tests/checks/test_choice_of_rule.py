@@ -155,6 +155,13 @@ class TestBlurredMultipliers:
 
         assert either_side(given, 1.05**1.5 + 0.25) == (ROUNDING, NOT_BY_ALPHA)
 
+    def test_doubt_about_the_optimum_or_about_w_counts_in_their_favour(self):
+        """The solver shows only that P* ≤ 0.605."""
+        assert outcome(model(pair(), [0.6, 0.6], blur=100), [0.55, 0.55]) == ROUNDING
+        errors = {"blur": 0.25, "error": 100, "norm2_error": 0.2}
+        long = model(line([-1, 1, 5], [-1, 1, 1]), [0.5, 0.395, 0.105], **errors)
+        assert outcome(long, [0.55, 0.55, 0]) == ROUNDING
+
     def test_in_a_regression_the_sum_says_nothing(self):
         problem = tube([-1, 1], [-5, 5], 4)
         assert outcome(model(problem, [-4, 4], blur=100), [-0.5, 0.5]) == ROUNDING

@@ -6,7 +6,7 @@ import pytest
 
 from svmcheck import Problem
 from svmcheck.checks.bounds import Certificate
-from svmcheck.checks.classifier import Classifier
+from svmcheck.checks.classifier import Classifier, _ratio
 from tests.checks.on_paper import (
     OPEN_FAIL,
     PASS_FAIL,
@@ -34,6 +34,11 @@ WIDE = [1, 0], 0, 0.5
 
 SMALL_C = 0.001
 NARROW = [2 * SMALL_C, 0], 0, 2 * SMALL_C - 2 * SMALL_C**2
+
+
+def test_a_ratio_to_nothing_is_infinite_unless_it_is_of_nothing():
+    assert _ratio(1e-9, 0) == math.inf
+    assert math.isnan(_ratio(0, 0))
 
 
 class TestObjective:

@@ -34,7 +34,7 @@ def test_without_an_intercept_the_shift_is_known_whatever_else_is_not():
 )
 def test_one_score_that_is_unknown_leaves_b_unknown(doubt):
     with np.errstate(all="ignore"):
-        assert enclosed(pair(at=2), **doubt).shifts == WHOLE_LINE
+        assert enclosed(pair(at=2), **doubt).shifts == enclosed(**doubt).shifts == WHOLE_LINE
 
 
 @pytest.mark.parametrize("sign", [-1, 1])

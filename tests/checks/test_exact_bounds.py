@@ -97,6 +97,11 @@ def test_which_weights_prove_an_overlap(kernel, between):
 def test_a_constant_kernel_separates_nothing():
     assert overlap(NEITHER, Kernel("rbf", gamma=0))
     assert not overlap(NEITHER, Kernel("sigmoid", gamma=0.5))
+    assert not overlap([1, 0, 0, 0, 0], Kernel("rbf", gamma=0), intercept="none")
+
+
+def test_a_kernel_that_only_rounds_to_a_constant_is_none():
+    assert not overlap(NEITHER, Kernel("poly", gamma=1e-80, degree=1.5, coef0=2))
 
 
 @pytest.mark.parametrize("weights", [[0] * 5, [1, -1, 0, 1, -1]])

@@ -140,6 +140,15 @@ class TestTube:
     def test_from_its_edges_to_epsilon(self, above, below, b, ends, miss):
         assert nu._half_widths([Interval(*above), Interval(*below)], b) == (ends, miss)
 
+    def test_an_edge_at_infinity_gives_no_epsilon(self):
+        assert nu._half_widths([Interval(INF, INF), Interval(1, 2)], None)[0] == (0, 0)
+
+    def test_only_a_lone_w_of_a_regression_has_a_second_reading(self):
+        problem = tube([0] * 6, self.t, None, nu=1 / 3)
+        assert nu.narrower_problem(problem, Solution(w=[0])).epsilon == 5
+        assert nu.narrower_problem(problem, Solution([-2, 0, 0, 0, 0, 2])) is None
+        assert nu.narrower_problem(line([0] * 4, [-1, -1, 1, 1], nu=1), Solution(w=[0])) is None
+
     def test_an_edge_with_every_row_beyond_it(self):
         assert nu._edge_by_rows(np.array([1.0, 2]), np.ones(2)) == (-INF, 1)
 

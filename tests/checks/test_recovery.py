@@ -72,7 +72,7 @@ def test_a_kernel_of_zeros_leaves_only_b():
     assert_allclose([*f.coef, f.b], [0, 0, 0.5])
 
 
-@pytest.mark.parametrize("at", [1e-3, 1, 1e6])
+@pytest.mark.parametrize("at", [1e-40, 1, 1e6])
 @pytest.mark.parametrize("allowance", [1e-9, 0.01, 0.2])
 def test_an_allowance_is_spent_on_staying_near_the_optimum(allowance, at):
     """The ridge parameters are a factor of 4 apart, so a quarter of it at least is spent."""

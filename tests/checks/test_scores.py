@@ -190,6 +190,11 @@ def test_the_compiled_exp_is_within_its_bound():
     assert (np.abs(values - true) <= relative * true + LEAST_VALUE).all()
 
 
+def test_the_compiled_exp_takes_off_a_term_for_the_row_and_one_for_the_column():
+    found = exponentials(np.zeros((2, 2)), np.array([1.0, 2]), np.array([10.0, 20]))
+    assert np.log(found) == pytest.approx(np.array([[-11, -21], [-12, -22]]))
+
+
 def test_a_kernel_without_a_derivation_is_not_taken_for_another():
     problem = Problem(np.eye(2), [-1, 1], kernel=Kernel("poly", degree=2))
     form, X = Form(problem), problem.X

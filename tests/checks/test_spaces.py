@@ -53,6 +53,16 @@ def test_where_rationals_cost_too_much(monkeypatch, problem, work, within, beyon
         assert list(ladder(problem)) == spaces
 
 
+def test_long_double_is_used_only_if_it_gains_what_the_bounds_assume(monkeypatch):
+    monkeypatch.setattr(kernel_space, "EXTENDED_GAIN", 2.0**-99)
+    assert not ExtendedSpace.suits(form(RBF), 1)
+
+
+def test_the_drift_of_a_centre_does_not_depend_on_its_sign():
+    left, right = (LinearSpace(form(X=X + side)).scores(Function(w=np.ones(3))) for side in (-9, 9))
+    assert left.drift == pytest.approx(right.drift, rel=0.1, abs=0)
+
+
 @pytest.mark.parametrize(
     ("kernel", "limit", "least"),
     [

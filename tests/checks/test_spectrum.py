@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
+from svmcheck.checks.form import Form
 from svmcheck.checks.spectrum import Spectrum, spectrum_of
 from svmcheck.tolerances import UNIT_ROUNDOFF
+from tests.checks.on_paper import pair
 
 
 def spectrum(K, *, sampled=False):
@@ -19,7 +21,8 @@ def dented(depth, n=2):
 
 
 def test_a_theorem_leaves_nothing_examined_or_assumed():
-    assert Spectrum() == Spectrum(True, 0, False, 0, 0, 0, 0, ())
+    assert Form(pair()).spectrum == Spectrum(True, 0, False, 0, 0, 0, 0, ())
+    assert spectrum(np.eye(2)).rows_examined == 2
 
 
 @pytest.mark.parametrize(("n", "roundings"), [(2, 48), (40, 352)])

@@ -16,6 +16,8 @@ constant_bound:
   - high / 2 → high / 1
   Only loosens a bound:
   - P.margins >= P.target → P.margins > P.target
+  The general case gives 0 too:
+  - 'if form.total: → if False:'
 dual_bound:
   Equivalent, as the factor is ±1:
   - alpha * form.y → alpha / form.y
@@ -29,6 +31,8 @@ dual_bound:
   - curvature < math.inf → curvature <= math.inf (2)
   A value of 0 is 0 either way:
   - 0 < value < math.inf → 0 <= value < math.inf
+  An infinite curvature gives the same:
+  - curvature < math.inf → curvature <= math.inf
 feasible:
   Equivalent, as the factor is ±1:
   - alpha * form.y → alpha / form.y
@@ -43,3 +47,11 @@ constant_objective:
   The array broadcasts:
   - np.ones(2) → np.ones(1)
   - np.zeros(2) → np.zeros(1)
+Certificate.gap_to:
+  An objective below the lower bound has a gap of 0 either way:
+  - abs(primal) → primal
+  The size is 0 or infinite here:
+  - size > 0 → size > 1
+least_constant:
+  The general case gives 0 too:
+  - 'if form.total: → if False:'

@@ -21,6 +21,8 @@ Enclosure.shifts:
   - Objective.of(form, candidate.margins + side * form.y * error, 0.0, b) → Objective.of(form, candidate.margins + side * form.y * error, 1.0, b)
   Only whether the sum is finite matters:
   - candidate.margins + error → candidate.margins - error
+  The error is a multiple of the margin, among other things:
+  - candidate.margins + error → error
 Enclosure.intercepts:
   Only loosens a bound:
   - self.certificate.radius * centre if centre else 0.0 → self.certificate.radius * centre

@@ -8,6 +8,10 @@ _windows:
   - _SAMPLE // 8 → _SAMPLE // 4
   Only whether the sum is finite matters:
   - moments + totals → moments - totals
+  After an overflow, b leaves the window or the full sort overflows too:
+  - np.isfinite(moments + totals).all → np.isfinite(moments + totals).any
+  - moments + totals → moments
+  - moments + totals → totals
 best_intercepts:
   Speed only:
   - len(knots) >= LONG_VECTOR → len(knots) > LONG_VECTOR
@@ -22,3 +26,5 @@ _by_sorting:
   - floor <= ceiling → floor < ceiling
   - floor <= ceiling → floor < ceiling (2)
   - curvature[:-1] * knots + offset[:-1] >= 0 → curvature[:-1] * knots + offset[:-1] > 0
+  Only the rounding of b can take it past that knot, and any b gives a valid bound:
+  - b if k == len(knots) else min(b, knots[k]) → b

@@ -16,6 +16,7 @@ Multipliers.dual:
   - np.abs(self._alpha) → self._alpha
   - np.abs(self._alpha).sum() or 1.0 → np.abs(self._alpha).sum() or 0.5
   - min(float(np.abs(delta).sum() / size), self.backward.change) → max(float(np.abs(delta).sum() / size), self.backward.change)
+  - np.abs(delta).sum() / size → np.abs(delta).sum() * size
 Multipliers.slackness:
   Changes what is shown, and no verdict or bound:
   - status if own == 'fail' else own → own

@@ -34,3 +34,7 @@ _balance:
 _mass:
   It is called only with a ν:
   - problem.nu or 0.0 → problem.nu or 1.0
+narrower_problem:
+  Speed only:
+  - changed(problem, epsilon=tube.low) if tube.low < tube.high else None → changed(problem, epsilon=tube.low)
+  - tube.low < tube.high → tube.low <= tube.high

@@ -28,3 +28,6 @@ _appended:
 _sparse_centre:
   Any centre serves:
   - 2 * counts >= S.shape[0] → 2 * counts > S.shape[0]
+_Support._centred:
+  Speed only:
+  - centred if self._columns is None else centred.take(self._columns, axis=1) → centred

@@ -5,3 +5,4 @@ spectrum_of:
   - np.abs(K).max() or 1.0 → np.abs(K).max() or 0.5
   Changes what is shown, and no verdict or bound:
   - (0, 0) → (0, 1)
+  - np.abs(eigenvalues) → eigenvalues

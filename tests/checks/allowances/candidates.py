@@ -40,6 +40,9 @@ PROBLEMS = {
     "squared, penalised": problem(loss="squared_hinge", **PENALIZED),
     "hard": problem(math.inf, apart=1.5),
     "regression": regression(),
+    "regression, far and tied": Problem(
+        waves(8, 2), 20 + 3 * waves(8, phase=2), 1.7, kind="regression", epsilon=0.3
+    ),
     "regression, penalised": regression(**PENALIZED),
     "one class": problem(1.0, apart=0, y=None, kind="one_class", nu=0.4),
 }
