@@ -1,5 +1,6 @@
 """Ask a live model for its own outputs, on a few training rows."""
 
+import copy
 import warnings
 from collections.abc import Iterable
 from typing import Any
@@ -78,7 +79,7 @@ def called(model: Any, method: str, X: Any) -> Any:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about column names, which were compared already
-            return getattr(model, method)(X)
+            return getattr(model, method)(copy.deepcopy(X))  # a step may work in place
     except Exception as error:  # the user's own model
         raise InputError(
             f"The model's {method} raised {error!r:.300}. Pass X as fit was given it."

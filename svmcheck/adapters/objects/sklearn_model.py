@@ -9,7 +9,7 @@ import numpy as np
 from svmcheck.adapters.data.record import Data
 from svmcheck.adapters.extras import imported
 from svmcheck.adapters.objects.sklearn_estimator import read_estimator
-from svmcheck.adapters.objects.sklearn_wrappers import Fit, unwrapped
+from svmcheck.adapters.objects.sklearn_wrappers import Fit, expendable, unwrapped
 from svmcheck.adapters.reading import Reading, Readings, Settings, WrongDataError
 from svmcheck.adapters.training.alignment import columns_of, counts_from_zero
 from svmcheck.limits import DENSE_ENTRIES
@@ -30,7 +30,7 @@ _HINTS = {
 def read_sklearn(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
     X = _as_fitted(model, X) if isinstance(X, Data) else X
     n = X.shape[0] if getattr(X, "shape", ()) else len(X) if hasattr(X, "__len__") else 0
-    fits = list(unwrapped(Fit(model, X, y, stated, np.arange(n))))
+    fits = list(unwrapped(Fit(expendable(model), X, y, stated, np.arange(n))))
     wholes = list(map(_read, fits))
     if not fits[0].wrappers:
         return wholes[0]

@@ -10,7 +10,7 @@ import numpy as np
 
 from svmcheck.adapters.objects.own_outputs import called, some_rows
 from svmcheck.adapters.objects.sklearn_estimator import family_of, require_fitted
-from svmcheck.adapters.objects.wrapper_outputs import other_outputs, wrong_votes
+from svmcheck.adapters.objects.wrapper_outputs import is_random, other_outputs, wrong_votes
 from svmcheck.adapters.reading import Settings
 from svmcheck.adapters.training.classes import find_class, listed
 from svmcheck.adapters.training.interpretation import REST, against_the_rest
@@ -22,6 +22,8 @@ from svmcheck.model.problem import as_weights, symmetric
 
 _INEXACT_STEPS = ("TargetEncoder", "NMF", "Isomap", "LocallyLinearEmbedding")
 """Their fit_transform is not their transform."""
+
+_RANDOM_FEATURES = "The pipeline gives other features at each call, and one draw was assumed."
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,16 @@ class Fit:
     contradiction: str | None = None
 
 
+def expendable(model: Any) -> Any:
+    """A copy of a wrapper, since a call may move a step's random state on."""
+    if family_of(model, tuple(_OPENERS)) is None:
+        return model
+    try:
+        return copy.deepcopy(model)
+    except Exception:  # it holds what cannot be copied, such as a generator of folds
+        return model
+
+
 def unwrapped(fit: Fit) -> Iterator[Fit]:
     if (family := family_of(fit.model, tuple(_OPENERS))) is None:
         yield fit
@@ -55,7 +67,7 @@ def unwrapped(fit: Fit) -> Iterator[Fit]:
 
 
 def _pipeline(fit: Fit) -> Iterator[Fit]:
-    pipeline, X, assumption = fit.model, fit.X, fit.assumption
+    pipeline, X = fit.model, fit.X
     for name, step in pipeline.steps[:-1]:
         if hasattr(step, "fit_resample"):
             raise InputError(
@@ -63,15 +75,25 @@ def _pipeline(fit: Fit) -> Iterator[Fit]:
                 "Resample first, and audit the SVM on the result."
             )
         if step not in (None, "passthrough"):
-            own = copy.deepcopy(X) if X is fit.X else X  # a step may work in place
-            X = called(step, "transform", own)
-    for part in pipeline.get_params().values():
-        if name := family_of(part, _INEXACT_STEPS):
-            assumption = (
-                f"{name} gives other features in training, and the later ones were assumed."
-            )
-    yield _same_predictions(
-        fit, replace(fit, model=pipeline.steps[-1][1], X=X, assumption=assumption)
+            X = called(step, "transform", X)
+    doubts = filter(None, map(_doubt, pipeline.get_params().values()))
+    inner = replace(fit, model=pipeline.steps[-1][1], X=X, assumption=next(doubts, fit.assumption))
+    if is_random(pipeline, fit.X, len(fit.rows)):  # so no wrapper can be compared with it either
+        yield replace(inner, assumption=_RANDOM_FEATURES, contradiction=None)
+    else:
+        yield _same_predictions(fit, inner)
+
+
+def _doubt(step: Any) -> str | None:
+    """Why its transform may not give the features that the SVM was fitted to."""
+    if name := family_of(step, _INEXACT_STEPS):
+        return f"{name} gives other features in training, and the later ones were assumed."
+    method = getattr(step, "fit_transform", None)
+    if method is None or str(getattr(method, "__module__", "")).startswith("sklearn"):
+        return None
+    return (
+        f"{type(step).__name__} has a fit_transform of its own, which was assumed to give the "
+        "features that its transform gives."
     )
 
 
@@ -155,6 +177,10 @@ def _training_folds(fit: Fit) -> list[Rows]:
 def _classes(fit: Fit) -> tuple[Rows, tuple[Any, ...]]:
     if fit.y is None:
         raise InputError("y is missing. A classifier needs one label for each row of X.")
+    if getattr(fit.model, "multilabel_", False):
+        raise InputError(
+            "This model is multilabel. Audit each of its estimators_ with its own column of y."
+        )
     class_of_row, classes = as_classes(fit.y, len(fit.rows))
     fitted = tuple(fit.model.classes_.tolist())
     if [find_class(label, classes) for label in fitted] != list(range(len(classes))):

@@ -25,6 +25,16 @@ def other_outputs(wrapper: Any, X: Any, model: Any, features: Any) -> str | None
     return None
 
 
+def is_random(pipeline: Any, X: Any, n: int) -> bool:
+    """Whether it gives the same rows other scores the second time."""
+    if not hasattr(pipeline.steps[-1][1], "n_features_in_"):
+        return False
+    method = "decision_function" if hasattr(pipeline, "decision_function") else "predict"
+    sample = some_rows(X, sampled_rows(np.zeros(n, dtype=np.intp)))
+    first, second = (np.asarray(called(pipeline, method, sample)) for _ in range(2))
+    return bool(_differing(first, second).any())
+
+
 def wrong_votes(wrapper: Any, X: Any, class_of_row: Rows, *, pairs: bool) -> str | None:
     """Where one class wins every comparison, a multiclass wrapper must predict it."""
     rows, classes = sampled_rows(class_of_row), wrapper.classes_

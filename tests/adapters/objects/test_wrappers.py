@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import sklearn
 from packaging.version import Version
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
@@ -14,7 +14,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV, KFold, RandomizedSearchCV
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler, TargetEncoder
+from sklearn.preprocessing import Normalizer, OneHotEncoder, StandardScaler, TargetEncoder
 from sklearn.svm import SVC, SVR, LinearSVC, OneClassSVM
 
 from svmcheck import InputError, audit, load_result
@@ -167,3 +167,63 @@ def test_input_that_is_not_what_fit_was_given():
         audit(CalibratedClassifierCV(SVC()).fit(X, y), X)
     with pytest.raises(InputError, match="as fit was given"):
         audit(OneVsOneClassifier(SVC(kernel="precomputed")).fit(X @ X.T, y), X, y)
+
+
+@pytest.mark.parametrize("step", [StandardScaler(copy=False), Normalizer(copy=False)], ids=str)
+@pytest.mark.parametrize("table", [np.array, pd.DataFrame])
+@pytest.mark.parametrize("searched", [False, True])
+def test_a_step_that_works_in_place_gets_a_copy(step, table, searched):
+    model = make_pipeline(step, SVC())
+    if searched:
+        model = GridSearchCV(model, {"svc__C": [2]}, cv=2)
+    rows = table(X + 5)
+    assert audit(model.fit(table(X + 5), y), rows, y).verdict == "pass"
+    assert np.array_equal(rows, X + 5)
+
+
+class Jitter(TransformerMixin, BaseEstimator):
+    def fit(self, X, y=None):
+        self.generator_ = np.random.default_rng(0)
+        return self
+
+    def transform(self, X):
+        return X + self.generator_.normal(size=X.shape)
+
+
+class HalvedInTraining(BaseEstimator):
+    def fit(self, X, y=None):
+        return self
+
+    def fit_transform(self, X, y=None):
+        return X / 2
+
+    def transform(self, X):
+        return X
+
+
+@pytest.mark.parametrize(
+    ("step", "words"), [(Jitter(), "at each call"), (HalvedInTraining(), "of its own")], ids=str
+)
+@pytest.mark.parametrize("searched", [False, True])
+def test_features_that_cannot_be_made_again_fail_no_model(step, words, searched):
+    model = make_pipeline(step, LinearSVC(tol=1e-8))
+    if searched:
+        model = GridSearchCV(model, {"linearsvc__C": [2]}, cv=2)
+    twin = pickle.loads(pickle.dumps(model.fit(X, y)))
+    result = audit(model, X, y)
+    assert result.verdict == "inconclusive"
+    assert any(words in note for note in result.notes)
+    assert np.array_equal(model.decision_function(X), twin.decision_function(X))
+
+
+def test_a_wrapper_that_cannot_be_copied():
+    search = GridSearchCV(SVC(), {"C": [2]}, cv=KFold(2, shuffle=True, random_state=0).split(X))
+    assert audit(search.fit(X, y), X, y).verdict == "pass"
+
+
+def test_a_multilabel_model_is_refused_by_name():
+    labels = X[:, :2] > 0
+    model = OneVsRestClassifier(SVC()).fit(X, labels)
+    with pytest.raises(InputError, match="multilabel"):
+        audit(model, X, labels)
+    assert audit(model.estimators_[1], X, 1 * labels[:, 1]).verdict == "pass"
