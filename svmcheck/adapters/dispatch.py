@@ -12,6 +12,7 @@ from svmcheck.adapters.objects.libsvm_packages import (
     rows_of_package,
 )
 from svmcheck.adapters.objects.sklearn_model import read_sklearn
+from svmcheck.adapters.objects.vocabulary import known_words
 from svmcheck.adapters.reading import Readings, Settings, WrongDataError
 from svmcheck.adapters.stored import StoredModel
 from svmcheck.adapters.training.interpretation import interpret
@@ -57,6 +58,12 @@ class Model:
     @property
     def feature_names(self) -> tuple[str, ...]:
         return tuple(name.strip() for name in getattr(self._found, "feature_names_in_", ()))
+
+    @property
+    def words(self) -> frozenset[str]:
+        if isinstance(self._found, StoredModel):
+            return frozenset(label for label in self._found.labels if isinstance(label, str))
+        return known_words(self._found)
 
     def read(self, X: Any, y: Any, stated: Settings) -> Readings:
         """X is a table, with a file's feature 1 in column 0, or the `Data` of a data file."""

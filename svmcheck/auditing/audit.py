@@ -97,6 +97,8 @@ def audit_model(model: Model, X: Any, y: Any, stated: Settings, tol: float, *, l
     if readings.contradiction is not None:
         result = contradicted(result, readings.contradiction)
     notes = (*readings.notes, *filter(None, [readings.assumption]), *result.notes)
+    if result.cause == "box_violated" and stated.sample_weight is None:
+        notes += ("No model keeps its sample weights. If fit was given any, state them.",)
     return replace(result, source=readings.source, notes=notes)
 
 

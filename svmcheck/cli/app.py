@@ -2,7 +2,9 @@
 
 import io
 import sys
+import traceback
 from concurrent.futures import BrokenExecutor
+from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
@@ -64,6 +66,14 @@ def run() -> None:
         _stop("A worker process was killed, perhaps for lack of memory. Use fewer.", "inconclusive")
     except MemoryError:
         _stop("There is not enough memory for data of this size.", "bad input")
+    except Exception as error:  # Python's own exit code would read as a fail
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"{Path(frame.filename).name}:{frame.lineno}"
+        _stop(
+            f"svmcheck met an error that it did not foresee, at {place}: {error!r:.300}. Please "
+            "report it, with the command and its files.",
+            "inconclusive",
+        )
 
 
 def _stop(message: str, outcome: str) -> NoReturn:

@@ -37,6 +37,12 @@ def audit(
             help="Multiply one class's C by W. May be repeated, or be the word balanced.",
         ),
     ] = None,
+    sample_weight: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMN", help="The column or array of the data that holds the rows' weights."
+        ),
+    ] = None,
     loss: Annotated[str | None, typer.Option(help="hinge or squared_hinge.")] = None,
     intercept: Annotated[str | None, typer.Option(help="free, none or penalized.")] = None,
     intercept_scaling: Annotated[
@@ -99,9 +105,15 @@ def audit(
     with working("Auditing", jobs):
         opened = Model(model, allow_pickle=allow_pickle, scale_file=scale_file)
         wanted = Wanted(
-            label=label, kind=opened.kind, features=opened.features, names=opened.feature_names
+            label=label,
+            weights=sample_weight,
+            kind=opened.kind,
+            features=opened.features,
+            names=opened.feature_names,
+            words=opened.words,
         )
         rows = read_data(data, wanted)
+        stated = replace(stated, sample_weight=rows.weights)
         result = with_repair(audit_model(opened, rows, rows.y, stated, tol, loo=loo), repair)
     names = rows.names if rows.X is not None and len(rows.names) == result.problem.features else ()
     notes = (f"Read {rows.description}.", *result.notes)

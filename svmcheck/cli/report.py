@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from svmcheck.cli.common import AsJson, Html, finish
+from svmcheck.model.errors import InputError
 
 
 def report(
@@ -17,5 +18,14 @@ def report(
     from svmcheck.report.saved import load_result, page_of, terminal_view_of, verdict_of
 
     record = load_result(result)
+
+    def page() -> str:
+        try:
+            return page_of(record)
+        except ValueError as error:  # numbers of the right types, but of no picture
+            raise InputError(
+                f"{result} is damaged, and cannot be drawn: {error!s:.120}. Save the result again."
+            ) from None
+
     output = record.to_json() if as_json else terminal_view_of(record)
-    finish(verdict_of(record), output, html, lambda: page_of(record))
+    finish(verdict_of(record), output, html, page)

@@ -25,7 +25,7 @@ SLOW_TO_IMPORT = [
 ]
 
 
-def svmcheck(*arguments, cwd=ROOT, fresh=False, **environment):
+def svmcheck(*arguments, cwd=ROOT, fresh=False, foreseen=True, **environment):
     """In a process of its own: if it can be, a fork that has the slow imports behind it.
 
     A fork runs no exit handlers, so a test of what the program leaves behind needs a `fresh` one.
@@ -34,6 +34,7 @@ def svmcheck(*arguments, cwd=ROOT, fresh=False, **environment):
     forked = sys.platform == "linux" and not (fresh or environment)
     run = _forked(arguments, cwd) if forked else _started(arguments, cwd, environment)
     assert "Traceback" not in run.stderr
+    assert foreseen == ("did not foresee" not in run.stderr), run.stderr
     return run
 
 

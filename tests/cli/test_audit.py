@@ -1,5 +1,6 @@
 import json
 
+import duckdb
 import joblib
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
-from sklearn.svm import SVC, SVR, OneClassSVM
+from sklearn.svm import SVC, SVR, LinearSVC, OneClassSVM
 
 from tests import shared
 from tests.adapters.files.writers import skops
@@ -67,3 +68,71 @@ def test_a_failure_is_saved_as_a_case(tmp_path, model):
     replay = svmcheck("check", tmp_path / "c")
     assert run.returncode == replay.returncode == 1
     assert "wrong_C" in replay.stdout
+
+
+def saved(frame, path):
+    if path.suffix == ".csv":
+        frame.to_csv(path, index=False)
+    else:
+        words = frame.select_dtypes(exclude="number")
+        duckdb.from_df(frame.astype(dict.fromkeys(words, object))).write_parquet(str(path))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "regions"),
+    [
+        ("d.csv", ["EU", "NA", "null"]),
+        ("d.parquet", ["EU", "NA", "null"]),
+        ("d.parquet", ["01", "1", "3"]),
+    ],
+)
+def test_a_category_or_class_is_not_taken_for_a_gap_or_a_number(tmp_path, name, regions):
+    frame, labels = FRAME.assign(region=np.resize(regions, len(y))), np.where(y == "a", "NA", y)
+    frame.loc[3, "v"] = np.nan
+    encode = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore"), ["region"]), remainder=SimpleImputer()
+    )
+    joblib.dump(make_pipeline(encode, LinearSVC(tol=1e-8)).fit(frame, labels), tmp_path / "m")
+    data = saved(frame.assign(target=labels), tmp_path / name)
+    run = svmcheck("audit", tmp_path / "m", data, "--allow-pickle")
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert "1 cell read as missing" in unwrapped(run.stdout)
+
+
+WEIGHTS = np.resize([0.2, 1, 3], len(y))
+
+
+@pytest.mark.parametrize("name", ["d.csv", "d.parquet"])
+@pytest.mark.parametrize("rows", [X, FRAME], ids=["by position", "by name"])
+def test_sample_weights_in_a_table(tmp_path, name, rows):
+    joblib.dump(SVC().fit(rows, y, WEIGHTS), tmp_path / "m")
+    data = saved(FRAME.assign(target=y, mass=WEIGHTS), tmp_path / name)
+    run = svmcheck("audit", tmp_path / "m", data, "--allow-pickle", "--sample-weight", "mass")
+    assert (run.returncode, "the weights in column 'mass'" in unwrapped(run.stdout)) == (0, True)
+
+
+def test_sample_weights_in_an_archive_are_used_once_they_are_named(tmp_path):
+    joblib.dump(SVC().fit(X, y == "a", WEIGHTS), tmp_path / "m")
+    np.savez(tmp_path / "d.npz", X=X, y=y == "a", w=WEIGHTS)
+    command = "audit", tmp_path / "m", tmp_path / "d.npz", "--allow-pickle"
+    unweighted = unwrapped(svmcheck(*command).stdout)
+    assert "'w' not used" in unweighted
+    assert "No model keeps its sample weights" in unweighted
+    assert svmcheck(*command, "--sample-weight", "w").returncode == 0
+
+
+def test_an_error_that_was_not_foreseen_is_no_fail(tmp_path):
+    model = SVC().fit(X, y)
+    model.feature_names_in_ = 3
+    joblib.dump(model, tmp_path / "m")
+    run = svmcheck("audit", tmp_path / "m", "examples/rings.txt", "--allow-pickle", foreseen=False)
+    assert (run.returncode, run.stdout) == (3, "")
+
+
+def test_a_saved_result_that_cannot_be_drawn(tmp_path):
+    result = json.loads(svmcheck("check", "examples/wrong_intercept.json", "--json").stdout)
+    result["evidence"]["pictures"]["histogram"]["edges"][0] = "NaN"
+    (tmp_path / "r").write_text(json.dumps(result))
+    run = svmcheck("report", tmp_path / "r", "--html", tmp_path / "r.html")
+    assert (run.returncode, "is damaged" in run.stderr) == (2, True)

@@ -85,7 +85,7 @@ MEMBERS = {
 COMMANDS = {
     "": "--version",
     "demo": "--json --html=",
-    "audit": """MODEL DATA -C= --nu= --epsilon= --class-weight= --loss= --intercept=
+    "audit": """MODEL DATA -C= --nu= --epsilon= --class-weight= --sample-weight= --loss= --intercept=
         --intercept-scaling= --label= --scale-file= --allow-pickle --save-case= --repair= --loo
         --tol= --jobs= --json --html=""",
     "check": "CASE --repair= --tol= --jobs= --json --html=",

@@ -20,6 +20,8 @@ from svmcheck.model.labels import as_labels, as_targets
 from svmcheck.wording import count
 
 _SPARSE_PARTS = ("data", "indices", "indptr", "shape")
+_LABEL_ARRAYS = ("y", "Y", "y_train", "target", "label", "labels")
+_UNUSED_SHOWN = 5
 
 
 def read_parquet(path: FilePath, content: bytes) -> Table:
@@ -39,7 +41,8 @@ def read_parquet(path: FilePath, content: bytes) -> Table:
                 raise KeyboardInterrupt from None
             cause = str(error).replace(str(copy), str(path))
             raise InputError(f"{path} is not a whole Parquet file: {cause:.160}") from None
-    return Table(path, list(map(_filled, columns.values())), list(columns), _row, "Parquet,")
+    filled = list(map(_filled, columns.values()))
+    return Table(path, filled, list(columns), _row, "Parquet,", typed=True)
 
 
 def _filled(column: Any) -> Any:
@@ -60,6 +63,11 @@ def _row(row: int) -> str:
 def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
     """A matrix and a vector, by any names; or one matrix with the label among its columns."""
     arrays = _arrays(path, content)
+    if not arrays:
+        raise InputError(
+            f"{path} is a zip archive with no NumPy array in it. Unpack it, or save a spreadsheet "
+            "as CSV."
+        )
     if all(part in arrays for part in _SPARSE_PARTS):
         arrays["X"] = _sparse(path, arrays)
     matrices = [
@@ -76,16 +84,24 @@ def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
         return data_of(Table(path, list(X.T), None, _row, "NumPy's .npz,"), wanted)
     facts = f"as NumPy's .npz: {count(X.shape[0], 'row')}, "
     facts += f"{count(X.shape[1], 'feature')} in {name!r:.40}"
-    if wanted.kind == "one_class":
-        return Data(X=X, y=None, description=facts)
-    if wanted.label is not None:
-        vectors = [key for key in vectors if key == wanted.label]
-    label = _only(
-        path, vectors, ("y", "Y", "y_train", "target", "label", "labels"), "vector of labels"
-    )
-    y = (as_targets if wanted.kind == "regression" else as_labels)(arrays[label], X.shape[0])
-    words = f"{facts}, the label in {label!r:.40}, {labels_in_words(y, wanted.kind)}"
-    return Data(X=X, y=y, description=words)
+    y = weights = None
+    if wanted.weights is not None:
+        if wanted.weights not in vectors:
+            raise InputError(
+                f"{path} has no array {wanted.weights!r:.40} with one weight for each row. Save it "
+                "with numpy.savez(path, X=X, y=y, w=w), and give --sample-weight w."
+            )
+        vectors.remove(wanted.weights)
+        weights = arrays[wanted.weights].ravel()
+        facts += f", the weights in {wanted.weights!r:.40}"
+    if wanted.kind != "one_class":
+        named = [key for key in vectors if wanted.label in (None, key)]
+        label = _only(path, named, _LABEL_ARRAYS, "vector of labels")
+        vectors.remove(label)
+        y = (as_targets if wanted.kind == "regression" else as_labels)(arrays[label], X.shape[0])
+        facts += f", the label in {label!r:.40}, {labels_in_words(y, wanted.kind)}"
+    facts += "".join(f", {key!r:.40} not used" for key in vectors[:_UNUSED_SHOWN])
+    return Data(X=X, y=y, weights=weights, description=facts)
 
 
 def _arrays(path: FilePath, content: bytes) -> dict[str, Any]:

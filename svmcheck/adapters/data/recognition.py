@@ -39,10 +39,17 @@ def _read(path: FilePath, content: bytes, wanted: Wanted) -> Data:
         return data_of(read_parquet(path, content), wanted)
     if content.startswith(b"PK\x03\x04"):
         return read_npz(path, content, wanted)
+    if content.startswith(b"\x93NUMPY"):
+        raise InputError(f"{path} is one NumPy array. Save both with numpy.savez(path, X=X, y=y).")
     text = as_text(path, content)
     for opening, what in _NOT_DATA:
         if re.match(opening, text[:_SNIFFED].lstrip()):
             raise InputError(f"{path} is {what}.")
     if _SPARSE_LINE.search(text[:_SNIFFED]):
+        if wanted.weights is not None:
+            raise InputError(
+                f"{path} is in LIBSVM's format, which has no column for --sample-weight. Save the "
+                "data and the weights as CSV, Parquet or .npz."
+            )
         return read_sparse(path, text, wanted)
     return data_of(read_delimited(path, text), wanted)

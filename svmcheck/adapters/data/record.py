@@ -18,14 +18,18 @@ class Wanted:
 
     Attributes:
         label: The name of the label's column, or its position from 0.
+        weights: The same, for the sample weights.
         kind: That of the model. A one-class model needs no label.
         features, names: The columns that the model takes, where it says.
+        words: The classes and categories that the model knows. None of them marks a gap.
     """
 
     label: str | None = None
+    weights: str | None = None
     kind: str = "classification"
     features: int | None = None
     names: tuple[str, ...] = ()
+    words: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,6 +45,7 @@ class Data:
 
     X: Any
     y: NDArray[Any] | None
+    weights: NDArray[Any] | None = None
     literal: bool = False
     names: tuple[str, ...] = ()
     columns: Mapping[str, NDArray[Any]] = field(default_factory=dict)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmcheck.adapters.data.record import Data, Wanted, labels_in_words
-from svmcheck.model.arrays import read_only
+from svmcheck.model.arrays import Mask, read_only
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.wording import count
@@ -29,6 +29,7 @@ class Table:
         names: None without a header.
         place: From a row to where the file has it, such as "line 7".
         format: For the description.
+        typed: Whether the format tells text from numbers and gaps itself. A gap is then "".
     """
 
     path: FilePath
@@ -36,6 +37,7 @@ class Table:
     names: Sequence[str] | None
     place: Callable[[int], str]
     format: str
+    typed: bool = False
 
     def title(self, k: int) -> str:
         return f"column {self.names[k]!r:.40}" if self.names and self.names[k] else f"column {k}"
@@ -51,8 +53,11 @@ def data_of(table: Table, wanted: Wanted) -> Data:
     every, names = list(range(len(table.columns))), table.names
     by_name = bool(wanted.names and names)
     taken = [k for k in every if names and names[k] in wanted.names]
-    label = _stated_label(table, wanted.label)
-    others = [k for k in every if k != label and k not in taken]
+    label = _stated(table, wanted.label, "--label")
+    weights = _stated(table, wanted.weights, "--sample-weight")
+    if weights is not None and weights == label:
+        raise InputError(f"--label and --sample-weight both name {table.title(weights)}.")
+    others = [k for k in every if k not in (label, weights, *taken)]
     index = _index(table, others, wanted, labelled=label is None and wanted.kind != "one_class")
     others = [k for k in others if k not in index]
     if label is None:
@@ -60,38 +65,41 @@ def data_of(table: Table, wanted: Wanted) -> Data:
     features = taken if by_name else [k for k in others if k != label]
     if not features:
         raise InputError(f"{table.path} has no column of features that the model could use.")
-    y = None if label is None or wanted.kind == "one_class" else _labels(table, label, wanted.kind)
+    y = None if label is None or wanted.kind == "one_class" else _labels(table, label, wanted)
     facts = [count(len(table.columns[0]), "row"), count(len(features), "feature")]
     facts += [f"{table.title(k)} left out as an index" for k in index]
     facts += [] if label is None else [f"the label in {table.title(label)}"]
     facts += [] if y is None else [labels_in_words(y, wanted.kind)]
+    facts += [] if weights is None else [f"the weights in {table.title(weights)}"]
+    columns = {names[k]: _with_gaps(table, k, wanted) for k in features if names and by_name}
+    if gaps := sum(np.count_nonzero(cells != cells) for cells in columns.values()):  # NaN
+        facts.append(f"{count(gaps, 'cell')} read as missing")
     header = "with" if names else "without"
     X = None if by_name else read_only(np.column_stack([_numbers(table, k) for k in features]))
     return Data(
         X=X,
         y=y,
         names=tuple(names[k] for k in features) if names else (),
-        columns={names[k]: _with_gaps(table.columns[k]) for k in features}
-        if names and by_name
-        else {},
+        weights=None if weights is None else _numbers(table, weights),
+        columns=columns,
         description=f"as {table.format} {header} a header: {', '.join(facts)}",
     )
 
 
-def _stated_label(table: Table, label: str | None) -> int | None:
+def _stated(table: Table, column: str | None, flag: str) -> int | None:
     names, width = table.names or (), len(table.columns)
-    if label is None:
+    if column is None:
         return None
     for spelling in (str, str.casefold):
-        found = [k for k, name in enumerate(names) if spelling(name) == spelling(label.strip())]
+        found = [k for k, name in enumerate(names) if spelling(name) == spelling(column.strip())]
         if len(found) > 1:
             raise InputError(
-                f"{table.path} has {len(found)} columns {label!r:.40}. Give a position."
+                f"{table.path} has {len(found)} columns {column!r:.40}. Give a position."
             )
         if found:
             return found[0]
-    if re.fullmatch(r"-?\d{1,9}", label) and -width <= int(label) < width:
-        return int(label) % width
+    if re.fullmatch(r"-?\d{1,9}", column) and -width <= int(column) < width:
+        return int(column) % width
     shown = ", ".join(f"{name!r:.30}" for name in names[:_NAMES_SHOWN])
     known = (
         f"Its columns are {shown}{', ...' * (width > _NAMES_SHOWN)}"
@@ -99,7 +107,7 @@ def _stated_label(table: Table, label: str | None) -> int | None:
         else "It has no header"
     )
     raise InputError(
-        f"{table.path} has no column {label!r:.40}. {known}. --label also takes a position, from 0 "
+        f"{table.path} has no column {column!r:.40}. {known}. {flag} also takes a position, from 0 "
         f"to {width - 1}, or -1 for the last."
     )
 
@@ -161,11 +169,11 @@ def _as_numbers(values: NDArray[Any]) -> NDArray[Any]:
     return values.astype(float) if values.dtype.kind == "b" else values
 
 
-def _labels(table: Table, k: int, kind: str) -> NDArray[Any]:
-    values = table.columns[k]
+def _labels(table: Table, k: int, wanted: Wanted) -> NDArray[Any]:
+    values, kind = table.columns[k], wanted.kind
     if kind == "regression" or not table.is_text(k):
         return _numbers(table, k) if kind == "regression" or values.dtype.kind == "f" else values
-    if (missing := np.isin(np.char.lower(values.astype(str)), MISSING)).any():
+    if (missing := _gaps(table, k, wanted.words, MISSING)).any():
         row = int(np.argmax(missing))
         raise table.error(
             k, row, f"the label is {str(values[row])!r}. Remove the row or fill it in."
@@ -192,12 +200,20 @@ def _numbers(table: Table, k: int) -> NDArray[np.float64]:
     return np.asarray(values, dtype=np.float64)
 
 
-def _with_gaps(values: NDArray[Any]) -> NDArray[Any]:
+def _gaps(table: Table, k: int, words: frozenset[str], marks: tuple[str, ...]) -> Mask:
+    marks = ("",) if table.typed else marks
+    return np.array([cell.lower() in marks and cell not in words for cell in table.columns[k]])
+
+
+def _with_gaps(table: Table, k: int, wanted: Wanted) -> NDArray[Any]:
     """As pandas would have read them, for a pipeline that fills in what is missing."""
+    values, marks = table.columns[k], MISSING[:-1]
     if values.dtype.kind != "O":
         return values
-    cells = np.array([np.nan if cell.lower() in MISSING[:-1] else cell for cell in values], object)
-    return cells.astype(float) if all(is_number(str(cell)) for cell in cells) else cells
+    cells = np.where(_gaps(table, k, frozenset(), marks), np.nan, values)
+    if not table.typed and all(is_number(str(cell)) for cell in cells):
+        return cells.astype(float)
+    return np.where(_gaps(table, k, wanted.words, marks), np.nan, values)
 
 
 def is_number(cell: str) -> bool:

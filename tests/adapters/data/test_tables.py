@@ -1,6 +1,8 @@
 import bz2
 import gzip
+import io
 import lzma
+import zipfile
 
 import duckdb
 import numpy as np
@@ -180,3 +182,32 @@ def test_npz(tmp_path):
     np.savez(path, X=X, y=y.astype(object))
     with pytest.raises(InputError, match="Object arrays"):
         read_data(path)
+
+
+def written(write, *arguments, **arrays):
+    write(stream := io.BytesIO(), *arguments, **arrays)
+    return stream.getvalue()
+
+
+def zipped(stream):
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr("data.csv", CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("content", "wanted", "words"),
+    [
+        (written(np.save, X), {}, "is one NumPy array"),
+        (written(zipped), {}, "zip archive with no NumPy array"),
+        (written(np.savez, X=X, y=y), {"weights": "w"}, "no array 'w'"),
+        ("1 1:2\n-1 1:3\n", {"weights": "w"}, "no column for --sample-weight"),
+        (CLEAN, {"weights": "w"}, "no column 'w'.* --sample-weight also takes"),
+        (CLEAN, {"weights": "kind", "label": "-1"}, "both name column 'kind'"),
+        ("a,a,b\n1,2,3\n4,5,6\n", {"label": "a"}, "2 columns 'a'"),
+        ("a,y\n1,p\n2,NA\n3,q\n", {}, "the label is 'NA'"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
+)
+def test_a_file_that_cannot_serve_is_refused_by_name(tmp_path, content, wanted, words):
+    with pytest.raises(InputError, match=words):
+        read(tmp_path, content, **wanted)
