@@ -1,0 +1,61 @@
+"""Each compiled loop gives what it gives as plain Python, where a stray index is an error."""
+
+import numba
+import numpy as np
+import pytest
+
+from svmcheck import Problem
+from svmcheck.checks.exponential import exponentials
+from svmcheck.checks.form import Form
+from svmcheck.runtime.compiled import compiled
+from svmcheck.solvers.coordinates import by_coordinates
+from svmcheck.solvers.smo import smo
+from svmcheck.theory.loo.batches import proposals
+from tests.solvers.test_smo import start
+from tests.theory.loo.test_batches import X, Y, fit_of
+
+
+@pytest.fixture
+def both_ways(monkeypatch):
+    def answers(work):
+        in_machine_code = work()
+        monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
+        compiled.cache_clear()
+        return in_machine_code, work()
+
+    yield answers
+    compiled.cache_clear()
+
+
+@pytest.mark.parametrize("intercept", ["free", "none"])
+@pytest.mark.parametrize("budget", [3, 10**6])
+def test_smo(both_ways, intercept, budget):
+    def work():
+        _, (H, knots, c, box) = start(intercept)
+        smo(H, knots, c, box, free=intercept == "free", goal=1e-8, budget=budget)
+        return c
+
+    fast, plain = both_ways(work)
+    assert plain.any()
+    assert fast == pytest.approx(plain, abs=1e-6)
+
+
+def test_exponentials(both_ways):
+    z, p = np.linspace(-800, 5, 12).reshape(3, 4), np.arange(4.0)
+    fast, plain = both_ways(lambda: exponentials(z.copy(), p[:3], p))
+    assert fast == pytest.approx(plain, rel=1e-12, abs=0)
+
+
+@pytest.mark.parametrize("options", [{}, {"loss": "squared_hinge", "intercept": "penalized"}])
+def test_paths(both_ways, options):
+    fit = fit_of(Problem(X, Y, **options))
+    fast, plain = both_ways(lambda: proposals(fit, np.flatnonzero(fit.alpha)[:12]))
+    assert fast == pytest.approx(plain, abs=1e-9)
+
+
+@pytest.mark.parametrize("intercept", ["free", "none"])
+def test_coordinate_descent(both_ways, intercept):
+    form = Form(Problem(X[:20], Y[:20], intercept=intercept))
+    fast, plain = both_ways(lambda: by_coordinates(form, gap=1e-6).w)
+    assert plain.any()
+    assert fast == pytest.approx(plain, abs=1e-5)
