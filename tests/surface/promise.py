@@ -85,9 +85,9 @@ MEMBERS = {
 COMMANDS = {
     "": "--version",
     "demo": "--json --html=",
-    "audit": """MODEL DATA -C= --nu= --epsilon= --class-weight= --sample-weight= --loss= --intercept=
-        --intercept-scaling= --label= --scale-file= --allow-pickle --save-case= --repair= --loo
-        --tol= --jobs= --json --html=""",
+    "audit": """MODEL DATA -C= --nu= --epsilon= --class-weight= --sample-weight= --loss=
+        --intercept= --intercept-scaling= --label= --scale-file= --allow-pickle --save-case=
+        --repair= --loo --tol= --jobs= --json --html=""",
     "check": "CASE --repair= --tol= --jobs= --json --html=",
     "test": """SOLVER --kernels= --loss= --intercept= --hard-margin --weights --profile= --seed=
         --timeout= --known= --case= --cases= --json --html=""",
