@@ -6,7 +6,8 @@ import zlib
 from collections import defaultdict
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, given, settings
+from hypothesis.strategies import none
 
 # Seeded, so that a run can be repeated; no deadline, so that a busy machine fails nothing.
 settings.register_profile(
@@ -54,4 +55,6 @@ def _left_out(items):
 
 
 def pytest_collection_finish():
+    # On its first run Hypothesis looks for what refers to its generator, and misses frozen objects.
+    given(none())(lambda value: None)()
     gc.freeze()  # or each full collection walks all that the libraries made on import

@@ -1,6 +1,5 @@
 """Each claim catches a solver that only it is aimed at, and failures are told truly."""
 
-import itertools
 import math
 import random
 
@@ -118,14 +117,14 @@ def test_a_failure_that_depends_on_the_seed_is_intermittent_and_repeatable():
 
 
 def test_a_failure_that_no_seed_controls_is_intermittent_too():
-    calls = itertools.count()
+    calls = iter(range(10**9))
     found = failure(wrong_if(lambda p: next(calls) % 3 == 0))
     assert "does not repeat it" in found.intermittent
     assert found.rows == 2
 
 
 def test_a_solver_that_fails_from_its_second_fit_is_told_so():
-    calls = itertools.count()
+    calls = iter(range(10**9))
     assert "keeps state between fits" in failure(wrong_if(lambda p: next(calls))).intermittent
 
 
