@@ -163,3 +163,10 @@ def test_bad_input_is_named(changes, message):
 
 def test_input_error_is_a_value_error():
     assert issubclass(InputError, ValueError)
+
+
+@pytest.mark.parametrize(("mode", "shared"), [("r", True), ("r+", False)])
+def test_a_memory_map_is_copied_only_if_it_could_change(tmp_path, mode, shared):
+    np.save(tmp_path / "X.npy", np.array(X, dtype=float))
+    mapped = np.load(tmp_path / "X.npy", mmap_mode=mode)
+    assert np.shares_memory(Problem(np.asarray(mapped), y).X, mapped) is shared

@@ -67,8 +67,8 @@ def test_claims_come_back_whole(loaded):
     assert loaded(text).to_json() == text
 
 
-def altered(name, path, value):
-    document = inner = json.loads(result_named(name).to_json())
+def altered(record, path, value):
+    document = inner = json.loads(record.to_json())
     *way, last = path
     for key in way:
         inner = inner[key]
@@ -92,11 +92,29 @@ def altered(name, path, value):
         (["problem", "kernel"], {"name": "poly", "gamma": 1, "coef0": 1}, "degree must be"),
         (["evidence", "pictures", "sample", "margins"], [1.0], "lists differ in length"),
         (["evidence", "pictures", "worst"], [40], "not in the sample"),
+        (["evidence"], None, "it has no evidence"),
+        (["tol"], 0, "tol must be positive"),
+        (["tol"], 10**400, "the number is too large"),
+        (["feature_names"], ["one"], "must name every feature"),
     ],
 )
 def test_damage_is_named(loaded, path, value, message):
     with pytest.raises(InputError, match=message):
-        loaded(altered("fail", path, value))
+        loaded(altered(result_named("fail"), path, value))
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        (["C"], 3, "the best C is not among the trials"),
+        (["trials", 0, "C"], -1, "C must be positive, not -1"),
+        (["trials", 0, "n"], 0, "a trial has no rows"),
+    ],
+)
+def test_damage_to_a_choice_of_C_is_named(loaded, path, value, message):
+    choice = choice_result(choose_C(SMALL, [1]), "data", [], "command")
+    with pytest.raises(InputError, match=message):
+        loaded(altered(choice, path, value))
 
 
 @pytest.mark.parametrize(
@@ -117,7 +135,8 @@ def test_a_foreign_file_is_named(loaded, text, message):
 
 
 def test_a_file_sets_no_private_field(loaded):
-    assert loaded(altered("nan", ["_judgement"], {"verdict": "pass"}))._judgement is None
+    text = altered(result_named("nan"), ["_judgement"], {"verdict": "pass"})
+    assert loaded(text)._judgement is None
 
 
 def test_no_text_in_a_file_becomes_markup(loaded):

@@ -81,3 +81,33 @@ def test_a_step_after_a_regression_is_refused(tmp_path):
     library.save(model, tmp_path / "m")
     with pytest.raises(InputError, match="output through Neg"):
         audit(tmp_path / "m", X, y)
+
+
+@pytest.mark.parametrize(
+    ("model", "attribute", "change"),
+    [
+        (svm.SVC(), "vectors_per_class", lambda counts: counts[:1]),
+        (svm.SVC(), "support_vectors", lambda values: [np.inf, *values[1:]]),
+        (svm.SVC(), "classlabels_strings", lambda labels: labels[:1]),
+        (svm.LinearSVC(), "intercepts", lambda b: [b[0], b[1] + 1]),
+    ],
+)
+def test_attributes_that_do_not_fit_are_refused(tmp_path, model, attribute, change):
+    library = pytest.importorskip("onnx")
+    stored = library.load(onnx(tmp_path / "m", model.fit(*TWO), TWO[0]))
+    found = next(a for node in stored.graph.node for a in node.attribute if a.name == attribute)
+    values = change(library.helper.get_attribute_value(found))
+    found.CopyFrom(library.helper.make_attribute(attribute, values))
+    library.save(stored, tmp_path / "m")
+    with pytest.raises(InputError, match="is damaged"):
+        audit(tmp_path / "m", *TWO)
+
+
+def test_weights_in_another_file_are_not_fetched(tmp_path):
+    library = pytest.importorskip("onnx")
+    stored = library.load(onnx(tmp_path / "m", SGDClassifier().fit(*TWO), TWO[0]))
+    for tensor in stored.graph.initializer:
+        tensor.data_location = library.TensorProto.EXTERNAL
+    (tmp_path / "m").write_bytes(stored.SerializeToString())
+    with pytest.raises(InputError, match="weights in another file"):
+        audit(tmp_path / "m", *TWO)

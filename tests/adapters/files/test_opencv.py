@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -72,3 +74,18 @@ def test_other_storage_is_refused(tmp_path, text, message):
     (tmp_path / "m").write_text(text)
     with pytest.raises(InputError, match=message):
         audit(tmp_path / "m", *blobs())
+
+
+@pytest.mark.parametrize(
+    ("pattern", "replacement", "message"),
+    [
+        (r"C_SVC", "C_SVM", "'C_SVM', which is none of"),
+        (r"(<support_vectors>\s*<_>\s*)\S+", r"\g<1>1e300", "a support vector is not finite"),
+        (r"(<index>\s*)\d+", r"\g<1>9999", "count different support vectors"),
+    ],
+)
+def test_an_edited_file_is_refused(tmp_path, pattern, replacement, message):
+    path = opencv(tmp_path / "m.xml", *blobs())
+    path.write_text(re.sub(pattern, replacement, path.read_text()))
+    with pytest.raises(InputError, match=message):
+        audit(path, *blobs())

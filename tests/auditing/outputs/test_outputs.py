@@ -186,3 +186,12 @@ def test_sides_of_every_form():
         Solution([0, np.nan]),
     ):
         assert np.isnan(sides(problem, silent, rows)).all()
+
+
+def test_right_labels_do_not_excuse_wrong_coefficients():
+    problem = blobs(RBF)
+    best = solve(problem)
+    wrong = {"alpha": best.alpha, "b": best.b + 1}
+    alone = check(problem, Solution(**wrong))
+    both = check(problem, Solution(**wrong, predict=lambda X: np.sign(best.decision_function(X))))
+    assert (both.verdict, both.cause) == ("fail", alone.cause)

@@ -163,3 +163,13 @@ def test_json_is_keyed_by_the_attributes():
 def test_importing_it_loads_nothing_heavy():
     code = "import sys, svmcheck.theory.loo; print({'flint', 'sklearn', 'cvxpy'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_callable_kernel_counts_as_the_kernel_that_it_computes():
+    X, y = blobs(40)
+    named, called = (
+        leave_one_out(Problem(X, y, kernel=kernel))
+        for kernel in (Kernel("poly", gamma=1, degree=2, coef0=1), lambda A, B: (A @ B.T + 1) ** 2)
+    )
+    assert named.errors > 0
+    assert (called.error_rows, called.undecided_rows) == (named.error_rows, ())
