@@ -39,6 +39,31 @@ class TwoScores(SVC):
         return np.zeros((len(X), 2))
 
 
+class ShapeFixedByFit(SVC):
+    """As scikit-learn-intelex 2025.7 is, which also keeps its class weights in `shape_fit_`."""
+
+    def fit(self, X, y):
+        self.inner_ = SVC(decision_function_shape=self.decision_function_shape).fit(X, y)
+        super().fit(X, y)
+        self.shape_fit_ = self.class_weight_
+        return self
+
+    def decision_function(self, X):
+        return self.inner_.decision_function(X)
+
+    def predict(self, X):
+        return self.inner_.predict(X)
+
+
+@pytest.mark.parametrize("classes", [3, 4])
+def test_votes_are_not_taken_for_the_scores_of_pairs(classes):
+    labels = np.arange(len(y)) % classes
+    with pytest.raises(InputError, match="decision_function_shape='ovo'"):
+        audit(ShapeFixedByFit().fit(X, labels), X, labels)
+    mended = ShapeFixedByFit(decision_function_shape="ovo").fit(X, labels)
+    assert audit(mended, X, labels).verdict == "pass"
+
+
 @pytest.mark.parametrize(
     ("model", "arguments", "words"),
     [

@@ -99,6 +99,16 @@ def sample_of(model: Any, X: Any, rows: Rows, functions: int) -> Sample:
     return Sample(rows, table, FLOAT32_ROUNDOFF if single else UNIT_ROUNDOFF)
 
 
+def require_other_scores(by_pairs: Any, by_votes: Any, X: Any, rows: Rows) -> None:
+    """Votes that were taken for the scores of pairs would fail a sound model."""
+    few = _rows_for(by_votes, X, rows)
+    if np.array_equal(*(called(model, "decision_function", few) for model in (by_pairs, by_votes))):
+        raise InputError(
+            "Once fitted, this model gives only votes, and not the score of each pair of classes. "
+            "Fit it with decision_function_shape='ovo', which changes nothing else."
+        )
+
+
 def contradiction(
     model: Any, X: Any, sample: Sample, functions: list[StoredFunction]
 ) -> str | None:

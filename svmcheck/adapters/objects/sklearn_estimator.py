@@ -52,6 +52,8 @@ def read_estimator(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
         return interpret(stored, table, y, stated)
     rows = own_outputs.rows_to_confirm(stored, table, class_of_row)
     scorer = sklearn_kernel.with_pair_scores(model)
+    if scorer is not model and len(stored.functions) > 1:
+        own_outputs.require_other_scores(scorer, model, X, rows[:1])
     sample = own_outputs.sample_of(scorer, X, rows, len(stored.functions))
     readings = interpret(replace(stored, sample=sample), table, y, stated)
     return replace(
@@ -70,7 +72,9 @@ def _require_column_names(model: Any, X: Any) -> None:
 
 
 def _require_shape(model: Any, stored: StoredModel, X: Matrix, y: Any, stated: Settings) -> None:
-    rows = getattr(model, "shape_fit_", X.shape)[0]
+    shape = getattr(model, "shape_fit_", None)
+    # Older scikit-learn-intelex keeps its class weights under that name.
+    rows = shape[0] if isinstance(shape, tuple) else X.shape[0]
     if X.shape[1] != (features := getattr(model, "n_features_in_", X.shape[1])):
         raise InputError(
             f"X has {X.shape[1]:,} columns, but the model was fitted on {features:,}. This is not "
