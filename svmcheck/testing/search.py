@@ -52,6 +52,4 @@ def _temporary_storage() -> Iterator[None]:
         try:
             yield
         finally:
-            set_hypothesis_home_dir(
-                getattr(home, "path", str(home))
-            )  # older Hypothesis gives a path
+            set_hypothesis_home_dir(home.path)
