@@ -73,7 +73,7 @@ def data_of(table: Table, wanted: Wanted) -> Data:
     facts += [] if weights is None else [f"the weights in {table.title(weights)}"]
     columns = {names[k]: _with_gaps(table, k, wanted) for k in features if names and by_name}
     if gaps := sum(np.count_nonzero(cells != cells) for cells in columns.values()):  # NaN
-        facts.append(f"{count(gaps, 'cell')} read as missing")
+        facts.append(f"{count(int(gaps), 'cell')} read as missing")
     header = "with" if names else "without"
     X = None if by_name else read_only(np.column_stack([_numbers(table, k) for k in features]))
     return Data(

@@ -59,7 +59,7 @@ def sampled_rows(class_of_row: Rows, count: int = CONFIRMED_ROWS) -> Rows:
     by_class = order[np.argsort(class_of_row[order], kind="stable")]
     classes = class_of_row[by_class]
     rank = np.arange(len(order)) - np.searchsorted(classes, classes)
-    return np.sort(by_class[np.argsort(rank, kind="stable")[:count]])
+    return np.asarray(np.sort(by_class[np.argsort(rank, kind="stable")[:count]]))
 
 
 def some_rows(X: Any, rows: Rows) -> Any:

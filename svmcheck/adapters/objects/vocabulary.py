@@ -10,7 +10,7 @@ def known_words(model: Any) -> frozenset[str]:
     """Its classes and categories, and those of every estimator within it."""
     words: set[str] = set()
     for fitted in _attributes(model, set()):
-        for values in (fitted.get("classes_"), *(fitted.get("categories_") or ())):
+        for values in (fitted.get("classes_", ()), *(fitted.get("categories_") or ())):
             words.update(value for value in np.ravel(values) if isinstance(value, str))
     return frozenset(words)
 

@@ -112,8 +112,9 @@ def _optimum(judgement: Judgement) -> Candidate | None:
 
 def _histogram(form: Form, margins: Vector, shown: Mask) -> Histogram:
     counted, margins = shown & np.isfinite(margins), np.clip(margins, -FAR, FAR)
-    span = margins[counted].min(initial=0.0), margins[counted].max(initial=float(form.classifies))
-    span = span if span[0] < span[1] else (-1.0, 1.0)
+    low = float(margins[counted].min(initial=0.0))
+    high = float(margins[counted].max(initial=float(form.classifies)))
+    span = (low, high) if low < high else (-1.0, 1.0)
     bins = int(np.clip(_BINS_PER_ROOT * np.sqrt(counted.sum()), *_BINS))
     counts = (np.histogram(margins[counted & (form.y == y)], bins, span)[0] for y in (-1, 1))
     return Histogram(_plain(np.linspace(span[0], span[1], bins + 1)), *map(_plain, counts))

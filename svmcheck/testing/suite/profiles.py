@@ -60,7 +60,9 @@ class Profile:
         if (problem.C < math.inf and self.excess(problem) <= 1) or inseparable(problem):
             return True
         best = reference(problem)
-        return isinstance(best, Optimum) and best.alpha.max() * _scale(problem) <= self.stiffness
+        if not isinstance(best, Optimum):
+            return False
+        return bool(best.alpha.max() * _scale(problem) <= self.stiffness)
 
     def excess(self, problem: Problem) -> float:
         """How many times too stiff the problem would be with an α at its bound."""

@@ -86,7 +86,7 @@ def _plane_through(rows: Dense, values: Vector) -> Iterator[Function]:
         centre, level = rows.mean(axis=0), values.mean()
         w, _, rank, _ = np.linalg.lstsq(rows - centre, values - level, rcond=None)
         if rank == rows.shape[1]:
-            yield _affine(np.asarray(w, dtype=float), level - centre @ w)
+            yield _affine(np.asarray(w, dtype=float), float(level - centre @ w))
 
 
 def _affine(w: Vector, b: float) -> Function:

@@ -63,5 +63,6 @@ def _is_another_optimum(example: Example, best: Vector, alpha: Vector) -> bool:
     return bool(
         not _outside(alpha, np.zeros_like(alpha), bounds, tol * best.max()).any()
         and max(abs(balance), abs(alpha.sum() - best.sum())) <= tol * best.max()
-        and change @ K @ change <= tol**2 * max(signed @ K @ signed, tol**2 * best.sum())
+        and change @ K @ change
+        <= tol**2 * max(float(signed @ K @ signed), tol**2 * float(best.sum()))
     )

@@ -90,7 +90,7 @@ def row_by_row(axes: Axes, scene: Scene, answer: Answer | None, other: Answer | 
     problem, (low, high) = scene.problem, scene.reach
     rows, border = np.arange(len(problem.y)), 0.1 * (high - low)
     axes.set(xlim=(low - border, high + border), ylim=(len(rows) - 0.4, -0.6))
-    at = np.column_stack([bounded(answer.scores), rows])
+    at = np.column_stack([bounded(answer.scores), rows.astype(float)])
     keys = mark_rows(axes, problem, at, answer.support)
     if len(rows) <= NUMBERED_ROWS:
         axes.set_yticks(rows, [row_name(problem, row) for row in range(len(rows))])
