@@ -108,10 +108,11 @@ def test_a_model_file(tmp_path, content, words):
     [
         (",,\n,,\n", {}, "every cell is empty"),
         ("1 1:2\n-1 1:3\n", {"label": "y"}, "whose label comes first"),
-        ("a,y\n1,0\n2,1\n", {"names": ("b",)}, "no column of features"),
+        ("a,y\n1,0\n2,1\n", {"names": ("A",)}, "with the columns 'A', but .* has 'a', 'y'"),
+        ("y,w\n0,1\n1,2\n", {"label": "y", "weights": "w"}, "no column of features"),
         ("1.5,2.5,3.5\n1.25,2x,3.25\n0.5,0.25,7.5\n", {}, "'2x', and that is not a number"),
     ],
-    ids=["empty", "label", "names", "stray word"],
+    ids=["empty", "label", "names", "no features", "stray word"],
 )
 def test_a_data_file(tmp_path, content, wanted, words):
     (tmp_path / "data").write_text(content)

@@ -63,6 +63,11 @@ def data_of(table: Table, wanted: Wanted) -> Data:
     if label is None:
         label = _likely_label(table, others, wanted)
     features = taken if by_name else [k for k in others if k != label]
+    if not features and by_name:
+        raise InputError(
+            f"The model was fitted with the columns {_listed(wanted.names)}, but {table.path} has "
+            f"{_listed(names or ())}. Name them as they were named for training."
+        )
     if not features:
         raise InputError(f"{table.path} has no column of features that the model could use.")
     y = None if label is None or wanted.kind == "one_class" else _labels(table, label, wanted)
@@ -86,6 +91,11 @@ def data_of(table: Table, wanted: Wanted) -> Data:
     )
 
 
+def _listed(names: Sequence[str]) -> str:
+    shown = ", ".join(f"{name!r:.30}" for name in names[:_NAMES_SHOWN])
+    return shown + ", ..." * (len(names) > _NAMES_SHOWN)
+
+
 def _stated(table: Table, column: str | None, flag: str) -> int | None:
     names, width = table.names or (), len(table.columns)
     if column is None:
@@ -100,12 +110,7 @@ def _stated(table: Table, column: str | None, flag: str) -> int | None:
             return found[0]
     if re.fullmatch(r"-?\d{1,9}", column) and -width <= int(column) < width:
         return int(column) % width
-    shown = ", ".join(f"{name!r:.30}" for name in names[:_NAMES_SHOWN])
-    known = (
-        f"Its columns are {shown}{', ...' * (width > _NAMES_SHOWN)}"
-        if names
-        else "It has no header"
-    )
+    known = f"Its columns are {_listed(names)}" if names else "It has no header"
     raise InputError(
         f"{table.path} has no column {column!r:.40}. {known}. {flag} also takes a position, from 0 "
         f"to {width - 1}, or -1 for the last."
