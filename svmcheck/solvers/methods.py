@@ -132,7 +132,7 @@ def _shortfall(found: Attempt | None, method: str) -> SolverError:
     elif found.passes:
         flaw = f"but w is certain only to {found.w_error:.2g} of its length"
     else:
-        flaw = "but the answer does not pass the KKT conditions in float64"
+        flaw = "but the answer could not be confirmed as optimal in float64"
     return SolverError(
         f"method={method!r} certified only that the optimum lies in [{certificate.low:.12g}, "
         f"{certificate.high:.12g}], {flaw}. {remedy}",

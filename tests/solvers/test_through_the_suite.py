@@ -24,5 +24,22 @@ test_exact = svmcheck.suite(
     hard_margin=True,
     weights=True,
 )
-test_primal = svmcheck.suite(partial(svmcheck.solve, method="primal"), timeout=60)
-test_dual = svmcheck.suite(partial(svmcheck.solve, method="dual"), kernels=["rbf"], timeout=60)
+
+
+def best_answer(method, problem):
+    """The cvxpy methods may decline to certify an answer. The suite judges it all the same."""
+    try:
+        return svmcheck.solve(problem, method=method)
+    except svmcheck.SolverError as error:
+        if error.solution is None:
+            raise
+        return error.solution
+
+
+test_primal = svmcheck.suite(partial(best_answer, "primal"), timeout=60)
+test_dual = svmcheck.suite(partial(best_answer, "dual"), kernels=["rbf"], timeout=60)
+
+
+def test_the_primal_is_right_where_the_optimal_w_is_zero_and_hard_to_certify():
+    problem = svmcheck.Problem([[0], [0], [1000]], [1, -1, -1], C=1e-7)
+    assert svmcheck.check(problem, best_answer("primal", problem)).verdict == "pass"
