@@ -9,6 +9,7 @@ def claims(directory, *arguments):
     return svmcheck("claims", *arguments, cwd=directory)
 
 
+@pytest.mark.slow
 def test_json_is_alone_on_standard_output_and_nothing_is_left_behind(tmp_path):
     run = svmcheck("claims", "psd", "box-bound", "--json", "--seed", "3", cwd=tmp_path, fresh=True)
     assert (run.returncode, run.stderr) == (0, "")

@@ -22,6 +22,7 @@ def test_demo_shows_a_failure_and_then_a_pass(tmp_path):
     assert run.stdout.endswith(f"\nReport: {tmp_path / 'demo.html'}\n")
 
 
+@pytest.mark.slow
 def test_demo_as_json_writes_its_report_under_the_working_directory(tmp_path):
     command = [sys.executable, "-m", "svmcheck", "demo", "--json"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)

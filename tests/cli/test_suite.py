@@ -11,6 +11,7 @@ def svmcheck(folder, *arguments):
     return program.svmcheck(*arguments, cwd=folder)
 
 
+@pytest.mark.slow
 def test_a_sound_solver_passes_and_its_prints_stay_out_of_the_json(tmp_path):
     write(tmp_path, "print('loading')", "mine.py")
     run = svmcheck(tmp_path, "test", "mine:sound", "--profile", "approximate", "--seed=3", "--json")

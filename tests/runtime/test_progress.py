@@ -86,6 +86,7 @@ def test_ctrl_c_during_a_pass_in_threads(interruptible, tmp_path):
         assert_stops_cleanly(terminal)
 
 
+@pytest.mark.slow
 def test_ctrl_c_with_worker_processes(interruptible):
     with Terminal("-m", "svmcheck", "claims", "--profile", "thorough") as terminal:
         terminal.wait_for("Claims")

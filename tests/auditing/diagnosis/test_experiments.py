@@ -91,6 +91,7 @@ def test_no_experiment_raises_at_the_ends_of_float64(size):
             assert check(small, model.shown(parts)).cause in (*CAUSES, None)
 
 
+@pytest.mark.slow
 def test_very_wide_sparse_data_is_not_filled():
     rows, columns = np.nonzero(RBF.X)
     X = sparse.csr_array((RBF.X[rows, columns], (rows, columns * 10**7)), shape=(50, 10**8))

@@ -121,6 +121,7 @@ def test_the_run_has_its_worst_claims_verdict(checks, verdict):
     assert json.loads(result.to_json())["verdict"] == verdict
 
 
+@pytest.mark.slow
 def test_the_seed_alone_decides_the_result():
     claims = select(["support-vectors", "slack-meaning"])
     alone = run_claims(claims, seed=5, jobs=1)

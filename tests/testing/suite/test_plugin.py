@@ -56,6 +56,7 @@ def test_one_defect_is_told_once_and_its_example_replays(failed):
     assert mended.returncode == 0
 
 
+@pytest.mark.slow
 def test_known_failures_are_expected_and_stale_ones_named(tmp_path):
     write(
         tmp_path,
@@ -71,6 +72,7 @@ def test_known_failures_are_expected_and_stale_ones_named(tmp_path):
     assert "long mended" not in run.stdout  # a part of the suite cannot tell
 
 
+@pytest.mark.slow
 def test_labels_alone_skip_and_say_why(tmp_path):
     write(
         tmp_path,
@@ -89,6 +91,7 @@ def test_labels_alone_skip_and_say_why(tmp_path):
     assert "20 could not be decided" in run.stdout
 
 
+@pytest.mark.slow
 def test_a_suite_works_without_the_plugin_and_outside_sys_path(tmp_path):
     (tmp_path / "deep").mkdir()
     write(tmp_path, "test_solver = svmcheck.suite(shifted)", "deep/test_mine.py")

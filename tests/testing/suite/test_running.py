@@ -128,6 +128,7 @@ def test_a_solver_that_fails_from_its_second_fit_is_told_so():
     assert "keeps state between fits" in failure(wrong_if(lambda p: next(calls))).intermittent
 
 
+@pytest.mark.slow
 def test_the_approximate_profile_forgives_a_little_and_no_more():
     def stretched(factor):
         def fit(problem):
