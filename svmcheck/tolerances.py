@@ -51,6 +51,13 @@ Otherwise one far row, which has no say in the optimum, could make a flat f look
 the support vectors all lie to one side of the data, they span about half of it.
 """
 
+PROVEN_RANGE = 2.0
+"""f's range also counts for at most this many times the range that the optimum is proven to have.
+
+Otherwise a model's own error could make a flat optimum look steep. What the rule forgives then
+stays below a fifth of the range of f*, and so below REORDERING.
+"""
+
 GAP_PER_TOL = 5.0
 """The relative duality gap that margin errors of tol can leave, in units of tol.
 

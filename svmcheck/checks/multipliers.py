@@ -15,14 +15,16 @@ from functools import cached_property
 
 import numpy as np
 
+from svmcheck.checks.bounds import Certificate, certify
 from svmcheck.checks.candidate import Candidate
 from svmcheck.checks.function import Scores
 from svmcheck.checks.repair import Backward, allowed, backward_error, correction, extent
 from svmcheck.checks.residual import Residual, Verdict, conjunction, residual, worst_rows
 from svmcheck.checks.rounding import Interval, largest, length, roundoff
+from svmcheck.checks.steepness import optimum_spans
 from svmcheck.checks.violations import Violations, violations_of
 from svmcheck.model.arrays import Mask, Vector
-from svmcheck.tolerances import FLAT_FRACTION, STORAGE_ERROR, SUPPORT_RANGE
+from svmcheck.tolerances import FLAT_FRACTION, PROVEN_RANGE, STORAGE_ERROR, SUPPORT_RANGE
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,16 +48,28 @@ class Multipliers:
             [self.primal, self.dual, self.stationarity, self.intercept, self.rebuilt]
         )
 
-    @property
+    @cached_property
     def flat(self) -> bool:
         """Whether the errors that the rule forgave are large beside the range of f, or beside w."""
         forgiven = [self.slackness.value, self.backward.movement, self._kkt.dust_movement]
         forgiven += [abs(self.intercept_shift)]
         forgiven += [] if self.stationarity is None else [self.stationarity.value * self.unit]
-        supports, spread = self.candidate.scores.values[self.cleaned > 0], self.candidate.spread
-        if not self.candidate.form.total:  # one class may have all its support vectors at f = 0
+        needed = largest(np.array(forgiven)) / FLAT_FRACTION
+        form, spread = self.candidate.form, self.candidate.spread
+        rows = form.taking_part
+        if not form.total:  # one class may have all its support vectors at f = 0
+            rows = self.cleaned > 0
+            supports = self.candidate.scores.values[rows]
             spread = min(spread, SUPPORT_RANGE * np.ptp(supports) if len(supports) else 0)
-        return self.turned or not largest(np.array(forgiven)) <= FLAT_FRACTION * spread
+        if self.turned or not needed <= spread:
+            return True
+        return form.spectrum.psd and not optimum_spans(
+            self.certificate, needed / PROVEN_RANGE, rows
+        )
+
+    @cached_property
+    def certificate(self) -> Certificate:
+        return certify(self.candidate)
 
     @property
     def turned(self) -> bool:

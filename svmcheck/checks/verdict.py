@@ -93,7 +93,7 @@ def judge(candidate: Candidate, tol: float, *, propose: Proposer) -> Judgement:
             return Judgement("fail", "multipliers", candidate, multipliers)
         return Judgement("inconclusive", "indefinite", candidate, multipliers)
 
-    own = certify(candidate)
+    own = certify(candidate) if multipliers is None else multipliers.certificate
     found = Judgement("pass", "multipliers", candidate, multipliers, None, own, own)
     if multipliers is not None and kkt == "pass":
         if not multipliers.flat:

@@ -301,5 +301,19 @@ class TestFlatness:
 
         assert either_side(turned, limit, by=0.02) == (False, True)
 
+    def test_the_range_counts_for_at_most_twice_what_the_optimum_is_proven_to_have(self):
+        """f spans 2e-3 by its own error, and misses a margin by 1e-5, so f* has to span 5e-5.
+
+        A function of that range has a loss of at least 4 − 1e-4. The model's objective is
+        4 − 2η² + 2.05e-5.
+        """
+
+        def flat(eta):
+            X = [[0, 0.01], [0, -0.01], [-eta, 1], [-eta, -1]]
+            problem = Problem(X, [1, 1, -1, -1], 1, sample_weight=[3, 3, 1, 1])
+            return rule(problem, [1.05, 0.95, 1, 1], b=1).flat
+
+        assert either_side(flat, (1.205e-4 / 2) ** 0.5) == (True, False)
+
     def test_an_exact_constant_is_not_flat(self):
         assert not rule(line([0, 0], [-1, 1]), [10, 10]).flat

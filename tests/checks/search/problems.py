@@ -104,6 +104,32 @@ def problems(draw, kind, kernels=("linear", "linear", *KERNELS), prices=PRICES, 
     return Problem(X, y, kernel=kernel, **options)
 
 
+@st.composite
+def nearly_level(draw, kernels=("linear", "linear", "rbf", "poly"), prices=PRICES):
+    """Problems of any kind whose f* is nearly constant, which random rows hardly ever give.
+
+    Two heavy rows close together are all that holds the weight of the second feature, along which
+    the other rows lie far apart. The first feature tells the two groups apart, but only by a hair.
+    """
+    kind, pairs = draw(st.sampled_from(KINDS)), draw(st.integers(1, 3))
+    close, hair = draw(powers(-4, -1)), draw(powers(-7, -1))
+    far = 1 + draw(vectors(GRID, pairs)) ** 2
+    across = np.append(far, far + 1 if kind == "one_class" else -far)
+    along = hair * (1 + draw(vectors(GRID, 2 * pairs)) ** 2)
+    X = np.vstack([[[0, close], [0, -close]], np.column_stack([along, across])])
+    X = (X + np.array([draw(mostly(1, powers(-2, 2))), 0])) * draw(mostly(1, powers(-3, 3)))
+    name = draw(st.sampled_from(kernels))
+    kernel = Kernel(name, gamma=1e-3 / X.var()) if name == "rbf" else Kernel(name)
+    y = np.append([1, 1], -np.ones(2 * pairs))
+    options = {"C": draw(prices), "kernel": kernel, "kind": kind}
+    if kind == "one_class":
+        return Problem(X, nu=1 / len(X), **options)
+    options["sample_weight"] = np.where(y > 0, 3 * pairs, 1)
+    options["loss"] = draw(mostly("hinge", st.sampled_from(LOSSES[::-1])))
+    options["intercept"] = draw(mostly("free", st.sampled_from(INTERCEPTS[::-1])))
+    return Problem(X, y, epsilon=0.5 if kind == "regression" else None, **options)
+
+
 def optimum(problem):
     """None if the margin is hard and cannot be met, or the oracle cannot confirm an optimum."""
     return _solved(Program(problem))

@@ -1,5 +1,6 @@
 """Solutions that are not the optimum, but have a chance of being taken for it."""
 
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -97,6 +98,16 @@ def wrong_rows(draw, truth):
     return _levelled(truth, coef)
 
 
+def lopsided(draw, truth):
+    """Two support vectors of one class have their multipliers on one of them."""
+    coef, supports = truth.coef.copy(), np.flatnonzero(truth.coef)
+    if not (pairs := [(i, j) for i, j in permutations(supports, 2) if coef[i] * coef[j] > 0]):
+        return None
+    i, j = draw(st.sampled_from(pairs))
+    coef[i], coef[j] = coef[i] + coef[j], 0 * coef[j]
+    return _levelled(truth, coef)
+
+
 def flat_multipliers(draw, truth):
     """Along an eigenvector of the centred K. The least ones move f least."""
     K, n = truth.program.K, len(truth.coef)
@@ -140,6 +151,7 @@ RIVALS = (
     missed_margins,
     stopped_early,
     wrong_rows,
+    lopsided,
     flat_multipliers,
     dust,
     turned_w,

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,11 +19,11 @@ from svmcheck.auditing.check import examine
 from svmcheck.model.problem import changed
 from svmcheck.tolerances import DEFAULT_TOL
 from tests.checks.search.distances import FAR, Distances, distances, unexcused
-from tests.checks.search.problems import KINDS, mostly, optimum, problems
+from tests.checks.search.problems import KINDS, mostly, nearly_level, optimum, problems
 from tests.checks.search.rivals import FORMS, RIVALS, model_of
 from tests.oracle import contains
 
-FAMILIES = (*KINDS, "nu_classification", "nu_regression")
+FAMILIES = (*KINDS, "nu_classification", "nu_regression", "nearly_level")
 
 _SHARES = [Fraction(1, 3**k) for k in range(30, -1, -1)]  # of the way from the optimum to a rival
 _NEAR = FAR / 20  # a nearer solution is not worth a check
@@ -147,6 +148,8 @@ def wrong_pass(case, draw, *, forms=FORMS, rivals=RIVALS):
 def search(trial, family, examples, *, seeded=0, among=None, tally=None):
     """`among` holds further arguments of `problems`. A tally that is given is added to."""
     tally, with_nu = tally or Tally(), family.startswith("nu_")
+    of_kind = partial(problems, family.removeprefix("nu_"), plain=with_nu)
+    drawn = nearly_level if family == "nearly_level" else of_kind
 
     @seed(seeded)
     @settings(
@@ -156,7 +159,7 @@ def search(trial, family, examples, *, seeded=0, among=None, tally=None):
         phases=[Phase.generate, Phase.target],
         suppress_health_check=list(HealthCheck),
     )
-    @given(problems(family.removeprefix("nu_"), plain=with_nu, **among or {}), st.data())
+    @given(drawn(**among or {}), st.data())
     def run(problem, data):
         truth = optimum(problem)
         if truth is not None and not (with_nu and truth.coef @ truth.g == 0):
@@ -167,10 +170,10 @@ def search(trial, family, examples, *, seeded=0, among=None, tally=None):
     return tally
 
 
-def first_fault(trial, among):
-    """In classification. Short runs, so that little is spent after it is found."""
+def first_fault(trial, among, family="classification"):
+    """Short runs, so that little is spent after it is found."""
     for seeded in range(50):
-        if faults := search(trial, "classification", 6, seeded=seeded, among=among).faults:
+        if faults := search(trial, family, 6, seeded=seeded, among=among).faults:
             return faults[0]
     raise AssertionError("The search found nothing.")
 

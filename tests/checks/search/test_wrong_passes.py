@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from svmcheck import Kernel, Problem, Solution, check, solve
-from svmcheck.checks import rounding
+from svmcheck.checks import multipliers, rounding
 from svmcheck.checks.classifier import Classifier
 from svmcheck.checks.multipliers import Multipliers
 from svmcheck.checks.residual import Residual
@@ -40,6 +40,14 @@ def test_it_finds_one_without_a_safeguard(monkeypatch, rule, safeguard, off, for
     assert first_fault(trial, among=TINY_C).what == "wrong pass"
 
 
+@pytest.mark.slow
+def test_it_finds_one_if_the_range_of_f_is_taken_for_that_of_the_optimum(monkeypatch):
+    monkeypatch.setattr(multipliers, "optimum_spans", lambda *_: True)
+    trial = partial(wrong_pass, forms=["alpha"], rivals=[rivals.lopsided])
+    among = {"kernels": ["linear"], "prices": powers(-1, 1)}
+    assert first_fault(trial, among, "nearly_level").what == "wrong pass"
+
+
 def test_it_finds_bounds_that_ignore_rounding(monkeypatch):
     monkeypatch.setattr(rounding, "UNIT_ROUNDOFF", 0.0)
     assert "bound" in first_fault(wrong_pass, among={"kernels": ["linear"]}).what
@@ -55,10 +63,10 @@ def test_a_distant_solution_is_excused_where_it_is_the_optimum_of_a_nudged_probl
     assert max(unexcused(truth, solution)) == 0
 
 
-def assert_held_back(problem, solution, words):
+def assert_held_back(problem, solution, words, optimal=None):
     assert max(unexcused(optimum(problem), solution)) >= FAR
     result = check(problem, solution)
-    assert (result.verdict, result.classifier_optimal) == ("inconclusive", None)
+    assert (result.verdict, result.classifier_optimal) == ("inconclusive", optimal)
     assert words in result.summary
 
 
@@ -92,6 +100,31 @@ def test_multipliers_that_scramble_the_ranking_though_w_is_near():
     problem = Problem(X, [-1, -1, 1, 1, 1], C)
     alpha = C * np.array([1, 1, 0.501, 0.499, 1])
     assert_held_back(problem, Solution(alpha, b=1 - 4 * C), "its scores vary so little")
+
+
+@pytest.mark.parametrize(
+    ("options", "alpha", "b"),
+    [
+        ({}, [1.5, 0.5, 1, 1], 1),
+        ({"intercept": "penalized"}, [2, 1, 1, 1], 1),
+        ({"kind": "regression", "epsilon": 0.5}, [1.5, 0.5, -1, -1], 0.5),
+    ],
+    ids=["free", "penalized", "regression"],
+)
+def test_multipliers_whose_own_error_makes_a_level_optimum_look_steep(options, alpha, b):
+    """w₂ = 0.05 misses the first two margins by 0.0025, and spreads f by 0.1. f* spans 2e-6."""
+    X = [[0, 0.05], [0, -0.05], [-1e-3, 1], [-1e-3, -1]]
+    problem = Problem(X, [1, 1, -1, -1], 1, sample_weight=[3, 3, 1, 1], **options)
+    assert_held_back(problem, Solution(alpha, b=b), "is not close to the optimum", optimal=False)
+    best = solve(problem)
+    assert check(problem, Solution(best.alpha, b=best.b)).verdict == "pass"
+
+
+def test_the_same_for_one_class():
+    X = [[1, 0.002], [1, -0.002], [1 + 1e-7, 1], [1 + 2e-7, 0.9], [1 + 3e-7, 0.8]]
+    problem = Problem(X, kind="one_class", nu=0.2)
+    solution = Solution([0.75, 0.25, 0, 0, 0], b=-1)
+    assert_held_back(problem, solution, "is not close to the optimum", optimal=False)
 
 
 def test_squared_hinge_multipliers_that_suit_a_b_beyond_the_range_of_f():
