@@ -45,6 +45,5 @@ def least_level_loss(form: Form, span: float) -> float:
     if form.hard:
         return np.inf if target.min() > 0 else 0.0
     low, high = best_intercepts(form, P.y * target, P.y > 0, P.cost)
-    b = low / 2 + high / 2
-    slack = np.maximum(target - P.y * b - roundoff(8) * abs(b), 0)
+    slack = np.maximum(target - P.y * (low / 2 + high / 2), 0)
     return dot(P.cost, slack**2 if form.squared else slack) * (1 - roundoff(len(form.y) + 12))

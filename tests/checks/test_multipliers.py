@@ -275,6 +275,17 @@ class TestFlatness:
 
         assert either_side(flat, 0.004) == (False, True)
 
+    @pytest.mark.parametrize("sign", [1, -1])
+    def test_so_may_an_error_of_b_that_each_multiplier_has_followed(self, sign):
+        """With the squared hinge f spans 8C/(1 + 4C), and only Σαy shows that b is wrong."""
+        C, y = 1e-4, np.array([-1, 1])
+
+        def flat(b):
+            alpha = 2 * C / (1 + 4 * C) - 2 * C * y * sign * b
+            return rule(pair(C, loss="squared_hinge"), alpha, b=sign * b).flat
+
+        assert either_side(flat, 0.8 * C / (1 + 4 * C)) == (False, True)
+
     @pytest.mark.parametrize("unit", [1, 2])
     def test_so_may_a_difference_in_w_that_no_row_sees(self, unit):
         def flat(t):

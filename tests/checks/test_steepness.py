@@ -1,6 +1,7 @@
 """The two proofs that the optimum is not level, on problems that can be worked on paper."""
 
 import math
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from svmcheck.checks.bounds import Certificate
 from svmcheck.checks.form import Form
 from svmcheck.checks.steepness import least_level_loss, least_range, optimum_spans
 from tests.checks.on_paper import either_side, line, model, tube
+from tests.oracle import fractions
 
 ALL = slice(None)
 THREE = line([-2, 1, 4], [-1, 1, 1], intercept="none")
@@ -61,6 +63,20 @@ def test_a_level_classifier_may_choose_any_constant(intercept, loss, span, least
 def test_a_level_regression_has_a_tube_that_is_wider_by_the_span(offset, span, least):
     found = least_level_loss(Form(tube([0, 1, 2], offset + np.array([0, 1, 5]), 0.5)), span)
     assert least * 0.999 <= found <= least
+
+
+@pytest.mark.parametrize("offset", [0, 1e9, -1e9])
+def test_the_level_loss_is_a_lower_bound_whatever_the_rounding(offset):
+    """The loss is piecewise linear in the constant, so it is least where a row meets the tube."""
+    for rng in map(np.random.default_rng, range(40)):
+        t, weights, span = offset + rng.normal(size=5), rng.random(5), rng.random()
+        form = Form(tube(np.arange(5), t, 0.1, 1, sample_weight=weights))
+        t, width = fractions(t), Fraction(0.1) + Fraction(span) / 2
+        least = min(
+            fractions(weights) @ np.maximum(np.abs(t - b) - width, 0)
+            for b in np.append(t - width, t + width)
+        )
+        assert least - Fraction(1, 10**4) < least_level_loss(form, span) <= least
 
 
 def test_a_hard_margin_takes_a_range_of_two():
