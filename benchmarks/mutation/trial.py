@@ -110,6 +110,9 @@ def _run(item: pytest.Item, limit: float) -> tuple[str, float]:
             outcome = "skipped"
         except BaseException:
             outcome = "failed"
+        # The teardown of tmp_path looks for a report, and an empty one will do.
+        nothing = pytest.CallInfo.from_call(lambda: None, "setup")
+        item.ihook.pytest_runtest_makereport(item=item, call=nothing)
         item.ihook.pytest_runtest_teardown(item=item, nextitem=None)
     return "cut" if cut else outcome, time.process_time() - start
 
