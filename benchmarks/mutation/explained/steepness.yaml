@@ -8,3 +8,13 @@ least_level_loss:
   - target.min → target.max
   Equivalent, as y is ±1:
   - P.y > 0 → P.y >= 0
+  Moves the threshold of flatness by a rounding error, and no reported bound:
+  - roundoff(8) → roundoff(4)
+  - np.abs(P.target) + span → np.abs(P.target)
+  - 1 - roundoff(len(form.y) + 12) → 1
+  - len(form.y) + 12 → len(form.y)
+  - len(form.y) + 12 → 12
+  - len(form.y) + 12 → len(form.y) + 6
+least_range:
+  An infinite radius gives 0 either way, at worst through a NaN:
+  - certificate.radius < np.inf → certificate.radius <= np.inf

@@ -12,3 +12,6 @@ _beyond_rounding:
   - best.low / allowance <= total <= 2 * best.high * allowance → best.low / allowance < total <= 2 * best.high * allowance
   - best.low / allowance <= total <= 2 * best.high * allowance → best.low / allowance <= total < 2 * best.high * allowance
   - candidate.scores.norm.low - candidate.alpha_blur > math.sqrt(2 * best.high * allowance) * allowance → candidate.scores.norm.low - candidate.alpha_blur >= math.sqrt(2 * best.high * allowance) * allowance
+judge:
+  Speed only:
+  - certify(candidate) if multipliers is None else multipliers.certificate → certify(candidate)
