@@ -137,3 +137,8 @@ def test_a_saved_result_that_cannot_be_drawn(tmp_path):
     (tmp_path / "r").write_text(json.dumps(result))
     run = svmcheck("report", tmp_path / "r", "--html", tmp_path / "r.html")
     assert (run.returncode, "is damaged" in run.stderr) == (2, True)
+
+
+def test_balanced_class_weights_on_even_classes_are_no_weights():
+    files = "examples/rings.model", "examples/rings.txt"
+    assert svmcheck("audit", *files, "-C", 10, "--class-weight", "balanced").returncode == 0

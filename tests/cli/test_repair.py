@@ -40,3 +40,9 @@ def test_each_pair_gets_a_file(tmp_path):
 def test_no_part_s_file_replaces_an_input(tmp_path):
     run = svmcheck("audit", FILES[0], tmp_path / "data-0.csv", "--repair", tmp_path / "data.csv")
     assert (run.returncode, "would replace" in run.stderr) == (2, True)
+
+
+def test_a_missing_folder_is_named_before_the_audit(tmp_path):
+    run = svmcheck("audit", *FILES, "--repair", tmp_path / "absent" / "right.json")
+    assert (run.returncode, run.stdout) == (2, "")
+    assert "a folder that exists" in " ".join(run.stderr.split())

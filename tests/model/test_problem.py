@@ -170,3 +170,13 @@ def test_a_memory_map_is_copied_only_if_it_could_change(tmp_path, mode, shared):
     np.save(tmp_path / "X.npy", np.array(X, dtype=float))
     mapped = np.load(tmp_path / "X.npy", mmap_mode=mode)
     assert np.shares_memory(Problem(np.asarray(mapped), y).X, mapped) is shared
+
+
+@pytest.mark.parametrize(
+    ("X", "message"),
+    [({"a": 1}, "only real numbers.*dict"), ([[10**400], [0]], "only real numbers.*too large")],
+    ids=["no table", "beyond float64"],
+)
+def test_a_flaw_that_is_no_cell_of_text_is_named_too(X, message):
+    with pytest.raises(InputError, match=message):
+        Problem(X, [-1, 1])

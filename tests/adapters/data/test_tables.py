@@ -211,3 +211,8 @@ def zipped(stream):
 def test_a_file_that_cannot_serve_is_refused_by_name(tmp_path, content, wanted, words):
     with pytest.raises(InputError, match=words):
         read(tmp_path, content, **wanted)
+
+
+def test_a_header_alone_is_no_data(tmp_path):
+    with pytest.raises(InputError, match="has no data"):
+        read(tmp_path, HEADER + "\n")

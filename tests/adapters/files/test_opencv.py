@@ -82,6 +82,8 @@ def test_other_storage_is_refused(tmp_path, text, message):
         (r"C_SVC", "C_SVM", "'C_SVM', which is none of"),
         (r"(<support_vectors>\s*<_>\s*)\S+", r"\g<1>1e300", "a support vector is not finite"),
         (r"(<index>\s*)\d+", r"\g<1>9999", "count different support vectors"),
+        (r"(<index>\s*)\d+", r"\g<1>0.5", "'index' must hold whole numbers"),
+        (r"(?s)(<decision_functions>)(.*)(</decision)", r"\1\2\2\3", "must list 1"),
     ],
 )
 def test_an_edited_file_is_refused(tmp_path, pattern, replacement, message):
