@@ -135,6 +135,7 @@ def with_line(number, text):
         ("1,0.5,0\n0,0.7,1\n1,0.2,1\n0,0.1,0\n", {}, "--label"),
         (CLEAN, {"label": "4"}, "no column '4'. Its columns are 'a', 'b c'"),
         (HEADER, {}, "has no data"),
+        (HEADER + "\n", {}, "has no data"),
         (CLEAN.encode("utf-16"), {}, "save it as UTF-8"),
         ("@relation iris\n", {}, "ARFF"),
     ],
@@ -211,8 +212,3 @@ def zipped(stream):
 def test_a_file_that_cannot_serve_is_refused_by_name(tmp_path, content, wanted, words):
     with pytest.raises(InputError, match=words):
         read(tmp_path, content, **wanted)
-
-
-def test_a_header_alone_is_no_data(tmp_path):
-    with pytest.raises(InputError, match="has no data"):
-        read(tmp_path, HEADER + "\n")
