@@ -28,6 +28,7 @@ class Settings:
     intercept: str | None = None
     intercept_scaling: float | None = None
     sample_weight: Any = None
+    assume_psd: bool | None = None
 
     def over(self, other: "Settings") -> Self:
         """These settings, and the other's where these are silent."""

@@ -41,6 +41,7 @@ def audit(
     loss: str | None = None,
     intercept: str | None = None,
     intercept_scaling: float | None = None,
+    assume_psd: bool = False,
     scale_file: FilePath | None = None,
     allow_pickle: bool = False,
     loo: bool = False,
@@ -59,6 +60,7 @@ def audit(
         C, nu, epsilon, class_weight, loss, intercept, intercept_scaling: What the model was meant
             to solve. A stated value overrides the model's own. One that is neither stated nor
             recorded is inferred or assumed, and a note says so.
+        assume_psd: As in `Problem`.
         scale_file: The one that R's e1071 wrote with the model, unless it lies beside it.
         allow_pickle: Open a pickle or joblib file, which can run any code.
         loo: Add the ``loo-bound`` finding, which costs a leave-one-out run.
@@ -81,6 +83,7 @@ def audit(
         intercept=intercept,
         intercept_scaling=intercept_scaling,
         sample_weight=sample_weight,
+        assume_psd=assume_psd,
     )
     with parallel.workers(n_jobs), progress.task("Auditing"):
         opened = Model(model, allow_pickle=allow_pickle, scale_file=scale_file)

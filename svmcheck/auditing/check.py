@@ -23,7 +23,7 @@ from svmcheck.checks.residual import worst_rows
 from svmcheck.checks.space import Space
 from svmcheck.model.arrays import as_number
 from svmcheck.model.errors import InputError
-from svmcheck.model.problem import Problem
+from svmcheck.model.problem import Problem, changed
 from svmcheck.model.solution import (
     Solution,
     amended,
@@ -42,6 +42,7 @@ def check(
     solution: Solution | Any,
     tol: float = DEFAULT_TOL,
     *,
+    assume_psd: bool = False,
     n_jobs: int | None = None,
 ) -> Result:
     """Judge a solution by its backward error.
@@ -51,6 +52,8 @@ def check(
     the optimal objective, and the problem is solved to find that. The same goes for
     scores alone. Labels alone can fail, but are otherwise inconclusive. An estimator that was
     fitted to ``problem.X`` and ``problem.y`` may stand for the solution.
+
+    ``assume_psd`` is as in `Problem`. A case file does not keep it, so it can be stated here.
 
     ``n_jobs`` is the number of workers, as in joblib, whose ``parallel_config`` can also choose
     the back end. By default, a large pass over the data runs in threads on all cores.
@@ -62,8 +65,10 @@ def check(
     'fail'
     """
     with parallel.workers(n_jobs), progress.task("Checking"):
+        require_problem(problem)
+        if assume_psd is not False:
+            problem = changed(problem, assume_psd=assume_psd)
         if is_estimator(solution):
-            require_problem(problem)
             solution = solution_of(solution, problem)
         return examine(problem, solution, tol)
 

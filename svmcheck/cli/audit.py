@@ -7,7 +7,19 @@ from typing import Annotated
 import typer
 
 import svmcheck
-from svmcheck.cli.common import AsJson, Html, Jobs, Label, Tol, command_line, finish, working
+from svmcheck.cli.common import (
+    AsJson,
+    AssumePsd,
+    Header,
+    Html,
+    Index,
+    Jobs,
+    Label,
+    Tol,
+    command_line,
+    finish,
+    working,
+)
 from svmcheck.cli.repair import RepairFile, require_new, with_repair
 from svmcheck.tolerances import DEFAULT_TOL
 
@@ -48,7 +60,10 @@ def audit(
     intercept_scaling: Annotated[
         float | None, typer.Option(help="The constant feature that gave a penalised intercept.")
     ] = None,
+    assume_psd: AssumePsd = False,
     label: Label = None,
+    header: Header = None,
+    index: Index = None,
     scale_file: Annotated[
         Path | None, typer.Option(help="e1071's scale file, unless it lies beside the model.")
     ] = None,
@@ -100,6 +115,7 @@ def audit(
         loss=loss,
         intercept=intercept,
         intercept_scaling=intercept_scaling,
+        assume_psd=assume_psd,
     )
     tol = validated_tol(tol)
     with working("Auditing", jobs):
@@ -107,6 +123,8 @@ def audit(
         wanted = Wanted(
             label=label,
             weights=sample_weight,
+            header=header,
+            index=index,
             kind=opened.kind,
             features=opened.features,
             names=opened.feature_names,

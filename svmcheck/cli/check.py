@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import svmcheck
-from svmcheck.cli.common import AsJson, Html, Jobs, Tol, command_line, finish, working
+from svmcheck.cli.common import AsJson, AssumePsd, Html, Jobs, Tol, command_line, finish, working
 from svmcheck.cli.repair import RepairFile, require_new, with_repair
 from svmcheck.tolerances import DEFAULT_TOL
 
@@ -15,6 +15,7 @@ from svmcheck.tolerances import DEFAULT_TOL
 def check(
     case: Annotated[Path, typer.Argument(help="A JSON file with X, y, problem and solution.")],
     repair: RepairFile = None,
+    assume_psd: AssumePsd = False,
     tol: Tol = DEFAULT_TOL,
     jobs: Jobs = None,
     as_json: AsJson = False,
@@ -28,7 +29,7 @@ def check(
     require_new("--repair", repair, case, html)
     with working("Checking", jobs):
         problem, solution = svmcheck.load_case(case)
-        result = with_repair(svmcheck.check(problem, solution, tol), repair)
+        result = with_repair(svmcheck.check(problem, solution, tol, assume_psd=assume_psd), repair)
     if note := note_in(case):
         result = replace(
             result, notes=(f"The solver suite saved this case. {note.what}", *result.notes)

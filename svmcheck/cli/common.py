@@ -27,6 +27,29 @@ def _writable(path: Path | None) -> Path | None:
 AsJson = Annotated[
     bool, typer.Option("--json", help="Print the result, alone, as JSON on standard output.")
 ]
+AssumePsd = Annotated[
+    bool,
+    typer.Option(
+        "--assume-psd",
+        help="Take your word that the kernel is PSD, where its matrix is too large to prove that.",
+    ),
+]
+Header = Annotated[
+    bool | None,
+    typer.Option(
+        "--header/--no-header",
+        help="Whether the table's first row names its columns.",
+        show_default="read from the table",
+    ),
+]
+Index = Annotated[
+    bool | None,
+    typer.Option(
+        "--index/--no-index",
+        help="Whether a column that numbers the rows is left out, or is a feature.",
+        show_default="read from the table",
+    ),
+]
 Html = Annotated[
     Path | None,
     typer.Option(

@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from svmcheck.cli.common import AsJson, Html, Jobs, Label, command_line, finish, working
+from svmcheck.cli.common import (
+    AsJson,
+    Header,
+    Html,
+    Index,
+    Jobs,
+    Label,
+    command_line,
+    finish,
+    working,
+)
 from svmcheck.limits import DENSE_ENTRIES, FEATURE_COLUMNS
 from svmcheck.model.arguments import as_choice
 from svmcheck.model.errors import InputError
@@ -44,6 +54,8 @@ def loo(
     loss: Annotated[str, typer.Option(help="hinge or squared_hinge.")] = "hinge",
     intercept: Annotated[str, typer.Option(help="free, none or penalized.")] = "free",
     label: Label = None,
+    header: Header = None,
+    index: Index = None,
     jobs: Jobs = None,
     as_json: AsJson = False,
     html: Html = None,
@@ -59,7 +71,7 @@ def loo(
     from svmcheck.theory.loo.choice import choose_C
 
     path, values = _path_and_prices([data, *(more_values or [])], C or [])
-    table = read_data(path, Wanted(label=label))
+    table = read_data(path, Wanted(label=label, header=header, index=index))
     stated = {"gamma": gamma, "degree": degree, "coef0": coef0}
     chosen, notes = _kernel(
         kernel or ("linear" if gamma is None else "rbf"),

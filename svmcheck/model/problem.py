@@ -48,6 +48,8 @@ class Problem:
             ½‖w‖² + Σ Cᵢ·max(0, −f(xᵢ)) + nu·b·ΣCᵢ.
         nu: Makes it a ν form. Its solution then determines C, in classification, or ``epsilon``,
             in regression, and a value given for that is not used.
+        assume_psd: Your word that the kernel is positive semi-definite. It is used only where
+            no theorem says so and the matrix is too large to prove it.
 
     The attributes are read-only copies. ``y`` holds ±1, ``classes`` the labels that −1 and +1
     stand for, and ``sample_weight`` is all ones when none was given.
@@ -68,6 +70,7 @@ class Problem:
     kind: Kind
     epsilon: float | None
     nu: float | None
+    assume_psd: bool
 
     def __init__(
         self,
@@ -83,6 +86,7 @@ class Problem:
         kind: str = "classification",
         epsilon: float | None = None,
         nu: float | None = None,
+        assume_psd: bool = False,
     ) -> None:
         kernel, X, C = as_kernel(kernel), as_matrix(X, "X"), _price(C)
         if kernel.name == "precomputed":
@@ -102,6 +106,7 @@ class Problem:
             kind=kind,
             epsilon=_epsilon(epsilon),
             nu=_nu(nu),
+            assume_psd=_promise(assume_psd),
         )
         _require_known_form(self)
 
@@ -192,6 +197,12 @@ def _nu(value: Any) -> float | None:
     if value is not None and not 0 < (value := as_number(value, "nu")) <= 1:
         raise InputError(f"nu must be above 0 and at most 1, not {value:g}.")
     return value  # type: ignore[no-any-return]
+
+
+def _promise(value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"assume_psd must be True or False, not {value!r:.40}.")
+    return bool(value)
 
 
 def _require_known_form(problem: Problem) -> None:

@@ -22,16 +22,17 @@ _DRAWN = """*, min_size=2, max_size=10, max_features=4, C=None, kernels=None, lo
 
 SIGNATURES = {
     "Problem": """X, y=None, C=1.0, kernel="linear", *, loss="hinge", intercept="free",
-        sample_weight=None, intercept_scaling=1.0, kind="classification", epsilon=None, nu=None""",
+        sample_weight=None, intercept_scaling=1.0, kind="classification", epsilon=None, nu=None,
+        assume_psd=False""",
     "Kernel": 'name="linear", *, gamma=1.0, degree=3, coef0=0.0',
     "Kernel.__call__": "self, A, B",
     "Solution": """alpha=None, w=None, b=None, *, dual_coef=None, support=None,
         support_vectors=None, decision_function=None, predict=None""",
     "solve": 'problem, method="auto", *, n_jobs=None',
-    "check": "problem, solution, tol=0.01, *, n_jobs=None",
+    "check": "problem, solution, tol=0.01, *, assume_psd=False, n_jobs=None",
     "audit": """model, X, y=None, *, sample_weight=None, tol=0.01, C=None, nu=None, epsilon=None,
         class_weight=None, loss=None, intercept=None, intercept_scaling=None, scale_file=None,
-        allow_pickle=False, loo=False, n_jobs=None""",
+        assume_psd=False, allow_pickle=False, loo=False, n_jobs=None""",
     "leave_one_out": "problem, *, n_jobs=None",
     "suite": """fit, *, kernels=None, loss=None, intercept=None, hard_margin=False, weights=False,
         profile="standard", seed=0, timeout=10.0, known_failures=None""",
@@ -55,7 +56,7 @@ SIGNATURES = {
 
 MEMBERS = {
     "Problem": """X y classes C kernel loss intercept intercept_scaling sample_weight kind epsilon
-        nu""",
+        nu assume_psd""",
     "Kernel": "name gamma degree coef0",
     "Solution": "alpha w b dual_coef support support_vectors",
     "Optimum": """alpha w b dual_coef support support_vectors b_interval objective objective_bounds
@@ -87,13 +88,14 @@ COMMANDS = {
     "demo": "--json --html=",
     "audit": """MODEL DATA -C= --nu= --epsilon= --class-weight= --sample-weight= --loss=
         --intercept= --intercept-scaling= --label= --scale-file= --allow-pickle --save-case=
-        --repair= --loo --tol= --jobs= --json --html=""",
-    "check": "CASE --repair= --tol= --jobs= --json --html=",
+        --assume-psd --header --no-header --index --no-index --repair= --loo --tol= --jobs= --json
+        --html=""",
+    "check": "CASE --repair= --assume-psd --tol= --jobs= --json --html=",
     "test": """SOLVER --kernels= --loss= --intercept= --hard-margin --weights --profile= --seed=
         --timeout= --known= --case= --cases= --json --html=""",
     "claims": "IDS --profile= --seed= --json --html=",
     "loo": """DATA -C= --kernel= --gamma= --degree= --coef0= --loss= --intercept= --label= --jobs=
-        --json --html=""",
+        --header --no-header --index --no-index --json --html=""",
     "report": "RESULT --json --html=",
 }
 

@@ -23,7 +23,11 @@ def test_arguments_and_flags(name):
     shown = [each for each in COMMANDS[name].params if not each.hidden]
     arguments = [each.name.upper() for each in shown if each.param_type_name == "argument"]
     options = [each for each in shown if each.param_type_name == "option"]
-    flags = [flag + "=" * (not option.is_flag) for option in options for flag in option.opts]
+    flags = [
+        flag + "=" * (not option.is_flag)
+        for option in options
+        for flag in (*option.opts, *option.secondary_opts)
+    ]
     assert_as_promised([*arguments, *flags], promise.COMMANDS[name])
     assert arguments == promise.COMMANDS[name].split()[: len(arguments)]
     assert not any(option.required for option in options)

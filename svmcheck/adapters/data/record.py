@@ -19,6 +19,7 @@ class Wanted:
     Attributes:
         label: The name of the label's column, or its position from 0.
         weights: The same, for the sample weights.
+        header, index: Whether the table has a header, and an index column, if the user has said.
         kind: That of the model. A one-class model needs no label.
         features, names: The columns that the model takes, where it says.
         words: The classes and categories that the model knows. None of them marks a gap.
@@ -26,6 +27,8 @@ class Wanted:
 
     label: str | None = None
     weights: str | None = None
+    header: bool | None = None
+    index: bool | None = None
     kind: str = "classification"
     features: int | None = None
     names: tuple[str, ...] = ()

@@ -85,7 +85,7 @@ def _reading(
 ) -> Reading:
     """What is still to be inferred has a placeholder in the problem."""
     rows = read_only(training.rows_of(f.negative, f.positive))
-    names = ("C", "nu", "epsilon", "loss", "intercept", "intercept_scaling")
+    names = ("C", "nu", "epsilon", "loss", "intercept", "intercept_scaling", "assume_psd")
     arguments = {name: vars(settings)[name] for name in names if vars(settings)[name] is not None}
     placeholders = _PLACEHOLDERS.get(model.kind, {})
     problem = training.problem(f.negative, f.positive, **placeholders | arguments)
