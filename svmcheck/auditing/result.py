@@ -184,11 +184,19 @@ class Result:
         again = examine(whole._problem, whole._solution, self.tol, causes=())
         return replace(whole, _judgement=again._judgement)
 
-    def raise_if_failed(self) -> None:
-        """Raise an `AssertionError` on ``fail``. An ``inconclusive`` result does not raise."""
+    def raise_if_failed(self, allow_inconclusive: bool = False) -> None:
+        """Raise an `AssertionError` unless the model passed.
+
+        ``allow_inconclusive`` lets that verdict through too, though such a model may be any way
+        wrong: it is also the verdict on data that the model was not trained on.
+        """
         __tracebackhide__ = True
-        if self.verdict == "fail":
+        if not (self or (allow_inconclusive and self.verdict == "inconclusive")):
             raise AssertionError(str(self))
+
+    def __bool__(self) -> bool:
+        """True only for a pass, so that ``assert result`` checks something."""
+        return self.verdict == "pass"
 
     def to_json(self) -> str:
         """Strict JSON, keyed by the attribute names, which `load_result` reads back.

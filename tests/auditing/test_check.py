@@ -4,6 +4,7 @@ import dataclasses
 import json
 import math
 import pickle
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -156,6 +157,23 @@ def test_misses_are_graded():
     assert "near miss, 1.2 times" in summaries[0]
     assert "clear miss, 30 times" in summaries[1]
     assert "gross miss, 1e+07 times" in summaries[2]
+
+
+@pytest.mark.parametrize(
+    ("solution", "verdict"),
+    [
+        (BEST, "pass"),
+        (Solution(predict=np.sign(BEST.decision_function(PROBLEM.X))), "inconclusive"),
+        (Solution(BEST.alpha, b=BEST.b + 1), "fail"),
+    ],
+)
+@pytest.mark.parametrize("allowed", [False, True])
+def test_only_a_pass_is_true_and_silent(solution, verdict, allowed):
+    result = check(PROBLEM, solution)
+    assert (result.verdict, bool(result)) == (verdict, verdict == "pass")
+    silent = verdict == "pass" or (allowed and verdict == "inconclusive")
+    with nullcontext() if silent else pytest.raises(AssertionError, match=verdict.upper()):
+        result.raise_if_failed(**{"allow_inconclusive": True} if allowed else {})
 
 
 def test_raise_if_failed_says_what_failed():

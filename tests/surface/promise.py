@@ -39,7 +39,7 @@ SIGNATURES = {
     "load_case": "path",
     "save_case": "path, problem, solution",
     "load_result": "path",
-    "Result.raise_if_failed": "self",
+    "Result.raise_if_failed": "self, allow_inconclusive=False",
     "Result.to_json": "self",
     "Result.to_html": "self, path, *, feature_names=None",
     "Result.save_case": "self, path",
