@@ -20,7 +20,7 @@ from svmcheck.cli.common import (
     finish,
     working,
 )
-from svmcheck.cli.repair import RepairFile, require_new, with_repair
+from svmcheck.cli.repair import RepairFile, require_room, with_repair
 from svmcheck.tolerances import DEFAULT_TOL
 
 
@@ -105,8 +105,7 @@ def audit(
     from svmcheck.report.saved import page_of
     from svmcheck.report.terminal.audit import render
 
-    require_new("--save-case", save_case, model, data)
-    require_new("--repair", repair, model, data, save_case, html)
+    require_room([model, data, scale_file], html, repair, save_case, numbered=True)
     stated = Settings(
         C=C,
         nu=nu,

@@ -8,7 +8,7 @@ import typer
 
 import svmcheck
 from svmcheck.cli.common import AsJson, AssumePsd, Html, Jobs, Tol, command_line, finish, working
-from svmcheck.cli.repair import RepairFile, require_new, with_repair
+from svmcheck.cli.repair import RepairFile, require_room, with_repair
 from svmcheck.tolerances import DEFAULT_TOL
 
 
@@ -24,13 +24,13 @@ def check(
     """Check the solution in a case file."""
     from svmcheck.report.saved import page_of
     from svmcheck.report.terminal.audit import render
-    from svmcheck.testing.suite.failure_note import note_in
+    from svmcheck.testing.suite.failure_note import load_noted_case
 
-    require_new("--repair", repair, case, html)
+    require_room([case], html, repair)
     with working("Checking", jobs):
-        problem, solution = svmcheck.load_case(case)
+        problem, solution, note = load_noted_case(case)
         result = with_repair(svmcheck.check(problem, solution, tol, assume_psd=assume_psd), repair)
-    if note := note_in(case):
+    if note is not None:
         result = replace(
             result, notes=(f"The solver suite saved this case. {note.what}", *result.notes)
         )

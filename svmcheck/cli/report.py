@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from svmcheck.cli.common import AsJson, Html, finish
+from svmcheck.cli.overlap import require_apart
 from svmcheck.model.errors import InputError
 
 
@@ -17,6 +18,7 @@ def report(
     """Show a saved result again. The exit code is that of the run which made it."""
     from svmcheck.report.saved import load_result, page_of, terminal_view_of, verdict_of
 
+    require_apart([result], [("--html", html)])
     record = load_result(result)
 
     def page() -> str:

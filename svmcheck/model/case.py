@@ -2,6 +2,8 @@
 
 import json
 import math
+import re
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,13 +11,15 @@ from scipy import sparse
 
 from svmcheck.model import strict_json
 from svmcheck.model.arrays import Matrix, as_floats, as_matrix, as_vector
+from svmcheck.model.case_keys import notes_on_keys
 from svmcheck.model.errors import InputError
-from svmcheck.model.files import FilePath, write_text
+from svmcheck.model.files import FilePath
 from svmcheck.model.kernel import PARAMETERS, CallableKernel, Kernel, settings_of
+from svmcheck.model.outputs import Output
 from svmcheck.model.problem import Problem, arguments_of, changed, form_of
 from svmcheck.model.samples import Samples
 from svmcheck.model.saved_files import FORMAT_VERSION, read_saved, require_known_version
-from svmcheck.model.solution import Solution, samples_of, settled
+from svmcheck.model.solution import Solution, amended, samples_of, settled
 
 _OPTIONAL_SETTINGS = ("loss", "intercept", "intercept_scaling", "sample_weight")
 _FORM = ("kind", "epsilon", "nu")
@@ -23,7 +27,10 @@ _COEFFICIENTS = ("alpha", "w", "b", "dual_coef", "support")
 
 
 def load_case(path: FilePath) -> tuple[Problem, Solution]:
-    """Read a case file. Unknown keys are ignored, and multipliers come back as α for every row.
+    """Read a case file. Multipliers come back as α for every row.
+
+    A key that is misspelt, misplaced or another library's word for a known one is refused. The
+    user's own keys are not read, and `check` lists those inside the problem or solution in a note.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -41,6 +48,8 @@ def load_case(path: FilePath) -> tuple[Problem, Solution]:
 def save_case(path: FilePath, problem: Problem, solution: Solution) -> None:
     """Write a case file. A callable kernel is stored as its precomputed matrix.
 
+    An existing file is replaced only if it is a case file, or empty.
+
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "case.json")
@@ -48,7 +57,23 @@ def save_case(path: FilePath, problem: Problem, solution: Solution) -> None:
     ...     print(json.loads(path.read_text())["solution"])
     {'alpha': [1.0, 1.0], 'w': None, 'b': -0.5}
     """
-    write_text(path, strict_json.dumps(_content(problem, solution)) + "\n")
+    write_case_text(path, strict_json.dumps(_content(problem, solution)) + "\n")
+
+
+def write_case_text(path: FilePath, text: str) -> None:
+    """`save_case`, for a case that is already JSON."""
+    CASE.write(path, text)
+
+
+def _is_case(path: Path, head: bytes) -> bool:
+    """Whether it opens as one. Most other files are told from their start, and are not read."""
+    try:
+        return bool(re.match(rb"(\xef\xbb\xbf)?\s*\{", head) and load_case(path))
+    except InputError:
+        return False
+
+
+CASE = Output("a case file", _is_case)
 
 
 def case_of(problem: Problem, solution: Solution) -> dict[str, Any]:
@@ -60,9 +85,12 @@ def parse_case(case: Any) -> tuple[Problem, Solution]:
     """The problem and the settled solution in the content of a case file."""
     _require_keys(case, "A case file", ())
     require_known_version(case.get("format_version", 1))
+    if "X" not in case and case.keys() >= {"format_version", "kind"}:
+        raise InputError("This is a saved result, not a case file. Give it to svmcheck report.")
+    notes = notes_on_keys(case)
     _require_keys(case, "A case file", ("X", "problem", "solution"))
     problem = _problem(_table_from_json(case["X"]), case.get("y"), case["problem"])
-    return problem, settled(problem, _solution(case["solution"]))
+    return problem, amended(settled(problem, _solution(case["solution"])), _notes=notes)
 
 
 def problem_as_case(problem: Problem) -> dict[str, Any]:

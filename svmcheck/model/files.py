@@ -1,11 +1,10 @@
-"""Read and write whole files, with errors that name the file."""
+"""Read whole files, with errors that name the file."""
 
 import bz2
 import gzip
 import io
 import lzma
 import os
-import uuid
 import zipfile
 import zlib
 from pathlib import Path
@@ -50,22 +49,14 @@ def read_text(path: FilePath) -> str:
 
 
 def write_text(path: FilePath, text: str) -> None:
-    """Write atomically: a reader sees the old file or the new one, never a part."""
-    target = as_path(path)
-    draft = target.parent / f".{uuid.uuid4().hex}.tmp"
-    try:
-        try:
-            draft.write_text(text, encoding="utf-8")
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        cause = "Is a directory" if target.name in ("", "..") else error.strerror
-        raise InputError(f"Cannot write {path}: {cause}.") from None
+    """The suite's old name for `write_case_text`."""
+    from importlib import import_module
+
+    import_module("svmcheck.model.case").write_case_text(path, text)
 
 
 def as_path(path: FilePath) -> Path:
-    if not isinstance(path, str | os.PathLike) or path == "":
+    if not isinstance(path, str | os.PathLike) or path == "" or "\0" in str(path):
         raise InputError(f"Expected the path of a file, not {path!r:.60}.")
     return Path(path)
 

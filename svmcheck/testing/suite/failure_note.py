@@ -1,9 +1,13 @@
 """The note that a saved failure carries in its case file, under the key "failure"."""
 
-import json
 from dataclasses import dataclass
+from typing import Any
 
-from svmcheck.model.files import FilePath, read_text
+from svmcheck.model.case import parse_case
+from svmcheck.model.files import FilePath
+from svmcheck.model.problem import Problem
+from svmcheck.model.saved_files import read_saved
+from svmcheck.model.solution import Solution
 
 
 @dataclass(frozen=True)
@@ -19,9 +23,18 @@ class Note:
     what: str
 
 
+def load_noted_case(path: FilePath) -> tuple[Problem, Solution, Note | None]:
+    """`load_case`, with the note. The file is read once, since it may be a pipe."""
+    return read_saved(path, lambda case: (*parse_case(case), _note(case)), "a case file")
+
+
 def note_in(case: FilePath) -> Note | None:
-    """For a file that `load_case` accepts. To it the key is unknown, so it may hold anything."""
-    match json.loads(read_text(case)).get("failure"):
+    return load_noted_case(case)[2]
+
+
+def _note(case: dict[str, Any]) -> Note | None:
+    """To `parse_case` the key is the user's own, so it may hold anything."""
+    match case.get("failure"):
         case {"defect": str(defect), "seed": int(seed), "what": str(what)}:
             return Note(defect, seed, what)
     return None

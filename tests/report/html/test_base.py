@@ -9,6 +9,7 @@ from svmcheck.report.html.dataset import Decision, draw_data
 from svmcheck.report.html.destination import require_writable, write_report
 from svmcheck.report.html.svg import with_unique_ids
 from tests.examples import blobs
+from tests.shared import ROOT
 
 AWKWARD = '$x^$ <b>&"漢\x00\ud800'
 SHOWN = '$x^$ <b>&"漢\\x00\\ud800'
@@ -96,9 +97,31 @@ def test_a_report_makes_its_folders_but_checking_does_not(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [(".", "a directory"), ("data.txt", "not HTML"), ("data.txt/r.html", "Not a directory")],
+    [(".", "a directory"), ("data.txt", "not a report"), ("data.txt/r.html", "Not a directory")],
 )
 def test_a_bad_path_is_refused(tmp_path, name, message):
     (tmp_path / "data.txt").write_text("1 1:0\n")
     with pytest.raises(InputError, match=message):
         write_report(tmp_path / name, "text")
+
+
+def test_a_report_replaces_a_report_under_any_name(tmp_path):
+    (tmp_path / "old.txt").write_bytes((ROOT / "reports" / "sample.html").read_bytes())
+    write_report(tmp_path / "old.txt", gallery([]))
+    write_report(tmp_path / "old.txt", "text")
+    assert (tmp_path / "old.txt").read_text() == "text"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "x,y\n1,2\n",
+        '<!doctype html>\n<html lang="en">\n<head><title>Notes · svmcheck</title></head>Mine',
+        '{"X": [[0], [1]], "y": [0, 1], "problem": {"C": 1}, "solution": {"w": [2]}}',
+    ],
+)
+def test_a_report_replaces_nothing_else_whatever_its_name(tmp_path, content):
+    (tmp_path / "page.html").write_text(content, "utf-8")
+    with pytest.raises(InputError, match="not a report of svmcheck"):
+        write_report(tmp_path / "page.html", "text")
+    assert (tmp_path / "page.html").read_text("utf-8") == content
