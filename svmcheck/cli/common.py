@@ -1,6 +1,5 @@
-"""What the commands share: options, output and exit codes."""
+"""What the commands share: options and output."""
 
-import os
 import shlex
 import sys
 from collections.abc import Callable, Iterator
@@ -11,11 +10,9 @@ from typing import Annotated, NoReturn
 import typer
 from rich.console import RenderableType
 
-from svmcheck.model.errors import InputError
+from svmcheck.cli.exits import VERDICT_CODES
 from svmcheck.report.terminal.console import console, plain
 from svmcheck.runtime import parallel, progress
-
-EXIT_CODES = {"pass": 0, "fail": 1, "bad input": 2, "inconclusive": 3}
 
 
 def _writable(path: Path | None) -> Path | None:
@@ -106,7 +103,7 @@ def finish(
 
     If ``html`` names a file, ``page()`` is written to it and the path is printed.
     """
-    _print(output if isinstance(output, str) else _rendered(output))
+    print(output if isinstance(output, str) else _rendered(output))
     if html is not None and page is not None:
         from svmcheck.report.html.destination import write_report
 
@@ -116,18 +113,8 @@ def finish(
         if isinstance(output, str):
             print(line, file=sys.stderr)
         else:
-            _print(f"\n{line}")
-    raise typer.Exit(EXIT_CODES[verdict])
-
-
-def _print(text: str) -> None:
-    try:
-        print(text, flush=True)
-    except OSError as error:
-        # Python would try the write again on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):  # a reader that stops early changes no verdict
-            raise InputError(f"Cannot write the output: {error.strerror}.") from None
+            print(f"\n{line}")
+    raise typer.Exit(VERDICT_CODES[verdict])
 
 
 def _rendered(output: RenderableType) -> str:

@@ -128,7 +128,7 @@ def test_an_error_that_was_not_foreseen_is_no_fail(tmp_path):
     model.feature_names_in_ = 3
     joblib.dump(model, tmp_path / "m")
     run = svmcheck("audit", tmp_path / "m", "examples/rings.txt", "--allow-pickle", foreseen=False)
-    assert (run.returncode, run.stdout) == (3, "")
+    assert (run.returncode, run.stdout) == (4, "")
 
 
 def test_a_saved_result_that_cannot_be_drawn(tmp_path):

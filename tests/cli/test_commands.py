@@ -7,7 +7,6 @@ import pytest
 
 from svmcheck import Kernel, Problem, Solution, save_case
 from tests.cli.program import svmcheck, unwrapped
-from tests.shared import ROOT
 
 MODEL, DATA = "examples/rings.model", "examples/rings.txt"
 
@@ -108,13 +107,6 @@ def test_labels_and_file_names_stay_text(tmp_path):
 def test_a_terminal_without_greek_letters():
     run = svmcheck("audit", MODEL, DATA, "-C", 10, PYTHONIOENCODING="ascii")
     assert (run.returncode, run.stdout.isascii()) == (0, True)
-
-
-def test_a_reader_that_stops_early_leaves_the_exit_code_alone():
-    command = [sys.executable, "-m", "svmcheck", "audit", MODEL, DATA, "-C", "10"]
-    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as run:
-        run.stdout.close()
-    assert run.returncode == 0
 
 
 def test_version():

@@ -1,0 +1,109 @@
+"""Only a verdict gives 0, 1 or 3, whatever becomes of the streams."""
+
+import errno
+import os
+import subprocess
+import sys
+from concurrent.futures import BrokenExecutor
+
+import joblib
+import pytest
+from sklearn.svm import SVC
+
+from svmcheck import NotSeparableError, SolverError
+from svmcheck.cli.exits import stop
+from tests.adapters.helpers import blobs
+from tests.cli.program import svmcheck
+from tests.shared import ROOT
+from tests.surface.promise import SAVED
+
+PASSING, FAILING = SAVED / "case.json", SAVED / "case_failure.json"
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+
+
+def shell(arguments, **options):
+    """With the shell's own redirections."""
+    command = ["sh", "-c", f'exec "$0" -m svmcheck {arguments}', sys.executable]
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+    return subprocess.run(command, cwd=ROOT, text=True, check=False, **options)
+
+
+@pytest.fixture
+def closed_pipe():
+    reader, writer = os.pipe()
+    os.close(reader)
+    yield writer
+    os.close(writer)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "told"),
+    [
+        (f"check {FAILING} >/dev/full", 2, "No space left on device"),
+        (f"check {PASSING} >/dev/full 2>&1", 2, ""),
+        ("--help >/dev/full", 2, "No space left on device"),
+        ("--version >&-", 2, "Bad file descriptor"),
+        ("--version <&- >&- 2>&-", 2, ""),
+        ("--version 2>&-", 0, ""),
+        ("--unknown 2>/dev/full", 2, ""),
+    ],
+)
+def test_output_that_cannot_be_written(arguments, code, told):
+    run = shell(arguments)
+    assert run.returncode == code
+    assert run.stderr == (told and f"Error: Cannot write the output: {told}.\n")
+
+
+@pytest.mark.parametrize(("arguments", "code"), [("--help", 0), ("--version", 0), ("check", 2)])
+def test_a_closed_pipe_changes_no_code(closed_pipe, arguments, code):
+    assert shell(arguments, stdout=closed_pipe, stderr=closed_pipe).returncode == code
+
+
+def test_a_reader_that_stops_early_costs_neither_verdict_nor_report(closed_pipe, tmp_path):
+    arguments = f"check {PASSING} --json --html {tmp_path / 'r.html'}"
+    assert shell(arguments, stdout=closed_pipe, stderr=closed_pipe).returncode == 0
+    assert (tmp_path / "r.html").read_text("utf-8").endswith("</html>\n")
+
+
+def test_a_case_may_come_through_a_pipe():
+    run = shell("check /dev/stdin", input=FAILING.read_text("utf-8"))
+    assert (run.returncode, "The solver suite saved this case" in run.stdout) == (1, True)
+
+
+@pytest.mark.parametrize(("package", "arguments"), [("typer", []), ("numpy", ["check", PASSING])])
+def test_a_broken_installation_is_no_verdict(tmp_path, package, arguments):
+    (tmp_path / f"{package}.py").write_text("raise ImportError('half installed')")
+    run = svmcheck(*arguments, foreseen=False, PYTHONPATH=str(tmp_path))
+    assert (run.returncode, "half installed" in run.stderr) == (4, True)
+
+
+class Raising(SVC):
+    def __getattribute__(self, name):
+        if name == "classes_" and "error" in vars(self):
+            raise self.error
+        return super().__getattribute__(name)
+
+
+@pytest.mark.parametrize("error", [SystemExit(0), EOFError(), BrokenPipeError(errno.EPIPE, "")])
+def test_an_error_that_typer_would_give_a_code_of_its_own(tmp_path, error):
+    model = Raising().fit(*blobs())
+    model.error = error
+    joblib.dump(model, tmp_path / "m")
+    run = svmcheck("audit", tmp_path / "m", "examples/rings.txt", "--allow-pickle", foreseen=False)
+    assert (run.returncode, run.stdout) == (4, "")
+
+
+@pytest.mark.parametrize(
+    ("error", "code", "told"),
+    [
+        (SolverError("uncertified"), 3, "uncertified"),
+        (NotSeparableError("they meet", None, None), 2, "they meet"),
+        (BrokenExecutor(), 2, "worker process was killed"),
+        (MemoryError(), 2, "not enough memory"),
+        (OSError(errno.ENOSPC, "No space left"), 2, "No space left"),
+        (KeyboardInterrupt(), 130, ""),
+    ],
+)
+def test_errors_that_are_not_svmchecks_own(capsys, error, code, told):
+    assert stop(error) == code
+    assert told in capsys.readouterr().err
