@@ -1,7 +1,10 @@
 import json
 
+import numpy as np
 import pytest
 import typer
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.svm import SVC
 from typer.testing import CliRunner
 
 from svmcheck import InputError, NotSeparableError, SolverError
@@ -113,3 +116,20 @@ def test_an_uncertified_solve_exits_with_3(run, monkeypatch):
 def test_bad_input(run, arguments, message):
     with pytest.raises(InputError, match=message):
         run(arguments)
+
+
+@pytest.mark.parametrize(
+    ("flags", "rows", "columns"),
+    [("--header --no-index", 1, 0), ("--header --index", 1, 1), ("--no-header --no-index", 0, 0)],
+)
+def test_the_count_is_that_of_the_stated_reading(run, flags, rows, columns):
+    week = np.arange(20.0)
+    body = np.column_stack([week, np.sin(week * week), week > 8])
+    table = np.vstack([[0, 1, 0], body])
+    text = "\n".join(",".join(f"{cell:g}" for cell in row) for row in table)
+    with pytest.raises(InputError, match=r"--header or --no-header|--no-index"):
+        run("DATA", text)
+    X, y = table[rows:, columns:-1], table[rows:, -1]
+    predicted = cross_val_predict(SVC(kernel="linear", C=3, tol=1e-9), X, y, cv=LeaveOneOut())
+    result = json.loads(run(f"DATA -C 3 {flags} --json", text).stdout)
+    assert (result["n"], result["errors"]) == (len(y), (predicted != y).sum())

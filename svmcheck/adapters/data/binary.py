@@ -11,7 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from svmcheck.adapters.data.record import Data, Wanted, labels_in_words
-from svmcheck.adapters.data.table import Table, data_of
+from svmcheck.adapters.data.roles import data_of, require_no_weights
+from svmcheck.adapters.data.table import Table
 from svmcheck.limits import FILE_BYTES
 from svmcheck.model.arrays import as_matrix
 from svmcheck.model.errors import InputError
@@ -21,7 +22,14 @@ from svmcheck.wording import count
 
 _SPARSE_PARTS = ("data", "indices", "indptr", "shape")
 _LABEL_ARRAYS = ("y", "Y", "y_train", "target", "label", "labels")
+_FEATURE_ARRAYS = ("X", "x", "X_train", "x_train")
+_WEIGHT_ARRAYS = ("w", "weight", "weights", "sample_weight", "sample_weights")
+_COLUMN_ARRAYS = ("columns", "names", "header", "feature_names")
 _UNUSED_SHOWN = 5
+_PANDAS_INDEX = """
+    SELECT unnest(json_extract_string(decode(value), '$.index_columns[*]'))
+    FROM parquet_kv_metadata(?) WHERE key = 'pandas'
+"""
 
 
 def read_parquet(path: FilePath, content: bytes) -> Table:
@@ -36,13 +44,14 @@ def read_parquet(path: FilePath, content: bytes) -> Table:
             if 8 * np.prod(relation.shape, dtype=float) > FILE_BYTES or not relation.shape[0]:
                 raise InputError(f"{path} has no rows, or unpacks to over {FILE_BYTES:,} bytes.")
             columns = relation.fetchnumpy()
+            index = [name for (name,) in database.execute(_PANDAS_INDEX, [str(copy)]).fetchall()]
         except (duckdb.Error, UnicodeError, RuntimeError) as error:
             if str(error) == "Query interrupted":  # all that DuckDB leaves of Ctrl-C
                 raise KeyboardInterrupt from None
             cause = str(error).replace(str(copy), str(path))
             raise InputError(f"{path} is not a whole Parquet file: {cause:.160}") from None
     filled = list(map(_filled, columns.values()))
-    return Table(path, filled, list(columns), _row, "Parquet,", typed=True)
+    return Table(path, filled, list(columns), _row, "Parquet,", typed=True, index=index)
 
 
 def _filled(column: Any) -> Any:
@@ -73,14 +82,34 @@ def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
     matrices = [
         name for name, a in arrays.items() if a.ndim == 2 and (a.shape[1] > 1 or name in ("X", "x"))
     ]
-    name = _only(path, matrices, ("X", "x", "X_train", "x_train", "data"), "matrix of features")
+    name = _only(path, matrices, (*_FEATURE_ARRAYS, "data"), "matrix of features")
     stored = arrays.pop(name)
     X = as_matrix(stored, f"{path}: {name}")
     X = stored if stored.dtype == np.float32 else X  # a pipeline computes in the type it is given
     vectors = [
         key for key, array in arrays.items() if array.shape in ((X.shape[0],), (X.shape[0], 1))
     ]
+    if wanted.kind != "one_class":
+        _require_label_shapes(
+            path,
+            name,
+            X.shape[0],
+            {k: a for k, a in arrays.items() if k not in vectors},
+            wanted,
+            alone=not vectors,
+        )
+    if wanted.header or (wanted.index and (vectors or not isinstance(X, np.ndarray))):
+        raise InputError(
+            f"{path} is an .npz file, whose features have no header and no index column. Leave out "
+            "--header and --index."
+        )
     if not vectors and isinstance(X, np.ndarray):
+        settled = wanted.label is not None or wanted.features or wanted.kind == "one_class"
+        if name in _FEATURE_ARRAYS and not settled:
+            raise InputError(
+                f"{path} has {name!r} and no vector of labels. Save it with numpy.savez(path, X=X, "
+                f"y=y), or give --label the position of the label among the columns of {name!r}."
+            )
         return data_of(Table(path, list(X.T), None, _row, "NumPy's .npz,"), wanted)
     facts = f"as NumPy's .npz: {count(X.shape[0], 'row')}, "
     facts += f"{count(X.shape[1], 'feature')} in {name!r:.40}"
@@ -95,13 +124,35 @@ def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
         weights = arrays[wanted.weights].ravel()
         facts += f", the weights in {wanted.weights!r:.40}"
     if wanted.kind != "one_class":
-        named = [key for key in vectors if wanted.label in (None, key)]
+        named = [
+            key
+            for key in vectors
+            if key == wanted.label or (wanted.label is None and key not in _WEIGHT_ARRAYS)
+        ]
         label = _only(path, named, _LABEL_ARRAYS, "vector of labels")
         vectors.remove(label)
         y = (as_targets if wanted.kind == "regression" else as_labels)(arrays[label], X.shape[0])
         facts += f", the label in {label!r:.40}, {labels_in_words(y, wanted.kind)}"
+    for key in vectors if wanted.features is None else ():  # an audit says if weights are lacking
+        require_no_weights(path, key)
     facts += "".join(f", {key!r:.40} not used" for key in vectors[:_UNUSED_SHOWN])
     return Data(X=X, y=y, weights=weights, description=facts)
+
+
+def _require_label_shapes(
+    path: FilePath, matrix: str, rows: int, misfits: dict[str, Any], wanted: Wanted, *, alone: bool
+) -> None:
+    """Refuse an array that may be meant as the labels, but has not one value for each row."""
+    for name, array in misfits.items():
+        about_columns = array.size <= 1 or name in _COLUMN_ARRAYS
+        likely = name in _LABEL_ARRAYS or (alone and not about_columns)
+        if name == wanted.label or (likely and wanted.label is None):
+            raise InputError(
+                f"{path}: {name!r:.40} has the shape {array.shape}, but labels for the "
+                f"{count(rows, 'row')} of {matrix!r:.40} need the shape ({rows},). Save one label "
+                "for each row, which for one-hot labels is y.argmax(axis=1). If the labels are "
+                "elsewhere, give --label their array or column."
+            )
 
 
 def _arrays(path: FilePath, content: bytes) -> dict[str, Any]:
@@ -120,7 +171,8 @@ def _arrays(path: FilePath, content: bytes) -> dict[str, Any]:
     ) as error:
         raise InputError(
             f"{path} is not a whole .npz file of numbers and strings: {error!s:.120}. Save a "
-            "spreadsheet as CSV, and arrays with numpy.savez(path, X=X, y=y)."
+            "spreadsheet as CSV, and arrays with numpy.savez(path, X=X, y=y). Labels from pandas "
+            "need y.to_numpy().astype(str) if they are text."
         ) from None
 
 

@@ -16,6 +16,11 @@ def read_sparse(path: FilePath, text: str, wanted: Wanted) -> Data:
         raise InputError(
             f"{path} is in LIBSVM's format, whose label comes first. Leave out --label."
         )
+    if wanted.header or wanted.index:
+        raise InputError(
+            f"{path} is in LIBSVM's format, which has no header and no index column. Leave out "
+            "--header and --index."
+        )
     lines = Lines(path, text)
     y, X = parse_lines(lines, "label")
     if X.nnz == 0:

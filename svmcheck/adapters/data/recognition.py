@@ -8,7 +8,7 @@ from svmcheck.adapters.data.binary import read_npz, read_parquet
 from svmcheck.adapters.data.delimited import read_delimited
 from svmcheck.adapters.data.libsvm import read_sparse
 from svmcheck.adapters.data.record import Data, Wanted
-from svmcheck.adapters.data.table import data_of
+from svmcheck.adapters.data.roles import data_of
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath, as_text, read_bytes
 from svmcheck.runtime import progress
@@ -36,6 +36,8 @@ def read_data(path: FilePath, wanted: Wanted) -> Data:
 
 def _read(path: FilePath, content: bytes, wanted: Wanted) -> Data:
     if content.startswith(b"PAR1"):
+        if wanted.header is False:
+            raise InputError(f"{path} is Parquet, which names its columns. Leave out --no-header.")
         return data_of(read_parquet(path, content), wanted)
     if content.startswith(b"PK\x03\x04"):
         return read_npz(path, content, wanted)
@@ -52,4 +54,4 @@ def _read(path: FilePath, content: bytes, wanted: Wanted) -> Data:
                 "data and the weights as CSV, Parquet or .npz."
             )
         return read_sparse(path, text, wanted)
-    return data_of(read_delimited(path, text), wanted)
+    return data_of(read_delimited(path, text, wanted), wanted)

@@ -1,6 +1,6 @@
 """A data file as it was read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from svmcheck.wording import count
 
 _CLASSES_SHOWN = 5
+_NAMES_SHOWN = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +54,11 @@ class Data:
     names: tuple[str, ...] = ()
     columns: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     description: str = ""
+
+
+def listed(names: Sequence[str]) -> str:
+    shown = ", ".join(f"{name!r:.30}" for name in names[:_NAMES_SHOWN])
+    return shown + ", ..." * (len(names) > _NAMES_SHOWN)
 
 
 def labels_in_words(y: NDArray[Any], kind: str) -> str:

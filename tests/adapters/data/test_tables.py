@@ -50,7 +50,16 @@ SPELLINGS = {
     "one named by a year": f"2019,b,c,kind\n{BODY}",
     "commented header": f"# {CLEAN}",
     "index": FRAME.to_csv(),
-    "index, no header": FRAME.to_csv(header=False),
+    "index, units": FRAME.set_axis(range(50, 62)).to_csv().replace("\n", "\n-,m,kg,s,-\n", 1),
+    "index, numbered header": FRAME.set_axis(range(4), axis=1).to_csv(),
+    "R's default names": '"","V1","V2","V3","V4"\n' + FRAME.to_csv(header=False),
+    "a label that pandas left unnamed": f"a,b,c,0\n{BODY}",
+    "wavelengths": f"400,410,420,kind\n{BODY}",
+    "wavelengths, numbered label": f"400,410,420,430\n{BODY}",
+    "commented numbers": f"# 1,2,3,4\n{BODY}",
+    "numbered patients": FRAME.assign(PatientId=range(1, 13))[["PatientId", *FRAME]].to_csv(
+        index=False
+    ),
     "shuffled index": FRAME.set_axis(np.arange(12) * 7 % 12).to_csv(),
     "R's row names": FRAME.set_axis([f"r{k}" for k in range(12)]).to_csv(index_label=False),
     "id": FRAME.assign(ID=np.arange(100, 112))[["ID", *FRAME]].to_csv(index=False),
@@ -125,7 +134,7 @@ def with_line(number, text):
         (with_line(4, "1,2,2,"), {}, "line 4, column 'kind'"),
         (with_line(4, '1,"2,2,3'), {}, "quotes"),
         (",,a\n1,2,a\n3,4,b\n", {}, "line 1.*missing"),
-        ("0,1\n0.5,3\n0.7,4\n", {}, "could be data, or a header"),
+        ("0,1\n0.5,3\n0.7,4\n", {}, "--header or --no-header"),
         (CLEAN + CLEAN, {}, "line 14"),
         (CLEAN + "Total: 12 rows\n", {}, "line 14"),
         ("a;y\n1,500;0\n2,250;1\n", {}, "decimal comma or a thousands separator"),
@@ -181,7 +190,7 @@ def test_npz(tmp_path):
     with pytest.raises(InputError, match="2 that could be its vector of labels"):
         read_data(path)
     np.savez(path, X=X, y=y.astype(object))
-    with pytest.raises(InputError, match="Object arrays"):
+    with pytest.raises(InputError, match=r"Object arrays.*astype\(str\)"):
         read_data(path)
 
 

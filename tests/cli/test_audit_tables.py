@@ -1,0 +1,45 @@
+"""A right model passes on its table however that is written, or the command stops and asks."""
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.svm import SVR, LinearSVC
+
+from tests.adapters.helpers import blobs
+from tests.cli.program import svmcheck, unwrapped
+
+X, y = blobs(30, labels=(0, 1))
+
+
+def audited(tmp_path, model, frame, *flags):
+    joblib.dump(model, tmp_path / "m")
+    frame.to_csv(tmp_path / "d", index=False)
+    return svmcheck("audit", tmp_path / "m", tmp_path / "d", "--allow-pickle", *flags)
+
+
+def test_a_regression_whose_columns_are_years(tmp_path):
+    model, frame = SVR().fit(X[:, :2], X[:, 2]), pd.DataFrame(X, columns=[2021, 2022, 2023])
+    run = audited(tmp_path, model, frame, "--label", "-1")
+    assert (run.returncode, "--header or --no-header" in unwrapped(run.stderr)) == (2, True)
+    assert audited(tmp_path, model, frame, "--label", "2023", "--header").returncode == 0
+
+
+@pytest.mark.parametrize("classes", [("0", "1"), ("false", "true")])
+def test_categories_and_classes_stay_as_the_model_knows_them(tmp_path, classes):
+    categories = {
+        "zone": np.resize(["01", "02", "10"], len(y)),
+        "open": np.resize(["TRUE", "FALSE", "FALSE", "TRUE"], len(y)),
+        "shift": np.resize([0, 0, 1, 1, 1], len(y)),
+        "insured": np.resize(np.array([True, False, np.nan, True], dtype=object), len(y)),
+    }
+    frame, labels = pd.DataFrame(categories).assign(a=X[:, 0]), np.array(classes)[y]
+    encode = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore"), list(categories)), remainder="passthrough"
+    )
+    model = make_pipeline(encode, LinearSVC(tol=1e-8)).fit(frame, labels)
+    run = audited(tmp_path, model, frame.assign(kind=labels))
+    assert run.returncode == 0, run.stdout + run.stderr
