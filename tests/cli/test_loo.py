@@ -130,6 +130,6 @@ def test_the_count_is_that_of_the_stated_reading(run, flags, rows, columns):
     with pytest.raises(InputError, match=r"--header or --no-header|--no-index"):
         run("DATA", text)
     X, y = table[rows:, columns:-1], table[rows:, -1]
-    predicted = cross_val_predict(SVC(kernel="linear", C=3, tol=1e-9), X, y, cv=LeaveOneOut())
+    predicted = cross_val_predict(SVC(kernel="linear", C=3), X, y, cv=LeaveOneOut())
     result = json.loads(run(f"DATA -C 3 {flags} --json", text).stdout)
     assert (result["n"], result["errors"]) == (len(y), (predicted != y).sum())

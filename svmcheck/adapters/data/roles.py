@@ -169,8 +169,8 @@ def _likely_label(table: Table, columns: list[int], wanted: Wanted) -> int | Non
         return columns[0]
     named = [k for k in columns if _is_named_as_label(table, k, columns, wanted)]
     known = [k for k in columns if table.is_text(k) and table.is_among(k, wanted.words)]
-    candidates = known or named or _shaped_as_labels(table, columns, wanted)
-    if len(candidates := [k for k in candidates if k in named] or candidates) == 1:
+    candidates = named or known or _shaped_as_labels(table, columns, wanted)
+    if len(candidates := [k for k in candidates if k in known] or candidates) == 1:
         return candidates[0]
     if wanted.kind == "one_class":
         return None

@@ -86,7 +86,7 @@ def test_ordinary_tables_hardly_ever_stop(tmp_path, draw):
     ("text", "message"),
     [
         (f"#N/A,1,2,3\n{BODY}", "line 1, column 0.*missing"),
-        (f"?,?,?,?\n{BODY}", "line 1.*missing"),
+        (f"?,?,?,?\n{BODY}", "line 1.*fill it in"),
         (f"#REF!,#REF!,#REF!,#REF!\n{BODY}", "line 1"),
         ("1.5,a\n2.5,b\nnone,a\n3.5,b\n4.5,a\n5.5,b\n", "line 3.*not a number"),
         (f"a,b,c,kind\nlow,mid,high,Y\n{WORDS}", "line 2.*not a number"),
