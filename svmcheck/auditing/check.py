@@ -85,7 +85,8 @@ def examine(
             result = _judged(float_space(Form(problem)), solution, tol, causes)
         else:
             problem, result = _judged_with_nu(problem, solution, tol, causes)
-    return replace(result, _problem=problem, _solution=solution)
+    notes = (*solution._notes, *result.notes)
+    return replace(result, notes=notes, _problem=problem, _solution=solution)
 
 
 def validated_tol(value: Any) -> float:

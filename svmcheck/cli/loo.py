@@ -16,6 +16,7 @@ from svmcheck.cli.common import (
     finish,
     working,
 )
+from svmcheck.cli.overlap import require_apart
 from svmcheck.limits import DENSE_ENTRIES, FEATURE_COLUMNS
 from svmcheck.model.arguments import as_choice
 from svmcheck.model.errors import InputError
@@ -71,6 +72,7 @@ def loo(
     from svmcheck.theory.loo.choice import choose_C
 
     path, values = _path_and_prices([data, *(more_values or [])], C or [])
+    require_apart([path], [("--html", html)])
     table = read_data(path, Wanted(label=label, header=header, index=index))
     stated = {"gamma": gamma, "degree": degree, "coef0": coef0}
     chosen, notes = _kernel(

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from svmcheck.cli.common import AsJson, Html, command_line, finish, working
+from svmcheck.cli.overlap import require_apart
 from svmcheck.model.errors import InputError
 
 
@@ -60,6 +61,7 @@ def suite(
     from svmcheck.report.terminal.suite import render_suite
     from svmcheck.testing.suite.standalone import run_named
 
+    require_apart([case, Path(solver.partition(":")[0])], [("--html", html)])
     options = {
         "kernels": None if kernels is None else kernels.replace(",", " ").split(),
         "loss": loss,

@@ -48,13 +48,6 @@ def read_text(path: FilePath) -> str:
     return as_text(path, read_bytes(path))
 
 
-def write_text(path: FilePath, text: str) -> None:
-    """The suite's old name for `write_case_text`."""
-    from importlib import import_module
-
-    import_module("svmcheck.model.case").write_case_text(path, text)
-
-
 def as_path(path: FilePath) -> Path:
     if not isinstance(path, str | os.PathLike) or path == "" or "\0" in str(path):
         raise InputError(f"Expected the path of a file, not {path!r:.60}.")

@@ -57,6 +57,8 @@ class Solution:
     support_vectors: Matrix | None = None
     _scores: Source | None = field(default=None, init=False, repr=False)
     _labels: Source | None = field(default=None, init=False, repr=False)
+    _notes: tuple[str, ...] = field(default=(), init=False, repr=False)
+    """What the reader of its case file has to tell, in the notes of a check."""
 
     def __init__(
         self,
@@ -94,7 +96,9 @@ class Solution:
     def __repr__(self) -> str:
         arguments = {"_scores": "decision_function", "_labels": "predict"}
         given = ((name, part) for name, part in vars(self).items() if part is not None)
-        parts = (f"{arguments.get(name, name)}={part!r}" for name, part in given)
+        parts = (
+            f"{arguments.get(name, name)}={part!r}" for name, part in given if name != "_notes"
+        )
         return f"Solution({', '.join(parts)})"
 
 

@@ -109,5 +109,13 @@ def test_a_terminal_without_greek_letters():
     assert (run.returncode, run.stdout.isascii()) == (0, True)
 
 
+def test_check_lists_the_keys_that_were_not_read(tmp_path):
+    case = {"X": [[0], [1]], "y": [0, 1], "problem": {"C": 9}, "solution": {"w": [2], "steps": 4}}
+    (tmp_path / "case.json").write_text(json.dumps(case))
+    assert "not read: solution.steps." in unwrapped(
+        svmcheck("check", tmp_path / "case.json").stdout
+    )
+
+
 def test_version():
     assert svmcheck("--version").stdout.startswith("svmcheck 0.")

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
-from svmcheck import InputError, Kernel, Problem, Solution, load_case, save_case
+from svmcheck import InputError, Kernel, Problem, Solution, check, load_case, save_case
 from svmcheck.model.arrays import dense
 from svmcheck.model.case import problem_as_case
 from tests.shared import each, output_files
@@ -70,6 +70,12 @@ def test_defaults_and_unknown_keys(path):
     problem, solution = load(path, truth="?", problem={"C": None, "loss": None, "solver": "smo"})
     assert (problem.C, problem.kernel, problem.loss) == (math.inf, Kernel(), "hinge")
     assert (solution.alpha, solution.w.tolist(), solution.b) == (None, [2], -1)
+
+
+def test_a_check_lists_the_keys_that_were_not_read(path):
+    problem, solution = load(path, truth="?", problem={"C": 10, "solver": "smo"})
+    assert check(problem, solution).notes[0].endswith("not read: problem.solver.")
+    assert repr(solution) == "Solution(w=array([2.]), b=-1.0)"
 
 
 def test_a_file_saved_on_windows(path):

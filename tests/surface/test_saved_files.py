@@ -6,7 +6,7 @@ import pytest
 
 from svmcheck import InputError, Kernel, check, load_case, load_result, save_case
 from svmcheck.report.saved import KINDS, page_of, terminal_view_of
-from svmcheck.testing.suite.failure_note import note_in
+from svmcheck.testing.suite.failure_note import load_noted_case
 from tests.surface.promise import SAVED
 
 CASES = {
@@ -67,7 +67,7 @@ def test_a_case_keeps_its_meaning():
 
 
 def test_a_failure_keeps_its_seed():
-    note = note_in(SAVED / "case_failure.json")
+    _, _, note = load_noted_case(SAVED / "case_failure.json")
     assert (note.defect, note.seed) == ("wrong_intercept", 82326)
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from svmcheck.auditing.conclusions.grading import SEVERITY
 from svmcheck.checks.residual import Verdict
+from svmcheck.model.case import write_case_text
 from svmcheck.model.errors import InputError
-from svmcheck.model.files import write_text
 from svmcheck.testing.suite.claims import CLAIMS, OPTIMALITY
 from svmcheck.testing.suite.families import FAMILIES
 from svmcheck.testing.suite.records import (
@@ -68,7 +68,7 @@ def _saved(defect: Defect, setup: Setup, folder: Path) -> Defect:
     path = folder / f"{defect.failure.file_stem(setup.name)}.json"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        write_text(path, defect.failure.file_content())
+        write_case_text(path, defect.failure.file_content())
     except (OSError, InputError) as error:  # a read-only checkout must not hide the failure
         return replace(defect, replay=(f"# The case file could not be saved: {error}",))
     file = shlex.quote(path.as_posix())

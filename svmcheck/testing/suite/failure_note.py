@@ -28,10 +28,6 @@ def load_noted_case(path: FilePath) -> tuple[Problem, Solution, Note | None]:
     return read_saved(path, lambda case: (*parse_case(case), _note(case)), "a case file")
 
 
-def note_in(case: FilePath) -> Note | None:
-    return load_noted_case(case)[2]
-
-
 def _note(case: dict[str, Any]) -> Note | None:
     """To `parse_case` the key is the user's own, so it may hold anything."""
     match case.get("failure"):

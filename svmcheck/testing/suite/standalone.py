@@ -7,13 +7,12 @@ from typing import Any
 
 from joblib import cpu_count, delayed
 
-from svmcheck.model.case import load_case
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem, form_of
 from svmcheck.runtime import progress
 from svmcheck.runtime.processes import under_way
 from svmcheck.testing.suite.defects import solver_record, suite_result, with_case_files
-from svmcheck.testing.suite.failure_note import note_in
+from svmcheck.testing.suite.failure_note import Note, load_noted_case
 from svmcheck.testing.suite.fitting import DEFAULT_TIMEOUT
 from svmcheck.testing.suite.plan import plan_of
 from svmcheck.testing.suite.records import ItemRecord, SuiteResult
@@ -30,30 +29,29 @@ def run_named(
     """`stated` holds keyword arguments of `suite`, and overrides what the solver declares."""
     source = Named.parse(target)
     plan_of(**stated)  # a bad option is refused before the solver is loaded
-    problem = None if case is None else _replayable(case)
+    problem, note = (None, None) if case is None else _replayable(case)
     with Sandbox(source, stated.get("timeout", DEFAULT_TIMEOUT)) as sandbox:
         solver = sandbox.start()
         options = solver.declared | stated
         plan = plan_of(**options)
         setup = plan.setup(source.name, shlex.quote(target), command)
-        if case is not None and problem is not None:
+        if problem is not None:
             sandbox.timeout = plan.timeout
-            note = None if "seed" in stated else note_in(case)
-            seed = plan.seed if note is None else note.seed
+            seed = plan.seed if note is None or "seed" in stated else note.seed
             record = Runner(sandbox, plan, solver).replay(problem, seed)
             return suite_result([solver_record(replace(setup, planned_items=1), [record])])
     records = run_items(source, options, solver)
     return suite_result([with_case_files(solver_record(setup, records), cases)])
 
 
-def _replayable(case: Path) -> Problem:
-    problem, _ = load_case(case)
+def _replayable(case: Path) -> tuple[Problem, Note | None]:
+    problem, _, note = load_noted_case(case)
     if form_of(problem):
         raise InputError(
             f"{case} is not a C-classification problem, which is all that the suite tests. Save "
             "the solver's answer in it, and run svmcheck check."
         )
-    return problem
+    return problem, note
 
 
 def run_items(
