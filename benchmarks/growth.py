@@ -18,6 +18,7 @@ from pathlib import Path
 
 import joblib
 import numpy as np
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC, LinearSVC
 
 import svmcheck
@@ -39,6 +40,12 @@ def audit_linear(rows):
 
 def audit_fitted(model, X, y):
     return partial(svmcheck.audit, model.fit(X, y), X, y)
+
+
+def audit_precomputed(columns, rows):
+    """With few columns the matrix is singular to rounding, and its proof needs the residual."""
+    X, y = data.overlapping(rows)
+    return audit_fitted(SVC(kernel="precomputed"), rbf_kernel(X[:, :columns]), y)
 
 
 def five_classes(rows):
@@ -63,6 +70,8 @@ def rbf_job(function, rows):
 JOBS = {
     "`audit`, RBF": (audit_rbf, 20_000, 200_000),
     "`audit`, RBF, five classes": (lambda n: audit_fitted(SVC(), *five_classes(n)), 200_000),
+    "`audit`, precomputed, definite": (partial(audit_precomputed, 50), 2_000, 5_000, 10_000),
+    "`audit`, precomputed, singular": (partial(audit_precomputed, 2), 2_000, 5_000, 10_000),
     "`audit`, linear `SVC`": (audit_linear, 200_000, 1_000_000, 10_000_000),
     "`audit`, `LinearSVC`": (
         lambda n: audit_fitted(LinearSVC(), *data.overlapping(n)),

@@ -1,7 +1,17 @@
 """The sizes past which svmcheck stops trying, chosen to keep each step to seconds."""
 
 SPECTRUM_ROWS = 2000
-"""The most rows whose kernel matrix has its eigenvalues computed."""
+"""The most rows whose kernel matrix has its eigenvalues computed, or is asked of a callable."""
+
+PROOF_ROWS = 10_000
+"""The most rows whose kernel matrix is proven PSD, and so the most for which a callable's is
+stored. It takes 800 MB, and the proof two more copies."""
+
+FACTORINGS = 10
+"""The most shifts that the proof tries. One or two are usual."""
+
+REMEMBERED_PROOFS = 16
+"""How many proofs about large matrices are kept, so that one audit makes none of them twice."""
 
 RATIONAL_ENTRIES = 2**18
 """The most entries of X, or of the kernel matrix, that are held as rationals."""

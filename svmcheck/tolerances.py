@@ -151,15 +151,27 @@ Millions of SMO updates drift this far, and it costs the bound far less than CER
 """
 
 EIGENVALUE_ROUNDINGS = 4
-"""An eigenvalue above −4·n·u·‖K‖ counts as zero: n·u·‖K‖ is the error of the entries, and the
-eigenvalue routine adds a small multiple of it."""
+"""An eigenvalue above −4·n·u·‖K‖ refutes nothing: n·u·‖K‖ is the error of the entries, and the
+eigenvalue routine adds a small multiple of it. No bound rests on this."""
 
 FLOAT32_EIGENVALUE = 16 * FLOAT32_ROUNDOFF
 """The same, relative to ‖K‖, where every entry is a float32. Each has then been rounded a few
 times, and the errors' signs are random, so there is no factor of n."""
 
-EIGENVALUE_ERROR = 8 * UNIT_ROUNDOFF
-"""Assumed error of a computed eigenvalue, relative to ‖K‖. LAPACK's own estimate is 2u."""
+ENTRY_ERROR = ASYMMETRY
+"""The most that rounding is taken to have changed one kernel value by, relatively. It explains a
+curvature along x of −ENTRY_ERROR·|x|ᵀ|K||x| at most, however large ‖K‖ is."""
+
+EIGENVALUE_NOISE = 8 * UNIT_ROUNDOFF
+"""The typical, not the worst, error of a computed eigenvalue, relative to ‖K‖. Within it the
+eigenvalue says nothing of the shift that a factorisation needs."""
+
+FACTOR_NOISE = 4 * UNIT_ROUNDOFF
+"""The first shift that is tried on a singular matrix, per √n. Errors of 2u and of random sign in
+its entries move an eigenvalue this far."""
+
+LIFT_SLACK = 2.0**-8
+"""The share of a lift that is not worth another factorisation, or a computed residual."""
 
 KERNEL_BITS = 192
 """The bits kept of an irrational kernel value in higher precision: over three float64s."""

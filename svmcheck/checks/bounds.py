@@ -11,8 +11,9 @@ import numpy as np
 
 from svmcheck.checks.candidate import Candidate
 from svmcheck.checks.form import Form
+from svmcheck.checks.function import Function
 from svmcheck.checks.objective import Adjusted, Objective
-from svmcheck.checks.rounding import Interval, dot, exact_sum, roundoff
+from svmcheck.checks.rounding import Interval, dot, exact_sum, largest, roundoff
 from svmcheck.checks.space import Space
 from svmcheck.model.arrays import Vector
 from svmcheck.tolerances import BOUND_STRETCH, ROUNDING_IMBALANCE, UNDERFLOW
@@ -55,7 +56,9 @@ class Certificate:
 
 
 def certify(candidate: Candidate) -> Certificate:
-    form, alpha = candidate.form, candidate.alpha
+    form, alpha, coef = candidate.form, candidate.alpha, candidate.f.coef
+    if coef is not None and form.outside_proof(coef):
+        return _without_idle_rows(candidate, coef)
     low = least_objective(form) if alpha is None else dual_bound(candidate.space, alpha)
     primal, stretch = primal_bound(candidate)
     high = min(primal, constant_bound(form))
@@ -75,6 +78,16 @@ def certify(candidate: Candidate) -> Certificate:
         exact_low, exact_high, exact_radius = witness_bounds(candidate)
         low, high, radius = max(low, exact_low), min(high, exact_high), min(radius, exact_radius)
     return Certificate(candidate, low, high, radius * (1 + roundoff(8)), exact_radius)
+
+
+def _without_idle_rows(candidate: Candidate, coef: Vector) -> Certificate:
+    """The bounds of f's terms on the other rows. The radius grows to cover what these add."""
+    space, idle = candidate.space, np.where(candidate.form.active, 0.0, coef)
+    rest = certify(replace(candidate, f=Function(coef - idle, b=candidate.f.b)))
+    added, rows = space.scores(Function(idle)), candidate.form.taking_part
+    moved = largest((np.abs(added.values) + added.error)[rows] / space.lengths[rows])
+    radius = (rest.radius + max(moved, space.reach(idle))) * (1 + roundoff(4))
+    return replace(rest, candidate=candidate, radius=radius)
 
 
 def primal_bound(candidate: Candidate) -> Adjusted:

@@ -58,7 +58,7 @@ def proves_inseparable(form: Form, rows: Rows, weights: Rationals) -> bool:
     if form.linear:
         return not (c @ rationals(_used_columns(form, rows))).any()
     if is_rational(form.kernel) and form.stored_gram is not None:
-        return not (c @ rationals(form.stored_gram[rows])).any()
+        return not (c @ rationals(form.stored_gram[form.origin[rows]])).any()
     if form.kernel.name in ("poly", "conjunctions") and is_rational(form.kernel):
         points = rationals(_used_columns(form, rows))
         return bool(c @ RationalForm(form).formula(points, points) @ c == 0)

@@ -55,6 +55,25 @@ def envelope(kernel: Kernel, X: Matrix) -> Vector:
             return root_of_diagonal(diagonal)
 
 
+def entry_errors(kernel: Kernel, X: Matrix) -> Vector:
+    """e such that `kernel_matrix` errs by at most e(x)e(v), where no theorem makes K PSD.
+
+    The roundings are those of `_expand_by_dot_products`, with |tanh t| ≤ |t|.
+    """
+    terms = terms_per_row(X) + 3
+    match kernel.name:
+        case "precomputed" | "callable":  # their values define the problem
+            return np.zeros(X.shape[0])
+        case "poly":
+            relative, size = kernel.degree * terms, envelope(kernel, X)
+        case "sigmoid":
+            relative, size = terms, _argument_envelope(kernel, X)
+        case _:
+            raise NotImplementedError(f"No rounding error is derived for the {kernel.name} kernel.")
+    exact = (abs(X).sum(axis=1) == 0) & (kernel.coef0 == 0)  # its argument is 0 with every row
+    return np.where(exact, 0.0, np.sqrt(roundoff(relative + LIBM_ROUNDINGS) * size**2 + UNDERFLOW))
+
+
 def root_of_diagonal(diagonal: Vector) -> Vector:
     return np.sqrt(np.abs(diagonal)) * (1 + roundoff(2))
 

@@ -13,15 +13,18 @@ Throughout, c = α·y are the signed coefficients, and r = target − y·f is th
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
 
+from svmcheck import limits
+from svmcheck.checks.expansion import entry_errors
 from svmcheck.checks.rounding import exact_sum, roundoff
-from svmcheck.checks.spectrum import Spectrum, spectrum_of
-from svmcheck.limits import SPECTRUM_ROWS
+from svmcheck.checks.spectrum import Spectrum, even_sample, spectrum_of
+from svmcheck.checks.tiles import blocks
 from svmcheck.model.arrays import Dense, Mask, Matrix, Rows, Vector, as_matrix, dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import Kernel, is_psd_by_theorem, kernel_matrix
@@ -134,26 +137,31 @@ class Form:
 
     @cached_property
     def stored_gram(self) -> Dense | None:
-        """The kernel matrix, where it is data and not a formula.
+        """The kernel matrix of the problem's own rows, where it is data and not a formula.
 
-        A user's function is called once, so that every step sees the same values.
+        A user's function gives each value once, so that every step sees the matrix that is proven.
         """
+        X = self.problem.X
         if self.kernel.name == "precomputed":
-            return dense(self.X)
-        if self.kernel.name == "callable" and len(self.y) <= SPECTRUM_ROWS:
-            return self._computed_gram(self.X)
+            return dense(X)
+        if self.kernel.name == "callable" and X.shape[0] <= limits.PROOF_ROWS:
+            return self._computed_gram(X)
         return None
 
     @cached_property
     def spectrum(self) -> Spectrum:
         if is_psd_by_theorem(self.kernel):
             return Spectrum()
-        rows = every = np.flatnonzero(self.active)
-        if len(every) > SPECTRUM_ROWS:  # a principal submatrix can refute PSD, but not prove it
-            rows = every[np.linspace(0, len(every) - 1, SPECTRUM_ROWS).astype(int)]
-            if self.stored_gram is not None:
-                rows = np.union1d(rows, every[np.argmin(self.stored_gram.diagonal()[every])])
-        return spectrum_of(self.gram(rows), rows, sampled=len(rows) < len(every))
+        rows, stored = np.flatnonzero(self.problem.sample_weight), self.stored_gram
+        errors = entry_errors(self.kernel, self.problem.X)
+        if len(rows) > limits.PROOF_ROWS or (self.kernel.name == "callable" and stored is None):
+            found = spectrum_of(self.gram, self._sample(rows), errors)
+            if found.psd:
+                found = replace(found, status="assumed" if self.problem.assume_psd else "too_large")
+        else:
+            found = spectrum_of(self.gram, rows, errors)
+        # Each of a row's two copies is lifted alone, and 2·I ⪰ [[1, 1], [1, 1]].
+        return replace(found, lift=2 * found.lift) if self.mirrored else found
 
     @cached_property
     def tie(self) -> float:
@@ -161,6 +169,11 @@ class Form:
         weights = self.weights[self.taking_part]
         one_row = float(weights.min() / weights.sum())
         return max(min(BALANCE_TIE, DEFAULT_TOL * one_row), roundoff(len(weights)))
+
+    def outside_proof(self, coef: Vector) -> bool:
+        """Whether f has a term on a row of weight 0, which the proof of PSD has left out. Its
+        cᵀKc is then no squared norm."""
+        return bool(self.spectrum.rows_examined and coef[~self.active].any())
 
     def imbalance(self, coef: Vector) -> float:
         """Σc − total, with one rounding."""
@@ -177,7 +190,7 @@ class Form:
     def gram(self, rows: Rows) -> Dense:
         """The kernel matrix of some rows with themselves."""
         if self.stored_gram is not None:
-            return self.stored_gram[np.ix_(rows, rows)]
+            return self.stored_gram[np.ix_(self.origin[rows], self.origin[rows])]
         return self._computed_gram(self.X[rows])
 
     def new_rows(self, X: Any) -> Matrix:
@@ -187,10 +200,21 @@ class Form:
             raise InputError(f"X has {rows.shape[1]} columns, but the training data has {width}.")
         return self._all_columns(rows)
 
+    def _sample(self, rows: Rows) -> Rows:
+        """Spread evenly, but with the least diagonal entry where that is known."""
+        sample = even_sample(rows)
+        if self.stored_gram is not None:
+            lowest = rows[np.argmin(self.stored_gram.diagonal()[rows])]
+            sample[np.argmin(np.abs(sample - lowest))] = lowest
+        return sample
+
     def _all_columns(self, X: Matrix) -> Matrix:
         """A precomputed kernel has a column for each row of the form."""
         return X[:, self.origin] if self.mirrored and self.kernel.name == "precomputed" else X
 
     def _computed_gram(self, X: Matrix) -> Dense:
-        K = kernel_matrix(self.kernel, X, X)
+        """In parts, since a kernel's own temporaries may be many times the size of its result."""
+        K, parts = np.empty((X.shape[0],) * 2), blocks(X.shape[0], limits.SPECTRUM_ROWS)
+        for rows, columns in product(parts, parts):
+            K[rows, columns] = kernel_matrix(self.kernel, X[rows], X[columns])
         return symmetric(K, "The kernel matrix") if self.kernel.name == "callable" else K

@@ -14,7 +14,7 @@ from svmcheck.checks.rounding import around, exact_sum, roundoff
 from svmcheck.checks.space import Space
 from svmcheck.checks.split_rbf import Grid, expand_split
 from svmcheck.limits import EXTENDED_WORK
-from svmcheck.model.arrays import Matrix, Vector
+from svmcheck.model.arrays import Matrix, Rows, Vector
 from svmcheck.tolerances import EXTENDED_GAIN, UNDERFLOW, UNIT_ROUNDOFF
 
 
@@ -51,8 +51,10 @@ class KernelSpace(Space):
 
     @cached_property
     def lengths(self) -> Vector:
-        K = self.form.stored_gram
-        return self.lengths_at(self.form.X) if K is None else root_of_diagonal(K.diagonal())
+        form = self.form
+        if form.stored_gram is None:
+            return self.lengths_at(form.X)
+        return root_of_diagonal(form.stored_gram.diagonal())[form.origin]
 
     def lengths_at(self, X: Matrix) -> Vector:
         return envelope(self.form.kernel, X)
@@ -65,10 +67,10 @@ class KernelSpace(Space):
         X = form.X if new_rows is None else new_rows
         if not len(support):
             return np.zeros(X.shape[0]), np.zeros(X.shape[0])
+        if new_rows is None and form.stored_gram is not None:
+            return _from_stored(form, support, c[support])
         if form.kernel.name == "precomputed":
             return expand_stored(X, support, c[support])
-        if new_rows is None and form.stored_gram is not None:
-            return expand_stored(form.stored_gram, support, c[support])
         if new_rows is None and form.mirrored:  # both halves are the same points
             half = expand(form.kernel, form.problem.X, form.X[support], c[support])
             return np.tile(half[0], 2), np.tile(half[1], 2)
@@ -98,7 +100,7 @@ class ExtendedSpace(KernelSpace):
             X: Any = form.X.astype(np.longdouble)
             values, error = expand(form.kernel, X, X[support], wide)
         else:
-            values, error = expand_stored(form.stored_gram, support, wide)
+            values, error = _from_stored(form, support, wide)
         error = EXTENDED_GAIN * error + roundoff(1) * np.abs(values) + UNDERFLOW
         return values.astype(np.float64), error.astype(np.float64)
 
@@ -115,6 +117,12 @@ class SplitSpace(KernelSpace):
         if new_rows is not None or not len(support) or (grid := Grid.of(X)) is None:
             return super()._expand(c, new_rows)
         return expand_split(self.form.kernel.gamma, grid, X, X[support], c[support])
+
+
+def _from_stored(form: Form, support: Rows, c: Vector) -> tuple[Vector, Vector]:
+    assert form.stored_gram is not None
+    values, error = expand_stored(form.stored_gram, form.origin[support], c)
+    return values[form.origin], error[form.origin]
 
 
 def _with_intercept(g: Vector, error: Vector, b: float) -> tuple[Vector, Vector]:

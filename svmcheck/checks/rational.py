@@ -107,7 +107,7 @@ class RationalForm:
     def provably_psd(self) -> bool:
         """Whether K needs no lift: by its spectrum, or for a small singular K by an exact test."""
         form, rows = self.form, np.flatnonzero(self.form.active)
-        testable = form.stored_gram is not None and len(rows) <= limits.SMALL_ROWS
+        testable = is_rational(form.kernel) and len(rows) <= limits.SMALL_ROWS
         return not form.spectrum.lift or (testable and is_psd(self.block(rows, rows)))
 
     def weights(self, coef: Rationals) -> Rationals:
@@ -145,11 +145,11 @@ class RationalForm:
         if self.form.linear:
             return _dots(self.X[rows], self.X[columns])
         if missing := [j for j in columns.tolist() if j not in self._columns]:
-            stored = self.form.stored_gram
+            stored, origin = self.form.stored_gram, self.form.origin
             K = (
                 self.formula(self.X, self.X[missing])
                 if stored is None
-                else rationals(stored[:, missing])
+                else rationals(stored[np.ix_(origin, origin[missing])])
             )
             self._columns.update(zip(missing, K.T, strict=True))
         picked = [self._columns[j][rows] for j in columns.tolist()]

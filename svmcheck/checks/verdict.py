@@ -24,7 +24,7 @@ Reason: TypeAlias = Literal[
     "multipliers",  # the rule with multipliers decided
     "classifier",  # the rule for (w, b) alone decided
     "inseparable",  # a hard margin that no function meets
-    "indefinite",  # a KKT point of a problem that is not convex, or no convex optimum to compare
+    "convexity",  # the problem is not proven convex, so a KKT point need not be an optimum
     "flat",  # the multipliers pass, but f is too flat for that to prove much
     "loose_intercept",  # the objective is near the optimum, but b is far from it
     "reordered",  # the objective and w are near the optimum, but the ranking is far from it
@@ -91,7 +91,7 @@ def judge(candidate: Candidate, tol: float, *, propose: Proposer) -> Judgement:
     if not candidate.form.spectrum.psd:
         if multipliers is not None and kkt == "fail" and not _within_stop(multipliers):
             return Judgement("fail", "multipliers", candidate, multipliers)
-        return Judgement("inconclusive", "indefinite", candidate, multipliers)
+        return Judgement("inconclusive", "convexity", candidate, multipliers)
 
     own = certify(candidate) if multipliers is None else multipliers.certificate
     found = Judgement("pass", "multipliers", candidate, multipliers, None, own, own)

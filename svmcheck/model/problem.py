@@ -27,6 +27,8 @@ Loss: TypeAlias = Literal["hinge", "squared_hinge"]
 Intercept: TypeAlias = Literal["free", "none", "penalized"]
 Kind: TypeAlias = Literal["classification", "regression", "one_class"]
 
+_STRIP = 256  # rows of a kernel matrix at a time, so that no temporary is as large as it
+
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
 class Problem:
@@ -165,14 +167,21 @@ def symmetric(K: Matrix, name: str) -> Dense:
     if K.shape[0] != K.shape[1]:
         raise InputError(f"{name} must be the square kernel matrix, but has shape {K.shape}.")
     K = dense(K)
-    asymmetry = np.abs(K / 2 - K.T / 2)
-    i, j = np.unravel_index(np.argmax(asymmetry), K.shape)
-    if asymmetry[i, j] > ASYMMETRY * np.abs(K).max():
-        raise InputError(
-            f"{name} must be symmetric, but entry ({i}, {j}) is {K[i, j]:g} and entry "
-            f"({j}, {i}) is {K[j, i]:g}. Use the kernel of the training rows with themselves."
-        )
-    return np.triu(K) + np.triu(K, 1).T
+    limit, mirrored = ASYMMETRY * max(K.max(), -K.min()), K.copy()
+    for start in range(0, len(K), _STRIP):
+        rows = slice(start, start + _STRIP)
+        upper, lower = K[rows, start:], K[start:, rows].T
+        asymmetry = np.abs(upper / 2 - lower / 2)
+        if asymmetry.max() > limit:
+            i, j = np.add(start, np.unravel_index(np.argmax(asymmetry), asymmetry.shape))
+            raise InputError(
+                f"{name} must be symmetric, but entry ({i}, {j}) is {K[i, j]:g} and entry "
+                f"({j}, {i}) is {K[j, i]:g}. Use the kernel of the training rows with themselves."
+            )
+        mirrored[start:, rows] = upper.T
+        corner = K[rows, rows]
+        mirrored[rows, rows] = np.triu(corner) + np.triu(corner, 1).T
+    return mirrored
 
 
 def _from_arguments(arguments: dict[str, Any]) -> Problem:

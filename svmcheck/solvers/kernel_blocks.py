@@ -74,9 +74,9 @@ class KernelBlocks:
 
     def _tiles(self, columns: Rows) -> Callable[[Rows], Callable[[slice], Dense]]:
         """From some rows, and then from a block of these columns, to their kernel values."""
-        stored, q = self._stored, self._q
+        stored, q, origin = self._stored, self._q, self.form.origin
         if stored is not None:
-            return lambda rows: lambda block: stored[np.ix_(rows, columns[block])]
+            return lambda rows: lambda block: stored[np.ix_(origin[rows], origin[columns[block]])]
         right: Any = self._X[columns]
 
         def strip(rows: Rows) -> Callable[[slice], Dense]:

@@ -32,7 +32,7 @@ def solve(problem: Problem, method: str = "auto", *, n_jobs: int | None = None) 
     Raises:
         NotSeparableError: The margin is hard, and the classes provably overlap.
         SolverError: No answer could be certified. It carries the bounds that could.
-        InputError: The kernel is indefinite, or the problem is too large for the method.
+        InputError: The kernel is not proven PSD, or the problem is too large for the method.
 
     >>> best = solve(Problem([[0.0], [1.0]], [-1, 1], C=1))
     >>> round(best.objective, 9), best.w, tuple(best.b_interval)
@@ -70,10 +70,6 @@ def _solved(problem: Problem, method: str, model: Candidate | None) -> tuple[Opt
 
 
 def require_convex(form: Form) -> None:
-    spectrum = form.spectrum
-    if not spectrum.psd:
-        raise InputError(
-            f"The kernel matrix has the negative eigenvalue {spectrum.smallest:.3g}, so the "
-            "problem is not convex and no optimum can be certified. Use a positive "
-            "semi-definite kernel."
-        )
+    if not form.spectrum.psd:
+        fact, remedy = form.spectrum.objection
+        raise InputError(f"No optimum can be certified: {fact}. {remedy}")

@@ -104,14 +104,18 @@ class TestSpectrum:
         assert not self.spectrum(np.diag([1, 1, -1])).psd
         assert self.spectrum(np.diag([1, 1, -1]), sample_weight=[1, 1, 0]).psd
 
-    def test_past_the_limit_it_is_assumed_from_an_even_sample_and_the_diagonal(self, monkeypatch):
-        monkeypatch.setattr("svmcheck.checks.form.SPECTRUM_ROWS", 3)
-        assert [self.spectrum(np.eye(n)).assumed for n in (3, 4)] == [False, True]
-        assert not self.spectrum(np.diag([1, -1, 1, 1, 1])).psd
+    def test_past_the_limit_only_an_even_sample_and_the_diagonal_are_seen(self, monkeypatch):
+        monkeypatch.setattr("svmcheck.limits.SPECTRUM_ROWS", 3)
+        monkeypatch.setattr("svmcheck.limits.PROOF_ROWS", 4)
+        assert [self.spectrum(np.eye(n)).status for n in (4, 5)] == ["proven", "too_large"]
+        stated = [self.spectrum(np.eye(n), assume_psd=True).status for n in (4, 5)]
+        assert stated == ["proven", "assumed"]
+        assert self.spectrum(np.eye(5), sample_weight=[1, 1, 1, 1, 0]).status == "proven"
+        assert self.spectrum(np.diag([1, -1, 1, 1, 1]), assume_psd=True).status == "indefinite"
         for rows, seen in (([0, 4], True), ([2, 4], True), ([1, 3], False)):
             K = np.eye(5)
             K[rows, rows[::-1]] = 2
-            assert self.spectrum(K).psd != seen
+            assert self.spectrum(K, assume_psd=True).psd != seen
 
 
 def test_a_function_has_no_intercept_unless_it_is_given_one():

@@ -325,19 +325,12 @@ class TestIndefiniteKernels:
         problem = Problem([[1, 2, 0], [2, 1, 0], [0, 0, 1e16]], [1, -1, 1], 10, "precomputed")
         assert check(problem, Solution([10, 10, 0], b=1)).cause == "indefinite_kernel"
 
-    def test_past_the_size_limit_the_whole_diagonal_is_still_seen(self):
+    def test_beyond_the_sample_the_whole_diagonal_is_still_seen(self):
         diagonal = np.ones(2100)
         diagonal[np.setdiff1d(range(2100), np.linspace(0, 2099, 2000).astype(int))[0]] = -5
         assert not Form(
             Problem(np.diag(diagonal), np.arange(2100) % 2, kernel="precomputed")
         ).spectrum.psd
-
-    def test_past_the_size_limit_psd_is_a_reported_assumption(self):
-        X, y = blobs(n=2010, apart=8)
-        best = solve(Problem(X, y))
-        result = check(Problem(X, y, kernel=lambda A, B: A @ B.T), Solution(best.alpha, b=best.b))
-        assert result.verdict == "pass"
-        assert "assumed positive semi-definite" in result.notes[0]
 
 
 @pytest.mark.parametrize("part", ["alpha", "w", "b"])

@@ -75,6 +75,14 @@ def test_callable_and_precomputed_kernels():
         assert problem.kernel(problem.X, problem.X).tolist() == gram
 
 
+def test_a_matrix_of_several_strips_keeps_its_upper_triangle_and_locates_a_fault():
+    K, y = np.random.default_rng(0).uniform(1, 1 + 1e-6, size=(600, 600)), np.arange(600) % 2
+    assert (Problem(K, y, kernel="precomputed").X == np.triu(K) + np.triu(K, 1).T).all()
+    K[590, 300] = 2
+    with pytest.raises(InputError, match=r"entry \(300, 590\) is 1 and"):
+        Problem(K, y, kernel="precomputed")
+
+
 def test_a_precomputed_matrix_is_made_exactly_symmetric():
     K = Problem([[2, 1 + 1e-7], [1, 2]], [0, 1], kernel="precomputed").X
     assert K[0, 1] == K[1, 0] == 1 + 1e-7

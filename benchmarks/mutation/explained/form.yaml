@@ -19,9 +19,3 @@ Form.total:
 Form.cost:
   The weight of such a row is 0:
   - np.where(self.active, self.problem.C, 0.0) → np.where(self.active, self.problem.C, 1.0)
-Form.stored_gram:
-  Either way serves at the limit:
-  - len(self.y) <= SPECTRUM_ROWS → len(self.y) < SPECTRUM_ROWS
-Form.spectrum:
-  Either way serves at the limit:
-  - len(every) > SPECTRUM_ROWS → len(every) >= SPECTRUM_ROWS

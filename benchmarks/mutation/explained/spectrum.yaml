@@ -1,6 +1,6 @@
-spectrum_of:
+_examined:
   Differs only at an exact tie, where either side is right:
-  - least >= -rounding → least > -rounding
+  - found.negativity <= rounding → found.negativity < rounding
   Any scale serves a matrix of zeros:
   - np.abs(K).max() or 1.0 → np.abs(K).max() or 0.5
   Changes what is shown, and no verdict or bound:

@@ -65,11 +65,13 @@ def _bounds(judgement: Judgement, objective: float) -> dict[str, Any]:
         infeasible = judgement.reason == "inseparable"
         return {"objective_bounds": Interval(math.inf, math.inf) if infeasible else WHOLE_LINE}
     has_gap = judgement.multipliers is not None and abs(objective) > 0
+    radius, coef = own.radius, own.candidate.f.coef
+    if coef is None or not own.candidate.form.outside_proof(coef):
+        radius = min(radius, distance_to_optimum(own.candidate, best).high)
     return {
         "objective_bounds": Interval(best.low, best.high),
         "duality_gap": math.copysign(1, objective) - own.low / abs(objective) if has_gap else None,
-        "w_error_bound": min(own.radius, distance_to_optimum(own.candidate, best).high)
-        + own.candidate.witness_rounding,
+        "w_error_bound": radius + own.candidate.witness_rounding,
         "b_bounds": Enclosure(best).intercepts,
     }
 
@@ -112,9 +114,12 @@ def _notes(judgement: Judgement, solution: Solution) -> list[str]:
     if solution.b is None and form.problem.intercept != "none":
         b = number(judgement.candidate.f.b, 6)
         notes.append(f"No b was given, so the verdict is for the one that suits the rest: {b}.")
-    if form.spectrum.assumed:
+    if form.spectrum.status == "assumed":
         sample = count(form.spectrum.rows_examined, "row")
-        notes.append(f"The kernel is assumed positive semi-definite: only {sample} were examined.")
+        notes.append(
+            f"The kernel is assumed positive semi-definite, as you stated: only {sample} were "
+            "examined. The verdict and the bounds rest on that."
+        )
     if (
         judgement.multipliers is not None
         and judgement.multipliers.verdict == "inconclusive"

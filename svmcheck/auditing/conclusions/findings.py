@@ -41,7 +41,7 @@ def findings_of(judgement: Judgement) -> tuple[Finding, ...]:
     absent = (
         "No multipliers were given."
         if spectrum.psd
-        else "There is no convex optimum to compare with."
+        else "There is no proven optimum to compare with."
     )
     return tuple(
         by_claim.get(claim) or unmeasured(claim, "not_applicable", absent) for claim in CLAIMS
@@ -206,11 +206,15 @@ def _psd(spectrum: Spectrum) -> Finding:
             "psd", "pass", 0.0, 0.0, (), "M is positive semi-definite for this kernel, by theorem."
         )
     measured = spectrum.negativity, spectrum.rounding, spectrum.rows
-    if not spectrum.psd:
+    if spectrum.status == "indefinite":
         smallest = number(spectrum.smallest)
         sentence = f"M has an eigenvalue of {smallest} or less, so the problem is not convex."
         return Finding("psd", "fail", *measured, sentence)
-    sentence = "No eigenvalue of M is negative beyond rounding."
-    if spectrum.assumed:
+    if not spectrum.psd:
+        fact, remedy = spectrum.objection
+        return Finding("psd", "inconclusive", *measured, f"T{fact[1:]}. {remedy}")
+    lifted = f", once its diagonal is raised by {number(spectrum.lift, 2)} of itself"
+    sentence = f"M is proven positive semi-definite{lifted * bool(spectrum.lift)}."
+    if spectrum.status == "assumed":
         sentence = f"Assumed: it holds on a sample of {count(spectrum.rows_examined, 'row')}."
     return Finding("psd", "pass", *measured, sentence)

@@ -33,7 +33,7 @@ def loo_bound_finding(problem: Problem, result: Result) -> Finding:
     if judgement is None:
         return unmeasured(CLAIM, "not_applicable", "The solution is not finite.")
     if judgement.best is None:
-        return unmeasured(CLAIM, "not_applicable", "There is no convex optimum to refit.")
+        return unmeasured(CLAIM, "not_applicable", "There is no proven optimum to refit.")
     try:
         loo = leave_one_out(problem)
     except NotSeparableError:

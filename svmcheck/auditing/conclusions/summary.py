@@ -4,6 +4,7 @@ from svmcheck.auditing.conclusions.grading import grade
 from svmcheck.auditing.diagnosis import Diagnosis
 from svmcheck.checks.multipliers import Multipliers
 from svmcheck.checks.residual import Residual
+from svmcheck.checks.spectrum import Spectrum
 from svmcheck.checks.verdict import Judgement
 from svmcheck.tolerances import ABSOLUTE_STOP
 from svmcheck.wording import number, percent
@@ -14,12 +15,6 @@ _RETRAIN = (
 )
 
 _INCONCLUSIVE = {
-    "indefinite": Diagnosis(
-        "indefinite_kernel",
-        "the model is not shown to miss any optimality condition, but that proves nothing: the "
-        "kernel matrix has a negative eigenvalue, so the problem is not convex",
-        "Use a positive semi-definite kernel, such as rbf.",
-    ),
     "flat": Diagnosis(
         "unexplained",
         "the model meets the optimality conditions, but its scores vary so little that an error "
@@ -76,6 +71,10 @@ _INCONCLUSIVE = {
 
 def undiagnosed(judgement: Judgement) -> Diagnosis:
     """What the verdict itself says of a model that did not pass. The clause may be empty."""
+    if judgement.reason == "convexity":
+        found = without_convexity(judgement.candidate.form.spectrum)
+        opening = "the model is not shown to miss any optimality condition, but that proves nothing"
+        return found._replace(clause=f"{opening}: {found.clause}")
     if judgement.verdict == "inconclusive":
         far = judgement.classifier is not None and judgement.classifier.verdict == "fail"
         nearness = (
@@ -96,6 +95,11 @@ def undiagnosed(judgement: Judgement) -> Diagnosis:
         f"its multipliers are optimal: with {repair} it passes",
         "Look at how the model is computed from them.",
     )
+
+
+def without_convexity(spectrum: Spectrum) -> Diagnosis:
+    cause = "indefinite_kernel" if spectrum.status == "indefinite" else "unexplained"
+    return Diagnosis(cause, *spectrum.objection)
 
 
 def summary_of(judgement: Judgement, objective: float, found: Diagnosis | None) -> str:

@@ -22,6 +22,7 @@ from svmcheck.auditing.diagnosis.bench import Bench
 from svmcheck.auditing.diagnosis.record import Diagnosis
 from svmcheck.auditing.diagnosis.tolerances import GAIN
 from svmcheck.auditing.diagnosis.trial import Hypothesis
+from svmcheck.checks.spectrum import Spectrum
 from svmcheck.checks.verdict import Judgement
 
 Experiment: TypeAlias = Callable[[Bench], Iterator[Hypothesis]]
@@ -98,7 +99,7 @@ def diagnose(
                     confirmed.extend(_confirmed(bench, experiment))
         if confirmed:
             rivals = [item for item in confirmed if item.miss <= bench.rival_miss]
-            return _simplest(rivals, convex=bench.form.spectrum.psd)
+            return _simplest(rivals, bench.form.spectrum)
         for cause, symptom in _SYMPTOMS:
             with suppress(*_OUT_OF_RANGE):
                 if (causes is None or cause in causes) and (found := symptom(bench)):
@@ -119,7 +120,7 @@ def _confirmed(bench: Bench, experiment: Experiment) -> Iterator[_Confirmed]:
                 return
 
 
-def _simplest(confirmed: list[_Confirmed], *, convex: bool) -> Diagnosis:
+def _simplest(confirmed: list[_Confirmed], spectrum: Spectrum) -> Diagnosis:
     def rank(item: _Confirmed) -> tuple[float, int]:
         return item.doubt, (*_PREFERENCE, item.diagnosis.cause).index(item.diagnosis.cause)
 
@@ -127,6 +128,7 @@ def _simplest(confirmed: list[_Confirmed], *, convex: bool) -> Diagnosis:
     clause = best.clause
     if rival := next((other for other in others if other.cause != best.cause), None):
         clause += f" (another reading fits too: {rival.clause})"
-    if not convex:
-        clause += ", where optimal means only a KKT point, since the stated kernel is indefinite"
+    if not spectrum.psd:
+        doubt = "indefinite" if spectrum.status == "indefinite" else "not proven PSD"
+        clause += f", where optimal means only a KKT point, since the stated kernel is {doubt}"
     return best._replace(clause=clause)

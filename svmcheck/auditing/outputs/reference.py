@@ -3,6 +3,7 @@
 import math
 
 from svmcheck.auditing.conclusions.outcome import Outcome, bare_result
+from svmcheck.auditing.conclusions.summary import without_convexity
 from svmcheck.auditing.judging import propose
 from svmcheck.auditing.result import Result
 from svmcheck.checks.bounds import Certificate, certify
@@ -17,9 +18,9 @@ def reference_of(space: Space, tol: float) -> Certificate | Result:
     """A certified optimum, or the result that follows from there being none."""
     form = space.form
     if not form.spectrum.psd:
-        fact = "the kernel matrix has a negative eigenvalue, so there is no optimum to compare with"
-        remedy = "Use a positive semi-definite kernel, or give alpha or dual_coef."
-        outcome = Outcome("inconclusive", fact, remedy, "indefinite_kernel", "psd")
+        cause, fact, remedy = without_convexity(form.spectrum)
+        fact = f"there is no proven optimum to compare with: {fact}"
+        outcome = Outcome("inconclusive", fact, remedy, cause, "psd")
         return bare_result(form, tol, outcome, WHOLE_LINE)
     proposal = propose(space, True)
     if isinstance(proposal, Overlap):

@@ -34,7 +34,7 @@ def leave_one_out(problem: Problem, *, n_jobs: int | None = None) -> LeaveOneOut
 
     Raises:
         NotSeparableError, SolverError: As `solve` does on the whole problem.
-        InputError: The kernel is indefinite, or its matrix is too large to store.
+        InputError: The kernel is not proven PSD, or its matrix is too large to store.
 
     >>> loo = leave_one_out(Problem([[0], [1], [2], [5], [6]], [-1, -1, 1, 1, 1], C=10))
     >>> loo.errors, loo.error_rows, loo.support_vectors

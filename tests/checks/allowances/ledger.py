@@ -26,7 +26,8 @@ U = 2.0**-16
 MAGNIFIED = {
     "UNIT_ROUNDOFF": U,
     "STORAGE_ERROR": 2 * U,
-    "EIGENVALUE_ERROR": 8 * U,
+    "FACTOR_NOISE": 4 * U,
+    "EIGENVALUE_NOISE": 8 * U,
     "EVALUATION_NOISE": 16 * U,
     "UNDERFLOW": U**1.5,
     "LEAST_VALUE": U**1.25,
