@@ -167,8 +167,8 @@ EIGENVALUE_NOISE = 8 * UNIT_ROUNDOFF
 eigenvalue says nothing of the shift that a factorisation needs."""
 
 FACTOR_NOISE = 4 * UNIT_ROUNDOFF
-"""The first shift that is tried on a singular matrix, per √n. Errors of 2u and of random sign in
-its entries move an eigenvalue this far."""
+"""The first shift that is tried on a singular matrix, per √n, or per ‖K‖ if that is less. Relative
+errors of a few u in the entries move an eigenvalue this far."""
 
 LIFT_SLACK = 2.0**-8
 """The share of a lift that is not worth another factorisation, or a computed residual."""

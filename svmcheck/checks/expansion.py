@@ -70,7 +70,8 @@ def entry_errors(kernel: Kernel, X: Matrix) -> Vector:
             relative, size = terms, _argument_envelope(kernel, X)
         case _:
             raise NotImplementedError(f"No rounding error is derived for the {kernel.name} kernel.")
-    exact = (abs(X).sum(axis=1) == 0) & (kernel.coef0 == 0)  # its argument is 0 with every row
+    exact = np.full(X.shape[0], kernel.coef0 == 0)  # then a row of zeros has the argument 0
+    exact[X.nonzero()[0]] = False
     return np.where(exact, 0.0, np.sqrt(roundoff(relative + LIBM_ROUNDINGS) * size**2 + UNDERFLOW))
 
 

@@ -112,6 +112,7 @@ class _Seen(NamedTuple):
     spectrum: Spectrum
     least: float
     """The least eigenvalue of K scaled to a unit diagonal, or 0 where that may be noise."""
+    norm: float
 
 
 def _examined(gram: Gram, rows: Rows, errors: Vector) -> _Seen:
@@ -129,9 +130,9 @@ def _examined(gram: Gram, rows: Rows, errors: Vector) -> _Seen:
     formula = float(np.sum((errors[rows] / lengths) ** 2))
     found = Spectrum("unproven", len(K), max(-least, 0.0), rounding + formula)
     if abs(least) <= norm * EIGENVALUE_NOISE:
-        return _Seen(found, 0.0)
+        return _Seen(found, 0.0, norm)
     if found.negativity <= min(rounding, ENTRY_ERROR) + formula:
-        return _Seen(found, least)
+        return _Seen(found, least, norm)
 
     from scipy.linalg import eigh
 
@@ -140,11 +141,11 @@ def _examined(gram: Gram, rows: Rows, errors: Vector) -> _Seen:
     rounding = min(rounding, ENTRY_ERROR * float(np.abs(x) @ np.abs(scaled) @ np.abs(x))) + formula
     found = replace(found, rounding=rounding)
     if found.negativity <= rounding:
-        return _Seen(found, least)
+        return _Seen(found, least, norm)
     rayleigh = least / float(np.sum((x / lengths) ** 2))
     smallest = min(rayleigh, float(np.linalg.eigvalsh(K)[0]))
     heaviest = tuple(rows[np.argsort(-np.abs(x))[:WORST_ROWS]].tolist())
-    return _Seen(replace(found, status="indefinite", smallest=smallest, rows=heaviest), least)
+    return _Seen(replace(found, status="indefinite", smallest=smallest, rows=heaviest), least, norm)
 
 
 def _proof(
@@ -162,7 +163,7 @@ def _proof(
     # Errors of random sign move the eigenvalues of n rows by a multiple of √n.
     least, shift = seen.least * math.sqrt(examined / seen.spectrum.rows_examined), -math.inf
     for _ in range(limits.FACTORINGS if formula <= ENTRY_ERROR else 0):
-        shift = _next_shift(shift, min(least, seen.least), len(K), formula)
+        shift = _next_shift(shift, seen._replace(least=min(least, seen.least)), len(K), formula)
         if isinstance(found := lift_by_factoring(K, shift, formula), float):
             return replace(seen.spectrum, status="proven", rows_examined=examined, lift=found)
         seen = examine(np.sort(rows[np.argsort(-found)[: limits.SPECTRUM_ROWS]]))
@@ -171,11 +172,11 @@ def _proof(
     return seen.spectrum
 
 
-def _next_shift(failed: float, least: float, n: int, formula: float) -> float:
+def _next_shift(failed: float, seen: _Seen, n: int, formula: float) -> float:
     """The first two leave room for the error of the proof, and so need no lift at all: Rump's
     error, and then the usual size of the residual."""
     for room in (rump_error(n), roundoff(n)):
-        if failed < (shift := -2 * (room + formula)) and least > -shift:
+        if failed < (shift := -2 * (room + formula)) and seen.least > -shift:
             return shift
-    noise = FACTOR_NOISE * math.sqrt(n)
-    return max(noise - (1 + LIFT_SLACK) * min(least, 0.0), 2 * failed)
+    noise = FACTOR_NOISE * min(math.sqrt(n), seen.norm)
+    return max(noise - (1 + LIFT_SLACK) * min(seen.least, 0.0), 2 * failed)
