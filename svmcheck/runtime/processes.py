@@ -1,5 +1,6 @@
 """Tasks for other processes, through joblib, with what they share sent once."""
 
+import os
 import pickle
 import signal
 import threading
@@ -16,7 +17,10 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from svmcheck.model.errors import InputError
+from svmcheck.runtime.orphans import watcher
 from svmcheck.runtime.progress import Advance
+
+_watchers: list[Any] = []  # Python warns of a running process that nothing refers to
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,8 @@ def in_processes(
 def under_way(calls: Iterable[Any], n_jobs: int, backend: Any = None) -> Iterator[Iterable[Any]]:
     """Start joblib's delayed calls, and give their answers in order. An error ends them all."""
     lazy = backend is None or backend.supports_return_generator
-    with Parallel(n_jobs, backend, return_as="generator" if lazy else "list") as pool:
+    options = _watched(backend) | {"return_as": "generator" if lazy else "list"}
+    with Parallel(n_jobs, backend, **options) as pool:
         if not _is_cluster(backend):
             with _ctrl_c_ignored():
                 started = pool([delayed(int)()])
@@ -59,6 +64,21 @@ def under_way(calls: Iterable[Any], n_jobs: int, backend: Any = None) -> Iterato
                 list(started)
         with _aborting(pool(calls)) as answers:
             yield answers
+
+
+def _watched(backend: Any) -> dict[str, Any]:
+    """joblib's options for workers that end with this process. Its own would outlive it."""
+    if backend is not None and not _is_local(backend):
+        return {}
+    stated = getattr(backend, "backend_kwargs", {})
+    theirs = stated.get("initializer"), stated.get("initargs", ())
+    return {"initializer": _start_worker, "initargs": (os.getpid(), *theirs)}
+
+
+def _start_worker(owner: int, initializer: Callable[..., Any] | None, arguments: Any) -> None:
+    _watchers.append(watcher(owner, os.getpid()))
+    if initializer is not None:
+        initializer(*arguments)
 
 
 @contextmanager
@@ -86,6 +106,10 @@ def _ctrl_c_ignored() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
+def _is_local(backend: Any) -> bool:
+    return type(backend).__module__ == "joblib._parallel_backends"
+
+
 def _is_cluster(backend: Any) -> bool:
     return type(backend).__module__ in ("joblib._dask", "svmcheck.runtime.dask_backend")
 
@@ -109,7 +133,7 @@ def _sent(job: bytes, backend: Any) -> Iterator[tuple[Any, Any]]:
 
         with held_by_scheduler(job, backend.client, backend.submit_kwargs) as future:
             yield future, Cluster(backend)
-    elif type(backend).__module__ == "joblib._parallel_backends":  # these stay on this machine
+    elif _is_local(backend):
         with TemporaryDirectory(prefix="svmcheck-") as folder:
             path = Path(folder, "job")
             path.write_bytes(job)

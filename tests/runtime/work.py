@@ -2,8 +2,11 @@
 
 import os
 import threading
+import time
+from contextlib import suppress
 
 import numpy as np
+import psutil
 
 import svmcheck
 from svmcheck.runtime import parallel
@@ -26,6 +29,27 @@ def refuse(shared, task):
     if task == 3:
         raise svmcheck.InputError("Task 3 is bad. Mend it.")
     return task
+
+
+def soon(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return condition()
+
+
+def survivors(processes):
+    """Those that do not end by themselves. They are killed, so that a test leaves none behind."""
+
+    def alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    soon(lambda: not any(map(alive, processes)))
+    left = list(filter(alive, processes))
+    for process in left:
+        process.kill()
+    return left
 
 
 def three_classes():
