@@ -44,7 +44,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 
 
 class _Lookout:
-    """Brings in the reporter at the first report of a suite."""
+    """Brings in the reporter at the first report of a suite, and tells it of the last test."""
 
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
@@ -55,6 +55,13 @@ class _Lookout:
             _register_reporter(self.config)
             if reporter := self.config.pluginmanager.get_plugin("svmcheck-reporter"):
                 reporter.add(report)
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
+        done = yield
+        if reporter := self.config.pluginmanager.get_plugin("svmcheck-reporter"):
+            reporter.fail_inconclusive(session)
+        return done
 
 
 def _register_reporter(config: pytest.Config) -> None:

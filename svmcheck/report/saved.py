@@ -75,8 +75,12 @@ def terminal_view_of(record: Any) -> Any:
 
 
 def verdict_of(record: Any) -> str:
-    """A record that judges nothing, such as the demo, counts as a pass."""
-    return str(getattr(record, "verdict", "pass"))
+    """That of the command which makes such a record. Two kinds save none."""
+    if _kind_of(record) is KINDS["demo"]:
+        return "pass"  # it shows a wrong model on purpose
+    if _kind_of(record) is KINDS["leave_one_out"]:
+        return "inconclusive" if record.undecided_rows else "pass"
+    return str(record.verdict)
 
 
 def _record_in(document: Any) -> Any:

@@ -62,6 +62,20 @@ def test_the_other_kinds_come_back_whole(loaded, make):
     assert terminal_view_of(again)
 
 
+def test_a_count_with_an_undecided_row_is_no_pass(loaded):
+    assert verdict_of(loaded(altered(leave_one_out(SMALL), ["undecided_rows"], [3]))) == (
+        "inconclusive"
+    )
+
+
+@pytest.mark.parametrize("name", ["audit", "claims", "suite"])
+def test_a_record_that_has_lost_its_verdict_is_refused(loaded, name):
+    document = json.loads((ROOT / f"tests/surface/version_1/{name}.json").read_text("utf-8"))
+    del document["verdict"]
+    with pytest.raises(InputError, match="'verdict' is missing"):
+        loaded(json.dumps(document))
+
+
 def test_claims_come_back_whole(loaded):
     text = run_claims(select(["weak-duality"]), "standard", 0).to_json()
     assert loaded(text).to_json() == text

@@ -7,13 +7,13 @@ from svmcheck.testing.suite.fitting import Fit
 from svmcheck.testing.suite.plan import plan_of
 from svmcheck.testing.suite.running import Runner
 from svmcheck.testing.suite.sandbox import Sandbox
-from svmcheck.testing.suite.solver_sources import Introduction, Pickled
+from svmcheck.testing.suite.solver_sources import Introduction, Live
 
 
 def run_suite(solver, only="*", *, until_failure=False, **options):
     fit = Fit(solver)
     plan, records = plan_of(**fit.declared | options), []
-    with Sandbox(Pickled.of(fit), plan.timeout) as sandbox:
+    with Sandbox(Live(fit), plan.timeout) as sandbox:
         runner = Runner(sandbox, plan, Introduction())
         for item in plan.items:
             if fnmatchcase(item.id, only):

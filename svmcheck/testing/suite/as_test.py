@@ -5,23 +5,28 @@ import shlex
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pytest
 
 from svmcheck.model import strict_json
 from svmcheck.model.errors import InputError
+from svmcheck.testing.suite.assurance import doubt
+from svmcheck.testing.suite.claims import OPTIMALITY
 from svmcheck.testing.suite.fitting import Fit
+from svmcheck.testing.suite.imports import Imports
 from svmcheck.testing.suite.plan import Item, Plan, plan_of
 from svmcheck.testing.suite.records import Defect, ItemRecord
 from svmcheck.testing.suite.running import Runner, unfinished
 from svmcheck.testing.suite.sandbox import Sandbox
-from svmcheck.testing.suite.solver_sources import Introduction, Pickled
+from svmcheck.testing.suite.solver_sources import Introduction, Live
 from svmcheck.testing.suite.text import defect_text, printable
 
 _RECORD = pytest.StashKey[ItemRecord]()
-_RUNNER = pytest.StashKey[tuple[str, Runner]]()
+_RUNNER = pytest.StashKey[tuple[object, Runner]]()
 
 
 def as_test(fit: Fit, declared: dict[str, Any]) -> Callable[..., None]:
@@ -31,7 +36,11 @@ def as_test(fit: Fit, declared: dict[str, Any]) -> Callable[..., None]:
     def test(svmcheck_item: Item, request: pytest.FixtureRequest) -> None:
         __tracebackhide__ = True
         try:
-            record = _runner(request.node, fit).run(svmcheck_item)
+            runner = _runner(request.node, fit)
+            record = runner.run(svmcheck_item)
+            alone = request.config.getoption("svm_cases", None) is None
+            if alone and record.status != "fail" and (reason := _doubt(runner)):
+                pytest.fail(f"Inconclusive. {reason}", pytrace=False)
         except InputError as error:
             raise pytest.fail.Exception(printable(str(error)), pytrace=False) from None
         request.node.stash[_RECORD] = record
@@ -48,7 +57,7 @@ def progress(node: Any) -> str:
     test = f"{path}::{node.originalname}"
     name = node.originalname.removeprefix("test").lstrip("_") or node.originalname
     command = f"pytest {shlex.quote(test)} --svm-seed {plan.seed}"
-    setup = plan.setup(name, shlex.quote(test.replace("::", ":")), command)
+    setup = plan.setup(name + _variant(node), shlex.quote(test.replace("::", ":")), command)
     record = node.stash.get(_RECORD, None) or unfinished(node.callspec.params["svmcheck_item"])
     return strict_json.dumps((setup, record))
 
@@ -61,16 +70,31 @@ def _plan(node: pytest.Function) -> Plan:
 
 def _runner(node: pytest.Function, fit: Fit) -> Runner:
     """One solver's process lives at a time, until another suite's item comes or pytest ends."""
-    stash, test = node.config.stash, node.nodeid.partition("[")[0]
+    stash, test = node.config.stash, (node.parent, node.originalname, _variant(node))
     if _RUNNER in stash and stash[_RUNNER][0] != test:
         stash[_RUNNER][1].bench.sandbox.close()
         del stash[_RUNNER]
     if _RUNNER not in stash:
         plan = _plan(node)
-        runner = Runner(Sandbox(Pickled.of(fit), plan.timeout), plan, _introduction(node, fit))
+        imports = Imports.here([*_conftests(node), node.module], node.config.invocation_params.dir)
+        runner = Runner(Sandbox(Live(fit, imports), plan.timeout), plan, _introduction(node, fit))
         node.config.add_cleanup(runner.bench.sandbox.close)
         stash[_RUNNER] = test, runner
     return stash[_RUNNER][1]
+
+
+def _variant(node: pytest.Function) -> str:
+    """The other parameters of an item, such as a fixture's. They may make it another solver."""
+    item: Any = node.callspec.params["svmcheck_item"]
+    others = node.callspec.id.replace(item.id, "", 1).strip("-")
+    return others and f"[{others}]"
+
+
+def _conftests(node: pytest.Function) -> list[ModuleType]:
+    """Those that apply to the node, outermost first."""
+    files = [str(folder / "conftest.py") for folder in reversed(node.path.parents)]
+    plugins = map(node.config.pluginmanager.get_plugin, files)
+    return [plugin for plugin in plugins if isinstance(plugin, ModuleType)]
 
 
 def _introduction(node: pytest.Function, fit: Fit) -> Introduction:
@@ -80,6 +104,12 @@ def _introduction(node: pytest.Function, fit: Fit) -> Introduction:
         return Introduction({}, f"from {module} import {name}", name)
     name = node.originalname
     return Introduction({}, f"from {node.module.__name__} import {name}", f"{name}.fit")
+
+
+@lru_cache(maxsize=1)
+def _doubt(runner: Runner) -> str | None:
+    """Without the plugin nothing sees the run as a whole, so each process has to make sure."""
+    return doubt([runner.run(item) for item in runner.plan.items if item.claim is OPTIMALITY])
 
 
 def _conclude(record: ItemRecord) -> None:

@@ -19,9 +19,10 @@ from svmcheck.adapters.objects.any_estimator import solution_of
 from svmcheck.auditing.outputs.new_rows import sides
 from svmcheck.model.errors import InputError
 from svmcheck.model.solution import Solution, settled
+from svmcheck.runtime.orphans import end_family
 from svmcheck.testing.suite.fitting import Fit
 from svmcheck.testing.suite.messages import GRACE, SEEDS, Answer, Request, Trouble, hang
-from svmcheck.testing.suite.solver_sources import Introduction, Source
+from svmcheck.testing.suite.solver_sources import Ask, Introduction, Mirror, Named
 
 _FRAMES_SHOWN = 4
 _PACKAGE = str(Path(__file__).parents[2]) + os.sep
@@ -34,16 +35,23 @@ class _TimeUp(BaseException):
 def main() -> None:
     requests, answers = _private_pipes()
     faulthandler.enable()
-    source, limit = pickle.load(requests)
-    fit, introduction = _load(source, limit)
-    _send(answers, introduction)
-    while fit is not None:
+
+    def ask(message: object) -> Any:
         try:
-            request = pickle.load(requests)
-        except EOFError:
-            break
-        _send(answers, _answer(fit, request))
-    os._exit(0)  # the solver may have left threads behind
+            answers.write(pickle.dumps(message))
+            answers.flush()
+            return pickle.load(requests)
+        except (EOFError, BrokenPipeError):  # the suite is gone
+            end_family(os.getpid())
+            raise
+
+    source, limit = pickle.load(requests)
+    fit, introduction = _load(source, limit, ask)
+    request = ask(introduction)
+    while fit is not None:
+        answer = _answer(fit, request)
+        if not source.caught_up(ask):
+            request = ask(answer)
 
 
 def _private_pipes() -> tuple[BinaryIO, BinaryIO]:
@@ -54,15 +62,12 @@ def _private_pipes() -> tuple[BinaryIO, BinaryIO]:
     return pipes
 
 
-def _send(pipe: BinaryIO, message: object) -> None:
-    pipe.write(pickle.dumps(message))
-    pipe.flush()
-
-
-def _load(source: Source, limit: float) -> tuple[Fit | None, Introduction | Trouble]:
+def _load(
+    source: Mirror | Named, limit: float, ask: Ask
+) -> tuple[Fit | None, Introduction | Trouble]:
     try:
         with _contained(0, limit):
-            return source.load()
+            return source.load(ask)
     except _TimeUp as error:
         return None, hang(limit, _frames(error))
     except InputError as error:

@@ -1,5 +1,7 @@
 """Gather the items of a run into defects and verdicts, whatever order they came in."""
 
+import itertools
+import os
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -11,7 +13,9 @@ from svmcheck.auditing.conclusions.grading import SEVERITY
 from svmcheck.checks.residual import Verdict
 from svmcheck.model.case import write_case_text
 from svmcheck.model.errors import InputError
-from svmcheck.testing.suite.claims import CLAIMS, OPTIMALITY
+from svmcheck.testing.suite.assurance import doubt
+from svmcheck.testing.suite.claims import CLAIMS
+from svmcheck.testing.suite.failure_note import is_saved_failure
 from svmcheck.testing.suite.families import FAMILIES
 from svmcheck.testing.suite.records import (
     Defect,
@@ -58,15 +62,29 @@ def solver_record(setup: Setup, records: Iterable[ItemRecord]) -> SolverRecord:
     )
 
 
-def with_case_files(solver: SolverRecord, folder: Path) -> SolverRecord:
+def with_case_files(solvers: Iterable[SolverRecord], folder: Path) -> list[SolverRecord]:
     """Save each defect that is not a known one, and say how to replay it."""
-    defects = (d if d.known else _saved(d, solver.setup, folder) for d in solver.defects)
-    return replace(solver, defects=tuple(defects))
+    taken: set[str] = set()
+
+    def saved(solver: SolverRecord) -> SolverRecord:
+        defects = (d if d.known else _saved(d, solver.setup, folder, taken) for d in solver.defects)
+        return replace(solver, defects=tuple(defects))
+
+    return list(map(saved, solvers))
 
 
-def _saved(defect: Defect, setup: Setup, folder: Path) -> Defect:
-    path = folder / f"{defect.failure.file_stem(setup.name)}.json"
+def _free_path(folder: Path, stem: str, taken: set[str]) -> Path:
+    """Only a failure of an earlier run is replaced. Some file systems ignore case."""
+    path, numbers = folder / f"{stem}.json", itertools.count(2)
+    while path.name.casefold() in taken or (os.path.lexists(path) and not is_saved_failure(path)):
+        path = folder / f"{stem}-{next(numbers)}.json"
+    taken.add(path.name.casefold())
+    return path
+
+
+def _saved(defect: Defect, setup: Setup, folder: Path, taken: set[str]) -> Defect:
     try:
+        path = _free_path(folder, defect.failure.file_stem(setup.name), taken)
         folder.mkdir(parents=True, exist_ok=True)
         write_case_text(path, defect.failure.file_content())
     except (OSError, InputError) as error:  # a read-only checkout must not hide the failure
@@ -119,9 +137,7 @@ def _difficulty(failure: Failure) -> tuple[int, ...]:
 def _verdict(items: tuple[ItemRecord, ...]) -> Verdict:
     if any(item.status in ("fail", "crashed") for item in items):
         return "fail"
-    # The other claims can hold for a solver that is nowhere optimal.
-    optimal = any(item.passed for item in items if item.claim == OPTIMALITY.id)
-    return "pass" if optimal else "inconclusive"
+    return "inconclusive" if doubt(items) else "pass"
 
 
 def _summary(
@@ -136,14 +152,14 @@ def _summary(
         else f"No defect found in {count(len(items), 'item')}.",
         f"{count(passed, 'example')} passed, and {undecided:,} could not be decided.",
     ]
-    if verdict == "inconclusive":
-        facts.append("No fit could be shown to be optimal.")
     if statuses["known"]:
         facts.append(f"{count(statuses['known'], 'item')} failed as listed.")
     if statuses["crashed"]:
         facts.append(f"{count(statuses['crashed'], 'item')} did not run to the end.")
     if len(items) < setup.planned_items:
         facts.append(f"The whole suite has {setup.planned_items} items.")
+    if verdict == "inconclusive":
+        facts.append(str(doubt(items)))
     return " ".join(facts)
 
 

@@ -1,9 +1,11 @@
 """The note that a saved failure carries in its case file, under the key "failure"."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from svmcheck.model.case import parse_case
+from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.model.problem import Problem
 from svmcheck.model.saved_files import read_saved
@@ -26,6 +28,14 @@ class Note:
 def load_noted_case(path: FilePath) -> tuple[Problem, Solution, Note | None]:
     """`load_case`, with the note. The file is read once, since it may be a pipe."""
     return read_saved(path, lambda case: (*parse_case(case), _note(case)), "a case file")
+
+
+def is_saved_failure(path: Path) -> bool:
+    """Whether the suite wrote this file. It writes no links."""
+    try:
+        return path.is_file() and not path.is_symlink() and load_noted_case(path)[2] is not None
+    except InputError:
+        return False
 
 
 def _note(case: dict[str, Any]) -> Note | None:

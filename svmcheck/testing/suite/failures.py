@@ -87,7 +87,7 @@ def _story(found: Investigation) -> Iterator[str]:
     if found.drawn.remark:
         yield found.drawn.remark
     # On two rows C/2 is also C/n, so a number means more on a larger example.
-    if trial.result and largest.result and largest.result.cause == trial.result.cause == "wrong_C":
+    if largest.result is not None and largest.cause == trial.cause == "wrong_C":
         yield f"On {count(len(largest.problem.y), 'row')}: {largest.result.diagnosis}"
 
 
@@ -117,7 +117,7 @@ def _returned(trial: Trial) -> Model | None:
         alpha=_numbers(solution.alpha),
         w=_numbers(w),
         b=_finite(b),
-        objective=_finite(result.objective if result else None),
+        objective=_finite(None if result is None else result.objective),
         scores=_numbers(labels if scores is None else scores),
         labels_only=scores is None and labels is not None,
     )

@@ -38,7 +38,7 @@ def investigate(bench: Bench, failed: list[Trial], *, fixed_kernel: bool) -> Inv
     causes = () if cause is None else (cause,)
 
     def same(trial: Trial) -> bool:
-        return trial.symptom == symptom and (cause is None or _cause(trial) == cause)
+        return trial.symptom == symptom and (cause is None or trial.cause == cause)
 
     drawn = next(filter(same, (_diagnosed(bench, trial, causes) for trial in alike)), largest)
 
@@ -60,10 +60,10 @@ def investigate(bench: Bench, failed: list[Trial], *, fixed_kernel: bool) -> Inv
 def _common_cause(bench: Bench, alike: list[Trial]) -> tuple[Trial, str | None]:
     """A definite cause that most of the largest examples share, and the largest that has it."""
     diagnosed = [_diagnosed(bench, trial, None) for trial in alike[::-1][:_DIAGNOSED]]
-    cause, count = Counter(map(_cause, diagnosed)).most_common(1)[0]
+    cause, count = Counter(trial.cause for trial in diagnosed).most_common(1)[0]
     if cause in VAGUE_CAUSES or 2 * count <= len(diagnosed):
         return diagnosed[0], None
-    return next(trial for trial in diagnosed if _cause(trial) == cause), cause
+    return next(trial for trial in diagnosed if trial.cause == cause), cause
 
 
 def _diagnosed(bench: Bench, trial: Trial, causes: tuple[str, ...] | None) -> Trial:
@@ -72,10 +72,6 @@ def _diagnosed(bench: Bench, trial: Trial, causes: tuple[str, ...] | None) -> Tr
     return replace(
         trial, result=bench.judged(trial.problem, trial.seed, trial.answer, causes).result
     )
-
-
-def _cause(trial: Trial) -> str | None:
-    return trial.result.cause if trial.result else None
 
 
 def _failures(bench: Bench, trial: Trial, *, same_seed: bool) -> int:

@@ -44,7 +44,7 @@ class Profile:
     """
     Attributes:
         stiffness: The largest αᵢ·max Kⱼⱼ that a solver is asked to cope with.
-        lenient: Only the objective can fail a fit: not its multipliers, nor the distance of its w.
+        lenient: Neither its multipliers nor the distance of its w can fail a fit.
         waived: Claims that are not made.
     """
 

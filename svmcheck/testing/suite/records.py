@@ -99,6 +99,7 @@ class ItemRecord:
         status: ``"inconclusive"`` if no example could be decided, ``"known"`` for a listed failure,
             and ``"crashed"`` if the process that tested it ended first.
         passed, failed, inconclusive: Counts of examples.
+        refused: How many of those that passed had no solution, and were rightly refused.
         reasons: Why examples were inconclusive, with counts.
         known: The reason given for a listed failure.
     """
@@ -111,6 +112,7 @@ class ItemRecord:
     passed: int = 0
     failed: int = 0
     inconclusive: int = 0
+    refused: int = 0
     reasons: dict[str, int]
     failure: Failure | None = None
     known: str | None = None

@@ -28,10 +28,15 @@ class Runner:
             trials.append(item.claim.run(self.bench, problem, seed))
             if trials[-1].kind in ("hang", "died"):  # each costs seconds
                 break
-        found = None
-        if failed := [trial for trial in trials if trial.status == "fail"]:
+        names = item.claim.id, item.family.name, item.kernel.label
+        record = self._record(names, trials, None)
+        failed = [trial for trial in trials if trial.status == "fail"]
+        while failed and record.status != "fail":  # a known failure must not hide another
             found = investigate(self.bench, failed, fixed_kernel=item.kernel.fixed)
-        return self._record((item.claim.id, item.family.name, item.kernel.label), trials, found)
+            latest = self._record(names, trials, found)
+            record = record if record.known and latest.known else latest
+            failed = [trial for trial in failed if trial.symptom != found.drawn.symptom]
+        return record
 
     def replay(self, problem: Problem, seed: int) -> ItemRecord:
         """One fit of one problem, as it stands."""
@@ -56,6 +61,7 @@ class Runner:
             passed=counts["pass"],
             failed=counts["fail"],
             inconclusive=counts["inconclusive"],
+            refused=sum(t.status == "pass" and t.answer.trouble is not None for t in trials),
             reasons=dict(reasons.most_common()),
             failure=failure,
             known=known,

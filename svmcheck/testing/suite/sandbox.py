@@ -16,8 +16,10 @@ from typing import IO, Any, Self
 from svmcheck.model.arrays import Dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem
+from svmcheck.runtime.orphans import end_family, watcher
 from svmcheck.testing.suite.messages import GRACE, Answer, Request, Trouble, hang
-from svmcheck.testing.suite.solver_sources import Introduction, Source
+from svmcheck.testing.suite.mirror import Changes, Holdings
+from svmcheck.testing.suite.solver_sources import Introduction, Live, Mirror, Source
 
 LOAD_SECONDS = 60.0
 """The least time allowed for importing the solver."""
@@ -58,7 +60,8 @@ class Sandbox:
         self.close()
         limit = max(LOAD_SECONDS, self.timeout)
         self._child = _Child()
-        reply, _ = self._ask((self.source, limit), limit)
+        loader = Mirror(self.source.imports) if isinstance(self.source, Live) else self.source
+        reply, _ = self._ask((loader, limit), limit)
         if isinstance(reply, Introduction):
             return reply
         self.close()
@@ -92,7 +95,13 @@ class Sandbox:
         child = self._child
         assert child is not None
         try:
-            return child.ask(message, limit + GRACE + _SILENCE), child.output()
+            child.forget_output()
+            reply = child.ask(message, limit + GRACE + _SILENCE)
+            while isinstance(reply, Holdings):
+                assert isinstance(self.source, Live)
+                changes = Changes.between(reply, self.source.fit)
+                reply = child.ask(changes, LOAD_SECONDS + limit)
+            return reply, child.output()
         except (EOFError, OSError, pickle.UnpicklingError) as error:  # TimeoutError is an OSError
             trouble = child.last_words(limit, silent=isinstance(error, TimeoutError))
             self.close()
@@ -120,16 +129,19 @@ class _Child:
             env=os.environ | settings,
             start_new_session=True,  # so that programs which the solver starts end with it
         )
+        self._watcher = watcher(os.getpid(), self._process.pid)
 
     def ask(self, message: object, seconds: float) -> Any:
         requests, answers = self._process.stdin, self._process.stdout
         assert requests is not None
         assert answers is not None
-        self._log.seek(0)
-        self._log.truncate()
         requests.write(pickle.dumps(message))
         requests.flush()
         return self._reader.submit(pickle.load, answers).result(seconds)
+
+    def forget_output(self) -> None:
+        self._log.seek(0)
+        self._log.truncate()
 
     def output(self, size: int = _OUTPUT_BYTES) -> str:
         """The end of what was printed since the last request."""
@@ -152,10 +164,9 @@ class _Child:
         return Trouble("died", f"It ended its process: {name}.", name, where), printed
 
     def close(self) -> None:
-        if sys.platform != "win32":
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.kill()
+        end_family(self._process.pid)
+        self._watcher.kill()
+        self._watcher.wait()
         self._reader.shutdown()
         with suppress(BrokenPipeError), self._log, self._process:  # closes the pipes, and waits
             pass

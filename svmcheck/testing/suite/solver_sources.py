@@ -1,18 +1,20 @@
 """How a solver gets into the process that runs it."""
 
 import importlib
-import importlib.util
+import os
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from importlib.machinery import ModuleSpec
 from pathlib import Path
-from typing import Any, Self
-
-import cloudpickle
+from typing import Any, Self, TypeAlias
 
 from svmcheck.adapters.objects.any_estimator import is_estimator
 from svmcheck.model.errors import InputError
 from svmcheck.testing.suite.fitting import Fit
+from svmcheck.testing.suite.imports import Imports, module_from
+from svmcheck.testing.suite.mirror import Changes, Holdings
+
+Ask: TypeAlias = Callable[[Holdings], Changes]
 
 
 @dataclass(frozen=True)
@@ -30,35 +32,45 @@ class Introduction:
 
 
 @dataclass(frozen=True)
-class Pickled:
-    """A live object, with the files of the modules that it may refer to."""
+class Live:
+    """An object of this process. The solver's process gets a `Mirror` of it."""
 
-    payload: bytes
-    files: dict[str, str | None]
+    fit: Fit
+    imports: Imports = field(default_factory=Imports.here)
 
-    @classmethod
-    def of(cls, fit: Fit) -> Self:
-        try:
-            payload = cloudpickle.dumps(fit)
-        except Exception as error:
-            raise InputError(
-                f"The solver runs in a process of its own, and cannot be sent there: {error}. "
-                "Define it with def, at the top level of a module."
-            ) from None
-        modules = {name: getattr(module, "__dict__", {}) for name, module in sys.modules.items()}
-        return cls(payload, {name: names.get("__file__") for name, names in modules.items()})
 
-    def load(self) -> tuple[Fit, Introduction]:
-        sys.meta_path.append(self)
-        return cloudpickle.loads(self.payload), Introduction()
+@dataclass
+class Mirror:
+    """Loads a `Live` solver, with its modules as they are in the process that holds it."""
 
-    def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
-        """The importer of last resort: pytest can load test modules from outside sys.path."""
-        if name not in self.files:
-            return None
-        if (file := self.files[name]) is None:
-            return ModuleSpec(name, None, is_package=True)
-        return importlib.util.spec_from_file_location(name, file)
+    imports: Imports
+    compared: frozenset[str] = frozenset()
+
+    def load(self, ask: Ask) -> tuple[Fit, Introduction]:
+        self.imports.repeat()
+        fit = self._changes(ask).apply()
+        while self._behind():  # the changes have brought more modules
+            fit = self._changes(ask).apply()
+        return fit, Introduction()
+
+    def caught_up(self, ask: Ask) -> bool:
+        """Whether the last fit imported a module that had to be changed. Then it does not count."""
+        changed = False
+        while self._behind():
+            changes = self._changes(ask)
+            if changes.values or changes.absent:
+                changes.apply()
+                changed = True
+        return changed
+
+    def _behind(self) -> frozenset[str]:
+        """The modules of both processes that have not been compared."""
+        return frozenset(sys.modules.keys() & self.imports.places.keys()) - self.compared
+
+    def _changes(self, ask: Ask) -> Changes:
+        new = self._behind()
+        self.compared |= new
+        return ask(Holdings.of(self.compared, new))
 
 
 @dataclass(frozen=True)
@@ -79,7 +91,7 @@ class Named:
             raise InputError(f"There is no file {place}.")
         return cls(place, name)
 
-    def load(self) -> tuple[Fit, Introduction]:
+    def load(self, ask: Ask) -> tuple[Fit, Introduction]:
         module = self._module()
         if not hasattr(module, self.name):
             raise InputError(f"{self.place} defines nothing called {self.name}.")
@@ -90,22 +102,24 @@ class Named:
         callee = f"svmcheck.suite({self.name}).fit" if is_estimator(fit.solver) else self.name
         return fit, Introduction(fit.declared, imports, callee)
 
+    def caught_up(self, ask: Ask) -> bool:
+        """No other process has imported it."""
+        return False
+
     def _module(self) -> Any:
         if not self.place.endswith(".py"):
             sys.path.insert(0, str(Path.cwd()))
             return importlib.import_module(self.place)
-        # As pytest does: a file in a package is imported as part of it.
-        file = Path(self.place).resolve()
-        root = next(folder for folder in file.parents if not (folder / "__init__.py").exists())
-        sys.path[:0] = [str(root), str(Path.cwd())]
-        name = ".".join(file.relative_to(root).with_suffix("").parts)
-        spec = importlib.util.spec_from_file_location(name, file)
-        assert spec is not None
-        assert spec.loader is not None
-        module = importlib.util.module_from_spec(spec)
-        sys.modules.setdefault(name, module)
-        spec.loader.exec_module(module)
-        return module
+        # As pytest does: a file in a package is imported as part of it, and a link stays where it
+        # is. Beside the link's target is only the second place to look.
+        file = Path(os.path.abspath(self.place))  # noqa: PTH100
+        root = _root(file)
+        sys.path[:0] = [str(root), str(_root(file.resolve())), str(Path.cwd())]
+        return module_from(".".join(file.relative_to(root).with_suffix("").parts), file)
 
 
-Source = Pickled | Named
+def _root(file: Path) -> Path:
+    return next(folder for folder in file.parents if not (folder / "__init__.py").exists())
+
+
+Source = Live | Named

@@ -41,7 +41,7 @@ def run_named(
             record = Runner(sandbox, plan, solver).replay(problem, seed)
             return suite_result([solver_record(replace(setup, planned_items=1), [record])])
     records = run_items(source, options, solver)
-    return suite_result([with_case_files(solver_record(setup, records), cases)])
+    return suite_result(with_case_files([solver_record(setup, records)], cases))
 
 
 def _replayable(case: Path) -> tuple[Problem, Note | None]:

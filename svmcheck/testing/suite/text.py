@@ -9,7 +9,7 @@ from svmcheck.model.case import parse_case
 from svmcheck.testing.suite.records import Defect, Failure, Model, SolverRecord
 from svmcheck.wording import count, escaped, number
 
-_WIDTH = 96
+WIDTH = 96
 _ITEMS_NAMED = 3
 _REASONS_SHOWN = 3
 _DIGITS = 4
@@ -63,7 +63,7 @@ def printable(text: str) -> str:
 
 
 def _prose(*sentences: str | None) -> str:
-    return textwrap.fill(" ".join(filter(None, sentences)), _WIDTH, break_on_hyphens=False)
+    return textwrap.fill(" ".join(filter(None, sentences)), WIDTH, break_on_hyphens=False)
 
 
 def _block(title: str, body: str) -> str:

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmcheck.auditing.check import examine
+from svmcheck.auditing.outputs.agreement import held_to_labels, held_to_scores
 from svmcheck.auditing.result import Result
 from svmcheck.checks.residual import Verdict, conjunction
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem
-from svmcheck.model.solution import Solution, training_labels, training_scores
+from svmcheck.model.solution import Solution, samples_of, training_labels, training_scores
 from svmcheck.testing.suite.messages import Answer, Trouble
 from svmcheck.testing.suite.profiles import Profile
 from svmcheck.testing.suite.records import Kind
@@ -40,6 +41,10 @@ class Trial:
     result: Result | None = None
     remark: str = ""
     alone: bool = True
+
+    @property
+    def cause(self) -> str | None:
+        return None if self.result is None else self.result.cause
 
     @property
     def symptom(self) -> tuple[Kind | None, str]:
@@ -77,7 +82,11 @@ class Bench:
             result = self._examined(problem, answer.solution, causes)
         except InputError as error:
             return _troubled(trial, Trouble("unusable", str(error)))
-        status, remark = _excused(result) if self.profile.lenient else (result.verdict, "")
+        if self.profile.lenient:
+            result = _multipliers_forgiven(result, answer.solution, causes)
+        status, remark = result.verdict, ""
+        if status == "fail" and self.profile.lenient and _only_w_is_off(result):
+            status, remark = "inconclusive", _ONLY_W_IS_OFF
         if status == "fail" and _hidden_by_flatness(result):
             status, remark = "inconclusive", _TOO_FLAT
         if status == "fail":
@@ -116,13 +125,19 @@ def _hidden_by_flatness(result: Result) -> bool:
     )
 
 
-def _excused(result: Result) -> tuple[Verdict, str]:
-    """The verdict for a solver that promises only a nearly optimal objective."""
-    rule = result._judgement.classifier if result._judgement else None
-    if result.verdict != "fail" or rule is None:
-        return result.verdict, ""
-    if result.classifier_optimal:
-        return "pass", ""
-    if rule.excess.status != "fail":
-        return "inconclusive", _ONLY_W_IS_OFF
-    return "fail", ""
+def _multipliers_forgiven(
+    result: Result, solution: Solution, causes: Collection[str] | None
+) -> Result:
+    """For a solver that promises only a nearly optimal f. Its outputs must still be those of f."""
+    judgement = result._judgement
+    if judgement is None or judgement.verdict != "fail" or not result.classifier_optimal:
+        return result
+    result, (scores, labels) = replace(result, verdict="pass", cause=None), samples_of(solution)
+    if scores is not None:
+        result = held_to_scores(result, judgement.candidate.space, scores, causes)
+    return result if labels is None else held_to_labels(result, labels, causes)
+
+
+def _only_w_is_off(result: Result) -> bool:
+    rule = None if result._judgement is None else result._judgement.classifier
+    return rule is not None and rule.verdict != "pass" and rule.excess.status != "fail"

@@ -1,5 +1,9 @@
 from dataclasses import replace
+from pathlib import Path
 
+import pytest
+
+from svmcheck.testing.suite.defects import solver_record, with_case_files
 from svmcheck.testing.suite.text import defect_text
 from tests.report.html.suite_runs import failure, record
 
@@ -31,3 +35,59 @@ def test_each_kernel_may_have_its_own_defect():
     other = {0: {"kernel": "linear"}, 1: {"kernel": "rbf"}}
     assert len(defects(SHIFTED, FLIPPED, changes=other, kernels=kernels)) == 2
     assert len(defects(SHIFTED, SHIFTED, changes=other, kernels=kernels)) == 1
+
+
+UNDECIDED = {"status": "inconclusive", "passed": 0, "inconclusive": 20}
+LISTED = {"status": "known", "passed": 1, "known": "not written yet"}
+
+
+@pytest.mark.parametrize(
+    ("change", "where", "words"),
+    [
+        (UNDECIDED, lambda item: item.claim != "loo-bound", "Solution(alpha=..., b=...)"),
+        (UNDECIDED, lambda item: item.kernel == "rbf", "under the rbf kernel"),
+        (UNDECIDED, lambda item: item.family != "tiny", "Most fits"),
+        (UNDECIDED, lambda item: item.family == "tiny", None),
+        ({"passed": 4, "refused": 4}, lambda item: True, "No fit could be shown"),
+        (LISTED, lambda item: item.claim != "loo-bound", "failed as listed. Mend one"),
+        (LISTED, lambda item: item.kernel == "rbf", None),
+        (None, lambda item: item.claim != "loo-bound", "Select an optimality"),
+        (None, lambda item: item.claim != "invariance-order", None),
+    ],
+)
+def test_a_pass_needs_fits_that_were_shown_optimal(change, where, words):
+    """A change of None leaves the items out."""
+    whole = record(kernels=["linear", "rbf"])
+    items = [item for item in whole.items if not where(item)]
+    items += [replace(item, **change) for item in whole.items if where(item) and change]
+    judged = solver_record(whole.setup, items)
+    assert judged.verdict == ("inconclusive" if words else "pass")
+    assert (words or "No defect") in judged.summary
+
+
+def saved_names(folder, *names):
+    solvers = with_case_files([record(SHIFTED, name=name) for name in names], folder)
+    return [Path(solver.defects[0].case_file).name for solver in solvers]
+
+
+def test_no_two_defects_share_a_file_and_the_next_run_uses_the_same(tmp_path):
+    stems = ["a-b-wrong_intercept", "a-b-wrong_intercept-2", "A-b-wrong_intercept-3"]
+    for _ in range(2):
+        assert saved_names(tmp_path, "a/b", "a:b", "A-b") == [f"{stem}.json" for stem in stems]
+
+
+@pytest.mark.parametrize(
+    "text", ["my notes", "[1]", '{"X": [[0], [1]], "y": [0, 1], "solution": {"w": [2], "b": -1}}']
+)
+def test_a_file_that_the_suite_did_not_write_is_kept(tmp_path, text):
+    (theirs := tmp_path / "mine-wrong_intercept.json").write_text(text)
+    assert saved_names(tmp_path, "mine") == ["mine-wrong_intercept-2.json"]
+    assert theirs.read_text() == text
+
+
+def test_a_case_that_cannot_be_saved_is_still_a_failure(tmp_path):
+    (tmp_path / "file").touch()
+    for name, folder in (("mine", tmp_path / "file"), ("long" * 99, tmp_path)):
+        (solver,) = with_case_files([record(SHIFTED, name=name)], folder)
+        assert solver.verdict == "fail"
+        assert "could not be saved" in defect_text(solver.defects[0])

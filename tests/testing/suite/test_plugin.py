@@ -2,6 +2,7 @@ import re
 import shlex
 import shutil
 import textwrap
+from xml.etree import ElementTree
 
 import pytest
 
@@ -62,33 +63,47 @@ def test_known_failures_are_expected_and_stale_ones_named(tmp_path):
         tmp_path,
         """
         known = {"*-tiny-*": "b is on the list", "squared_hinge": "long mended"}
-        test_solver = svmcheck.suite(shifted, known_failures=known)
+        fit = lambda problem: (shifted if len(problem.y) < 4 else sound)(problem)
+        test_solver = svmcheck.suite(fit, known_failures=known)
         """,
     )
-    run = pytest_in(tmp_path, "-k", "tiny")
+    run = pytest_in(tmp_path, "-k", "tiny or optimality-blobs")
     assert run.returncode == 0
     assert "1 xfailed" in run.stdout
     assert "Known failure, 1 item (wrong_intercept): b is on the list" in run.stdout
     assert "long mended" not in run.stdout  # a part of the suite cannot tell
 
 
-@pytest.mark.slow
-def test_labels_alone_skip_and_say_why(tmp_path):
-    write(
-        tmp_path,
-        """
-        def fit(problem):
-            best = svmcheck.solve(problem)
-            return svmcheck.Solution(predict=lambda X: np.sign(best.decision_function(X)))
+LABELS = """
+def labels(problem):
+    best = svmcheck.solve(problem)
+    return svmcheck.Solution(predict=np.sign(best.decision_function(problem.X)))
 
-        test_solver = svmcheck.suite(fit)
-        """,
-    )
-    run = pytest_in(tmp_path, "-k", "tiny")
-    assert run.returncode == 0
-    assert "1 skipped" in run.stdout
-    assert "solver: INCONCLUSIVE" in run.stdout
-    assert "20 could not be decided" in run.stdout
+test_labels = svmcheck.suite(labels)
+test_sound = svmcheck.suite(sound)
+"""
+
+
+@pytest.mark.parametrize("workers", ["0", pytest.param("2", marks=pytest.mark.slow)])
+def test_a_suite_that_shows_no_fit_optimal_fails_beside_one_that_does(tmp_path, workers):
+    (folder := tmp_path / "run[1]").mkdir()
+    write(folder, LABELS)
+    run = pytest_in(tmp_path, "-n", workers, "-k", "order-overlapping", "--junit-xml=junit.xml")
+    assert run.returncode == 1
+    assert "1 failed, 1 passed, 1 skipped" in run.stdout
+    assert "FAILED run[1]/test_mine.py::test_labels - Inconclusive." in run.stdout
+    assert "sound: PASS" in run.stdout
+    (failed,) = ElementTree.parse(tmp_path / "junit.xml").findall(".//testcase[failure]")
+    assert failed.get("name") == "test_labels"
+    assert "Solution(alpha=..., b=...)" in " ".join(failed.find("failure").text.split())
+
+
+@pytest.mark.slow
+def test_it_fails_without_the_plugin_too(tmp_path):
+    write(tmp_path, LABELS)
+    run = pytest_in(tmp_path, "-p", "no:svmcheck", "-k", "order-overlapping")
+    assert "1 failed, 1 passed" in run.stdout
+    assert "No fit could be shown to be optimal" in run.stdout
 
 
 @pytest.mark.slow

@@ -8,6 +8,7 @@ import pytest
 
 from svmcheck import NotSeparableError, Problem, Solution, check, solve
 from svmcheck.model.case import parse_case
+from svmcheck.model.solution import settled
 from svmcheck.testing.suite.messages import Answer
 from svmcheck.testing.suite.plan import plan_of
 from svmcheck.testing.suite.text import defect_text, remarks
@@ -165,3 +166,29 @@ def test_w_alone_is_not_blamed_for_what_a_stopping_rule_cannot_see():
     for C, status in ((1e-3, "inconclusive"), (0.1, "fail")):
         answer = Answer(Solution(w=[C, 0], b=-1 - C / 2))
         assert bench.judged(Problem(X, y, C), 0, answer).status == status
+
+
+def test_a_known_failure_does_not_hide_another_in_its_item():
+    def fit(problem):
+        raise KeyError if len(problem.y) == 3 else ValueError
+
+    for known, other in (("KeyError", "ValueError"), ("ValueError", "KeyError")):
+        listed = {f"raised:{known}": "not written yet"}
+        found = failure(fit, "optimality-tiny-*", known_failures=listed)
+        assert found.defect == f"raised:{other}"
+
+
+@pytest.mark.parametrize("alpha", [[0.5, 0.5], [0.5, 0.9]], ids=["right", "forgiven"])
+@pytest.mark.parametrize(
+    ("outputs", "status"),
+    [
+        ({}, "pass"),
+        ({"predict": [-1, 1], "decision_function": [-1, 1]}, "pass"),
+        ({"predict": [1, 1]}, "fail"),
+        ({"decision_function": [1, -1]}, "fail"),
+    ],
+)
+def test_the_approximate_profile_forgives_no_wrong_output(alpha, outputs, status):
+    problem = Problem([[0], [2]], [-1, 1])  # α = ½, w = 1 and b = −1
+    answer = Answer(settled(problem, Solution(alpha=alpha, w=[1], b=-1, **outputs)))
+    assert Bench(None, plan_of("approximate").profile).judged(problem, 0, answer).status == status

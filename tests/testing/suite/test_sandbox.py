@@ -5,22 +5,23 @@ import re
 import subprocess
 import sys
 import threading
-import time
 
 import numpy as np
+import psutil
 import pytest
 
 from svmcheck import InputError, Problem, Solution
 from svmcheck.testing.suite.fitting import Fit
 from svmcheck.testing.suite.sandbox import Sandbox
-from svmcheck.testing.suite.solver_sources import Pickled
+from svmcheck.testing.suite.solver_sources import Live
+from tests.runtime.work import survivors
 
 PROBLEM = Problem([[0.0], [1.0]], [-1, 1])
 ANSWER = Solution(alpha=[1, 1], b=-0.5)
 
 
 def sandbox(solver, timeout=30):
-    return Sandbox(Pickled.of(Fit(solver)), timeout)
+    return Sandbox(Live(Fit(solver)), timeout)
 
 
 def spins(problem):
@@ -130,27 +131,19 @@ def test_plots_open_no_window_and_do_not_pile_up():
         assert all(box.fit(PROBLEM, 0).output.lower().endswith("agg 1") for _ in range(2))
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_a_program_that_the_solver_started_ends_with_it():
+def test_programs_that_the_solver_started_end_with_it():
     def starts(problem):
-        return Solution(w=[0], b=subprocess.Popen(["sleep", "600"]).pid)
+        sleeps = [sys.executable, "-c", "import time; time.sleep(600)"]
+        one, other = (subprocess.Popen(sleeps, start_new_session=new).pid for new in (False, True))
+        return Solution(w=[one], b=other)
 
     with sandbox(starts) as box:
-        pid = int(box.fit(PROBLEM, 0).solution.b)
-
-    def alive():
-        try:
-            with open(f"/proc/{pid}/stat") as stat:  # noqa: PTH123
-                return stat.read().split()[2] != "Z"
-        except OSError:
-            return False
-
-    for _ in range(100):
-        time.sleep(0.05 * alive())
-    assert not alive()
+        solution = box.fit(PROBLEM, 0).solution
+        programs = [psutil.Process(int(pid)) for pid in (*solution.w, solution.b)]
+    assert not survivors(programs)
 
 
 def test_a_solver_that_cannot_be_sent_is_refused_with_a_remedy():
     lock = threading.Lock()
     with pytest.raises(InputError, match="top level of a module"):
-        sandbox(lambda problem: lock)
+        sandbox(lambda problem: lock).start()

@@ -1,0 +1,185 @@
+"""Make the modules of the solver's process hold what pytest's hold.
+
+Importing a module again need not give the same: a test may have set one of its names, or its file
+may have changed. So the solver's process says what it holds, and is sent whatever differs. A fork
+would need none of this, but it is unsafe once OpenMP or a GPU is in use, and Windows has none.
+"""
+
+import io
+import pickle
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, lru_cache, reduce
+from importlib import import_module
+from types import CellType, CodeType, FunctionType, ModuleType
+from typing import Any, NoReturn, Self
+
+import cloudpickle
+
+from svmcheck.model.errors import InputError
+from svmcheck.testing.suite.module_state import (
+    Slot,
+    digests,
+    home_of,
+    is_own,
+    modules,
+    singletons,
+    slots,
+)
+
+_FUNCTION_STATE = "__defaults__", "__kwdefaults__", "__dict__", "__name__", "__qualname__"
+
+
+@dataclass(frozen=True)
+class Holdings:
+    """What the solver's process holds. The modules in `new` have not been compared before."""
+
+    modules: frozenset[str]
+    new: frozenset[str]
+    digests: dict[Slot, bytes]
+
+    @classmethod
+    def of(cls, names: frozenset[str], new: frozenset[str]) -> Self:
+        return cls(names, new, digests(slots(names), singletons(names)))
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What pytest holds instead, as pickles. One that could not be made is None."""
+
+    values: dict[Slot, bytes | None]
+    absent: frozenset[Slot]
+    solver: bytes
+
+    @classmethod
+    def between(cls, theirs: Holdings, solver: Any) -> Self:
+        ours, by_name = slots(theirs.modules, theirs.digests), singletons(theirs.modules)
+        differing = {slot for slot, _ in digests(ours, by_name).items() - theirs.digests.items()}
+        loaded = modules()
+        absent = {slot for slot in theirs.digests.keys() - ours.keys() if slot[0] in loaded}
+        # What has several names stays one object, and is not sent if they have it under one.
+        named = {id(ours[slot]): slot for slot in [*sorted(differing), *ours.keys() - differing]}
+        named |= {id(value): slot for slot, value in by_name.items()}
+        if theirs.new.isdisjoint(slot[0] for slot in differing | absent):
+            differing, absent = set(), set()  # the solver itself has changed the others since
+        values: dict[Slot, bytes | None] = dict.fromkeys(sorted(differing))
+        for slot in values:
+            with suppress(Exception):
+                values[slot] = _Pickler(named, slot).packed(ours[slot])
+        try:
+            return cls(values, frozenset(absent), _Pickler(named, None).packed(solver))
+        except Exception as error:
+            raise InputError(
+                f"The solver runs in a process of its own, and cannot be sent there: {error}. "
+                "Define it with def, at the top level of a module."
+            ) from None
+
+    def apply(self) -> Any:
+        """Returns the solver."""
+
+        def loaded(packed: bytes) -> Any:
+            unpickler = _Unpickler(io.BytesIO(packed))
+            unpickler.value_of = value_of
+            return unpickler.load()
+
+        @cache
+        def value_of(slot: Slot) -> Any:
+            if slot not in self.values:
+                return vars(_owner(slot))[slot[-1]]
+            with suppress(Exception):
+                value = loaded(self.values[slot] or b"")
+                # A pickle that only names its value brings back the one that differs.
+                if value is not vars(_owner(slot)).get(slot[-1], self):
+                    return value
+            return _Missing(slot)
+
+        values, solver = {slot: value_of(slot) for slot in self.values}, loaded(self.solver)
+        for slot, value in values.items():
+            try:
+                setattr(_owner(slot), slot[-1], value)
+            except (AttributeError, TypeError):  # as for the members of an Enum
+                setattr(sys.modules[slot[0]], slot[1], _Missing(slot))
+        for slot in self.absent:
+            with suppress(AttributeError):  # it went with its class
+                delattr(_owner(slot), slot[-1])
+        return solver
+
+
+def _owner(slot: Slot) -> Any:
+    module: Any = sys.modules[slot[0]]
+    return reduce(lambda owner, name: vars(owner).get(name), slot[1:-1], module)
+
+
+class _Missing:
+    """Stands for a value that could not be copied. Most are of no concern to the solver."""
+
+    _name_of_missing: str
+
+    def __init__(self, slot: Slot) -> None:
+        vars(self)["_name_of_missing"] = ".".join(slot)
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise InputError(
+            f"Under pytest {self._name_of_missing} is not what importing its module gives, and "
+            "it cannot be copied to the process in which the solver runs. Set it at the top "
+            "level of the test file, or inside fit. If its file has changed, run pytest again."
+        )
+
+    __getattr__ = __setattr__ = __call__ = __bool__ = __eq__ = __getitem__ = __iter__ = _refuse
+    __enter__ = __exit__ = _refuse
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """A name may mean something else in the other process, so the project's code goes whole."""
+
+    def __init__(self, named: dict[int, Slot], slot: Slot | None) -> None:
+        self.named, self.slot, self.file = named, slot, io.BytesIO()
+        super().__init__(self.file)
+
+    def packed(self, value: Any) -> bytes:
+        self.dump(value)
+        return self.file.getvalue()
+
+    def persistent_id(self, value: Any) -> Slot | None:
+        slot = self.named.get(id(value))
+        plain = type(value) in (str, int, bool, type(None))  # as a slot's own parts are
+        return None if plain or slot == self.slot else slot
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, FunctionType) and is_own(value.__code__.co_filename):
+            if home := home_of(value):
+                state = value.__closure__ or (), [getattr(value, key) for key in _FUNCTION_STATE]
+                return _function, (value.__code__, home), state, None, None, _fill
+        elif isinstance(value, ModuleType) and sys.modules.get(value.__name__) is not value:
+            names = {key: each for key, each in vars(value).items() if key != "__builtins__"}
+            return ModuleType, (value.__name__,), names
+        elif type(value) is type(cache(int)) and is_own(value.__wrapped__.__code__.co_filename):
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
+
+class _Unpickler(pickle.Unpickler):
+    value_of: Any
+
+    def persistent_load(self, slot: Slot) -> Any:
+        return self.value_of(slot)
+
+
+def _function(code: CodeType, home: str) -> FunctionType:
+    cells = tuple(CellType() for _ in code.co_freevars)
+    return FunctionType(code, vars(import_module(home)), closure=cells)
+
+
+def _fill(function: FunctionType, state: tuple[tuple[CellType, ...], list[Any]]) -> None:
+    """Apart from its making, since a function may refer to itself."""
+    cells, values = state
+    for own, cell in zip(function.__closure__ or (), cells, strict=True):
+        with suppress(ValueError):  # it is empty
+            own.cell_contents = cell.cell_contents
+    for key, value in zip(_FUNCTION_STATE, values, strict=True):
+        setattr(function, key, value)
+
+
+def _cached(function: FunctionType, parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)
