@@ -11,7 +11,7 @@ import sys
 import time
 from contextlib import suppress
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 
 _POLL = 0.2  # seconds: soon enough for whoever killed the owner, and next to no work
 
