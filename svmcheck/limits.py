@@ -90,12 +90,15 @@ LABEL_CONSTRAINTS = 200
 """The most predicted labels that are added to a problem as constraints."""
 
 CONFIRMED_ROWS = 256
-"""The most rows on which a live model is asked for its own outputs."""
+"""The most rows on which a library's own estimator is asked for its own outputs."""
 
 CONFIRMING_WORK = 2**20
 FEW_CONFIRMED_ROWS = 32
 """The multiplications that it may spend on them. Past that, a kernel model gets one row in 256, and
 no fewer than these few. A linear one, whose audit is far quicker, may get as few as two."""
+
+INTERPRETED_KERNEL_VALUES = 2**21
+"""The most kernel values that ONNX's evaluator in plain Python is asked for, at about 5 µs each."""
 
 CLASSES = 2**12
 """The most classes in a model file. One against one, they make eight million functions."""

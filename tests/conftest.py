@@ -2,12 +2,16 @@
 
 import gc
 import math
+import os
 import zlib
 from collections import defaultdict
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis.strategies import none
+
+# The tests load onnxruntime themselves too, and it would report that to its maker.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 # Seeded, so that a run can be repeated; no deadline, so that a busy machine fails nothing.
 settings.register_profile(

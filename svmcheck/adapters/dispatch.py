@@ -9,12 +9,12 @@ from svmcheck.adapters.files.recognition import load_model
 from svmcheck.adapters.objects.libsvm_packages import (
     is_package_model,
     read_package_model,
-    rows_of_package,
 )
 from svmcheck.adapters.objects.sklearn_model import read_sklearn
 from svmcheck.adapters.objects.vocabulary import known_words
 from svmcheck.adapters.reading import Readings, Settings, WrongDataError
 from svmcheck.adapters.stored import StoredModel
+from svmcheck.adapters.training.alignment import rows_of_package
 from svmcheck.adapters.training.interpretation import interpret
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath

@@ -1,8 +1,8 @@
 """What an audit is told, and what the adapters give back."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeAlias
 
 from svmcheck.model.arrays import Matrix, Rows, Vector
 from svmcheck.model.errors import InputError
@@ -37,11 +37,49 @@ class Settings:
 
 @dataclass(frozen=True, eq=False)
 class Outputs:
-    """What a live model gave on some rows of a problem, and the roundoff that it computes with."""
+    """What a model itself gives on some rows of a problem.
+
+    Attributes:
+        roundoff: That of its arithmetic. None for a file, whose numbers are rounded as well.
+        signs: Whether it shows only its labels, as ±1.
+    """
 
     rows: Rows
     values: Vector
-    roundoff: float
+    roundoff: float | None
+    signs: bool = False
+
+
+Predictor: TypeAlias = Callable[[Any], tuple[Any, Vector | None]]
+"""From new rows as the user gives them, to the same as the SVM gets them and the model's own
+prediction for each: ±1, or 0 where it has none that goes with its score. None if that is just f."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Unknowns:
+    """What neither the model nor the user says of a problem, so that it had to be guessed.
+
+    Attributes:
+        C, epsilon: Whether it was inferred.
+        class_weights, sample_weights: Whether they were taken as 1.
+        class_caps: With multipliers, the largest α/weight of each side's class in any function.
+        unequal_caps: Whether the multipliers of the whole model stop at more than one bound.
+        free_intercept: Whether b may have been free, and not penalised.
+        nu: The ν that all functions share, if the model is a ν form without saying so.
+        standardised: Whether the library may have standardised the targets.
+        scaled_features: Whether it is known to have standardised the features.
+    """
+
+    C: bool = False
+    epsilon: bool = False
+    class_weights: bool = False
+    sample_weights: bool = False
+    class_caps: tuple[float, ...] = ()
+    unequal_caps: bool = False
+    free_intercept: bool = False
+    nu: float | None = None
+    standardised: bool = False
+    scaled_features: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -53,6 +91,8 @@ class Reading:
         classes: The user's names for −1 and +1.
         name: What to call it among the other parts, unless it is simply a pair of classes.
         cut: Makes the problem's X again.
+        blur: How far the rounding of a file's b, coefficients and kernel moves a score.
+        ignored_weights: Whether the library is known to have ignored these classes' weights.
     """
 
     problem: Problem
@@ -62,6 +102,10 @@ class Reading:
     name: str | None = None
     outputs: Outputs | None = None
     cut: Callable[[], Matrix] | None = None
+    predictor: Predictor | None = None
+    unknowns: Unknowns = field(default_factory=Unknowns)
+    blur: float = 0.0
+    ignored_weights: bool = False
     notes: tuple[str, ...] = ()
 
 
@@ -77,6 +121,9 @@ class Readings:
         notes: Sentences that the user should see beside the verdict.
         assumption: A guess at the problem, which could be the reason for a failure.
         contradiction: How the model's own outputs disagree with each other, if they do.
+        unconfirmed: Why its outputs could not be held to its coefficients, if they could not.
+        live: Whether it is an object, and no file.
+        replayed: Reads it on the features of a replay of its training, if those are others.
     """
 
     parts: Iterator[Reading]
@@ -86,6 +133,13 @@ class Readings:
     notes: tuple[str, ...] = ()
     assumption: str | None = None
     contradiction: str | None = None
+    unconfirmed: str | None = None
+    live: bool = True
+    replayed: "Callable[[], Readings | None] | None" = None
+
+
+class UnconfirmedError(InputError):
+    """A model's own outputs cannot be had, or cannot be compared with its coefficients."""
 
 
 class WrongDataError(InputError):

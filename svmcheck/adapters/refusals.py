@@ -5,6 +5,7 @@ from typing import Any
 from svmcheck.model.errors import InputError
 
 LOGISTIC = "logistic regression"
+PASSIVE_AGGRESSIVE = "an online passive-aggressive model"
 L1_PENALTY = "a model with an L1 penalty"
 CRAMMER_SINGER = "a Crammer-Singer model, which trains all its classes jointly"
 
@@ -14,7 +15,7 @@ _BY_CLASS = {
     "Ridge": "ridge regression",
     "KernelRidge": "kernel ridge regression",
     "Perceptron": "a perceptron",
-    "PassiveAggressiveClassifier": "an online passive-aggressive model",
+    "PassiveAggressiveClassifier": PASSIVE_AGGRESSIVE,
 }
 
 _ESTIMATORS = (

@@ -1,6 +1,6 @@
 """A model as any library stores it, before it has met its training data."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
@@ -10,9 +10,11 @@ import numpy as np
 
 from svmcheck.adapters.reading import Settings
 from svmcheck.adapters.tolerances import RECOMPUTED_ROW
-from svmcheck.model.arrays import Dense, Matrix, Rows, Vector
+from svmcheck.checks.expansion import expand
+from svmcheck.model.arrays import Dense, Mask, Matrix, Rows, Vector
 from svmcheck.model.kernel import Kernel
 from svmcheck.model.problem import Kind
+from svmcheck.wording import count
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,6 +34,11 @@ class StoredFunction:
     negative: int | None = None
     positive: int | None = None
 
+    @property
+    def sides(self) -> tuple[int | None, int]:
+        """One class has the outliers on its negative side."""
+        return (0, 1) if self.positive is None else (self.negative, self.positive)
+
     def negated(self) -> Self:
         w, c = (None if part is None else -part for part in (self.w, self.coefficients))
         return replace(
@@ -46,12 +53,37 @@ class Scaling(NamedTuple):
     factor: Vector
 
 
-class Sample(NamedTuple):
-    """What a live model gave on some training rows: a column for each of its functions."""
+class Shown(NamedTuple):
+    """What a model itself gives on some rows.
 
-    rows: Rows
-    values: Dense
-    roundoff: float
+    Attributes:
+        scores: A column for each of its functions.
+        dissent: The rows on which another of its outputs, such as the label, contradicts those.
+        conflict: Which two outputs these are, as a clause.
+        roundoff, signs: As in `Outputs`.
+    """
+
+    scores: Dense
+    dissent: Mask
+    conflict: str
+    roundoff: float | None
+    signs: bool = False
+
+    @property
+    def contradiction(self) -> str | None:
+        rows = f"{self.dissent.sum():,} of {count(len(self.dissent), 'row')}"
+        return f"{self.conflict} on {rows} tried" if self.dissent.any() else None
+
+    def predictions(self, column: int) -> Vector:
+        """The sign of one function, and 0 where the model's outputs disagree."""
+        return np.asarray(np.sign(self.scores[:, column]) * ~self.dissent)
+
+
+class Rounding(NamedTuple):
+    """The relative errors of a file's numbers: b and the kernel's parameters, and c or w."""
+
+    parameters: float = 0.0
+    coefficients: float = 0.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -60,14 +92,20 @@ class StoredModel:
     Attributes:
         recorded: The settings that the model keeps.
         assumed: Likely values of those that it does not keep, and that cannot be inferred.
-        nu_form: Whether it is known to be one, recorded ν or not.
+        nu_form: Whether it is one, recorded ν or not. None if it does not say.
         features: How many columns it was trained on, if it says.
         literal: Whether feature k of a file is in column k of ``vectors``.
         float32: Whether the solver saw the features rounded to float32.
         class_of_vector: For each support vector, its position in ``labels``.
         precision: The relative error of the stored features.
         guesses: Ways in which the support vectors may be numbered among the rows of X.
-        coded: Whether the labels may be R's factor codes.
+        coded: Whether the labels may be R's factor codes, and the targets standardised.
+        takes_sample_weights: Whether its library does. No model keeps them.
+        ignores_class_weights: Whether its library accepts them to no effect.
+        free_intercept: Whether b may be free, although ``recorded`` has it penalised.
+        rounding: That of a file. It predicts with its rounded numbers, ``vectors`` included.
+        run: Gives the model's own outputs, for rows as the user has them.
+        sample: The training rows on which to run it, if not all.
     """
 
     source: str
@@ -77,7 +115,7 @@ class StoredModel:
     kernel: Kernel = field(default_factory=Kernel)
     recorded: Settings = field(default_factory=Settings)
     assumed: Settings = field(default_factory=Settings)
-    nu_form: bool = False
+    nu_form: bool | None = False
     features: int | None = None
     literal: bool = False
     float32: bool = False
@@ -88,7 +126,12 @@ class StoredModel:
     precision: float = RECOMPUTED_ROW
     guesses: tuple[Rows, ...] = ()
     coded: bool = False
-    sample: Sample | None = None
+    takes_sample_weights: bool = False
+    ignores_class_weights: bool = False
+    free_intercept: bool = False
+    rounding: Rounding | None = None
+    run: Callable[[Any], Shown] | None = None
+    sample: Rows | None = None
     notes: tuple[str, ...] = ()
 
     @cached_property
@@ -99,6 +142,20 @@ class StoredModel:
         for f in self.functions:
             np.fmax.at(sizes, np.asarray(f.vectors), np.abs(np.asarray(f.coefficients)))
         return sizes
+
+
+def scores_of(f: StoredFunction, kernel: Kernel, vectors: Matrix | None, X: Matrix) -> Vector:
+    """f(x) by the numbers that the model stores."""
+    with np.errstate(all="ignore"):
+        if f.w is not None:
+            return np.asarray(X @ f.w + f.b)
+        c = np.asarray(f.coefficients)
+        if vectors is None or not c.any():
+            return np.full(X.shape[0], f.b)
+        S, c = vectors[np.asarray(f.vectors)[c != 0]], c[c != 0]
+        if kernel.name == "linear":
+            return np.asarray(X @ (c @ S) + f.b)
+        return expand(kernel, X, S, c)[0] + f.b
 
 
 def pair_count(classes: int) -> int:

@@ -1,6 +1,6 @@
 """The tolerances of the adapters, each with its reason."""
 
-from svmcheck.tolerances import ABSOLUTE_STOP, ASYMMETRY, FLOAT32_ROUNDOFF, UNIT_ROUNDOFF
+from svmcheck.tolerances import ASYMMETRY, DEFAULT_TOL, FLOAT32_ROUNDOFF, UNIT_ROUNDOFF
 
 RECOMPUTED_ROW = 2**6 * UNIT_ROUNDOFF
 """How far a row may be from its float64 copy in a model, relative to its largest entry.
@@ -44,19 +44,32 @@ NEAR_TIE = 2**4 * 10**FEATURE_DIGITS * UNIT_ROUNDOFF
 The scaled feature is below 10^p and comes from one product, so it errs by less than 10^p·u.
 """
 
-NOTABLE_STORAGE_ERROR = ABSOLUTE_STOP
-"""The change in f, in margin units, from which a file's rounding is worth telling the user.
+SIX_DIGITS = 5e-6
+"""The relative error of b and the kernel's parameters where a file has them in C's %g, as LIBSVM
+up to 3.22 and ThunderSVM write them: half a unit in the sixth digit."""
 
-It is LIBSVM's default stopping tolerance: training leaves errors of this size anyway.
+SAME_OUTPUT = DEFAULT_TOL**2
+"""How far an output may be from a score that it merely passes on, relative to their range.
+
+The two may come from different batches, in float32. That moves a score by a few 1e-7 of its terms,
+and this allows for terms some hundred times its size. It is a hundredth of what the rule forgives.
 """
-
 
 DISSENTING_SHARE = 0.01
-"""The share of the sampled rows on which a wrapper may differ from the SVMs within it.
+"""The share of a sample on which a library's own wrapper may differ from the SVMs within it.
 
 A score near 0 can change sign when the rows are transformed in another batch. This allows two of
-the 256 that are tried.
+the 256 that are tried. Any other wrapper gets all rows, in one batch, and no allowance.
 """
+
+SETTLED_EXCESS = DEFAULT_TOL**4
+"""The relative excess of a model's objective at which a search for its class weights ends.
+
+‖w − w*‖² ≤ 2·excess·P, so w is then within √tol of w* unless P exceeds 5e5·‖w‖².
+"""
+
+EXCESS_RESOLUTION = 0.1
+"""It also ends where no other weights can lower the excess by more than this share of itself."""
 
 CLOSE_PRICE = 0.1
 """In units of tol, a miss at one C that is so small that no other C would change the verdict."""

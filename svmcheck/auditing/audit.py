@@ -7,11 +7,17 @@ from typing import Any, TypeAlias
 
 from svmcheck.adapters.dispatch import Model
 from svmcheck.adapters.reading import Reading, Readings, Settings, WrongDataError
-from svmcheck.auditing.check import check, validated_tol
+from svmcheck.auditing.check import validated_tol
 from svmcheck.auditing.conclusions.loo_bound import loo_bound_finding
 from svmcheck.auditing.conclusions.outcome import Outcome, bare_result, with_findings
+from svmcheck.auditing.guesses import on_likeliest_problem
 from svmcheck.auditing.lazy_problems import Shelf, Shelved, is_heavy
-from svmcheck.auditing.outputs.live_model import contradicted, held_to_outputs
+from svmcheck.auditing.outputs.live_model import (
+    contradicted,
+    held_to_outputs,
+    unconfirmed,
+    with_rounded_numbers,
+)
 from svmcheck.auditing.parts.from_workers import Homebound
 from svmcheck.auditing.parts.multiclass import badness, combined, renumbered
 from svmcheck.auditing.result import Result
@@ -94,14 +100,16 @@ def audit(
 def audit_model(model: Model, X: Any, y: Any, stated: Settings, tol: float, *, loo: bool) -> Result:
     try:
         readings = model.read(X, y, stated)
+        result = _of_parts(readings, tol, loo)
+        if not result and (replayed := readings.replayed and readings.replayed()):
+            readings, result = replayed, _of_parts(replayed, tol, loo)
     except WrongDataError as error:
         return _of_wrong_data(error, tol)
-    result = _of_parts(readings, tol, loo)
     if readings.contradiction is not None:
-        result = contradicted(result, readings.contradiction)
+        result = contradicted(result, readings.contradiction, live=readings.live)
+    if readings.unconfirmed is not None:
+        result = unconfirmed(result, readings.unconfirmed)
     notes = (*readings.notes, *filter(None, [readings.assumption]), *result.notes)
-    if result.cause == "box_violated" and stated.sample_weight is None:
-        notes += ("No model keeps its sample weights. If fit was given any, state them.",)
     return replace(result, source=readings.source, notes=notes)
 
 
@@ -124,11 +132,12 @@ def _of_parts(model: Readings, tol: float, loo: bool) -> Result:
 def _checked(readings: Iterator[Reading], terms: _Terms) -> list[tuple[Result, Rows]]:
     first = list(islice(readings, 2))
     if len(first) == 1:
-        return [(_of_part(first[0], *terms), first[0].rows)]
+        (part,) = first
+        return [(replace(_of_part(part, *terms), _predictor=part.predictor), part.rows)]
     shelf = Shelf(chain((first.pop(0) for _ in range(2)), readings))
     answers = parallel.spread(_task, shelf, terms, description="Binary problems", threads=False)
     return [
-        (_received(answer, entry["problem"]), entry["rows"])
+        (replace(_received(answer, entry["problem"]), _predictor=entry["predictor"]), entry["rows"])
         for answer, entry in zip(answers, shelf.entries, strict=True)
     ]
 
@@ -151,31 +160,14 @@ def _received(answer: Homebound, sent: Problem | Shelved) -> Result:
 
 
 def _of_part(part: Reading, assumption: str | None, tol: float, loo: bool) -> Result:
-    result = check(part.problem, part.solution, tol)
-    if result.verdict == "fail" and assumption is not None:
-        result = _excused(result)
+    part, result = on_likeliest_problem(part, assumption, tol)
+    result = with_rounded_numbers(result, part.blur, part.outputs)
     if part.outputs is not None:
         result = held_to_outputs(result, part.outputs)
     if loo:
         result = with_findings(result, loo_bound_finding(part.problem, result))
     problem = replace(result.problem, classes=part.classes)
     return replace(result, problem=problem, name=part.name, notes=part.notes + result.notes)
-
-
-def _excused(result: Result) -> Result:
-    """To miss a problem that was only guessed at is no failure."""
-    remedy = "State the problem that the model was trained on, or audit it on its own features."
-    opening = (
-        "This model is not the solution of the problem that was assumed, but may be of its own."
-    )
-    sentences = (opening, result.diagnosis, remedy)
-    return replace(
-        result,
-        verdict="inconclusive",
-        summary=" ".join(filter(None, sentences)),
-        remedy=remedy,
-        classifier_optimal=None,
-    )
 
 
 def _of_wrong_data(error: WrongDataError, tol: float) -> Result:

@@ -1,18 +1,22 @@
 """`check`: is this solution the optimum of this problem?"""
 
+import copy
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from svmcheck.adapters.objects.any_estimator import is_estimator, solution_of
+from svmcheck.adapters.objects.any_estimator import Estimator, is_estimator, outputs_of, solution_of
 from svmcheck.auditing.conclusions.assembly import not_a_model, result_of
 from svmcheck.auditing.conclusions.nu_property import held_to_nu
 from svmcheck.auditing.judging import judgement_of
 from svmcheck.auditing.outputs.agreement import held_to_labels, held_to_scores
 from svmcheck.auditing.outputs.by_labels import by_labels
 from svmcheck.auditing.outputs.by_scores import by_scores
+from svmcheck.auditing.outputs.live_model import contradicted, held_to_outputs
+from svmcheck.auditing.outputs.new_rows import predicted
 from svmcheck.auditing.result import Result
 from svmcheck.checks.candidate import candidate_of
 from svmcheck.checks.form import Form
@@ -21,12 +25,13 @@ from svmcheck.checks.nu import implied_problem, narrower_problem
 from svmcheck.checks.outputs import stated_intercept
 from svmcheck.checks.residual import worst_rows
 from svmcheck.checks.space import Space
-from svmcheck.model.arrays import as_number
+from svmcheck.model.arrays import Vector, as_number
 from svmcheck.model.errors import InputError
-from svmcheck.model.problem import Problem, changed
+from svmcheck.model.problem import Problem, changed, form_of
 from svmcheck.model.solution import (
     Solution,
     amended,
+    functions_of,
     has_coefficients,
     require_problem,
     samples_of,
@@ -68,16 +73,31 @@ def check(
         require_problem(problem)
         if assume_psd is not False:
             problem = changed(problem, assume_psd=assume_psd)
-        if is_estimator(solution):
-            solution = solution_of(solution, problem)
-        return examine(problem, solution, tol)
+        if not is_estimator(solution):
+            return examine(problem, solution, tol)
+        estimator = Estimator(copy.copy(solution))  # the result outlives a refit of the caller's
+        result = examine(problem, solution_of(estimator.model, problem), tol)
+        return (
+            _held_to(estimator, problem, result) if form_of(problem) and estimator.runs else result
+        )
+
+
+def _held_to(estimator: Estimator, problem: Problem, result: Result) -> Result:
+    """As in an audit, for the problems whose solution cannot hold the model's outputs."""
+
+    def predictor(X: Any) -> tuple[Any, Vector]:
+        return X, estimator.run(X, problem.kind, classes=problem.classes).predictions(0)
+
+    outputs, shown = outputs_of(estimator, problem)
+    result = held_to_outputs(replace(result, _predictor=predictor), outputs)
+    return contradicted(result, fact) if (fact := shown.contradiction) else result
 
 
 def examine(
     problem: Problem, solution: Solution, tol: float, causes: Collection[str] | None = None
 ) -> Result:
     """`check`, with the diagnosis of a failure held to some causes. None allows all."""
-    solution, tol = settled(problem, solution), validated_tol(tol)
+    given, solution, tol = solution, settled(problem, solution), validated_tol(tol)
     with np.errstate(all="ignore"):  # overflow ends as NaN or infinity, which never passes
         if broken := _non_finite(solution):
             result = not_a_model(Form(problem), tol, *broken)
@@ -86,7 +106,11 @@ def examine(
         else:
             problem, result = _judged_with_nu(problem, solution, tol, causes)
     notes = (*solution._notes, *result.notes)
-    return replace(result, notes=notes, _problem=problem, _solution=solution)
+    result = replace(result, notes=notes, _problem=problem, _solution=solution)
+    if any(functions_of(given)):
+        return replace(result, _predictor=partial(predicted, problem, given))
+    # Scores on some rows say nothing of what the model predicts on others.
+    return result if has_coefficients(solution) else replace(result, _provable=False)
 
 
 def validated_tol(value: Any) -> float:

@@ -55,4 +55,5 @@ class Shelf(Sequence[Reading]):
         entry = self.entries[index]
         kept = entry["problem"]
         problem = kept.problem() if isinstance(kept, Shelved) else kept
-        return Reading(**entry | {"problem": problem, "cut": None})  # it would take all X along
+        left = {"cut": None, "predictor": None}  # they would take all X along
+        return Reading(**entry | {"problem": problem} | left)

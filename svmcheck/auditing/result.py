@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 import numpy as np
 
+from svmcheck.adapters.reading import Predictor
 from svmcheck.auditing.evidence import Evidence
 from svmcheck.auditing.lazy_problems import Shelved
-from svmcheck.checks.enclosure import Enclosure, proven_agreement
+from svmcheck.auditing.proven import proven_predictions
 from svmcheck.checks.residual import Verdict
 from svmcheck.checks.rounding import Interval
 from svmcheck.checks.verdict import Judgement
@@ -17,7 +18,6 @@ from svmcheck.model.arrays import Mask, Rows, Vector
 from svmcheck.model.case import save_case
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
-from svmcheck.model.kernel import is_psd_by_theorem
 from svmcheck.model.problem import Kind, Problem
 from svmcheck.model.saved_files import FORMAT_VERSION
 from svmcheck.model.solution import Solution
@@ -170,6 +170,9 @@ class Result:
     _solution: Solution | None = field(default=None)
     _shelved: Shelved | None = field(default=None)
     """In place of the problem and the judgement, in a part of a large model."""
+    _predictor: Predictor | None = field(default=None)
+    _provable: bool = field(default=True)
+    """Whether the judgement is about the model's predictions, and about its own problem."""
 
     def _with_problem(self) -> Self:
         return self if self._shelved is None else replace(self, _problem=self._shelved.problem())
@@ -257,31 +260,14 @@ class Result:
     def proven_predictions(self, X: Any) -> Mask:
         """For each new row, whether the model provably predicts what every true optimum predicts.
 
-        False means "not proven", which is not the same as "different".
+        The rows are given as to `audit`, so a pipeline takes raw ones. False means "not proven",
+        which is not the same as "different". Nothing is proven of a model whose own outputs
+        contradict its coefficients, or that misses a problem which was only assumed.
         """
+        if self.parts:
+            raise InputError("A proof is about one function. Call this on one of the parts.")
         judgement = self._with_judgement()._judgement
-        if judgement is None or judgement.best is None:
-            raise InputError(
-                "Proving predictions takes a finite model of a problem that has an optimum, and "
-                "the result as `check` returned it: a copy or a pickle does not keep the data."
-            )
-        form = judgement.candidate.form
-        if form.mirrored:
-            raise InputError("A regression predicts no sign to prove. See w_error_bound.")
-        if not (is_psd_by_theorem(form.kernel) or form.kernel.name in ("precomputed", "callable")):
-            raise InputError(
-                f"{form.kernel!r} may be indefinite once a new row joins the training rows, so "
-                "nothing can be proven about that row. Use a positive semi-definite kernel."
-            )
-        if form.kernel.name == "precomputed":
-            raise InputError(
-                "Proving a prediction takes K(x, x), which a precomputed kernel does not give for "
-                "new rows. State the kernel as a Kernel or a function."
-            )
-        with np.errstate(all="ignore"):
-            return proven_agreement(
-                judgement.candidate, Enclosure(judgement.best), form.new_rows(X)
-            )
+        return proven_predictions(judgement, self._predictor, X) & self._provable
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickled or copied result is the record alone, without the training data."""

@@ -11,7 +11,7 @@ from svmcheck.checks.candidate import Candidate
 from svmcheck.checks.function import Function
 from svmcheck.checks.objective import Objective
 from svmcheck.checks.rounding import Interval, around, dot, roundoff
-from svmcheck.model.arrays import Mask, Matrix, Vector
+from svmcheck.model.arrays import Matrix, Vector
 from svmcheck.tolerances import BOUND_INFLATION, STORAGE_ERROR
 
 # An end of the interval of b steps outwards until it is proven: from rounding size to about 1e9.
@@ -66,12 +66,10 @@ class Enclosure:
         return 1.0 * (values - error > -self.shifts.low) - (values + error < -self.shifts.high)
 
 
-def proven_agreement(candidate: Candidate, enclosure: Enclosure, X: Matrix) -> Mask:
-    """The new rows on which the candidate provably has the sign that every optimum has."""
-    values, error = candidate.space.scores_at(candidate.f, X)
-    return np.asarray(
-        values * enclosure.signs(X) > (error + candidate.scores.drift) * BOUND_INFLATION
-    )
+def proven_agreement(candidate: Candidate, enclosure: Enclosure, X: Matrix) -> Vector:
+    """The sign that the candidate provably shares with every optimum on each new row, or 0."""
+    (values, error), signs = candidate.space.scores_at(candidate.f, X), enclosure.signs(X)
+    return np.asarray(signs * (values * signs > (error + candidate.scores.drift) * BOUND_INFLATION))
 
 
 def distance_to_optimum(candidate: Candidate, certificate: Certificate) -> Interval:

@@ -13,7 +13,7 @@ Throughout, c = α·y are the signed coefficients, and r = target − y·f is th
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -35,6 +35,8 @@ from svmcheck.tolerances import BALANCE_TIE, DEFAULT_TOL
 @dataclass(frozen=True, eq=False)
 class Form:
     problem: Problem
+    least_lift: float = field(default=0.0, kw_only=True)
+    """What K needs to be PSD together with rows that are not the problem's."""
 
     @property
     def classifies(self) -> bool:
@@ -161,7 +163,7 @@ class Form:
         else:
             found = spectrum_of(self.gram, rows, errors)
         # Each of a row's two copies is lifted alone, and 2·I ⪰ [[1, 1], [1, 1]].
-        return replace(found, lift=2 * found.lift) if self.mirrored else found
+        return replace(found, lift=max((1 + self.mirrored) * found.lift, self.least_lift))
 
     @cached_property
     def tie(self) -> float:

@@ -46,7 +46,8 @@ def test_the_unscaled_wine_model_fails_though_it_reports_convergence():
         ("-c 2", {"C": 1}, "fail"),
         ("-c 2 -e 1.5", {"C": 2}, "fail"),
         ("-c 2 -w1 3", {"C": 2, "class_weight": {1: 3}}, "pass"),
-        ("-c 2 -w1 3", {"C": 2}, "fail"),
+        ("-c 2 -w1 3", {"C": 2}, "inconclusive"),
+        ("-c 2 -w1 3", {"C": 2, "class_weight": {1: 1}}, "fail"),
         ("-c 2 -t 1 -r 1", {"C": 2}, "pass"),
     ],
 )

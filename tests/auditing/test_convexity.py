@@ -76,8 +76,7 @@ class TestWithinTheLimit:
     def test_a_failing_audit_and_its_repair_factor_once(self, factored):
         K = rbf_kernel(self.X, gamma=5)
         model = NuSVR(kernel="precomputed", C=3).fit(K, self.X[:, 0])
-        model.C = 1
-        assert audit(model, K, self.X[:, 0]).verdict == "fail"
+        assert audit(model, K, self.X[:, 0], C=1).verdict == "fail"
         model = SVC(kernel="precomputed", C=0.1).fit(K, self.y)
         model.C = 1
         result = audit(model, K, self.y)

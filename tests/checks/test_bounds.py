@@ -158,7 +158,7 @@ def test_predictions_that_cannot_be_proven_are_refused():
     with pytest.raises(InputError, match=r"K\(x, x\)"):
         check(precomputed, solve(precomputed)).proven_predictions(X @ X.T)
     sigmoid = Problem([[10, 5], [5, 10], [-10, -10]], [1, 1, -1], 10, Kernel("sigmoid"))
-    with pytest.raises(InputError, match="may be indefinite"):
+    with pytest.raises(InputError, match="negative eigenvalue"):
         check(sigmoid, Solution([0.5, 0, 0.5], b=0)).proven_predictions([[1, -1]])
     with pytest.raises(InputError, match="finite model"):
         check(overlapping(), Solution(w=[math.nan, 0], b=0)).proven_predictions(X)

@@ -196,7 +196,7 @@ class TestIndefiniteKernels:
         """f = ±3α."""
         problem = Problem(self.K, [-1, 1], 10, "precomputed")
         kkt, miss = (self.given(problem, [alpha] * 2) for alpha in (1 / 3, 1))
-        assert (kkt.verdict, kkt.reason) == ("inconclusive", "indefinite")
+        assert (kkt.verdict, kkt.reason) == ("inconclusive", "convexity")
         assert (miss.verdict, miss.reason) == NOT_BY_ALPHA
         assert (miss.gap, miss.best, miss.alpha_alone) == (None, None, None)
 

@@ -35,6 +35,9 @@ _OTHER_PROBLEMS = {
     "MCSVM_CS": refusals.CRAMMER_SINGER,
 }
 
+_TAKE_R = ("L2R_L2LOSS_SVC", "L2R_L2LOSS_SVR")
+"""With -B 1 these solvers accept -R, which frees the intercept and leaves no trace in the file."""
+
 _DEFAULTS = {"regression": Settings(epsilon=DEFAULT_EPSILON), "one_class": Settings(nu=DEFAULT_NU)}
 
 
@@ -68,6 +71,7 @@ def read_liblinear(path: FilePath, text: str) -> StoredModel:
         functions=one_vs_rest(W[:, :features], intercepts, len(labels)),
         features=features,
         recorded=recorded,
+        free_intercept=bias == 1 and solver in _TAKE_R,
         assumed=_DEFAULTS.get(kind, Settings()),
     )
 

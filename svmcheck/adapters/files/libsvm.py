@@ -6,8 +6,9 @@ import numpy as np
 
 from svmcheck.adapters.files.header import COPY_AGAIN, Header
 from svmcheck.adapters.libsvm_lines import parse_vectors
-from svmcheck.adapters.stored import StoredModel, expansion, one_vs_one, pair_count
-from svmcheck.adapters.tolerances import STORED_FEATURE
+from svmcheck.adapters.stored import Rounding, StoredModel, expansion, one_vs_one, pair_count
+from svmcheck.adapters.tolerances import SIX_DIGITS, STORED_FEATURE
+from svmcheck.model.arrays import Vector
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.model.kernel import PARAMETERS, Kernel
@@ -61,6 +62,7 @@ def read_libsvm(path: FilePath, text: str) -> StoredModel:
         vectors=vectors,
         class_of_vector=np.repeat(np.arange(k), counts) if labels else None,
         precision=STORED_FEATURE,
+        rounding=Rounding(SIX_DIGITS * _has_six_digits(kernel, intercepts)),
         literal=True,
         coded=True,
     )
@@ -81,6 +83,10 @@ def _kernel(header: Header) -> Kernel:
         except InputError as error:
             raise header.error(key, str(error)) from None
     return kernel
+
+
+def _has_six_digits(kernel: Kernel, intercepts: Vector) -> bool:
+    return all(float(f"{value:g}") == value for value in (kernel.gamma, kernel.coef0, *intercepts))
 
 
 def _require_all_vectors(header: Header, found: int) -> None:

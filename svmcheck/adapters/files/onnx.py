@@ -1,5 +1,6 @@
 """An ONNX model, as skl2onnx writes one. It records the function, and nothing of the problem."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,16 +8,18 @@ import numpy as np
 
 from svmcheck.adapters import refusals
 from svmcheck.adapters.files.onnx_graph import Graph, graph_of
+from svmcheck.adapters.files.onnx_outputs import Runner
 from svmcheck.adapters.reading import Settings
-from svmcheck.adapters.stored import StoredModel, expansion, one_vs_one, one_vs_rest
+from svmcheck.adapters.stored import Rounding, StoredModel, expansion, one_vs_one, one_vs_rest
 from svmcheck.adapters.tolerances import FLOAT32_FEATURE
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.model.kernel import PARAMETERS, Kernel
+from svmcheck.tolerances import FLOAT32_ROUNDOFF
 
-_LIKE_LINEAR_SVC = Settings(loss="squared_hinge", intercept="penalized")
-_LIKE_LINEAR_SVR = Settings(loss="hinge", intercept="penalized", epsilon=0.0)
-_LIKE_SGD = Settings(loss="hinge", intercept="free")
+_LIKE_LINEAR_SVC = Settings(loss="squared_hinge", intercept="penalized", intercept_scaling=1.0)
+_LIKE_LINEAR_SVR = Settings(loss="hinge", intercept="penalized", intercept_scaling=1.0, epsilon=0.0)
+_LIKE_SGD = Settings(loss="hinge", intercept="free", intercept_scaling=1.0)
 
 
 def read_onnx(path: FilePath, content: bytes) -> StoredModel:
@@ -34,7 +37,15 @@ def read_onnx(path: FilePath, content: bytes) -> StoredModel:
             f"{path} is damaged: its attributes are missing or do not fit each other "
             f"({error!r:.100}). Convert the model again."
         ) from None
-    return StoredModel(source=f"ONNX model {Path(path).name}", scaling=scaling, **parts)
+    stored = StoredModel(
+        source=f"ONNX model {Path(path).name}",
+        scaling=scaling,
+        nu_form=None,
+        takes_sample_weights=True,
+        rounding=Rounding(FLOAT32_ROUNDOFF, FLOAT32_ROUNDOFF),
+        **parts,
+    )
+    return replace(stored, run=Runner(graph, stored).run)
 
 
 def _kernel_model(graph: Graph) -> dict[str, Any]:
@@ -75,8 +86,7 @@ def _linear_model(graph: Graph) -> dict[str, Any]:
         raise refusals.other_problem(f"{graph.path}, which gives probabilities,", refusals.LOGISTIC)
     if graph.model.op_type == "MatMul":
         W = graph.constant(graph.model.input[1]).astype(float).T
-        (add,) = (n for n in graph.nodes if n.op_type == "Add" and n.input[0] in graph.model.output)
-        b = graph.constant(add.input[1]).astype(float).ravel()
+        b = graph.constant(graph.scorer.input[1]).astype(float).ravel()
         labels = tuple(graph.constant("classes").tolist()) if graph.has("ArgMax") else ()
         assumed = _LIKE_SGD
     else:

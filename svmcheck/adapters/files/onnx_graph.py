@@ -14,12 +14,13 @@ _MODELS = ("SVMClassifier", "SVMRegressor", "LinearClassifier", "LinearRegressor
 _UNCHANGED = ("Identity", "Cast")
 _RESHAPING = (*_UNCHANGED, "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Sign")
 _ARITHMETIC = ("Add", "Sub", "Mul", "Div")
-_FLOAT_TYPES = (1, 11)  # FLOAT and DOUBLE in TensorProto
+_FLOAT, _DOUBLE = 1, 11  # in TensorProto
 
 
 @dataclass(frozen=True)
 class Graph:
     path: FilePath
+    proto: Any
     nodes: list[Any]
     constants: dict[str, Any]
     inputs: set[str]
@@ -35,6 +36,14 @@ class Graph:
             )
         return found[0]
 
+    @property
+    def scorer(self) -> Any:
+        """The node whose last output is f: the model, or the one that adds b to its product."""
+        if (model := self.model).op_type != "MatMul":
+            return model
+        (add,) = (n for n in self.nodes if n.op_type == "Add" and n.input[0] in model.output)
+        return add
+
     def has(self, operator: str) -> bool:
         return any(node.op_type == operator for node in self.nodes)
 
@@ -43,11 +52,7 @@ class Graph:
         return {attribute.name: value_of(attribute) for attribute in node.attribute}
 
     def constant(self, name: str) -> Any:
-        """Weights that lie in another file are never fetched."""
-        tensor = self.constants[name]
-        if tensor.data_location:
-            raise InputError(f"{self.path} keeps its weights in another file. Save it as one.")
-        return imported("onnx", "onnx").numpy_helper.to_array(tensor)
+        return imported("onnx", "onnx").numpy_helper.to_array(self.constants[name])
 
     def scaling(self, features: int) -> Scaling | None:
         """The nodes before the model, composed into (x − shift)·factor."""
@@ -61,14 +66,22 @@ class Graph:
             raise ValueError("the model's input does not come from the graph's")
         return Scaling(shift, factor) if shift.any() or (factor != 1).any() else None
 
-    def require_plain_output(self) -> None:
-        """A function's values may be reshaped on their way out, or cut to their sign."""
+    @property
+    def takes_doubles(self) -> bool:
+        return any(each.type.tensor_type.elem_type == _DOUBLE for each in self.proto.graph.input)
+
+    def steps_after_model(self) -> list[str]:
+        """The operators that its outputs go through, apart from those that only reshape."""
         reached, steps = set(self.model.output), []
         for node in self.nodes:  # ONNX lists each node after those that it reads
             if reached.intersection(node.input):
                 reached.update(node.output)
                 steps += [node.op_type] * (node.op_type not in _RESHAPING)
-        if unknown := steps[self.model.op_type == "MatMul" :]:  # whose first step adds b
+        return steps[self.model.op_type == "MatMul" :]  # whose first step adds b
+
+    def require_plain_output(self) -> None:
+        """A function's values may be reshaped on their way out, or cut to their sign."""
+        if unknown := self.steps_after_model():
             raise InputError(
                 f"{self.path} puts the model's output through {unknown[0]!s:.40}, so it predicts "
                 "something else. Audit the estimator that it was converted from."
@@ -77,7 +90,7 @@ class Graph:
     def _step(self, node: Any) -> tuple[Any, Any]:
         """The shift and the factor of one node."""
         operator, settings = node.op_type, self.attributes(node)
-        if operator in _UNCHANGED and settings.get("to", 1) in _FLOAT_TYPES:
+        if operator in _UNCHANGED and settings.get("to", _FLOAT) in (_FLOAT, _DOUBLE):
             return 0.0, 1.0
         if operator == "Scaler":
             return np.array(settings.get("offset", 0.0)), np.array(settings.get("scale", 1.0))
@@ -96,8 +109,25 @@ def graph_of(path: FilePath, content: bytes) -> Graph:
     from google.protobuf.message import DecodeError
 
     try:
-        graph = onnx.load_model_from_string(content).graph
+        proto = onnx.load_model_from_string(content)
     except DecodeError:
         raise InputError(f"{path} is a truncated or damaged ONNX file. Save it again.") from None
+    graph = proto.graph
+    _require_self_contained(path, proto)
     constants = {tensor.name: tensor for tensor in graph.initializer}
-    return Graph(path, list(graph.node), constants, {value.name for value in graph.input})
+    return Graph(path, proto, list(graph.node), constants, {value.name for value in graph.input})
+
+
+def _require_self_contained(path: FilePath, proto: Any) -> None:
+    """The graph will be run, so it must read no other file, and have no loop to hang in."""
+    attributes = [attribute for node in proto.graph.node for attribute in node.attribute]
+    sparse = [*proto.graph.sparse_initializer, *(each.sparse_tensor for each in attributes)]
+    tensors = [*proto.graph.initializer, *(each.t for each in attributes)]
+    tensors += [part for each in sparse for part in (each.values, each.indices)]
+    if any(tensor.data_location for tensor in tensors):
+        raise InputError(f"{path} keeps its weights in another file. Save it as one.")
+    if proto.functions or any(each.HasField("g") or each.graphs for each in attributes):
+        raise InputError(
+            f"{path} has a loop, a branch or a function of its own, which no SVM needs. Audit the "
+            "estimator that it was converted from."
+        )

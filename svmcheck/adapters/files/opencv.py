@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from svmcheck.adapters.files.opencv_storage import parse_storage
 from svmcheck.adapters.reading import Settings
-from svmcheck.adapters.stored import StoredFunction, StoredModel, pair_count
+from svmcheck.adapters.stored import Rounding, StoredFunction, StoredModel, pair_count
 from svmcheck.adapters.tolerances import FLOAT32_FEATURE
 from svmcheck.model.arrays import Dense, Matrix, dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.model.kernel import PARAMETERS, CallableKernel, Kernel
 from svmcheck.model.problem import Kind
+from svmcheck.tolerances import FLOAT32_ROUNDOFF
 
 _TYPES: dict[str, tuple[Kind, dict[str, str]]] = {
     "C_SVC": ("classification", {"C": "C"}),
@@ -104,7 +105,8 @@ def read_opencv(path: FilePath, text: str) -> StoredModel:
         "float32": True,
     }
     if kernel.name == "linear":  # each function is compressed to one vector, w
-        return StoredModel(functions=[_compressed(f, vectors) for f in functions], **shared)
+        functions = [_compressed(f, vectors) for f in functions]
+        return StoredModel(functions=functions, rounding=Rounding(0.0, FLOAT32_ROUNDOFF), **shared)
     return StoredModel(
         functions=functions,
         vectors=vectors,

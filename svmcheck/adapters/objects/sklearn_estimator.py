@@ -1,12 +1,16 @@
 """One fitted SVM in scikit-learn's style, with no wrapper around it."""
 
+import copy
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from svmcheck.adapters import refusals
-from svmcheck.adapters.objects import own_outputs, sklearn_kernel
+from svmcheck.adapters.objects import sklearn_kernel
+from svmcheck.adapters.objects.any_estimator import Estimator
+from svmcheck.adapters.objects.own_outputs import is_libraries_own, rows_to_confirm, some_rows
 from svmcheck.adapters.objects.sklearn_linear import LINEAR_ESTIMATORS, read_linear_estimator
 from svmcheck.adapters.reading import Readings, Settings
 from svmcheck.adapters.stored import StoredModel
@@ -42,23 +46,20 @@ def read_estimator(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
     weights = as_weights(stated.sample_weight, n)
     classified = hasattr(model, "classes_") and y is not None
     class_of_row = as_classes(y, n)[0] if classified else np.zeros(n, dtype=np.intp)
+    estimator = Estimator(copy.copy(model))  # the result outlives a refit of the caller's model
     if family in LINEAR_ESTIMATORS:
-        stored = read_linear_estimator(model, str(family), class_of_row, weights)
+        stored = read_linear_estimator(estimator, str(family), class_of_row, weights)
     else:
-        stored = sklearn_kernel.read_kernel_estimator(model, weights)
+        stored = sklearn_kernel.read_kernel_estimator(estimator, weights)
     if not by_function:
         _require_shape(model, stored, table, y, stated)
-    if not hasattr(model, "predict"):
-        return interpret(stored, table, y, stated)
-    rows = own_outputs.rows_to_confirm(stored, table, class_of_row)
-    scorer = sklearn_kernel.with_pair_scores(model)
-    if scorer is not model and len(stored.functions) > 1:
-        own_outputs.require_other_scores(scorer, model, X, rows[:1])
-    sample = own_outputs.sample_of(scorer, X, rows, len(stored.functions))
-    readings = interpret(replace(stored, sample=sample), table, y, stated)
-    return replace(
-        readings, contradiction=own_outputs.contradiction(model, X, sample, list(stored.functions))
-    )
+    if estimator.runs:
+        run = partial(estimator.run, kind=stored.kind, sides=[f.sides for f in stored.functions])
+        stored = replace(stored, run=run)
+    if is_libraries_own(model):
+        stored = replace(stored, sample=rows_to_confirm(stored, table, class_of_row))
+    given = X if stored.sample is None else some_rows(X, stored.sample)
+    return interpret(stored, table, y, stated, given)
 
 
 def _require_column_names(model: Any, X: Any) -> None:

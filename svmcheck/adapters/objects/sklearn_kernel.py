@@ -1,16 +1,16 @@
 """scikit-learn's LIBSVM estimators, and any others with their attributes."""
 
-import copy
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from svmcheck.adapters.objects.any_estimator import Estimator
 from svmcheck.adapters.reading import Settings
 from svmcheck.adapters.stored import StoredFunction, StoredModel, expansion, one_vs_one, pair_count
 from svmcheck.adapters.tolerances import FLOAT32_FEATURE, RECOMPUTED_KERNEL, RECOMPUTED_ROW
 from svmcheck.adapters.training.matching import rows_differ
-from svmcheck.model.arrays import Matrix, Rows, Vector, as_floats, as_matrix, as_vector
+from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, as_matrix
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import PARAMETERS, Kernel
 from svmcheck.model.problem import Kind, symmetric
@@ -26,23 +26,23 @@ def has_support_vectors(model: Any) -> bool:
     return all(hasattr(model, name) for name in ("support_", "dual_coef_", "intercept_", "kernel"))
 
 
-def read_kernel_estimator(model: Any, weights: Vector) -> StoredModel:
+def read_kernel_estimator(estimator: Estimator, weights: Vector) -> StoredModel:
     """The public attributes are what is read. `weights` are the sample weights of training."""
-    labels = tuple(np.asarray(getattr(model, "classes_", ())).tolist())
+    model, labels = estimator.model, estimator.labels
     kind: Kind = (
         "classification" if labels else "one_class" if hasattr(model, "offset_") else "regression"
     )
     support, kernel = np.asarray(model.support_, dtype=np.intp), _kernel(model)
-    functions = _functions(model, len(labels), len(support))
+    functions = _functions(estimator, len(labels), len(support))
     if kernel.name == "linear" and len(support):  # without any, a sparse coef_ has the wrong shape
-        functions = _with_weights(model, functions)
-    # scikit-learn drops the rows of weight 0, and support_ counts within the rest.
-    kept = np.flatnonzero(weights)
-    guesses = (kept[support], support) if _within(support, len(kept)) else (support,)
+        functions = _with_weights(estimator.weights, functions)
+    guesses = estimator.numberings(support, weights)
     notes = [_STOPPED] * bool(getattr(model, "fit_status_", 0))
     if kernel.name == "precomputed" and not np.array_equal(guesses[0], support):
         notes.append(_WRONG_COLUMNS)
-    stored = None if kernel.name == "precomputed" or not len(support) else model.support_vectors_
+    vectors = None if kernel.name == "precomputed" else estimator.vectors
+    single = vectors is not None and model.support_vectors_.dtype == np.float32
+    by_libsvm = getattr(getattr(model, "fit", None), "__module__", "").startswith("sklearn.")
     return StoredModel(
         source=source_of(model),
         kind=kind,
@@ -50,13 +50,13 @@ def read_kernel_estimator(model: Any, weights: Vector) -> StoredModel:
         kernel=kernel,
         functions=functions,
         recorded=_settings(model, kind, labels),
-        features=None if stored is None else stored.shape[1],
-        vectors=None if stored is None else as_matrix(stored, "support_vectors_"),
+        features=None if vectors is None else vectors.shape[1],
+        vectors=vectors,
         class_of_vector=_classes_of_vectors(model, functions, len(labels)),
-        precision=FLOAT32_FEATURE
-        if stored is not None and stored.dtype == np.float32
-        else RECOMPUTED_ROW,
+        precision=FLOAT32_FEATURE if single else RECOMPUTED_ROW,
         guesses=guesses,
+        takes_sample_weights=True,
+        ignores_class_weights=by_libsvm and bool(getattr(model, "nu", 0)),
         notes=tuple(notes),
     )
 
@@ -65,15 +65,6 @@ def source_of(model: Any) -> str:
     package = type(model).__module__.partition(".")[0]
     known = {"sklearn": "scikit-learn ", "sklearnex": "scikit-learn-intelex "}
     return known.get(package, "") + type(model).__name__
-
-
-def with_pair_scores(model: Any) -> Any:
-    """A copy whose decision_function gives each pair's value, and not the votes."""
-    if getattr(model, "decision_function_shape", "ovo") == "ovo":
-        return model
-    duplicate = copy.copy(model)
-    duplicate.decision_function_shape, duplicate.break_ties = "ovo", False
-    return duplicate
 
 
 def gram_matrix(model: Any, X: Any) -> Matrix:
@@ -100,10 +91,6 @@ def _call(kernel: Any, A: Any, B: Any) -> Matrix:
     return as_matrix(values, "The result of the model's kernel function")
 
 
-def _within(rows: Rows, count: int) -> bool:
-    return bool(((rows >= 0) & (rows < count)).all())
-
-
 def _kernel(model: Any) -> Kernel:
     if callable(model.kernel):
         return Kernel("precomputed")
@@ -121,17 +108,16 @@ def _settings(model: Any, kind: Kind, labels: tuple[Any, ...]) -> Settings:
     if kind == "one_class":
         return Settings(nu=nu)
     weights = getattr(model, "class_weight_", np.ones(len(labels)))
-    ignored = nu and not type(model).__module__.startswith("sklearnex")  # by LIBSVM's ν-SVC
-    class_weight = {} if ignored else dict(zip(labels, weights, strict=True))
+    class_weight = dict(zip(labels, weights, strict=True))
     return Settings(C=None if nu else model.C, nu=nu, class_weight=class_weight)
 
 
-def _functions(model: Any, classes: int, vectors: int) -> list[StoredFunction]:
+def _functions(estimator: Estimator, classes: int, vectors: int) -> list[StoredFunction]:
     c, b = (
-        np.atleast_2d(as_floats(model.dual_coef_, "dual_coef_")),
-        as_vector(model.intercept_, "intercept_"),
+        np.atleast_2d(np.asarray(estimator.coefficients)),
+        np.ravel(np.asarray(estimator.intercepts)),
     )
-    counts = np.asarray(getattr(model, "n_support_", [vectors, 0]))
+    counts = np.asarray(getattr(estimator.model, "n_support_", [vectors, 0]))
     if classes and len(counts) != classes:
         raise InputError(
             f"This model has {classes} classes, but coefficients for {len(counts)}. fit drops a "
@@ -154,11 +140,10 @@ def _functions(model: Any, classes: int, vectors: int) -> list[StoredFunction]:
     return [replace(f, negative=0, positive=1) if classes else f]
 
 
-def _with_weights(model: Any, functions: list[StoredFunction]) -> list[StoredFunction]:
-    W = getattr(model, "coef_", None)
+def _with_weights(W: Dense | None, functions: list[StoredFunction]) -> list[StoredFunction]:
     if W is None or W.shape[0] != len(functions):
         return functions
-    return [replace(f, w=as_vector(W[[k]], "coef_")) for k, f in enumerate(functions)]
+    return [replace(f, w=w) for w, f in zip(W, functions, strict=True)]
 
 
 def _classes_of_vectors(model: Any, functions: list[StoredFunction], classes: int) -> Rows | None:

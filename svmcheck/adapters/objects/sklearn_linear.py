@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from svmcheck.adapters import refusals
+from svmcheck.adapters.objects.any_estimator import Estimator
 from svmcheck.adapters.objects.sklearn_kernel import source_of
 from svmcheck.adapters.reading import Settings
 from svmcheck.adapters.stored import StoredModel, one_vs_rest
-from svmcheck.model.arrays import Rows, Vector, as_floats
+from svmcheck.adapters.training.classes import find_class
+from svmcheck.model.arrays import Rows, Vector
 from svmcheck.model.errors import InputError
 
 LINEAR_ESTIMATORS = ("LinearSVC", "LinearSVR", "SGDClassifier")
@@ -22,12 +24,11 @@ _LOSSES = {
 
 
 def read_linear_estimator(
-    model: Any, family: str, class_of_row: Rows, weights: Vector
+    estimator: Estimator, family: str, class_of_row: Rows, weights: Vector
 ) -> StoredModel:
+    model, labels = estimator.model, estimator.labels
     _require_svm(model, family)
-    labels = tuple(np.asarray(getattr(model, "classes_", ())).tolist())
-    W = np.atleast_2d(as_floats(model.coef_, "coef_"))
-    b = as_floats(model.intercept_, "intercept_").ravel()
+    W, b = np.asarray(estimator.weights), np.asarray(estimator.intercepts)
     if len(W) != (len(labels) if len(labels) > 2 else 1) or len(b) not in (1, len(W)):
         raise InputError("This model was altered after fitting: coef_ has the wrong shape.")
     intercept = (
@@ -60,11 +61,12 @@ def _class_weight(model: Any, labels: tuple[Any, ...], totals: Any) -> dict[Any,
     given = getattr(model, "class_weight", None)
     if given == "balanced" and totals.all():
         return dict(zip(labels, totals.sum() / (len(totals) * totals), strict=False))
-    return (
-        {label: given[label] for label in labels if label in given}
-        if isinstance(given, dict)
-        else {}
-    )
+    if not isinstance(given, dict):
+        return {}
+    # Some versions look the label "1" up as the number 1.
+    found = ((find_class(key, labels), weight) for key, weight in given.items())
+    exact = {label: given[label] for label in labels if label in given}
+    return {labels[k]: weight for k, weight in found if k is not None} | exact
 
 
 def _require_svm(model: Any, family: str) -> None:
@@ -75,6 +77,8 @@ def _require_svm(model: Any, family: str) -> None:
         raise refusals.other_problem(subject, refusals.LOGISTIC)
     if model.loss not in _LOSSES or (family == "SGDClassifier" and "hinge" not in model.loss):
         raise refusals.other_problem(subject, f"a model with the {model.loss} loss")
+    if getattr(model, "learning_rate", None) in ("pa1", "pa2"):
+        raise refusals.other_problem(subject, refusals.PASSIVE_AGGRESSIVE)
     penalty = getattr(model, "penalty", "l2")
     if penalty == "l1" or (penalty == "elasticnet" and model.l1_ratio):
         raise refusals.other_problem(subject, refusals.L1_PENALTY)

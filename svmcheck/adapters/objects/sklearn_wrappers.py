@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from svmcheck.adapters.objects.own_outputs import called, some_rows
+from svmcheck.adapters.objects.own_outputs import sampled_rows, some_rows
+from svmcheck.adapters.objects.pipeline_features import are_same, training_features, transformed
 from svmcheck.adapters.objects.sklearn_estimator import family_of, require_fitted
-from svmcheck.adapters.objects.wrapper_outputs import is_random, other_outputs, wrong_votes
+from svmcheck.adapters.objects.wrapper_outputs import other_calibration, other_outputs, wrong_votes
 from svmcheck.adapters.reading import Settings
 from svmcheck.adapters.training.classes import find_class, listed
 from svmcheck.adapters.training.interpretation import REST, against_the_rest
@@ -19,9 +20,6 @@ from svmcheck.model.arrays import Rows, as_matrix
 from svmcheck.model.errors import InputError
 from svmcheck.model.labels import as_classes
 from svmcheck.model.problem import as_weights, symmetric
-
-_INEXACT_STEPS = ("TargetEncoder", "NMF", "Isomap", "LocallyLinearEmbedding")
-"""Their fit_transform is not their transform."""
 
 _RANDOM_FEATURES = "The pipeline gives other features at each call, and one draw was assumed."
 
@@ -34,6 +32,9 @@ class Fit:
         rows: Which rows of the user's X those are.
         classes: The user's names for the labels 0 and 1, where a wrapper put those in their place.
         wrappers, names: What it lies within, and what sets it apart from its siblings there.
+        steps: Those of the pipelines that it lies within.
+        replay: Whether to replay their training, or take the features that they give now.
+        rebuilt: Whether that has given other features.
     """
 
     model: Any
@@ -44,6 +45,9 @@ class Fit:
     classes: tuple[Any, ...] | None = None
     wrappers: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
+    steps: tuple[Any, ...] = ()
+    replay: bool = False
+    rebuilt: bool = False
     assumption: str | None = None
     contradiction: str | None = None
 
@@ -67,34 +71,26 @@ def unwrapped(fit: Fit) -> Iterator[Fit]:
 
 
 def _pipeline(fit: Fit) -> Iterator[Fit]:
-    pipeline, X = fit.model, fit.X
-    for name, step in pipeline.steps[:-1]:
+    for name, step in fit.model.steps[:-1]:
         if hasattr(step, "fit_resample"):
             raise InputError(
                 f"The step {name!r} resamples the rows, so the SVM's training data is unknown. "
                 "Resample first, and audit the SVM on the result."
             )
-        if step not in (None, "passthrough"):
-            X = called(step, "transform", X)
-    doubts = filter(None, map(_doubt, pipeline.get_params().values()))
-    inner = replace(fit, model=pipeline.steps[-1][1], X=X, assumption=next(doubts, fit.assumption))
-    if is_random(pipeline, fit.X, len(fit.rows)):  # so no wrapper can be compared with it either
+    steps = [step for _, step in fit.model.steps[:-1] if step not in (None, "passthrough")]
+    later = transformed(steps, fit.X)
+    inner = replace(fit, model=fit.model.steps[-1][1], X=later, steps=(*fit.steps, *steps))
+    sample = some_rows(fit.X, sampled_rows(np.zeros(len(fit.rows), dtype=np.intp)))
+    if not are_same(transformed(steps, sample), transformed(steps, sample)):
+        # No wrapper can be compared with it either.
         yield replace(inner, assumption=_RANDOM_FEATURES, contradiction=None)
-    else:
-        yield _same_predictions(fit, inner)
-
-
-def _doubt(step: Any) -> str | None:
-    """Why its transform may not give the features that the SVM was fitted to."""
-    if name := family_of(step, _INEXACT_STEPS):
-        return f"{name} gives other features in training, and the later ones were assumed."
-    method = getattr(step, "fit_transform", None)
-    if method is None or str(getattr(method, "__module__", "")).startswith("sklearn"):
-        return None
-    return (
-        f"{type(step).__name__} has a fit_transform of its own, which was assumed to give the "
-        "features that its transform gives."
-    )
+        return
+    inner = _same_predictions(fit, inner)
+    if fit.replay:
+        X, assumption = training_features(steps, fit.X, fit.y, later)
+        rebuilt = fit.rebuilt or X is not later
+        inner = replace(inner, X=X, assumption=assumption or fit.assumption, rebuilt=rebuilt)
+    yield inner
 
 
 def _search(fit: Fit) -> Iterator[Fit]:
@@ -108,7 +104,7 @@ def _search(fit: Fit) -> Iterator[Fit]:
 
 def _frozen(fit: Fit) -> Iterator[Fit]:
     assumption = "A frozen estimator was fitted beforehand, and this X was assumed to be its data."
-    yield replace(fit, model=fit.model.estimator, assumption=assumption)
+    yield _same_predictions(fit, replace(fit, model=fit.model.estimator, assumption=assumption))
 
 
 def _one_vs_rest(fit: Fit) -> Iterator[Fit]:
@@ -140,6 +136,7 @@ def _one_vs_one(fit: Fit) -> Iterator[Fit]:
 def _calibrated(fit: Fit) -> Iterator[Fit]:
     """An ensemble has one model for each fold, fitted to the rows outside it."""
     require_fitted(fit.model, "calibrated_classifiers_")
+    fit = _with_contradiction(fit, other_calibration(fit.model, fit.X))
     models = [member.estimator for member in fit.model.calibrated_classifiers_]
     if len(models) == 1 and (
         fit.model.ensemble is False or family_of(models[0], ("FrozenEstimator",))
@@ -211,8 +208,11 @@ def _on_rows(fit: Fit, rows: Rows) -> Fit:
     X = some_rows(fit.X, rows)
     if get_tags(fit.model).input_tags.pairwise:
         X = symmetric(as_matrix(fit.X, "X"), "With a precomputed kernel, X")[np.ix_(rows, rows)]
-    weights = as_weights(fit.stated.sample_weight, len(fit.rows))[rows]
-    stated = replace(fit.stated, sample_weight=weights)
+    stated = fit.stated
+    if stated.sample_weight is not None:
+        stated = replace(
+            stated, sample_weight=as_weights(stated.sample_weight, len(fit.rows))[rows]
+        )
     return replace(fit, X=X, y=np.asarray(fit.y)[rows], stated=stated, rows=fit.rows[rows])
 
 

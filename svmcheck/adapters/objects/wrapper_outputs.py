@@ -1,61 +1,81 @@
-"""Whether a wrapper predicts what the SVMs within it do, on a few rows."""
+"""Whether a wrapper predicts what the SVMs within it do."""
 
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from svmcheck.adapters.objects.own_outputs import called, sampled_rows, some_rows, winner_ignored
-from svmcheck.adapters.tolerances import DISSENTING_SHARE
+from svmcheck.adapters.objects.own_outputs import called, is_libraries_own, sampled_rows, some_rows
+from svmcheck.adapters.tolerances import DISSENTING_SHARE, SAME_OUTPUT
+from svmcheck.adapters.votes import unelected
 from svmcheck.model.arrays import Rows
-from svmcheck.tolerances import DEFAULT_TOL
 
 
 def other_outputs(wrapper: Any, X: Any, model: Any, features: Any) -> str | None:
     """For a wrapper that only passes its rows on."""
-    if not hasattr(model, "n_features_in_"):
+    if not _is_fitted(model):  # which its own reader will say
         return None
-    rows = sampled_rows(np.zeros(np.shape(features)[0], dtype=np.intp))
+    n = features.shape[0] if hasattr(features, "shape") else len(features)
+    rows = _rows_to_try(wrapper, np.zeros(n, dtype=np.intp))
     for method in ("predict", "decision_function"):
         if hasattr(model, method) and hasattr(wrapper, method):
             ours = np.asarray(called(model, method, some_rows(features, rows)))
             theirs = np.asarray(called(wrapper, method, some_rows(X, rows)))
-            if ours.shape != theirs.shape or _differing(ours, theirs).mean() > DISSENTING_SHARE:
-                return _fact(wrapper)
+            if fact := _fact(wrapper, ours.shape != theirs.shape or _differing(ours, theirs)):
+                return fact
     return None
 
 
-def is_random(pipeline: Any, X: Any, n: int) -> bool:
-    """Whether it gives the same rows other scores the second time."""
-    if not hasattr(pipeline.steps[-1][1], "n_features_in_"):
-        return False
-    method = "decision_function" if hasattr(pipeline, "decision_function") else "predict"
-    sample = some_rows(X, sampled_rows(np.zeros(n, dtype=np.intp)))
-    first, second = (np.asarray(called(pipeline, method, sample)) for _ in range(2))
-    return bool(_differing(first, second).any())
-
-
 def wrong_votes(wrapper: Any, X: Any, class_of_row: Rows, *, pairs: bool) -> str | None:
-    """Where one class wins every comparison, a multiclass wrapper must predict it."""
-    rows, classes = sampled_rows(class_of_row), wrapper.classes_
-    X, k = some_rows(X, rows), len(classes)
+    """A multiclass wrapper must predict a class that its estimators elect."""
+    classes = wrapper.classes_
+    X, k = some_rows(X, _rows_to_try(wrapper, class_of_row)), len(classes)
     columns = getattr(wrapper, "pairwise_indices_", None)
     X = X.toarray() if columns and hasattr(X, "toarray") else X
     predicted = np.asarray(called(wrapper, "predict", X))
     sides = combinations(range(k), 2) if pairs or k == 2 else ((None, j) for j in range(k))
-    votes = []
-    for at, model in enumerate(wrapper.estimators_):
-        own = np.asarray(X)[:, columns[at]] if columns else X
-        votes.append(np.where(np.asarray(called(model, "predict", own)) == 1, 1.0, -1.0))
-    wrong = winner_ignored(predicted, classes, zip(sides, votes, strict=True))
-    return _fact(wrapper) if wrong.mean() > DISSENTING_SHARE else None
+    scores = [
+        _scores(model, np.asarray(X)[:, columns[at]] if columns else X)
+        for at, model in enumerate(wrapper.estimators_)
+    ]
+    return _fact(wrapper, unelected(predicted, classes, list(sides), np.column_stack(scores)))
+
+
+def other_calibration(wrapper: Any, X: Any) -> str | None:
+    """A calibration must predict the class that its members find likeliest."""
+    if is_libraries_own(wrapper):
+        return None
+    members = wrapper.calibrated_classifiers_
+    chances = np.mean([called(member, "predict_proba", X) for member in members], axis=0)
+    sides = [(None, k) for k in range(len(wrapper.classes_))]
+    return _fact(
+        wrapper, unelected(called(wrapper, "predict", X), wrapper.classes_, sides, chances)
+    )
+
+
+def _is_fitted(model: Any) -> bool:
+    inner = model.steps[-1][1] if hasattr(model, "steps") else model
+    fitted = any(name.endswith("_") for name in getattr(model, "__dict__", ()))
+    return fitted if inner is model else _is_fitted(inner)
+
+
+def _rows_to_try(wrapper: Any, class_of_row: Rows) -> Rows:
+    return sampled_rows(class_of_row) if is_libraries_own(wrapper) else np.arange(len(class_of_row))
+
+
+def _scores(model: Any, X: Any) -> Any:
+    if hasattr(model, "decision_function"):
+        return np.ravel(called(model, "decision_function", X))
+    return np.where(np.asarray(called(model, "predict", X)) == 1, 1.0, -1.0)
 
 
 def _differing(ours: Any, theirs: Any) -> Any:
-    if ours.dtype.kind != "f":
-        return ours != theirs
-    return ~np.isclose(theirs, ours, rtol=0, atol=DEFAULT_TOL * np.ptp(ours), equal_nan=True)
+    if ours.dtype.kind != "f" or theirs.dtype.kind not in "fiu":
+        return ours.astype(object) != theirs.astype(object)
+    return ~np.isclose(theirs, ours, rtol=0, atol=SAME_OUTPUT * np.ptp(ours), equal_nan=True)
 
 
-def _fact(wrapper: Any) -> str:
+def _fact(wrapper: Any, wrong: Any) -> str | None:
+    if np.mean(wrong) <= DISSENTING_SHARE * is_libraries_own(wrapper):
+        return None
     return f"its {type(wrapper).__name__} does not predict as the SVM within it does"

@@ -1,26 +1,44 @@
 """Bring the user's rows into the columns and the units that the solver saw."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from svmcheck.adapters.data.record import Data
 from svmcheck.adapters.libsvm_lines import uses_index_zero
 from svmcheck.adapters.stored import StoredModel
 from svmcheck.adapters.training.matching import with_width
 from svmcheck.limits import FEATURE_ENTRIES
-from svmcheck.model.arrays import Matrix, Rows, as_matrix, dense, read_only
+from svmcheck.model.arrays import MAX_COLUMNS, Matrix, Rows, as_matrix, dense, read_only
 from svmcheck.model.errors import InputError
 
 _DENSE_FROM = 0.25
 """The share of written entries from which a data file is held dense, for BLAS."""
 
 
-def aligned(model: StoredModel, X: Any) -> tuple[Matrix, Matrix, StoredModel]:
-    """The table of the problem, the one in which to look for the support vectors, and the model."""
+class Aligned(NamedTuple):
+    """
+    Attributes:
+        given: The user's rows as a table, before any scaling.
+        table: The X of the problem.
+        keys: The table in which to look for the support vectors.
+        from_zero: Whether the features of a sparse file count from 0.
+    """
+
+    given: Matrix
+    table: Matrix
+    keys: Matrix
+    model: StoredModel
+    from_zero: bool = False
+
+
+def aligned(model: StoredModel, X: Any) -> Aligned:
     if model.kernel.name == "precomputed" and model.literal:
-        return *_gram_matrix(X), model
+        table, keys = _gram_matrix(X)
+        return Aligned(table, table, keys, model)
     from_zero = isinstance(X, Data) and X.literal and uses_index_zero(X.X)
     if model.literal:
         vectors: Any = model.vectors
@@ -28,15 +46,38 @@ def aligned(model: StoredModel, X: Any) -> tuple[Matrix, Matrix, StoredModel]:
         model = replace(model, vectors=vectors[:, 1 - from_zero :])
     elif isinstance(X, Data) and X.literal:
         from_zero = counts_from_zero(X, _columns_in_use(model))
-    table = as_matrix(columns_of(X, from_zero, model.features) if isinstance(X, Data) else X, "X")
+    given, table = tables_of(model, X, from_zero, model.features)
+    return Aligned(given, table, table, model, from_zero)
+
+
+def tables_of(
+    model: StoredModel, X: Any, from_zero: bool, features: int | None
+) -> tuple[Matrix, Matrix]:
+    """Rows as they were given, and as the solver sees them."""
+    given = as_matrix(columns_of(X, from_zero, features) if isinstance(X, Data) else X, "X")
     width = model.features if model.scaling is None else len(model.scaling.shift)
-    if width not in (None, table.shape[1]):
+    if width not in (None, given.shape[1]):
         raise InputError(
-            f"The data has {table.shape[1]:,} features, but the model was trained on {width:,}. "
+            f"The data has {given.shape[1]:,} features, but the model was trained on {width:,}. "
             "Pass the training data, without its labels or an index among the features."
         )
-    table = _as_solver_saw(table, model)
-    return table, table, model
+    return given, _as_solver_saw(given, model)
+
+
+def rows_of_package(X: Any) -> Any:
+    """LIBSVM's and LIBLINEAR's packages take a list of dicts from feature index to value."""
+    if not (isinstance(X, Sequence) and len(X) and isinstance(X[0], Mapping)):
+        return X
+    try:
+        starts = np.cumsum([0, *map(len, X)])
+        indices = np.array([index for row in X for index in row], dtype=np.intp)
+        values = np.array([value for row in X for value in row.values()], dtype=float)
+        if not (len(indices) and indices.min() >= 0 and indices.max() < MAX_COLUMNS):
+            raise ValueError
+    except (TypeError, ValueError, AttributeError, OverflowError):
+        raise InputError("Each row of X must be a dict from feature index to number.") from None
+    table = sparse.csr_array((values, indices, starts), shape=(len(X), indices.max() + 1))
+    return Data(X=table.sorted_indices(), y=None, literal=True)
 
 
 def counts_from_zero(data: Data, in_use: Rows | None) -> bool:

@@ -3,17 +3,17 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from svmcheck.adapters.reading import DEFAULT_C, DEFAULT_NU, Reading, Settings
+from svmcheck.adapters.reading import DEFAULT_C, DEFAULT_NU, Reading, Settings, Unknowns
 from svmcheck.adapters.stored import StoredModel
 from svmcheck.adapters.tolerances import SAME_CAP
 from svmcheck.adapters.training.price_search import best_price
 from svmcheck.checks.nu import implied_epsilon
 from svmcheck.model.arrays import Vector
 from svmcheck.model.problem import changed
-from svmcheck.tolerances import DEFAULT_TOL
 
 _STATE_IT = "That cannot show that the intended value was used: state it to check that too."
 
@@ -22,26 +22,36 @@ def completed(
     readings: Callable[[], Iterator[Reading]], model: StoredModel, known: Settings
 ) -> Iterator[Reading]:
     """The readings, with inferred values for their placeholders. One C serves them all."""
-    by_alpha = model.functions[0].coefficients is not None
-    if model.kind == "one_class":
-        yield from readings() if known.nu is not None else map(_with_nu, readings())
-    elif model.kind == "classification" and known.nu is not None:
-        yield from readings()
-    elif model.kind == "classification" and known.C is None and model.nu_form and by_alpha:
-        yield from map(_with_nu, readings())
-    else:
-        C = known.C
-        if C is None:
-            C = (max(map(_cap, readings())) or DEFAULT_C) if by_alpha else best_price(readings)
-        for reading in readings():
-            if known.C is None:
-                reading = _with(reading, "C", C=C)
-                reading = _with_class_caps(reading) if known.class_weight is None else reading
-            unknown = model.kind == "regression" and known.epsilon is None and known.nu is None
-            yield _with_epsilon(reading) if unknown else reading
+    by_alpha, classifies = model.functions[0].coefficients is not None, bool(model.labels)
+    # LIBSVM's ν-SVC takes no class weights, and it infers a C of its own for each pair.
+    nu_form = classifies and (known.nu is not None or (known.C is None and model.nu_form))
+    unknowns = Unknowns(
+        C=known.C is None and not nu_form,
+        epsilon=model.kind == "regression" and known.epsilon is None and known.nu is None,
+        class_weights=classifies and known.class_weight is None and not (nu_form or model.nu_form),
+        sample_weights=model.takes_sample_weights and known.sample_weight is None,
+        free_intercept=model.free_intercept,
+        standardised=model.kind == "regression" and model.coded and model.target_scaling is None,
+        scaled_features=model.scaling is not None,
+    )
+    caps = _class_caps(readings()) if by_alpha and (unknowns.C or unknowns.class_weights) else {}
+    if unknowns.C and model.nu_form is None and by_alpha and len(model.functions) > 1:
+        unknowns = replace(unknowns, nu=min(map(_nu, readings())))
+    if unknowns.C:
+        C = (max(caps.values()).value or DEFAULT_C) if by_alpha else best_price(readings)
+    stops = [cap.value for cap in caps.values() if cap.rows > 1]
+    unequal = bool(stops) and min(stops) < max(stops) * (1 - SAME_CAP)
+    for reading in readings():
+        own = tuple(caps[label].value for label in reading.classes if caps)
+        reading = replace(reading, unknowns=replace(unknowns, class_caps=own, unequal_caps=unequal))
+        if known.nu is None and (nu_form or model.kind == "one_class"):
+            reading = with_setting(reading, "ν", nu=_nu(reading))
+        if unknowns.C:
+            reading = with_setting(reading, "C", C=C)
+        yield with_epsilon(reading) if unknowns.epsilon else reading
 
 
-def _with(reading: Reading, symbol: str, **setting: float) -> Reading:
+def with_setting(reading: Reading, symbol: str, **setting: float) -> Reading:
     (value,) = setting.values()
     note = (
         f"The model does not record {symbol}, so the verdict is for an inferred {symbol} = "
@@ -52,6 +62,13 @@ def _with(reading: Reading, symbol: str, **setting: float) -> Reading:
     )
 
 
+class _Cap(NamedTuple):
+    """The largest α/weight in a class, and the most rows that have it in one function."""
+
+    value: float
+    rows: int
+
+
 def _caps(reading: Reading) -> Vector:
     """The least C that each row's multiplier allows."""
     alpha, weights = np.abs(np.asarray(reading.solution.alpha)), reading.problem.sample_weight
@@ -59,37 +76,29 @@ def _caps(reading: Reading) -> Vector:
     return np.where(usable, alpha, 0) / np.where(usable, weights, 1)
 
 
-def _cap(reading: Reading) -> float:
+def _class_caps(readings: Iterator[Reading]) -> dict[Any, _Cap]:
     """A bounded support vector has α = C. If there is none, every larger C gives this model too."""
-    return float(_caps(reading).max())
+    found: dict[Any, _Cap] = {}
+    for reading in readings:
+        caps, y = _caps(reading), reading.problem.y
+        sides = zip(reading.classes, (caps[y < 0], caps[y > 0]), strict=False)
+        for label, side in sides if reading.classes else [(None, caps)]:
+            top = float(side.max())
+            cap = _Cap(top, int(np.count_nonzero(side > top * (1 - SAME_CAP))))
+            found[label] = max(found.get(label, cap), cap)
+    return found
 
 
-def _with_class_caps(reading: Reading) -> Reading:
-    """Several multipliers of a class that stop at the same value, below C, show a class weight."""
-    problem = reading.problem
-    if not problem.classes:
-        return reading
-    if reading.solution.alpha is None:
-        return replace(reading, notes=(*reading.notes, "Class weights, if any, must be stated."))
-    caps, weights, notes = _caps(reading), problem.sample_weight.copy(), []
-    for sign, label in zip((-1, 1), reading.classes, strict=True):
-        side = problem.y == sign
-        share = float(caps[side].max()) / problem.C
-        stopped = np.count_nonzero(caps[side] >= share * problem.C * (1 - SAME_CAP))
-        if stopped > 1 and 0 < share < 1 - DEFAULT_TOL:
-            weights[side] *= share
-            notes.append(f"The multipliers of class {label!r} imply a class weight of {share:.6g}.")
-    weighted = changed(problem, sample_weight=weights) if notes else problem
-    return replace(reading, problem=weighted, notes=(*reading.notes, *notes))
-
-
-def _with_nu(reading: Reading) -> Reading:
+def _nu(reading: Reading) -> float:
+    """The largest ν that the multipliers allow. It is the true one if any α is at its bound."""
     problem, alpha = reading.problem, np.asarray(reading.solution.alpha)
-    whole = float(problem.sample_weight.sum()) * (_cap(reading) if problem.classes else 1.0)
+    whole = float(problem.sample_weight.sum() * (_caps(reading).max() if problem.classes else 1))
     nu = float(np.abs(alpha).sum()) / whole if whole else math.nan
-    return _with(reading, "ν", nu=min(nu, 1 - SAME_CAP) if nu > 0 else DEFAULT_NU)
+    return min(nu, 1 - SAME_CAP) if nu > 0 else DEFAULT_NU
 
 
-def _with_epsilon(reading: Reading) -> Reading:
+def with_epsilon(reading: Reading) -> Reading:
     with np.errstate(all="ignore"):
-        return _with(reading, "ε", epsilon=implied_epsilon(reading.problem, reading.solution))
+        return with_setting(
+            reading, "ε", epsilon=implied_epsilon(reading.problem, reading.solution)
+        )

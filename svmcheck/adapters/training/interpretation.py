@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from svmcheck.adapters.reading import DEFAULT_NU, Outputs, Reading, Readings, Settings
+from svmcheck.adapters.reading import DEFAULT_NU, Reading, Readings, Settings, UnconfirmedError
 from svmcheck.adapters.stored import StoredFunction, StoredModel
 from svmcheck.adapters.training.alignment import aligned
+from svmcheck.adapters.training.as_deployed import Deployed
 from svmcheck.adapters.training.inference import completed
 from svmcheck.adapters.training.posing import Training, class_weights, training_of
-from svmcheck.adapters.training.support_rows import classes_of_labels, storage_notes, support_rows
+from svmcheck.adapters.training.support_rows import classes_of_labels, support_rows
 from svmcheck.model.arrays import Rows, read_only
 from svmcheck.model.problem import Problem, coefficient_signs
 from svmcheck.model.solution import Solution
@@ -22,8 +23,12 @@ REST = "the rest"
 _PLACEHOLDERS = {"regression": {"epsilon": 0.0}, "one_class": {"nu": DEFAULT_NU}}
 
 
-def interpret(model: StoredModel, X: Any, y: Any, stated: Settings) -> Readings:
-    table, keys, model = aligned(model, X)
+def interpret(model: StoredModel, X: Any, y: Any, stated: Settings, asked: Any = None) -> Readings:
+    """``asked`` are the rows on which to run the model, if they are not those of X."""
+    given, table, keys, model, from_zero = aligned(model, X)
+    model = model if stated.intercept is None else replace(model, free_intercept=False)
+    if _overrides(stated, model.recorded):  # then no sample weights stand behind a miss
+        model = replace(model, takes_sample_weights=False)
     known = _known(model, stated)
     training = training_of(table, y, model.kernel, model.kind, stated)
     if model.target_scaling is not None and training.targets is not None:
@@ -34,24 +39,41 @@ def interpret(model: StoredModel, X: Any, y: Any, stated: Settings) -> Readings:
         weights = class_weights(known.class_weight, training.class_of_row, training.classes)
         training = replace(training, class_weights=weights)
     support = support_rows(model, training, keys, class_of_label)
-    notes += storage_notes(model, training, support)
-    guessed = {
-        k: v for k, v in vars(model.assumed).items() if v is not None and vars(known)[k] is None
-    }
+    shown, unconfirmed = None, None
+    try:
+        shown = model.run and model.run(given if asked is None else asked)
+    except UnconfirmedError as error:
+        unconfirmed = str(error)
+    deployed = Deployed(model, table, support, from_zero, shown)
     settings = known.over(model.assumed)
+    turned = [_turned(f, k, class_of_label) for k, f in enumerate(model.functions)]
+    turned.sort(key=lambda t: (t[0].negative or 0, t[0].positive))
 
     def readings() -> Iterator[Reading]:
-        turned = (_turned(f, k, class_of_label) for k, f in enumerate(model.functions))
-        for f, column, sign in sorted(turned, key=lambda t: (t[0].negative or 0, t[0].positive)):
-            yield _reading(model, training, f, support, settings, (column, sign))
+        return (_reading(training, f, support, settings) for f, _, _ in turned)
+
+    def parts() -> Iterator[Reading]:
+        whole = completed(readings, model, settings)
+        for part, (f, column, sign) in zip(whole, turned, strict=True):
+            weights = {training.class_weights[k] for k in (f.negative, f.positive) if k is not None}
+            yield replace(
+                part,
+                outputs=deployed.outputs(part.rows, column, sign),
+                predictor=partial(deployed.predicted, column, sign),
+                blur=deployed.blur(column),
+                ignored_weights=model.ignores_class_weights and len(weights) > 1,
+            )
 
     return Readings(
-        parts=completed(readings, model, settings),
+        parts=parts(),
         source=model.source,
         classes=training.classes,
         rows=table.shape[0],
         notes=(*model.notes, *notes),
-        assumption=_assumption(guessed),
+        assumption=_assumption(model.assumed, known),
+        contradiction=shown and shown.contradiction,
+        unconfirmed=unconfirmed,
+        live=model.rounding is None,
     )
 
 
@@ -61,6 +83,11 @@ def _known(model: StoredModel, stated: Settings) -> Settings:
     replaced = stated.C if model.kind == "classification" else stated.epsilon
     known = stated.over(own if replaced is None else replace(own, nu=None))
     return replace(known, C=1.0) if model.kind == "one_class" else known
+
+
+def _overrides(stated: Settings, recorded: Settings) -> bool:
+    pairs = ((vars(stated)[name], vars(recorded)[name]) for name in ("C", "nu", "epsilon"))
+    return any(None not in pair and pair[0] != pair[1] for pair in pairs)
 
 
 def _turned(
@@ -75,19 +102,12 @@ def _turned(
     return (f.negated(), column, -1) if backwards else (f, column, 1)
 
 
-def _reading(
-    model: StoredModel,
-    training: Training,
-    f: StoredFunction,
-    support: Rows,
-    settings: Settings,
-    output: tuple[int, int],
-) -> Reading:
+def _reading(training: Training, f: StoredFunction, support: Rows, settings: Settings) -> Reading:
     """What is still to be inferred has a placeholder in the problem."""
     rows = read_only(training.rows_of(f.negative, f.positive))
     names = ("C", "nu", "epsilon", "loss", "intercept", "intercept_scaling", "assume_psd")
     arguments = {name: vars(settings)[name] for name in names if vars(settings)[name] is not None}
-    placeholders = _PLACEHOLDERS.get(model.kind, {})
+    placeholders = _PLACEHOLDERS.get(training.kind, {})
     problem = training.problem(f.negative, f.positive, **placeholders | arguments)
     classes, name = problem.classes, None
     if f.negative is None and f.positive is not None:
@@ -100,7 +120,6 @@ def _reading(
         classes=classes,
         name=name,
         cut=partial(training.table, rows),
-        outputs=_outputs(model, rows, *output),
     )
 
 
@@ -116,14 +135,10 @@ def _solution(problem: Problem, f: StoredFunction, rows: Rows, support: Rows) ->
     return Solution(alpha, f.w, f.b)
 
 
-def _outputs(model: StoredModel, rows: Rows, column: int, sign: int) -> Outputs | None:
-    if (sample := model.sample) is None:
-        return None
-    _, own, sampled = np.intersect1d(rows, sample.rows, assume_unique=True, return_indices=True)
-    return Outputs(own, sign * sample.values[sampled, column], sample.roundoff)
-
-
-def _assumption(guessed: dict[str, Any]) -> str | None:
+def _assumption(assumed: Settings, known: Settings) -> str | None:
+    guessed = {k: v for k, v in vars(assumed).items() if v is not None and vars(known)[k] is None}
+    if known.over(assumed).intercept != "penalized":
+        guessed.pop("intercept_scaling", None)
     if not guessed:
         return None
     values = " and ".join(f"{name} = {value}" for name, value in guessed.items())

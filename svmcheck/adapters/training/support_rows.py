@@ -1,31 +1,25 @@
 """Find a model's classes and support vectors in its training data."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from svmcheck.adapters.reading import DEFAULT_C, DEFAULT_NU, WrongDataError
 from svmcheck.adapters.stored import StoredModel
-from svmcheck.adapters.tolerances import NAMED_ROW, NOTABLE_STORAGE_ERROR, RECOMPUTED_ROW
+from svmcheck.adapters.tolerances import NAMED_ROW
 from svmcheck.adapters.training.classes import LABELS_SHOWN, find_class, listed
 from svmcheck.adapters.training.matching import (
     UNMATCHED,
     Precision,
     match_rows,
     rows_differ,
-    with_width,
 )
 from svmcheck.adapters.training.mismatch import explanation
 from svmcheck.adapters.training.posing import Training
 from svmcheck.checks.tiles import blocks
 from svmcheck.model.arrays import Matrix, Rows, Vector
 from svmcheck.model.errors import InputError
-from svmcheck.model.kernel import kernel_matrix
 from svmcheck.runtime.parallel import in_threads
-
-_SAMPLED_ROWS = 32
-"""The rows on which the effect of a file's rounding is measured."""
 
 _COMPARED_ENTRIES = 2**17
 
@@ -104,14 +98,15 @@ def _holds(model: StoredModel, training: Training, rows: Rows, due: Rows | None)
         return False
     if due is not None and not np.array_equal(training.class_of_row[rows], due):
         return False
-    if model.vectors is None or not len(rows):
-        return True
-    # In blocks, since the support vectors may be half of the data.
-    size = max(_COMPARED_ENTRIES * len(rows) // max(model.vectors.size, 1), 1)
-    vectors = model.vectors
+    return model.vectors is None or are_copies(model.vectors, training.X, rows)
+
+
+def are_copies(vectors: Any, X: Matrix, rows: Rows) -> bool:
+    """Whether they are these rows. They are compared in blocks, since they may be half of X."""
+    size = max(_COMPARED_ENTRIES * len(rows) // max(vectors.size, 1), 1)
 
     def differs(block: slice) -> bool:
-        return bool(rows_differ(vectors[block], training.X[rows[block]], NAMED_ROW).any())
+        return bool(rows_differ(vectors[block], X[rows[block]], NAMED_ROW).any())
 
     return not any(in_threads(differs, blocks(len(rows), size)))
 
@@ -134,26 +129,3 @@ def _matched_by_target(model: StoredModel, X: Matrix, targets: Vector) -> Rows:
     repeated = np.ones(len(rows), dtype=bool)
     repeated[np.unique(rows, return_index=True)[1]] = False
     return np.where(repeated, UNMATCHED, rows)
-
-
-def storage_notes(model: StoredModel, training: Training, rows: Rows) -> tuple[str, ...]:
-    """The kernel is evaluated on the training rows. Say so, if the file's rounded copies matter."""
-    X, exact = training.X, model.precision <= RECOMPUTED_ROW or model.float32
-    if model.vectors is None or not len(rows) or exact or model.kernel.name == "precomputed":
-        return ()
-    vectors = with_width(model.vectors, X.shape[1])  # once matched, other columns hold only zeros
-    rounded = vectors.toarray() if isinstance(X, np.ndarray) else vectors
-    sample = X[:: math.ceil(X.shape[0] / _SAMPLED_ROWS)]
-    K_file, K = (kernel_matrix(model.kernel, sample, B) for B in (rounded, X[rows]))
-    worst = 0.0
-    for f in model.functions:
-        c = np.nan_to_num(np.asarray(f.coefficients), posinf=0, neginf=0)  # those fail anyway
-        with np.errstate(all="ignore"):
-            worst = float(np.abs((K_file - K)[:, f.vectors] @ c).max(initial=worst))
-    if not worst > NOTABLE_STORAGE_ERROR:
-        return ()
-    return (
-        f"The file rounds each feature, so its decision values differ by about {worst:.2g} from "
-        "those of the trained model, which was audited. Centre and scale the features before "
-        "training.",
-    )

@@ -9,6 +9,7 @@ from svmcheck.auditing.outputs.by_labels import with_label_cause
 from svmcheck.auditing.outputs.by_scores import by_scores
 from svmcheck.auditing.result import Result
 from svmcheck.checks.outputs import evaluate, label_agreement, score_agreement
+from svmcheck.checks.residual import Residual
 from svmcheck.checks.space import Space
 from svmcheck.model.samples import Samples
 from svmcheck.wording import number
@@ -22,6 +23,16 @@ def held_to_scores(
     agreement = score_agreement(result._judgement.candidate, scores, result.tol)
     if agreement.status == "pass":
         return result
+    return replace(_with_other_scores(result, space, scores, agreement, causes), _provable=False)
+
+
+def _with_other_scores(
+    result: Result,
+    space: Space,
+    scores: Samples,
+    agreement: Residual,
+    causes: Collection[str] | None,
+) -> Result:
     fact = (
         "its decision_function differs from the function of its coefficients by up to "
         f"{number(agreement.value, 2)}"
@@ -45,11 +56,14 @@ def held_to_scores(
 
 
 def held_to_labels(result: Result, labels: Samples, causes: Collection[str] | None) -> Result:
-    if result._judgement is None or result.verdict == "fail":
+    if result._judgement is None:
         return result
     candidate = result._judgement.candidate
     agreement = label_agreement(candidate, labels, result.tol)
-    if agreement.status == "pass" or (agreement.status != "fail" and result.verdict != "pass"):
+    if agreement.status == "pass":
+        return result
+    result = replace(result, _provable=False)
+    if result.verdict in ("fail", agreement.status):
         return result
     fact = f"its predict contradicts the sign of f where |f| is {number(agreement.value, 2)}"
     remedy = "Make predict return the sign of the function that the solver reports."

@@ -32,7 +32,13 @@ def with_evidence(result: AnyResult) -> AnyResult:
 
 def _detached(result: AnyResult, evidence: Evidence) -> AnyResult:
     return replace(
-        result, evidence=evidence, _judgement=None, _problem=None, _solution=None, _shelved=None
+        result,
+        evidence=evidence,
+        _judgement=None,
+        _problem=None,
+        _solution=None,
+        _shelved=None,
+        _predictor=None,
     )
 
 

@@ -38,6 +38,19 @@ def test_a_regression_has_its_targets_scaled_too(tmp_path):
     assert audit(tmp_path / "m.svm", X + 2, y, C=1, epsilon=0.1).verdict == "pass"
 
 
+@pytest.mark.parametrize("stated", [{}, {"C": 1, "epsilon": 0.1}], ids=str)
+def test_the_targets_are_scaled_although_their_file_is_not_found(tmp_path, stated):
+    X, y = targets(50)
+    scaled = standardised(X + 2, tmp_path / "m.scale"), standardised(y, tmp_path / "Rdata.yscale")
+    train(tmp_path / "m.svm", *scaled, "-s 3")
+    result = audit(tmp_path / "m.svm", X + 2, y, **stated)
+    assert (result.verdict, result.problem.epsilon) == ("pass", pytest.approx(0.1, abs=0.01))
+    assert any("targets were standardised" in note for note in result.notes)
+    (tmp_path / "m.scale").unlink()
+    unscaled = audit(tmp_path / "m.svm", scaled[0], y, **stated)
+    assert outcome(unscaled) == ("inconclusive", "wrong_data")
+
+
 @pytest.mark.parametrize("text", ["", "x\n-1 1\n1 0 2\n", "1 0\n", "1 2 3 4\n"])
 def test_another_file_is_no_scale_file(tmp_path, text):
     X, y = clusters()

@@ -21,14 +21,16 @@ def opencv(path, X, y, svm_type="C_SVC", kernel="RBF", iterations=10**6, **setti
     return path
 
 
-def onnx(path, model, X, dtype=np.float32):
+def onnx(path, model, X, dtype=np.float32, **options):
     with warnings.catch_warnings(), pytest.MonkeyPatch.context() as patch:
         warnings.simplefilter("ignore")  # skl2onnx reads attributes that are deprecated
         # skl2onnx 1.20 imports two estimators that scikit-learn 1.10 has removed.
         for name in ("PassiveAggressiveClassifier", "PassiveAggressiveRegressor"):
             if not hasattr(linear_model, name):
                 patch.setattr(linear_model, name, type(name, (), {}), raising=False)
-        converted = pytest.importorskip("skl2onnx").to_onnx(model, X[:1].astype(dtype))
+        converted = pytest.importorskip("skl2onnx").to_onnx(
+            model, X[:1].astype(dtype), options=options or None
+        )
     path.write_bytes(converted.SerializeToString())
     return path
 

@@ -49,7 +49,8 @@ def test_class_weights_are_inferred_with_c(tmp_path):
         result = audit(model, X, y)
         assert (result.verdict, result.problem.C) == ("pass", 2)
         assert any("imply a class weight of 0.25" in note for note in result.notes)
-    assert audit(live, X, y, C=0.5).verdict == "fail"
+    assert audit(live, X, y, C=0.5).verdict == "inconclusive"
+    assert audit(live, X, y, C=0.5, class_weight={1: 1}).verdict == "fail"
 
 
 def test_equal_rows_with_other_targets(tmp_path):
@@ -71,12 +72,13 @@ def train_linear(path, X, y, options):
 @pytest.mark.parametrize("solver", [1, 2, 3])
 @pytest.mark.parametrize("labels", [(-1, 1), (0, 1), (2, 1), (2, 3, 1)], ids=str)
 def test_liblinear_classifiers(tmp_path, labels, solver, bias):
-    X, y = clusters(labels)
+    (X, y), form = clusters(labels), "none" if bias < 0 else "penalized"
     live = train_linear(tmp_path / "m", X, y, f"-s {solver} -B {bias} -c 0.05 -w1 3 -e 1e-6")
     assert audit(tmp_path / "m", X, y, C=0.05, class_weight={1: 3}).verdict == "pass"
     result = audit(live, as_dicts(X), y, class_weight={1: 3})
     assert (result.verdict, result.problem.C, inferred(result)) == ("pass", 0.05, True)
-    assert audit(live, X, y, C=0.05).verdict == "fail"
+    assert audit(live, X, y, C=0.05).verdict == "inconclusive"
+    assert audit(live, X, y, C=0.05, class_weight={1: 1}, intercept=form).verdict == "fail"
 
 
 @pytest.mark.parametrize("solver", [11, 12, 13])
@@ -102,7 +104,11 @@ def test_liblinear_one_class(tmp_path):
 def test_an_unpenalised_bias_leaves_no_trace_in_the_file(tmp_path):
     X, y = blobs(80)
     train_linear(tmp_path / "m", X + 3, y, "-s 2 -B 1 -R -c 0.1 -e 1e-8")
-    assert outcome(audit(tmp_path / "m", X + 3, y, C=0.1)) == ("fail", "intercept_penalized")
+    unstated = audit(tmp_path / "m", X + 3, y, C=0.1)
+    assert outcome(unstated) == ("inconclusive", "intercept_penalized")
+    assert "is optimal with a free intercept" in unstated.summary
+    assert audit(tmp_path / "m", X + 3, y).verdict != "fail"
+    assert audit(tmp_path / "m", X + 3, y, C=0.1, intercept="penalized").verdict == "fail"
     assert audit(tmp_path / "m", X + 3, y, C=0.1, intercept="free").verdict == "pass"
 
 

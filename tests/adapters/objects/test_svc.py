@@ -201,7 +201,6 @@ class Renamed(SVC):
 
 class Shifted(SVC):
     def decision_function(self, X):
-        assert len(X) <= 256
         return super().decision_function(X) + 1
 
 

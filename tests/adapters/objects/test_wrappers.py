@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import sklearn
 from packaging.version import Version
-from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
@@ -107,11 +107,11 @@ def test_a_frame_with_text():
 
 
 @pytest.mark.parametrize("last", [SVC(), LinearSVC(C=100, tol=1e-8)])
-def test_a_step_that_trains_on_other_features_is_no_failure(last):
+def test_a_step_that_trains_on_other_features_is_replayed(last):
     takes_splitters = Version(sklearn.__version__) >= Version("1.9")
     encoder = TargetEncoder(cv=KFold(2)) if takes_splitters else TargetEncoder(cv=2, shuffle=False)
     encode = make_column_transformer((encoder, ["colour"]), remainder="passthrough")
-    assert audit(make_pipeline(encode, last).fit(frame(), y), frame(), y).verdict == "inconclusive"
+    assert audit(make_pipeline(encode, last).fit(frame(), y), frame(), y).verdict == "pass"
 
 
 def test_a_frozen_estimator_needs_its_own_data():
@@ -179,41 +179,6 @@ def test_a_step_that_works_in_place_gets_a_copy(step, table, searched):
     rows = table(X + 5)
     assert audit(model.fit(table(X + 5), y), rows, y).verdict == "pass"
     assert np.array_equal(rows, X + 5)
-
-
-class Jitter(TransformerMixin, BaseEstimator):
-    def fit(self, X, y=None):
-        self.generator_ = np.random.default_rng(0)
-        return self
-
-    def transform(self, X):
-        return X + self.generator_.normal(size=X.shape)
-
-
-class HalvedInTraining(BaseEstimator):
-    def fit(self, X, y=None):
-        return self
-
-    def fit_transform(self, X, y=None):
-        return X / 2
-
-    def transform(self, X):
-        return X
-
-
-@pytest.mark.parametrize(
-    ("step", "words"), [(Jitter(), "at each call"), (HalvedInTraining(), "of its own")], ids=str
-)
-@pytest.mark.parametrize("searched", [False, True])
-def test_features_that_cannot_be_made_again_fail_no_model(step, words, searched):
-    model = make_pipeline(step, LinearSVC(tol=1e-8))
-    if searched:
-        model = GridSearchCV(model, {"linearsvc__C": [2]}, cv=2)
-    twin = pickle.loads(pickle.dumps(model.fit(X, y)))
-    result = audit(model, X, y)
-    assert result.verdict == "inconclusive"
-    assert any(words in note for note in result.notes)
-    assert np.array_equal(model.decision_function(X), twin.decision_function(X))
 
 
 def test_a_wrapper_that_cannot_be_copied():

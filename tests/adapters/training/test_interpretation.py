@@ -1,5 +1,4 @@
 import json
-import re
 
 import numpy as np
 import pytest
@@ -102,10 +101,8 @@ def test_features_that_the_file_rounds_noticeably(path):
     reading = read(path, far)
     assert_allclose(decision_values(reading), libsvm_values(model, as_dicts(far)), atol=1e-10)
     saved = libsvm_values(libsvm().svm_load_model(str(path)), as_dicts(far))
-    true_error = np.abs(saved - decision_values(reading)).max()
-    reported = float(re.search(r"by about (\S+)", reading.notes[0])[1])
-    assert true_error / 2 < reported < 1.1 * true_error  # it is printed to two digits
-    assert "rounds each feature" in reading.notes[0]
+    assert np.abs(saved - decision_values(reading)).max() > 1e-4
+    assert_allclose(reading.outputs.values, saved, atol=1e-8)
 
 
 @pytest.mark.parametrize("digits", [8, 9, 10])

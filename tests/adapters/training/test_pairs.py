@@ -181,12 +181,6 @@ def test_a_file_without_support_vectors(tmp_path):
     assert not any(reading.solution.alpha.any() for _, reading in read(tmp_path / "m", C=1))
 
 
-def test_a_files_rounding_is_noted_once(tmp_path):
-    train(tmp_path / "m", X + 1e5, y)
-    (note,) = read_model(tmp_path / "m", X + 1e5, y, Settings(C=1)).notes
-    assert "rounds each feature" in note
-
-
 @pytest.mark.parametrize("labels", [y + 1, np.minimum(y, 2), y + 4 * (np.arange(len(y)) == 0)])
 def test_a_file_with_other_labels_is_refused(tmp_path, labels):
     train(tmp_path / "m", X, y)

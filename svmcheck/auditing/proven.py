@@ -1,0 +1,76 @@
+"""The new rows on which a model provably predicts what every optimum does."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from svmcheck import limits
+from svmcheck.adapters.reading import Predictor
+from svmcheck.checks.bounds import Certificate, certify
+from svmcheck.checks.enclosure import Enclosure, proven_agreement
+from svmcheck.checks.form import Form
+from svmcheck.checks.kernel_space import float_space
+from svmcheck.checks.tiles import blocks
+from svmcheck.checks.verdict import Judgement
+from svmcheck.model.arrays import Mask, Matrix, dense
+from svmcheck.model.errors import InputError
+from svmcheck.model.kernel import is_psd_by_theorem
+from svmcheck.model.problem import Problem
+
+
+def proven_predictions(judgement: Judgement | None, predictor: Predictor | None, X: Any) -> Mask:
+    """Both f and the model itself, where it can be asked, must have the optimum's sign."""
+    if judgement is None or judgement.best is None:
+        raise InputError(
+            "Proving predictions takes a finite model of a problem that has an optimum, and "
+            "the result as `check` returned it: a copy or a pickle does not keep the data."
+        )
+    form = judgement.candidate.form
+    _require_signs(form)
+    features, own = (X, None) if predictor is None else predictor(X)
+    rows = form.new_rows(features)
+    with np.errstate(all="ignore"):
+        enclosure = Enclosure(_lifted(judgement.best, _joint_lift(form, rows)))
+        optimal = proven_agreement(judgement.candidate, enclosure, rows)
+    return optimal != 0 if own is None else optimal * own > 0
+
+
+def _require_signs(form: Form) -> None:
+    if form.mirrored:
+        raise InputError("A regression predicts no sign to prove. See w_error_bound.")
+    if form.kernel.name == "precomputed":
+        raise InputError(
+            "Proving a prediction takes K(x, x), which a precomputed kernel does not give for "
+            "new rows. State the kernel as a Kernel or a function."
+        )
+
+
+def _joint_lift(form: Form, new: Matrix) -> float:
+    """Cauchy-Schwarz needs K to stay PSD when a new row joins the training rows."""
+    if is_psd_by_theorem(form.kernel) or form.problem.assume_psd:
+        return 0.0
+    n, lift = len(form.y), 0.0
+    room = max(min(max(n, limits.SPECTRUM_ROWS), limits.PROOF_ROWS - n), 1)
+    for strip in blocks(new.shape[0], room):
+        if isinstance(form.X, np.ndarray):
+            X: Any = np.vstack([form.X, dense(new[strip])])
+        else:
+            X = sparse.vstack([form.X, sparse.csr_array(new[strip])])
+        spectrum = Form(Problem(X, None, kernel=form.kernel, kind="one_class", nu=1 / 2)).spectrum
+        if not spectrum.psd:
+            reason, remedy = spectrum.objection
+            raise InputError(
+                f"Nothing can be proven about these rows: with them, {reason}. {remedy}"
+            )
+        lift = max(lift, spectrum.lift)
+    return lift
+
+
+def _lifted(certificate: Certificate, lift: float) -> Certificate:
+    candidate = certificate.candidate
+    if lift <= candidate.form.spectrum.lift:
+        return certificate
+    space = float_space(Form(candidate.form.problem, least_lift=lift))
+    return certify(replace(candidate, space=space, f=replace(candidate.f, witness=None)))

@@ -1,0 +1,97 @@
+"""A proven prediction is the model's own, on rows as the user has them, and is the optimum's."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, OneClassSVM
+
+from svmcheck import InputError, Kernel, Problem, Solution, audit, check, solve
+from tests.adapters.files.writers import onnx
+from tests.adapters.helpers import as_dicts, blobs, train
+
+X, y = blobs(100)
+NEW = blobs(400, seed=1)[0]
+RAW, RAW_NEW = 30 * X - 50, 30 * NEW - 50
+
+
+def scaled(**settings):
+    return make_pipeline(StandardScaler(), SVC(kernel="linear", **settings))
+
+
+OPTIMAL = scaled(tol=1e-9).fit(RAW, y).predict(RAW_NEW)
+
+
+@pytest.mark.filterwarnings("ignore:Solver terminated early")
+@pytest.mark.parametrize(
+    "model",
+    [
+        scaled(max_iter=10),
+        scaled(max_iter=30),
+        CalibratedClassifierCV(scaled(), ensemble=False, method="isotonic"),
+    ],
+    ids=["10 steps", "30 steps", "calibrated"],
+)
+def test_a_wrapper_takes_raw_rows_and_has_the_last_word(model):
+    proven = audit(model.fit(RAW, y), RAW, y).proven_predictions(RAW_NEW)
+    agrees = model.predict(RAW_NEW) == OPTIMAL
+    assert not agrees.all()
+    assert not (proven & ~agrees).any()
+    assert proven.sum() > 0.8 * agrees.sum()
+
+
+def test_a_graph_takes_raw_rows(tmp_path):
+    model = scaled(tol=1).fit(RAW, y)
+    proven = audit(onnx(tmp_path / "m", model, RAW), RAW, y, C=1).proven_predictions(RAW_NEW)
+    np.testing.assert_array_equal(proven, model.predict(RAW_NEW) == OPTIMAL)
+
+
+def test_a_libsvm_file_takes_its_own_rows(tmp_path):
+    train(tmp_path / "m", X, y, "-e 1e-6")
+    result = audit(tmp_path / "m", X, y, C=1)
+    assert result.proven_predictions(NEW).mean() > 0.95
+    assert (result.proven_predictions(as_dicts(NEW)) == result.proven_predictions(NEW)).all()
+
+
+@pytest.mark.parametrize("library", [SVC, OneClassSVM])
+def test_a_model_that_errs_only_on_new_rows_is_not_proven_there(library):
+    class Homesick(library):
+        def predict(self, rows):
+            return np.where(rows[:, 0] > X[:, 0].max(), -1, 1) * super().predict(rows)
+
+    model, new = Homesick(gamma=0.1, tol=1e-7).fit(X, y), np.array([[0.5, 0.5, 0], [9.0, 9, 9]])
+    form = {"y": y} if library is SVC else {"y": None, "kind": "one_class", "nu": 0.5}
+    problem = Problem(X, kernel=Kernel("rbf", gamma=0.1), **form)
+    results = [audit(model, X, y)] + [check(problem, model)] * (library is OneClassSVM)
+    for result in results:
+        assert (result.verdict, result.proven_predictions(new).tolist()) == ("pass", [True, False])
+
+
+def test_nothing_is_proven_of_scores_that_contradict_the_coefficients():
+    problem = Problem(X, y)
+    best = solve(problem)
+    wrong = Solution(
+        best.alpha, b=best.b, decision_function=lambda A: best.decision_function(A) + 1
+    )
+    assert check(problem, best).proven_predictions(NEW).all()
+    assert not check(problem, wrong).proven_predictions(NEW).any()
+
+
+@pytest.mark.parametrize("table", [np.asarray, sparse.csr_array])
+def test_a_function_is_proven_psd_on_the_new_rows_too(table):
+    problem = Problem(table(X), y, kernel=rbf_kernel)
+    assert check(problem, solve(problem)).proven_predictions(table(np.vstack([NEW, X]))).all()
+
+
+def test_a_function_that_is_psd_on_the_training_rows_alone():
+    def minkowski(A, B):
+        return A @ np.diag([1.0, -1.0]) @ B.T
+
+    rows, answer = [[-1, 0], [1, 0]], Solution([0.5, 0.5], b=0)
+    result = check(Problem(rows, [-1, 1], kernel=minkowski), answer)
+    assert (result.verdict, result.proven_predictions([[3, 0]]).all()) == ("pass", True)
+    with pytest.raises(InputError, match="negative eigenvalue"):
+        result.proven_predictions([[3, 1]])
