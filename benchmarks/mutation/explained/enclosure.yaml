@@ -34,7 +34,7 @@ Enclosure.signs:
   - values + error < -self.shifts.high → values + error <= -self.shifts.high
 proven_agreement:
   Differs only at an exact tie, where either side is right:
-  - values * enclosure.signs(X) > (error + candidate.scores.drift) * BOUND_INFLATION → values * enclosure.signs(X) >= (error + candidate.scores.drift) * BOUND_INFLATION
+  - values * signs > (error + candidate.scores.drift) * BOUND_INFLATION → values * signs >= (error + candidate.scores.drift) * BOUND_INFLATION
 distance_to_optimum:
   Only whether the sum is finite matters:
   - mine.norm.high + theirs.norm.high → mine.norm.high - theirs.norm.high
