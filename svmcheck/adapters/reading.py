@@ -145,6 +145,8 @@ class UnconfirmedError(InputError):
 class WrongDataError(InputError):
     """The model was not trained on these rows. An audit reports that as its result."""
 
+    finding = "this is not the model's training data"
+
     def __init__(self, fact: str, remedy: str, problem: Problem, source: str) -> None:
         super().__init__(f"{fact}. {remedy}")
         self.fact, self.remedy, self.problem, self.source = fact, remedy, problem, source

@@ -61,6 +61,7 @@ class Shown(NamedTuple):
         dissent: The rows on which another of its outputs, such as the label, contradicts those.
         conflict: Which two outputs these are, as a clause.
         roundoff, signs: As in `Outputs`.
+        moved: Rows whose label is not that of the scores, if only by a near tie or a calibration.
     """
 
     scores: Dense
@@ -68,6 +69,7 @@ class Shown(NamedTuple):
     conflict: str
     roundoff: float | None
     signs: bool = False
+    moved: Mask | bool = False
 
     @property
     def contradiction(self) -> str | None:
@@ -76,7 +78,7 @@ class Shown(NamedTuple):
 
     def predictions(self, column: int) -> Vector:
         """The sign of one function, and 0 where the model's outputs disagree."""
-        return np.asarray(np.sign(self.scores[:, column]) * ~self.dissent)
+        return np.asarray(np.sign(self.scores[:, column]) * ~(self.dissent | self.moved))
 
 
 class Rounding(NamedTuple):

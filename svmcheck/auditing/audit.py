@@ -108,7 +108,7 @@ def audit_model(model: Model, X: Any, y: Any, stated: Settings, tol: float, *, l
     if readings.contradiction is not None:
         result = contradicted(result, readings.contradiction, live=readings.live)
     if readings.unconfirmed is not None:
-        result = unconfirmed(result, readings.unconfirmed)
+        result = unconfirmed(result, readings.unconfirmed, live=readings.live)
     notes = (*readings.notes, *filter(None, [readings.assumption]), *result.notes)
     return replace(result, source=readings.source, notes=notes)
 
@@ -172,7 +172,7 @@ def _of_part(part: Reading, assumption: str | None, tol: float, loo: bool) -> Re
 
 def _of_wrong_data(error: WrongDataError, tol: float) -> Result:
     """The model may well be the optimum of the data that it did see."""
-    fact = f"this is not the model's training data, so nothing could be checked: {error.fact}"
+    fact = f"{error.finding}, so nothing could be checked: {error.fact}"
     outcome = Outcome("inconclusive", fact, error.remedy, "wrong_data", "support-vectors")
     result = bare_result(
         Form(error.problem), tol, outcome, WHOLE_LINE, "It needs the training data."

@@ -34,6 +34,9 @@ _NESTED = {
 _EVERYDAY = ("name", "training", *KEYS[TABLE].split())
 """Keys that are also plain words, and so the user's own outside their place."""
 
+_FILLED_IN = ("b", "C", "gamma")
+"""The numbers that are found or assumed if they are absent."""
+
 _OWN = re.compile(r"(n_|num_|n[A-Z])..+|score|height|logs|probs|proof|parts|failure")
 """Counts and words that only resemble a key, and the keys that svmcheck itself adds."""
 
@@ -41,6 +44,9 @@ _ORNAMENTS = re.compile(
     r"^(svm|model|final|fitted|learned|optimal|opt|best)|(value|val|term|vector|star|opt|hat)$"
 )
 """What leaves the meaning of a word alone, as in final_bias and b_star."""
+
+
+_WORDS = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])")
 
 
 class _Synonyms(NamedTuple):
@@ -86,7 +92,7 @@ _SYNONYMS = (
         'It is "free", "none" or "penalized". The fitted number is "b" in "solution".',
     ),
     _Synonyms(PROBLEM, "intercept_scaling", "intercept_scale bias_scale bias_scaling"),
-    _Synonyms(PROBLEM, "sample_weight", "instance_weight case_weight row_weight", "sw"),
+    _Synonyms(PROBLEM, "sample_weight", "instance_weight case_weight row_weight sample_wt", "sw"),
     _Synonyms(
         PROBLEM,
         "sample_weight",
@@ -137,8 +143,8 @@ _SYNONYMS = (
     _Synonyms(
         SOLUTION,
         "alpha",
-        "α multiplier lagrange_multiplier",
-        "a lambda dual dual_variable lagrange",
+        "α alfa multiplier lagrange_multiplier",
+        "a lambda dual dual_var dual_variable lagrange",
         'Multipliers that carry the sign of their label are "dual_coef".',
     ),
     _Synonyms(
@@ -152,7 +158,7 @@ _SYNONYMS = (
         SOLUTION,
         "b",
         "bias biases bias_term intercept_term b0 w0 beta0",
-        "intercept offset constant theta0",
+        "intercept icpt offset constant const theta0",
     ),
     _Synonyms(
         SOLUTION, "b", "rho ρ", "threshold", "It is added in f = w·x + b, so b = −rho of LIBSVM."
@@ -230,10 +236,20 @@ def _remedy(key: str, place: str, entries: dict[str, Any]) -> str | None:
     near = (meant for name, letters, meant in meanings if _resembles(word, name, letters))
     bare = _ORNAMENTS.sub("", word) if place != TOP else word  # there y_hat is the user's own
     ornate = (meant for name, _, meant in meanings if meant.place == place and name == bare)
-    if (meant := next(chain(exact, near, ornate), None)) is None:
+    if (meant := next(chain(exact, near, ornate, _stand_ins(key, place, entries)), None)) is None:
         return None
     where = "" if meant.place == place else f" in {meant.place}"
     return f'Write "{meant.key}"{where}. {meant.caution}'.rstrip()
+
+
+def _stand_ins(key: str, place: str, entries: dict[str, Any]) -> Iterator[_Synonyms]:
+    """Where b, C or gamma is absent, less will do: one word of several, as in bias_avg, or any slip."""
+    words = [_plain(word) for word in _WORDS.findall(key)]
+    for row in _SYNONYMS if words[:1] != ["own"] else ():
+        if row.place == place and row.key in _FILLED_IN and row.key not in entries:
+            for name in map(_plain, (row.key, *row.anywhere.split())):
+                if name in words or _resembles(_plain(key), name, _OWN_PLACE_LETTERS):
+                    yield row
 
 
 def _meanings(place: str, entries: dict[str, Any]) -> Iterator[tuple[str, int, _Synonyms]]:

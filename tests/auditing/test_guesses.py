@@ -72,6 +72,26 @@ def test_sample_weights_that_were_not_passed(model):
     assert audit(model, X, y, sample_weight=np.ones(80)).verdict == "fail"
 
 
+@pytest.mark.parametrize(
+    "weights",
+    [WEIGHTS, 10 * WEIGHTS, 0.97 ** np.arange(80), np.where(np.arange(80) < 12, 10, 1)],
+    ids=["uniform", "large", "decaying", "a few heavy"],
+)
+@pytest.mark.parametrize("library", [svm.SVC, svm.SVR, svm.NuSVR, svm.OneClassSVM])
+def test_no_pattern_of_sample_weights_fails_a_right_model(library, weights):
+    t = X[:, 0] + y if library in (svm.SVR, svm.NuSVR) else y
+    model = library(tol=1e-7).fit(X, t, sample_weight=weights)
+    assert audit(model, X, t, sample_weight=weights).verdict == "pass"
+    assert audit(model, X, t).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("library", [svm.SVC, svm.NuSVC, svm.SVR, svm.NuSVR, svm.OneClassSVM])
+@pytest.mark.filterwarnings("ignore")
+def test_no_sample_weights_excuse_a_solver_that_stopped_early(library):
+    t = X[:, 0] + y if library in (svm.SVR, svm.NuSVR) else y
+    assert audit(library(max_iter=5).fit(X, t), X, t).verdict == "fail"
+
+
 def test_each_pair_of_a_nu_svc_in_onnx_has_its_own_c(tmp_path):
     X, y = clusters((4, 1, 7))
     result = audit(onnx(tmp_path / "m", svm.NuSVC(nu=0.2, tol=1e-8).fit(X, y), X), X, y)

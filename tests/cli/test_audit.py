@@ -119,7 +119,7 @@ def test_sample_weights_in_an_archive_are_used_once_they_are_named(tmp_path):
     command = "audit", tmp_path / "m", tmp_path / "d.npz", "--allow-pickle"
     unweighted = unwrapped(svmcheck(*command).stdout)
     assert "'w' not used" in unweighted
-    assert "No model keeps its sample weights" in unweighted
+    assert "optimal for some sample weights" in unweighted
     assert svmcheck(*command, "--sample-weight", "w").returncode == 0
 
 

@@ -124,6 +124,17 @@ def test_the_users_own_keys_further_in_are_listed(own):
     )
 
 
+@pytest.mark.parametrize("key", ["bia", "baias", "bias0", "bias_final", "b_avg", "finalBias2"])
+def test_less_will_do_for_a_key_that_is_absent(key):
+    with pytest.raises(InputError, match='Write "b"'):
+        parse_case(having(f"solution.{key}"))
+    parse_case(having(f"solution.own_{key}"))
+
+
+def test_beside_the_key_itself_a_longer_name_is_the_users_own():
+    assert "b_avg" in notes_on_keys(having("solution.b", "solution.b_avg"))[0]
+
+
 def test_a_long_list_is_cut():
     (note,) = notes_on_keys(having(*(f"problem.setting{k}" for k in range(35))))
     assert note.endswith("problem.setting29 and 5 more.")

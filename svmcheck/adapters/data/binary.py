@@ -90,14 +90,7 @@ def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
         key for key, array in arrays.items() if array.shape in ((X.shape[0],), (X.shape[0], 1))
     ]
     if wanted.kind != "one_class":
-        _require_label_shapes(
-            path,
-            name,
-            X.shape[0],
-            {k: a for k, a in arrays.items() if k not in vectors},
-            wanted,
-            alone=not vectors,
-        )
+        _require_label_shapes(path, name, X.shape[0], arrays, vectors, wanted)
     if wanted.header or (wanted.index and (vectors or not isinstance(X, np.ndarray))):
         raise InputError(
             f"{path} is an .npz file, whose features have no header and no index column. Leave out "
@@ -140,13 +133,19 @@ def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
 
 
 def _require_label_shapes(
-    path: FilePath, matrix: str, rows: int, misfits: dict[str, Any], wanted: Wanted, *, alone: bool
+    path: FilePath,
+    matrix: str,
+    rows: int,
+    arrays: dict[str, Any],
+    vectors: list[str],
+    wanted: Wanted,
 ) -> None:
     """Refuse an array that may be meant as the labels, but has not one value for each row."""
-    for name, array in misfits.items():
-        about_columns = array.size <= 1 or name in _COLUMN_ARRAYS
-        likely = name in _LABEL_ARRAYS or (alone and not about_columns)
-        if name == wanted.label or (likely and wanted.label is None):
+    usual = next((name for name in _LABEL_ARRAYS if name in arrays), None)
+    for name, array in arrays.items():
+        about_rows = array.size > (rows // 2 if vectors else 1) and name not in _COLUMN_ARRAYS
+        likely = name == (wanted.label or usual) or (not (wanted.label or usual) and about_rows)
+        if likely and name not in vectors:
             raise InputError(
                 f"{path}: {name!r:.40} has the shape {array.shape}, but labels for the "
                 f"{count(rows, 'row')} of {matrix!r:.40} need the shape ({rows},). Save one label "

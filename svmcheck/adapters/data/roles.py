@@ -169,6 +169,9 @@ def _likely_label(table: Table, columns: list[int], wanted: Wanted) -> int | Non
         return columns[0]
     named = [k for k in columns if _is_named_as_label(table, k, columns, wanted)]
     known = [k for k in columns if table.is_text(k) and table.is_among(k, wanted.words)]
+    if len(named) == 1 and table.name(named[0]).casefold() == "class":  # a ticket has one too
+        ends = [] if named[0] in (columns[0], columns[-1]) else [columns[0], columns[-1]]
+        named += [k for k in ends if _could_be_classes(table, k) and _values(table, k) == 2]
     candidates = named or known or _shaped_as_labels(table, columns, wanted)
     if len(candidates := [k for k in candidates if k in known] or candidates) == 1:
         return candidates[0]
@@ -205,7 +208,11 @@ def _shaped_as_labels(table: Table, columns: list[int], wanted: Wanted) -> list[
     first, last = columns[0], columns[-1]
     few = [k for k in columns if k not in words and _could_be_classes(table, k)]
     if len(words) != 1:
-        return words + [k for k in few if k in (first, last)]
+        # A label is seldom first, so there it is in doubt beside a column of the same values.
+        own = set(table.columns[first].tolist()) if first in few and table.names else None
+        return words + [
+            k for k in few if k in (first, last) or set(table.columns[k].tolist()) == own
+        ]
     # The text could be a feature that was never encoded, as in "sex, age, survived".
     rivals = [k for k in few if _values(table, k) <= _values(table, words[0]) or few == [last]]
     if words == [last] and len(rivals) == len(columns) - 1 > 1:

@@ -14,11 +14,12 @@ from svmcheck.adapters.files.onnx_graph import Graph
 from svmcheck.adapters.reading import UnconfirmedError
 from svmcheck.adapters.stored import Shown, StoredModel
 from svmcheck.adapters.tolerances import FLOAT32_FEATURE, SAME_OUTPUT
-from svmcheck.adapters.votes import unelected
+from svmcheck.adapters.votes import unelected, winners
 from svmcheck.checks.tiles import TILE, blocks
 from svmcheck.limits import INTERPRETED_KERNEL_VALUES
 from svmcheck.model.arrays import Dense, Mask, Matrix, dense
 from svmcheck.runtime import progress
+from svmcheck.tolerances import DEFAULT_TOL
 
 _SCORES = "svmcheck.scores"
 _CLASSES = "class_labels"
@@ -46,14 +47,20 @@ class Runner:
                 "checked"
             )
         conflict = f"its output {worst!r:.40} contradicts the scores of its SVM"
-        return Shown(scores, np.any(list(dissent.values()), axis=0), conflict, None)
+        labels = list(worded.values())
+        if not labels and chances is not None:
+            labels = [winners(chances, self.model.labels)[:, None]]
+        moved = np.any([self._of_labels(each, scores, None, tie=0) for each in labels], axis=0)
+        return Shown(scores, np.any(list(dissent.values()), axis=0), conflict, None, moved=moved)
 
     def _holds_labels(self, table: Any) -> bool:
         if self.model.kind == "one_class" and np.isin(table, (-1, 0, 1)).all():
             return True
         return bool(self.model.kind != "regression" and table.dtype.kind != "f")
 
-    def _of_labels(self, table: Any, scores: Dense, chances: Dense | None) -> Mask:
+    def _of_labels(
+        self, table: Any, scores: Dense, chances: Dense | None, tie: float = DEFAULT_TOL
+    ) -> Mask:
         """A calibrated model predicts its likeliest class."""
         classes = self.model.labels or (-1, 1)
         sides = [f.sides for f in self.model.functions]
@@ -62,7 +69,7 @@ class Runner:
         for column in table.T:
             # Without classes the label is the sign of f, which may be 0.
             labels = column if self.model.labels else np.where(scores[:, 0] == 0, 1, column)
-            missed = unelected(labels, classes, sides, scores)
+            missed = unelected(labels, classes, sides, scores, tie)
             if missed.any() and chances is not None and not self._own_probabilities:
                 missed = unelected(labels, classes, each, chances)
             wrong |= missed
@@ -88,18 +95,19 @@ class Runner:
         by_pairs = self.graph.model.op_type == "SVMClassifier"
         if len(self.model.labels) == 2:
             second = -f if by_pairs else f  # positive for the second class
-            yield from (second, np.hstack([-second, second]), np.hstack([1 - second, second]))
+            for score in (second, _with_tie_broken(second >= 0, second)):
+                yield from (score, np.hstack([-score, score]), np.hstack([1 - score, score]))
             if by_pairs:  # as the operator itself has it
                 yield np.hstack([second, -second])
             return
         yield f
-        if by_pairs:  # the votes, with scikit-learn's tie-breaker
+        if by_pairs:
             votes, sums = np.zeros((2, len(f), len(self.model.labels)))
             for function, column in zip(self.model.functions, f.T, strict=True):
                 pair = np.array(function.sides)
                 votes[:, pair] += np.column_stack([column < 0, column >= 0])
                 sums[:, pair] += np.column_stack([-column, column])
-            yield votes + sums / (3 * (np.abs(sums) + 1))
+            yield _with_tie_broken(votes, sums)
 
     def _follow(self, chances: Dense, scores: Dense) -> bool:
         """Whether probabilities are the operator's own, or rise with the one score."""
@@ -204,6 +212,11 @@ class Runner:
         proto.graph.ClearField("output")
         proto.graph.output.extend([*outputs, onnx.helper.make_empty_tensor_value_info(_SCORES)])
         return proto
+
+
+def _with_tie_broken(votes: Any, sums: Dense) -> Dense:
+    """scikit-learn's score of a class, one against one."""
+    return np.asarray(votes + sums / (3 * (np.abs(sums) + 1)))
 
 
 def _apart(table: Any, due: Dense) -> Mask:

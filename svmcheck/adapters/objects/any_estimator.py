@@ -15,7 +15,7 @@ from svmcheck.adapters.objects.own_outputs import called, is_libraries_own, samp
 from svmcheck.adapters.reading import Outputs
 from svmcheck.adapters.stored import Shown
 from svmcheck.adapters.training.support_rows import are_copies
-from svmcheck.adapters.votes import unelected
+from svmcheck.adapters.votes import unelected, winners
 from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, as_floats, as_vector
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Kind, Problem, form_of
@@ -87,18 +87,26 @@ class Estimator:
             signs = 1.0 * (predicted == positive) - (predicted == negative)
             return Shown(signs[:, None], dissent, conflict, UNIT_ROUNDOFF, signs=True)
         method = "decision_function" if scored or not predicts else "predict"
-        values = np.asarray(called(self._scorer(X, len(sides)), method, X))
+        scorer = self._scorer(X, len(sides))
+        values = np.asarray(called(scorer, method, X))
         if values.size != n * len(sides) or values.dtype.kind not in "fiu":
             raise InputError(
                 f"The model's {method} gave {values.dtype} values of shape {values.shape}, where "
                 f"{len(sides)} numbers for each of {n} rows are due."
             )
         scores = values.astype(float).reshape(n, len(sides))
+        moved = dissent
         if scored and predicts:
-            dissent = unelected(*self._predictions(X, n, classes), sides, scores)
+            election = *self._predictions(X, n, classes), sides, scores
+            dissent, moved = unelected(*election), unelected(*election, tie=0)
             conflict = "its predict contradicts its decision_function"
+        if scorer is not self.model and not is_libraries_own(self.model) and not dissent.any():
+            voted = winners(called(self.model, method, X), self.labels)
+            dissent = unelected(voted, self.labels, sides, scores)
+            conflict = "its scores of the classes contradict those of the pairs"
         single = np.float32 in (values.dtype, getattr(X, "dtype", None))
-        return Shown(scores, dissent, conflict, FLOAT32_ROUNDOFF if single else UNIT_ROUNDOFF)
+        roundoff = FLOAT32_ROUNDOFF if single else UNIT_ROUNDOFF
+        return Shown(scores, dissent, conflict, roundoff, moved=moved)
 
     @property
     def runs(self) -> bool:

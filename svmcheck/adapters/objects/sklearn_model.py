@@ -21,6 +21,10 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.labels import as_classes
 
 _IN_ORDER = "The folds were drawn again, so the rows must be in the order of training."
+_LAST_STEP = (
+    "If X is the training data, give each random step a seed and fit again, or audit the last step "
+    "on the features that it was fitted to."
+)
 _REBUILT = (
     "The pipeline's steps gave other features in training than they give now. Those were made "
     "again on clones, so the rows must be in the order of training."
@@ -68,6 +72,7 @@ def _whole(top: Fit, fits: list[Fit]) -> Readings:
         notes=tuple(dict.fromkeys(note for whole in wholes for note in whole.notes)),
         assumption=next(filter(None, assumptions), None),
         contradiction=next(filter(None, contradictions), None),
+        unconfirmed=next((fit.unconfirmed for fit in fits if fit.unconfirmed), None),
     )
 
 
@@ -78,8 +83,9 @@ def _read(fit: Fit) -> Readings:
         whole = read_estimator(fit.model, fit.X, fit.y, fit.stated)
     except WrongDataError as error:
         if fit.steps and fit.assumption is not None:
-            advice = "Audit the last step on the features that it was fitted to."
-            notes += (fit.assumption, advice)
+            error.finding = "the features that the SVM was trained on could not be made again"
+            error.fact = "its support vectors are not among those that the pipeline gives for X"
+            error.remedy = f"{fit.assumption} {_LAST_STEP}"
         error.remedy = " ".join([error.remedy, *notes])
         raise
     return replace(whole, notes=whole.notes + notes)

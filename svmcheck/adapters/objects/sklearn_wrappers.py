@@ -35,6 +35,7 @@ class Fit:
         steps: Those of the pipelines that it lies within.
         replay: Whether to replay their training, or take the features that they give now.
         rebuilt: Whether that has given other features.
+        assumption, contradiction, unconfirmed: As in `Readings`.
     """
 
     model: Any
@@ -50,6 +51,7 @@ class Fit:
     rebuilt: bool = False
     assumption: str | None = None
     contradiction: str | None = None
+    unconfirmed: str | None = None
 
 
 def expendable(model: Any) -> Any:
@@ -82,8 +84,10 @@ def _pipeline(fit: Fit) -> Iterator[Fit]:
     inner = replace(fit, model=fit.model.steps[-1][1], X=later, steps=(*fit.steps, *steps))
     sample = some_rows(fit.X, sampled_rows(np.zeros(len(fit.rows), dtype=np.intp)))
     if not are_same(transformed(steps, sample), transformed(steps, sample)):
-        # No wrapper can be compared with it either.
-        yield replace(inner, assumption=_RANDOM_FEATURES, contradiction=None)
+        unconfirmed = "a step of its pipeline is random"  # so no wrapper can be compared with it
+        yield replace(
+            inner, assumption=_RANDOM_FEATURES, contradiction=None, unconfirmed=unconfirmed
+        )
         return
     inner = _same_predictions(fit, inner)
     if fit.replay:

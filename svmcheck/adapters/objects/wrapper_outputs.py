@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from svmcheck.adapters.objects.own_outputs import called, is_libraries_own, sampled_rows, some_rows
+from svmcheck.adapters.objects.sklearn_estimator import family_of
 from svmcheck.adapters.tolerances import DISSENTING_SHARE, SAME_OUTPUT
-from svmcheck.adapters.votes import unelected
+from svmcheck.adapters.votes import unelected, winners
 from svmcheck.model.arrays import Rows
 
 
@@ -17,10 +18,16 @@ def other_outputs(wrapper: Any, X: Any, model: Any, features: Any) -> str | None
         return None
     n = features.shape[0] if hasattr(features, "shape") else len(features)
     rows = _rows_to_try(wrapper, np.zeros(n, dtype=np.intp))
+    fact = _compared(wrapper, some_rows(X, rows), model, some_rows(features, rows))
+    # A step may depend on the whole batch, and then a sample has other features.
+    return _compared(wrapper, X, model, features) if fact and len(rows) < n else fact
+
+
+def _compared(wrapper: Any, X: Any, model: Any, features: Any) -> str | None:
     for method in ("predict", "decision_function"):
         if hasattr(model, method) and hasattr(wrapper, method):
-            ours = np.asarray(called(model, method, some_rows(features, rows)))
-            theirs = np.asarray(called(wrapper, method, some_rows(X, rows)))
+            ours = np.asarray(called(model, method, features))
+            theirs = np.asarray(called(wrapper, method, X))
             if fact := _fact(wrapper, ours.shape != theirs.shape or _differing(ours, theirs)):
                 return fact
     return None
@@ -32,13 +39,16 @@ def wrong_votes(wrapper: Any, X: Any, class_of_row: Rows, *, pairs: bool) -> str
     X, k = some_rows(X, _rows_to_try(wrapper, class_of_row)), len(classes)
     columns = getattr(wrapper, "pairwise_indices_", None)
     X = X.toarray() if columns and hasattr(X, "toarray") else X
-    predicted = np.asarray(called(wrapper, "predict", X))
-    sides = combinations(range(k), 2) if pairs or k == 2 else ((None, j) for j in range(k))
+    answers = [called(wrapper, "predict", X)]
+    if hasattr(wrapper, "decision_function") and not is_libraries_own(wrapper):
+        answers.append(winners(called(wrapper, "decision_function", X), classes))
+    sides = [*(combinations(range(k), 2) if pairs or k == 2 else ((None, j) for j in range(k)))]
     scores = [
         _scores(model, np.asarray(X)[:, columns[at]] if columns else X)
         for at, model in enumerate(wrapper.estimators_)
     ]
-    return _fact(wrapper, unelected(predicted, classes, list(sides), np.column_stack(scores)))
+    wrong = [unelected(labels, classes, sides, np.column_stack(scores)) for labels in answers]
+    return _fact(wrapper, np.any(wrong, axis=0))
 
 
 def other_calibration(wrapper: Any, X: Any) -> str | None:
@@ -54,9 +64,11 @@ def other_calibration(wrapper: Any, X: Any) -> str | None:
 
 
 def _is_fitted(model: Any) -> bool:
-    inner = model.steps[-1][1] if hasattr(model, "steps") else model
-    fitted = any(name.endswith("_") for name in getattr(model, "__dict__", ()))
-    return fitted if inner is model else _is_fitted(inner)
+    if family_of(model, ("FrozenEstimator",)):
+        return _is_fitted(model.estimator)
+    if hasattr(model, "steps"):
+        return _is_fitted(model.steps[-1][1])
+    return any(name.endswith("_") for name in getattr(model, "__dict__", ()))
 
 
 def _rows_to_try(wrapper: Any, class_of_row: Rows) -> Rows:

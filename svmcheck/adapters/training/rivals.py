@@ -15,11 +15,20 @@ from svmcheck.checks.candidate import Candidate, candidate_of
 from svmcheck.checks.form import Form
 from svmcheck.checks.kernel_space import float_space
 from svmcheck.model.arrays import Mask, Vector
-from svmcheck.model.problem import changed
+from svmcheck.model.problem import Problem, changed
 from svmcheck.wording import label_text, number
 
 _STATE_WEIGHTS = (
     "State class_weight as in training. If there was none, give any one class the weight 1."
+)
+
+
+_MIMICKED_BY_WEIGHTS = (
+    "box_violated",
+    "equality_violated",
+    "not_converged",
+    "unexplained",
+    "wrong_C",
 )
 
 
@@ -52,11 +61,12 @@ def rivals_of(part: Reading, model: Candidate, tol: float, cause: str | None) ->
     if model.alpha is None:
         yield from _by_solving(part, model, cause)
         return
-    inside = np.bincount(model.form.origin, model.shortfall > tol * model.unit) > 0
+    shortfall = np.full(len(part.problem.y), -np.inf)
+    np.maximum.at(shortfall, model.form.origin, model.shortfall)
     if unknown.class_weights:
-        yield from _class_caps(part, inside, cause)
-    if unknown.sample_weights and cause in ("box_violated", "not_converged", "unexplained"):
-        yield from _row_caps(part, model, inside)
+        yield from _class_caps(part, shortfall > tol * model.unit, cause)
+    if unknown.sample_weights and cause in _MIMICKED_BY_WEIGHTS:
+        yield from _row_caps(part, model.form.problem, shortfall, tol * model.unit)
 
 
 def _standardised_targets(part: Reading) -> Iterator[Rival]:
@@ -114,16 +124,21 @@ def _class_caps(part: Reading, inside: Mask, cause: str | None) -> Iterator[Riva
         yield Rival(reading, _with_weights(part, weights), _STATE_WEIGHTS, inferred=part.unknowns.C)
 
 
-def _row_caps(part: Reading, model: Candidate, inside: Mask) -> Iterator[Rival]:
-    """The same where each row may have a bound of its own. A ν form keeps the C or ε it implies."""
-    problem, alpha = model.form.problem, np.abs(np.asarray(part.solution.alpha))
-    least = alpha / problem.C
+def _row_caps(part: Reading, problem: Problem, shortfall: Vector, slack: float) -> Iterator[Rival]:
+    """The same where each row may have a bound of its own. A ν form keeps the C that it implies."""
+    alpha = np.abs(np.asarray(part.solution.alpha))
+    implied = part.unknowns.epsilon or part.problem.nu is not None
+    if problem.kind == "regression" and implied and alpha.any():
+        # That ε was read from rows that only looked free. The nearest support vector shows it.
+        wider = max(float(shortfall[alpha > 0].min()), -problem.epsilon)
+        problem, shortfall = changed(problem, epsilon=problem.epsilon + wider), shortfall - wider
+    inside, least = shortfall > slack, alpha / problem.C
     weights = np.where(inside, least, np.maximum(least, problem.sample_weight))
     if not (weights > 0).all():
         return
-    factors = weights[inside] / problem.sample_weight[inside]
-    if len(factors) > 1 and np.ptp(factors) <= SAME_CAP * factors.max():  # that is another C
-        return
+    factors = (least / np.where(least > 0, problem.sample_weight, 1))[least > 0]
+    if inside.sum() > 1 and factors[inside[least > 0]].min() >= (1 - SAME_CAP) * factors.max():
+        return  # one bound for all rows is another C
     nu = alpha.sum() / (problem.C * weights.sum()) if problem.kind == "one_class" else None
     if nu is None or 0 < nu < 1:
         yield Rival(

@@ -97,9 +97,10 @@ def contradicted(result: Result, fact: str, *, live: bool = True) -> Result:
     return _held(result, Outcome("fail", fact, _REFIT if live else _CONVERT, claim=CLAIM))
 
 
-def unconfirmed(result: Result, fact: str) -> Result:
+def unconfirmed(result: Result, fact: str, *, live: bool) -> Result:
     fact = f"what the model predicts could not be confirmed, since {fact}"
-    return _held(result, Outcome("inconclusive", fact, _CONVERT, claim=CLAIM))
+    remedy = "Audit the SVM alone, on the features that it was fitted to." if live else _CONVERT
+    return _held(result, Outcome("inconclusive", fact, remedy, claim=CLAIM))
 
 
 def _held(result: Result, outcome: Outcome) -> Result:

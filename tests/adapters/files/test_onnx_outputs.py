@@ -7,12 +7,12 @@ import pytest
 from sklearn import svm
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import SGDClassifier
-from sklearn.multiclass import OneVsRestClassifier
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 
 from svmcheck import InputError, audit
 from svmcheck.adapters.files import onnx_outputs
 from tests.adapters.files.writers import onnx
-from tests.adapters.helpers import clusters
+from tests.adapters.helpers import blobs, clusters
 from tests.adapters.objects.fits import targets
 
 library, runtime = pytest.importorskip("onnx"), pytest.importorskip("onnxruntime")
@@ -145,3 +145,22 @@ def test_the_runtime_is_told_to_report_to_nobody(path, monkeypatch):
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY")  # it has been loaded with that set
     audit(onnx(path, svm.SVC().fit(*TWO), TWO[0]), *TWO)
     assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+
+
+def test_the_votes_of_two_classes_one_against_one(path):
+    model = OneVsOneClassifier(svm.SVC()).fit(*TWO)
+    onnx(path, model, TWO[0])
+    assert np.array_equal(first_output(path, TWO[0]), model.predict(TWO[0]))
+    assert audit(path, *TWO, C=1).verdict == "pass"
+
+
+def test_no_row_is_proven_whose_label_the_calibration_has_moved(path):
+    X, y = blobs(120)
+    rows = 2 * np.random.default_rng(0).normal(size=(2000, X.shape[1]))
+    inner = svm.SVC(class_weight={1: 8}, tol=1e-9)
+    onnx(path, CalibratedClassifierCV(inner, ensemble=False).fit(X, y), X)
+    moved = first_output(path, rows) != inner.fit(X, y).predict(rows)
+    proven = audit(path, X, y, C=1, class_weight={1: 8}).proven_predictions(rows)
+    assert moved.any()
+    assert proven.any()
+    assert not (proven & moved).any()

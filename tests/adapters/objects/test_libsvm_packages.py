@@ -108,7 +108,8 @@ def test_an_unpenalised_bias_leaves_no_trace_in_the_file(tmp_path):
     assert outcome(unstated) == ("inconclusive", "intercept_penalized")
     assert "is optimal with a free intercept" in unstated.summary
     assert audit(tmp_path / "m", X + 3, y).verdict != "fail"
-    assert audit(tmp_path / "m", X + 3, y, C=0.1, intercept="penalized").verdict == "fail"
+    stated = {"C": 0.1, "intercept": "penalized", "class_weight": {1: 1}}
+    assert audit(tmp_path / "m", X + 3, y, **stated).verdict == "fail"
     assert audit(tmp_path / "m", X + 3, y, C=0.1, intercept="free").verdict == "pass"
 
 

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import PCA
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler, scale
 from sklearn.svm import SVC, LinearSVC
 
 from svmcheck import audit
@@ -96,10 +96,16 @@ def test_a_replay_leaves_the_global_generator_alone():
     before = pickle.dumps(np.random.get_state())  # noqa: NPY002
     result = audit(model, X, y)
     assert outcome(result) == ("inconclusive", "wrong_data")
-    assert "Audit the last step" in result.remedy
+    assert "audit the last step" in result.remedy
+    assert "not the model's training data" not in result.summary
     assert pickle.dumps(np.random.get_state()) == before  # noqa: NPY002
 
 
 def test_a_step_that_cannot_be_fitted_again():
     result = audit(make_pipeline(Unclonable(), LinearSVC(tol=1e-8)).fit(X, y), X, y)
     assert (result.verdict, "one of a kind" in result.notes[0]) == ("inconclusive", True)
+
+
+def test_a_step_that_depends_on_its_batch_is_compared_on_all_rows():
+    X, y = blobs(600)
+    assert audit(make_pipeline(FunctionTransformer(scale), SVC()).fit(X, y), X, y).verdict == "pass"

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 from sklearn import svm
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.frozen import FrozenEstimator
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from svmcheck import Kernel, Problem, audit, check
 from tests.adapters.files.writers import onnx
@@ -60,6 +62,39 @@ def test_a_subclass_of_a_wrapper_is_called_on_every_row(wrapper):
     assert audit(wrong_on(np.nan, wrapper)(inner).fit(X, y), X, y).verdict == "pass"
     row = np.argmax(svm.SVC().fit(X, y).decision_function(X)[:, 0])
     assert audit(wrong_on(X[row], wrapper)(inner).fit(X, y), X, y).verdict == "fail"
+
+
+class OneClassOnly(Pipeline):
+    def predict(self, rows):
+        return np.ones(len(rows))
+
+
+def test_a_wrapper_is_held_to_a_frozen_svm():
+    steps = [("svc", FrozenEstimator(svm.SVC().fit(X, y)))]
+    assert audit(Pipeline(steps).fit(X, y), X, y).verdict == "pass"
+    assert audit(OneClassOnly(steps).fit(X, y), X, y).verdict == "fail"
+
+
+def test_a_wrapper_that_cannot_be_compared_with_its_svm_does_not_pass():
+    rng = np.random.default_rng(0)
+    jitter = FunctionTransformer(lambda rows: rows + 1e-5 * rng.normal(size=rows.shape))
+    model = OneClassOnly([("jitter", jitter), ("svc", svm.LinearSVC(tol=1e-8))]).fit(X, y)
+    result = audit(model, X, y)
+    assert (result.verdict, "is random" in result.summary) == ("inconclusive", True)
+
+
+@pytest.mark.parametrize("classes", [(0, 1), (0, 1, 2)])
+@pytest.mark.parametrize("library", [OneVsOneClassifier, OneVsRestClassifier, svm.SVC])
+@pytest.mark.parametrize(("sign", "verdict"), [(1, "pass"), (-1, "fail")])
+def test_the_scores_of_the_classes_are_held_to_the_svms(library, classes, sign, verdict):
+    class Subclass(library):
+        def decision_function(self, rows):
+            by_pairs = getattr(self, "decision_function_shape", "ovr") == "ovo"
+            return (1 if by_pairs else sign) * super().decision_function(rows)
+
+    X, y = clusters(classes)
+    model = Subclass() if library is svm.SVC else Subclass(svm.SVC())
+    assert audit(model.fit(X, y), X, y).verdict == verdict
 
 
 def test_a_file_whose_rounded_vectors_change_its_predictions(tmp_path):
