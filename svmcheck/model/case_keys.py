@@ -243,7 +243,7 @@ def _remedy(key: str, place: str, entries: dict[str, Any]) -> str | None:
 
 
 def _stand_ins(key: str, place: str, entries: dict[str, Any]) -> Iterator[_Synonyms]:
-    """Where b, C or gamma is absent, less will do: one word of several, as in bias_avg, or any slip."""
+    """For an absent number less will do: one word of several, as in bias_avg, or any slip."""
     words = [_plain(word) for word in _WORDS.findall(key)]
     for row in _SYNONYMS if words[:1] != ["own"] else ():
         if row.place == place and row.key in _FILLED_IN and row.key not in entries:

@@ -128,7 +128,7 @@ def _row_caps(part: Reading, problem: Problem, shortfall: Vector, slack: float) 
     """The same where each row may have a bound of its own. A ν form keeps the C that it implies."""
     alpha = np.abs(np.asarray(part.solution.alpha))
     implied = part.unknowns.epsilon or part.problem.nu is not None
-    if problem.kind == "regression" and implied and alpha.any():
+    if problem.epsilon is not None and implied and alpha.any():
         # That ε was read from rows that only looked free. The nearest support vector shows it.
         wider = max(float(shortfall[alpha > 0].min()), -problem.epsilon)
         problem, shortfall = changed(problem, epsilon=problem.epsilon + wider), shortfall - wider

@@ -17,7 +17,7 @@ from svmcheck.model.errors import InputError
 from svmcheck.testing.suite.assurance import doubt
 from svmcheck.testing.suite.claims import OPTIMALITY
 from svmcheck.testing.suite.fitting import Fit
-from svmcheck.testing.suite.imports import Imports
+from svmcheck.testing.suite.imports import Imports, require_own_modules
 from svmcheck.testing.suite.plan import Item, Plan, plan_of
 from svmcheck.testing.suite.records import Defect, ItemRecord
 from svmcheck.testing.suite.running import Runner, unfinished
@@ -74,9 +74,12 @@ def _runner(node: pytest.Function, fit: Fit) -> Runner:
     if _RUNNER in stash and stash[_RUNNER][0] != test:
         stash[_RUNNER][1].bench.sandbox.close()
         del stash[_RUNNER]
-    if _RUNNER not in stash:
+    imports = Imports.here([*_conftests(node), node.module], node.config.invocation_params.dir)
+    if _RUNNER in stash:
+        stash[_RUNNER][1].bench.sandbox.follow(Live(fit, imports))
+    else:
+        require_own_modules(node.module)
         plan = _plan(node)
-        imports = Imports.here([*_conftests(node), node.module], node.config.invocation_params.dir)
         runner = Runner(Sandbox(Live(fit, imports), plan.timeout), plan, _introduction(node, fit))
         node.config.add_cleanup(runner.bench.sandbox.close)
         stash[_RUNNER] = test, runner

@@ -1,5 +1,6 @@
 """Import each module from where pytest did, whatever sys.path has become since."""
 
+import filecmp
 import importlib.util
 import os
 import sys
@@ -7,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, Self
 
 from svmcheck.model.errors import InputError
@@ -20,6 +21,7 @@ class Imports:
     Attributes:
         places: The file of each module that pytest holds, and the folders of its submodules.
         first: The conftest files and the test file, with their names. They may set up a library.
+        blocked: The names that a test has set to None in sys.modules, so that importing them fails.
         start, folder: The working folder in which pytest imported those, and the present one.
     """
 
@@ -28,6 +30,7 @@ class Imports:
     path: list[str]
     start: Path
     folder: Path
+    blocked: list[str]
 
     @classmethod
     def here(cls, first: Sequence[ModuleType] = (), start: Path | None = None) -> Self:
@@ -38,7 +41,9 @@ class Imports:
                 folders = names.get("__path__")
                 places[name] = names.get("__file__"), None if folders is None else list(folders)
         files = [(module.__name__, str(module.__file__)) for module in first]
-        return cls(places, files, sys.path.copy(), start or Path.cwd(), Path.cwd())
+        loaded: dict[str, object] = dict(sys.modules)
+        blocked = [name for name, module in loaded.items() if module is None]
+        return cls(places, files, sys.path.copy(), start or Path.cwd(), Path.cwd(), blocked)
 
     def repeat(self) -> None:
         """In the solver's process."""
@@ -55,6 +60,7 @@ class Imports:
         os.chdir(self.folder)
         os.environ.update(environment)
         sys.path[:] = self.path
+        sys.modules.update(dict.fromkeys(self.blocked))  # type: ignore[arg-type]
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name not in self.places:
@@ -103,8 +109,35 @@ def _require_no_rival(name: str, folder: Path) -> None:
     if not (beside and beside.origin and found and found.origin and is_own(found.origin)):
         return
     if not Path(found.origin).samefile(beside.origin):
-        raise InputError(
-            f"Importing {name} would give {os.path.relpath(found.origin)}, and not "
-            f"{os.path.relpath(beside.origin)} beside the test. Give the two modules different "
-            "names, or test each folder in a run of its own."
-        )
+        raise _rivalry(name, found.origin, beside.origin)
+
+
+def require_own_modules(test: ModuleType) -> None:
+    """Python imports a name once, so a test may have been given another folder's module."""
+    folder = str(Path(str(test.__file__)).parent)
+    files: dict[str, set[str]] = {}
+    for names in map(_names_around, list(vars(test).values())):
+        if is_own(file := names.get("__file__")) and "." not in (name := names["__name__"]):
+            files.setdefault(name, set()).add(str(file))
+    for name, found in files.items() if folder in sys.path else ():
+        beside = getattr(PathFinder.find_spec(name, [folder]), "origin", None)
+        if beside and not any(filecmp.cmp(file, beside, shallow=False) for file in found):
+            raise _rivalry(name, min(found), beside)
+
+
+def _names_around(value: Any) -> dict[str, Any]:
+    """Those of a module, or of the one that defines a function or a class."""
+    if issubclass(type(value), type):
+        module = sys.modules.get(value.__module__)
+        value = module if getattr(module, value.__name__, None) is value else None
+    if type(value) is FunctionType:
+        return value.__globals__
+    return names_in(value) if issubclass(type(value), ModuleType) else {}
+
+
+def _rivalry(name: str, found: str, beside: str) -> InputError:
+    return InputError(
+        f"Importing {name} gives {os.path.relpath(found)}, and not {os.path.relpath(beside)} "
+        "beside the test. Give the two modules different names, or test each folder in a run of "
+        "its own."
+    )

@@ -8,8 +8,9 @@ would need none of this, but it is unsafe once OpenMP or a GPU is in use, and Wi
 import io
 import pickle
 import sys
+import threading
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache, reduce
 from importlib import import_module
 from types import CellType, CodeType, FunctionType, ModuleType
@@ -28,6 +29,7 @@ from svmcheck.testing.suite.module_state import (
     slots,
 )
 
+_LOCKS = {type(make()): make for make in (threading.Lock, threading.RLock)}
 _FUNCTION_STATE = "__defaults__", "__kwdefaults__", "__dict__", "__name__", "__qualname__"
 
 
@@ -37,11 +39,12 @@ class Holdings:
 
     modules: frozenset[str]
     new: frozenset[str]
+    home: str
     digests: dict[Slot, bytes]
 
     @classmethod
-    def of(cls, names: frozenset[str], new: frozenset[str]) -> Self:
-        return cls(names, new, digests(slots(names), singletons(names)))
+    def of(cls, names: frozenset[str], new: frozenset[str], home: str) -> Self:
+        return cls(names, new, home, digests(slots(names, home), singletons(names)))
 
 
 @dataclass(frozen=True)
@@ -49,13 +52,16 @@ class Changes:
     """What pytest holds instead, as pickles. One that could not be made is None."""
 
     values: dict[Slot, bytes | None]
+    digests: dict[Slot, bytes]
     absent: frozenset[Slot]
     solver: bytes
 
     @classmethod
     def between(cls, theirs: Holdings, solver: Any) -> Self:
-        ours, by_name = slots(theirs.modules, theirs.digests), singletons(theirs.modules)
-        differing = {slot for slot, _ in digests(ours, by_name).items() - theirs.digests.items()}
+        ours = slots(theirs.modules, theirs.home, theirs.digests)
+        by_name = singletons(theirs.modules)
+        due = dict(digests(ours, by_name).items() - theirs.digests.items())
+        differing = set(due)
         loaded = modules()
         absent = {slot for slot in theirs.digests.keys() - ours.keys() if slot[0] in loaded}
         # What has several names stays one object, and is not sent if they have it under one.
@@ -68,14 +74,14 @@ class Changes:
             with suppress(Exception):
                 values[slot] = _Pickler(named, slot).packed(ours[slot])
         try:
-            return cls(values, frozenset(absent), _Pickler(named, None).packed(solver))
+            return cls(values, due, frozenset(absent), _Pickler(named, None).packed(solver))
         except Exception as error:
             raise InputError(
                 f"The solver runs in a process of its own, and cannot be sent there: {error}. "
                 "Define it with def, at the top level of a module."
             ) from None
 
-    def apply(self) -> Any:
+    def apply(self, stand_ins: "StandIns") -> Any:
         """Returns the solver."""
 
         def loaded(packed: bytes) -> Any:
@@ -92,16 +98,16 @@ class Changes:
                 # A pickle that only names its value brings back the one that differs.
                 if value is not vars(_owner(slot)).get(slot[-1], self):
                     return value
-            return _Missing(slot)
+            return stand_ins.of(slot, self.digests[slot])
 
         values, solver = {slot: value_of(slot) for slot in self.values}, loaded(self.solver)
         for slot, value in values.items():
             try:
                 setattr(_owner(slot), slot[-1], value)
-            except (AttributeError, TypeError):  # as for the members of an Enum
-                setattr(sys.modules[slot[0]], slot[1], _Missing(slot))
+            except (AttributeError, TypeError, InputError):  # as for the members of an Enum
+                setattr(sys.modules[slot[0]], slot[1], _Missing(slot, set()))
         for slot in self.absent:
-            with suppress(AttributeError):  # it went with its class
+            with suppress(AttributeError, InputError):  # it went with its class
                 delattr(_owner(slot), slot[-1])
         return solver
 
@@ -111,23 +117,59 @@ def _owner(slot: Slot) -> Any:
     return reduce(lambda owner, name: vars(owner).get(name), slot[1:-1], module)
 
 
+@dataclass
+class StandIns:
+    """The values that could not be copied.
+
+    One may be no patch at all, but something that the solver makes on its first call, such as the
+    handle of a compiled library. So a fit that uses one is tried once with the value of the import.
+
+    Attributes:
+        untried, on_trial: That value, and the digest of pytest's.
+    """
+
+    untried: dict[Slot, tuple[Any, bytes]] = field(default_factory=dict)
+    on_trial: dict[Slot, bytes] = field(default_factory=dict)
+    used: set[Slot] = field(default_factory=set)
+
+    def of(self, slot: Slot, due: bytes) -> "_Missing":
+        names = vars(_owner(slot))
+        if slot[-1] in names and type(names[slot[-1]]) is not _Missing:
+            self.untried[slot] = names[slot[-1]], due
+        return _Missing(slot, self.used)
+
+    def call_for_another_fit(self, names: frozenset[str]) -> bool:
+        """After a fit. One on trial counts only if it has made what pytest holds."""
+        if wanted := self.used & self.untried.keys():
+            for slot in wanted:
+                own, self.on_trial[slot] = self.untried.pop(slot)
+                setattr(_owner(slot), slot[-1], own)
+            return True
+        made = {slot: vars(_owner(slot)).get(slot[-1]) for slot in self.on_trial}
+        found = digests(made, singletons(names)) if made else {}
+        unlike = [slot for slot in made if found[slot] != self.on_trial.pop(slot)]
+        for slot in unlike:
+            setattr(_owner(slot), slot[-1], _Missing(slot, self.used))
+        return bool(unlike)
+
+
 class _Missing:
     """Stands for a value that could not be copied. Most are of no concern to the solver."""
 
-    _name_of_missing: str
-
-    def __init__(self, slot: Slot) -> None:
-        vars(self)["_name_of_missing"] = ".".join(slot)
+    def __init__(self, slot: Slot, used: set[Slot]) -> None:
+        vars(self)["_missing"] = slot, used
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        slot, used = vars(self)["_missing"]
+        used.add(slot)
         raise InputError(
-            f"Under pytest {self._name_of_missing} is not what importing its module gives, and "
+            f"Under pytest {'.'.join(slot)} is not what importing its module gives, and "
             "it cannot be copied to the process in which the solver runs. Set it at the top "
             "level of the test file, or inside fit. If its file has changed, run pytest again."
         )
 
     __getattr__ = __setattr__ = __call__ = __bool__ = __eq__ = __getitem__ = __iter__ = _refuse
-    __enter__ = __exit__ = _refuse
+    __enter__ = __exit__ = __setitem__ = __contains__ = __len__ = _refuse
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -154,8 +196,12 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         elif isinstance(value, ModuleType) and sys.modules.get(value.__name__) is not value:
             names = {key: each for key, each in vars(value).items() if key != "__builtins__"}
             return ModuleType, (value.__name__,), names
-        elif type(value) is type(cache(int)) and is_own(value.__wrapped__.__code__.co_filename):
+        elif type(value) is type(cache(int)):
             return _cached, (value.__wrapped__, value.cache_parameters())
+        elif type(value) in _LOCKS:
+            return _LOCKS[type(value)], ()
+        elif value is sys.stdout or value is sys.stderr:
+            return getattr, (sys, "stderr")
         return super().reducer_override(value)
 
 

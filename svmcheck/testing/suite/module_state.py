@@ -1,16 +1,21 @@
 """What the modules of a process hold, in a form that another process can compare with its own.
 
 Of the project's modules that is every name. Of a library it is only what a project sets there,
-since the rest is the library's record of its own process.
+since the rest is the library's record of its own process. The `home` is the package that defines
+the solver, whose private settings count too, wherever it is installed.
 """
 
 import copyreg
 import hashlib
+import io
+import os
 import pickle
 import sys
 import sysconfig
+import threading
 from collections import ChainMap
 from collections.abc import Iterable, Iterator, MutableMapping
+from contextvars import ContextVar
 from functools import cache, partial
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
@@ -60,15 +65,16 @@ def home_of(function: FunctionType) -> str | None:
     return name if at_home else None
 
 
-def slots(names: Iterable[str], also: Iterable[Slot] = ()) -> dict[Slot, Any]:
+def slots(names: Iterable[str], home: str, also: Iterable[Slot] = ()) -> dict[Slot, Any]:
     """What is compared in these modules. A slot in `also` is included whatever it holds."""
     loaded, wanted, found = modules(), set(also), {}
     for name in sorted(loaded.keys() & names):
         namespace = names_in(loaded[name])
         own = is_own(namespace.get("__file__"))
-        standard = name.partition(".")[0] in sys.stdlib_module_names
+        package = name.partition(".")[0]
+        standard = package in sys.stdlib_module_names
         for slot, value in _within((name,), namespace):
-            setting = not standard and _is_setting(slot[-1], value)
+            setting = not standard and _is_setting(slot[-1], value, at_home=package == home)
             if own or setting or slot in wanted or _is_patch(value):
                 found[slot] = value
     return found
@@ -92,10 +98,13 @@ def _is_state(name: str, value: Any) -> bool:
     return callable(value) and not name.startswith("__annotate")
 
 
-def _is_setting(name: str, value: Any) -> bool:
-    """Such as TOL, tol and MAX_ITER."""
-    number = type(value) is float or (type(value) in (int, bool) and name.isupper())
-    return number and not name.startswith("_")
+def _is_setting(name: str, value: Any, *, at_home: bool) -> bool:
+    """Such as TOL, backend and a dict of options. At home, also an alias of a function."""
+    parts = list(value.values()) if type(value) is dict else [value]
+    plain = value is not None and bool(parts) and all(type(part) in _ATOMS for part in parts)
+    if at_home:
+        return plain or (type(value) is FunctionType and value.__name__ != name)
+    return plain and not name.startswith("_")
 
 
 def _is_patch(value: Any) -> bool:
@@ -136,8 +145,24 @@ def digests(values: dict[Slot, Any], by_name: dict[Slot, Any]) -> dict[Slot, byt
     return {slot: _digest(value, ChainMap({}, named)) for slot, value in values.items()}
 
 
+def fingerprint(names: Iterable[str], home: str) -> dict[Slot, bytes]:
+    """What a fixture may set anew for each test: the project's names, and the environment."""
+    loaded = modules()
+    own = [
+        name
+        for name in loaded.keys() & names
+        if name.partition(".")[0] == home or is_own(names_in(loaded[name]).get("__file__"))
+    ]
+    environment = dict(os.environ, PYTEST_CURRENT_TEST="")
+    return digests(slots(own, home) | {("os", "environ"): environment}, {})
+
+
 def _digest(value: Any, seen: MutableMapping[int, tuple[Any, bytes]]) -> bytes:
     if type(value) in _ATOMS:
+        return hashlib.sha256(pickle.dumps(value)).digest()
+    if issubclass(type(value), io.TextIOWrapper) and value.closed is False and value.writable():
+        return b"output"  # pytest has its own for what is printed
+    if type(value) is list and {*map(type, value)} <= {int, float}:  # it may be long
         return hashlib.sha256(pickle.dumps(value)).digest()
     if id(value) not in seen:
         seen[id(value)] = value, b"cycle"  # held, so that its id is not used again
@@ -172,6 +197,10 @@ def _parts(value: Any) -> Iterable[Any]:
         return value.fget, value.fset
     if isinstance(value, staticmethod | classmethod):
         return [value.__func__]
+    if isinstance(value, ContextVar):
+        return [value.get(None)]
+    if isinstance(value, threading.local):
+        return [vars(value)]
     return _parts_of_instance(value)
 
 

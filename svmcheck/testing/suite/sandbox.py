@@ -19,6 +19,7 @@ from svmcheck.model.problem import Problem
 from svmcheck.runtime.orphans import end_family, watcher
 from svmcheck.testing.suite.messages import GRACE, Answer, Request, Trouble, hang
 from svmcheck.testing.suite.mirror import Changes, Holdings
+from svmcheck.testing.suite.module_state import fingerprint
 from svmcheck.testing.suite.solver_sources import Introduction, Live, Mirror, Source
 
 LOAD_SECONDS = 60.0
@@ -44,6 +45,7 @@ class Sandbox:
         self.seconds_hung = 0.0
         self._slowest = 0.0
         self._child: _Child | None = None
+        self._mirrored: tuple[frozenset[str], object] = frozenset(), None
 
     def __enter__(self) -> Self:
         return self
@@ -60,7 +62,8 @@ class Sandbox:
         self.close()
         limit = max(LOAD_SECONDS, self.timeout)
         self._child = _Child()
-        loader = Mirror(self.source.imports) if isinstance(self.source, Live) else self.source
+        source = self.source
+        loader = Mirror(source.imports, source.home) if isinstance(source, Live) else source
         reply, _ = self._ask((loader, limit), limit)
         if isinstance(reply, Introduction):
             return reply
@@ -69,6 +72,13 @@ class Sandbox:
             raise InputError(reply.sentence)
         place = f" At {reply.traceback.splitlines()[-1]}" if reply.traceback else ""
         raise InputError(f"The solver's module could not be imported. {reply.sentence}{place}")
+
+    def follow(self, source: Live) -> None:
+        """For the next test. If its fixtures have set something else, the process starts anew."""
+        names, held = self._mirrored
+        if held != fingerprint(names, source.home):
+            self.close()
+        self.source = source
 
     def fit(self, problem: Problem, seed: int, new_rows: Dense | None = None) -> Answer:
         if self._child is None:
@@ -100,6 +110,7 @@ class Sandbox:
             while isinstance(reply, Holdings):
                 assert isinstance(self.source, Live)
                 changes = Changes.between(reply, self.source.fit)
+                self._mirrored = reply.modules, fingerprint(reply.modules, reply.home)
                 reply = child.ask(changes, LOAD_SECONDS + limit)
             return reply, child.output()
         except (EOFError, OSError, pickle.UnpicklingError) as error:  # TimeoutError is an OSError

@@ -12,7 +12,7 @@ from svmcheck.adapters.objects.any_estimator import is_estimator
 from svmcheck.model.errors import InputError
 from svmcheck.testing.suite.fitting import Fit
 from svmcheck.testing.suite.imports import Imports, module_from
-from svmcheck.testing.suite.mirror import Changes, Holdings
+from svmcheck.testing.suite.mirror import Changes, Holdings, StandIns
 
 Ask: TypeAlias = Callable[[Holdings], Changes]
 
@@ -38,30 +38,38 @@ class Live:
     fit: Fit
     imports: Imports = field(default_factory=Imports.here)
 
+    @property
+    def home(self) -> str:
+        """The package that defines it."""
+        solver = getattr(self.fit.solver, "func", self.fit.solver)  # of a partial
+        return str(getattr(solver, "__module__", "")).partition(".")[0]
+
 
 @dataclass
 class Mirror:
     """Loads a `Live` solver, with its modules as they are in the process that holds it."""
 
     imports: Imports
+    home: str
     compared: frozenset[str] = frozenset()
+    stand_ins: StandIns = field(default_factory=StandIns)
 
     def load(self, ask: Ask) -> tuple[Fit, Introduction]:
         self.imports.repeat()
-        fit = self._changes(ask).apply()
+        fit = self._changes(ask).apply(self.stand_ins)
         while self._behind():  # the changes have brought more modules
-            fit = self._changes(ask).apply()
+            fit = self._changes(ask).apply(self.stand_ins)
         return fit, Introduction()
 
     def caught_up(self, ask: Ask) -> bool:
-        """Whether the last fit imported a module that had to be changed. Then it does not count."""
+        """Whether something that the last fit used had to be changed. Then it does not count."""
         changed = False
         while self._behind():
             changes = self._changes(ask)
             if changes.values or changes.absent:
-                changes.apply()
+                changes.apply(self.stand_ins)
                 changed = True
-        return changed
+        return changed or self.stand_ins.call_for_another_fit(self.compared)
 
     def _behind(self) -> frozenset[str]:
         """The modules of both processes that have not been compared."""
@@ -70,7 +78,7 @@ class Mirror:
     def _changes(self, ask: Ask) -> Changes:
         new = self._behind()
         self.compared |= new
-        return ask(Holdings.of(self.compared, new))
+        return ask(Holdings.of(self.compared, new, self.home))
 
 
 @dataclass(frozen=True)

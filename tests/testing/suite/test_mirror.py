@@ -18,11 +18,12 @@ from svmcheck.testing.suite.mirror import Changes
 from svmcheck.testing.suite.solver_sources import Mirror
 
 SOLVER = """
-import ctypes, dataclasses, enum, functools, threading, types, unittest.mock
+import contextvars, ctypes, dataclasses, enum, functools, threading, types, unittest.mock
 from random import shuffle
 
 TOL, CONFIG, LOCK, UNSET, LIBRARY = 1, {"tol": 1, "modes": {"a", "b"}}, threading.Lock(), object(), ctypes.pythonapi
 ALIAS, OPTIONS = CONFIG, types.SimpleNamespace(tol=1)
+GRID, HERE, SCALE = [1, 2.0], threading.local(), contextvars.ContextVar("scale", default=1)
 
 class Mode(enum.Enum):
     FAST = 1
@@ -51,7 +52,7 @@ SHARED = Solver()
 
 def fit(problem):
     with LOCK:
-        return TOL * CONFIG["tol"] * OPTIONS.tol * step() * kernel() * SHARED.gap * SHARED.steps
+        return TOL * CONFIG["tol"] * OPTIONS.tol * step() * kernel() * SHARED.gap * SHARED.steps * GRID[0] * getattr(HERE, 'tol', 1) * SCALE.get()
 """  # noqa: E501
 
 
@@ -70,7 +71,7 @@ class Project:
         sys.modules.update(self.others)
         self.others = leaving
 
-    def mirrored(self, solver, first=()):
+    def mirrored(self, solver, first=(), home=""):
         """What the solver returns, among modules that are imported afresh."""
         imports = Imports.here(first)
         for name in imports.places.keys() - {"random"}:
@@ -84,7 +85,7 @@ class Project:
             return changes
 
         self.swap()
-        fit, _ = (mirror := Mirror(imports)).load(ask)
+        fit, _ = (mirror := Mirror(imports, home)).load(ask)
         while True:
             try:
                 answer = fit(None)
@@ -130,7 +131,10 @@ def solver_after(change=""):
         "OPTIONS = types.ModuleType('own_solver'); OPTIONS.tol = 7",
         "del TOL; import builtins; fit = lambda problem: globals().get('TOL', 7)",
         "CONFIG['tol'] = 2; step = lambda: ALIAS.update(tol=7) or 3.5",
-        "TOL = 7; LIBRARY = threading.Lock(); Mode.FAST._value_ = 2",
+        "TOL = 7; LIBRARY = (row for row in ()); Mode.FAST._value_ = 2",
+        "SHARED.steps = 7; SHARED.locks = threading.Lock(), threading.RLock()",
+        "import sys; CONFIG.update(tol=7, log=sys.stdout)",
+        "GRID[0] = 7",
     ],
 )
 def test_what_was_set_after_the_import_is_carried_over(project, change):
@@ -140,15 +144,38 @@ def test_what_was_set_after_the_import_is_carried_over(project, change):
 @pytest.mark.parametrize(
     "change",
     [
-        "step = unittest.mock.Mock(return_value=7)",
-        "CONFIG['lock'] = threading.Lock()",
-        "SHARED.lock = threading.Lock()",
+        "CONFIG['rows'] = (row for row in ())",
+        "SHARED.rows = (row for row in ())",
+        "HERE.tol = 7",
+        "SCALE.set(7)",
     ],
 )
 def test_what_cannot_be_carried_over_fails_the_fit_that_uses_it(project, change):
     error = project.mirrored(solver_after(change).fit)
     assert isinstance(error, InputError)
     assert "Under pytest own_solver." in str(error)
+
+
+LAZY = """
+import concurrent.futures, sys
+POOL, HANDLES = None, {}
+
+def fit(problem, log=sys.stderr):
+    global POOL
+    if POOL is None:
+        POOL = concurrent.futures.ThreadPoolExecutor(1)
+    if "rows" not in HANDLES:
+        HANDLES["rows"] = (7 for _ in range(9))
+    print("fitting", file=log)
+    return POOL.submit(next, HANDLES["rows"]).result()
+"""
+
+
+def test_what_the_solver_makes_on_its_first_call_it_makes_again(project):
+    project.write("own_solver.py", LAZY)
+    fit = solver_after().fit
+    assert fit(None) == 7
+    assert project.mirrored(fit) == 7
 
 
 def test_a_file_that_was_edited_since_runs_as_it_was(project):
@@ -178,7 +205,7 @@ def test_an_import_in_fit_that_would_find_another_folders_module_is_refused(proj
     project.swap()
     project.others = {}
     sys.path.insert(0, "other")
-    assert f"give other{os.sep}own_late.py, and not" in str(project.mirrored(test.fit, [test]))
+    assert f"gives other{os.sep}own_late.py, and not" in str(project.mirrored(test.fit, [test]))
 
 
 def test_a_module_that_has_lost_its_name_to_another_is_still_the_one_that_runs(project):
@@ -206,3 +233,28 @@ def test_of_a_library_the_settings_and_patches_are_carried_and_its_own_state_is_
     vars(library).update(MAX_ITER=7, tol=0.5, _ready=2, step=lambda: 3)
     copy = project.mirrored(lambda _: library)
     assert (copy.MAX_ITER, copy.tol, copy._ready, copy.step()) == (7, 0.5, 1, 3)
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["BACKEND = 'fastest'", "options['tol'] = 7", "steps = 7", "_SLOW = False", "step = fast"],
+)
+def test_an_installed_solver_has_its_settings_carried(project, change):
+    source = """
+        BACKEND, options, steps, _SLOW = "c", {}, 1, True
+        def slow(): return 1
+        def fast(): return 7
+        step = slow
+        def fit(_): return len(BACKEND) * options.get("tol", 1) * steps * step() * (_SLOW or 7)
+    """
+    project.write("site-packages/own_library.py", source)
+    sys.path.insert(0, str(project.folder / "site-packages"))
+    library = importlib.import_module("own_library")
+    exec(change, vars(library))
+    assert project.mirrored(library.fit, home="own_library") == 7
+
+
+def test_an_import_that_a_test_has_blocked_fails(project):
+    project.write("own_fast.py", "")
+    sys.modules["own_fast"] = None
+    assert isinstance(project.mirrored(lambda _: __import__("own_fast")), ImportError)

@@ -85,3 +85,31 @@ def test_each_parameter_of_a_fixture_makes_a_solver_of_its_own(tmp_path):
     assert found == ["PASS", "FAIL"], output
     assert "it[wrong]: FAIL" in output
     assert "The answer is not the optimum" in output
+
+
+@pytest.mark.parametrize(
+    ("second", "stops"), [(WRONG, True), (RIGHT, False)], ids=["other", "copy"]
+)
+def test_a_test_that_python_gave_another_folders_solver(tmp_path, second, stops):
+    files = two_folders(PLAIN) | {"a/solver.py": RIGHT, "b/solver.py": second}
+    found, output = outcomes(tmp_path, files)
+    assert found.count("PASS") == 2 - stops, output
+    assert ("beside the test" in output, " failed" in output) == (stops, stops)
+
+
+def test_what_a_fixture_sets_anew_reaches_each_item(tmp_path):
+    test = """
+import solver, tempfile
+@pytest.fixture(autouse=True)
+def work(monkeypatch):
+    with tempfile.TemporaryDirectory() as folder:
+        monkeypatch.setattr(solver, "WORK", folder, raising=False)
+        yield
+def fit(problem, log=sys.stdout):
+    print(os.listdir(solver.WORK), file=log)
+    return solver.train(problem)
+test_it = svmcheck.suite(fit, timeout=60)
+"""
+    files = {"solver.py": RIGHT, "test_a.py": test}
+    found, output = outcomes(tmp_path, files, "-k", "order-overlapping or optimality-tiny")
+    assert (found, "2 passed" in output) == (["PASS"], True), output

@@ -4,7 +4,6 @@ import random
 import re
 import subprocess
 import sys
-import threading
 
 import numpy as np
 import psutil
@@ -144,6 +143,6 @@ def test_programs_that_the_solver_started_end_with_it():
 
 
 def test_a_solver_that_cannot_be_sent_is_refused_with_a_remedy():
-    lock = threading.Lock()
+    rows = (row for row in ())
     with pytest.raises(InputError, match="top level of a module"):
-        sandbox(lambda problem: lock).start()
+        sandbox(lambda problem: rows).start()
