@@ -14,8 +14,8 @@ import warnings
 from pathlib import Path
 
 from svmcheck import save_case
-from tests.checks.search.distances import Distances
-from tests.checks.search.searches import FAMILIES, Tally, false_alarm, search, wrong_pass
+from tests.judge.search.distances import Distances
+from tests.judge.search.searches import FAMILIES, Tally, false_alarm, search, wrong_pass
 
 # Hypothesis spends a run on variations of a few problems, so many short runs cover more.
 EXAMPLES = {wrong_pass: 60, false_alarm: 30}

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from svmcheck.auditing.check import check
     from svmcheck.auditing.repair import Repair
     from svmcheck.auditing.result import Finding, Result
+    from svmcheck.loo import LeaveOneOut, leave_one_out
     from svmcheck.model.case import load_case, save_case
     from svmcheck.model.errors import InputError
     from svmcheck.model.kernel import Kernel
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from svmcheck.solvers.optimum import Optimum
     from svmcheck.solvers.solve import solve
     from svmcheck.testing.suite.collection import suite
-    from svmcheck.theory.loo import LeaveOneOut, leave_one_out
 
 __all__ = [
     "Finding",
@@ -58,7 +58,7 @@ _HOMES = {
     "Finding": "auditing.result",
     "InputError": "model.errors",
     "Kernel": "model.kernel",
-    "LeaveOneOut": "theory.loo",
+    "LeaveOneOut": "loo",
     "NotSeparableError": "solvers.errors",
     "Optimum": "solvers.optimum",
     "Problem": "model.problem",
@@ -68,7 +68,7 @@ _HOMES = {
     "SolverError": "solvers.errors",
     "audit": "auditing.audit",
     "check": "auditing.check",
-    "leave_one_out": "theory.loo",
+    "leave_one_out": "loo",
     "load_case": "model.case",
     "load_result": "report.saved",
     "save_case": "model.case",

@@ -100,6 +100,9 @@ no fewer than these few. A linear one, whose audit is far quicker, may get as fe
 INTERPRETED_KERNEL_VALUES = 2**21
 """The most kernel values that ONNX's evaluator in plain Python is asked for, at about 5 µs each."""
 
+WORST_ROWS = 5
+"""How many offending rows are named."""
+
 CLASSES = 2**12
 """The most classes in a model file. One against one, they make eight million functions."""
 

@@ -5,11 +5,9 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, TypeAlias
 
-from svmcheck.adapters.dispatch import Model
-from svmcheck.adapters.reading import Reading, Readings, Settings, WrongDataError
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rounding import WHOLE_LINE
 from svmcheck.auditing.check import validated_tol
-from svmcheck.auditing.conclusions.loo_bound import loo_bound_finding
-from svmcheck.auditing.conclusions.outcome import Outcome, bare_result, with_findings
 from svmcheck.auditing.guesses import on_likeliest_problem
 from svmcheck.auditing.lazy_problems import Shelf, Shelved, is_heavy
 from svmcheck.auditing.outputs.live_model import (
@@ -21,11 +19,13 @@ from svmcheck.auditing.outputs.live_model import (
 from svmcheck.auditing.parts.from_workers import Homebound
 from svmcheck.auditing.parts.multiclass import badness, combined, renumbered
 from svmcheck.auditing.result import Result
-from svmcheck.checks.form import Form
-from svmcheck.checks.rounding import WHOLE_LINE
+from svmcheck.explain.loo_bound import loo_bound_finding
+from svmcheck.explain.outcome import Outcome, bare_result, with_findings
 from svmcheck.model.arrays import Rows, borrowing
 from svmcheck.model.files import FilePath
 from svmcheck.model.problem import Problem
+from svmcheck.readers.dispatch import Model
+from svmcheck.readers.reading import Reading, Readings, Settings, WrongDataError
 from svmcheck.runtime import parallel, progress
 from svmcheck.tolerances import DEFAULT_TOL
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from svmcheck.adapters.objects.any_estimator import Estimator, is_estimator, outputs_of, solution_of
-from svmcheck.auditing.conclusions.assembly import not_a_model, result_of
-from svmcheck.auditing.conclusions.nu_property import held_to_nu
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.kernel_space import float_space
+from svmcheck.arithmetic.space import Space
 from svmcheck.auditing.judging import judgement_of
 from svmcheck.auditing.outputs.agreement import held_to_labels, held_to_scores
 from svmcheck.auditing.outputs.by_labels import by_labels
@@ -18,13 +18,12 @@ from svmcheck.auditing.outputs.by_scores import by_scores
 from svmcheck.auditing.outputs.live_model import contradicted, held_to_outputs
 from svmcheck.auditing.outputs.new_rows import predicted
 from svmcheck.auditing.result import Result
-from svmcheck.checks.candidate import candidate_of
-from svmcheck.checks.form import Form
-from svmcheck.checks.kernel_space import float_space
-from svmcheck.checks.nu import implied_problem, narrower_problem
-from svmcheck.checks.outputs import stated_intercept
-from svmcheck.checks.residual import worst_rows
-from svmcheck.checks.space import Space
+from svmcheck.bounds.candidate import candidate_of
+from svmcheck.bounds.nu import implied_problem, narrower_problem
+from svmcheck.explain.assembly import not_a_model, result_of
+from svmcheck.explain.nu_property import held_to_nu
+from svmcheck.judge.outputs import stated_intercept
+from svmcheck.judge.residual import worst_rows
 from svmcheck.model.arrays import Vector, as_number
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem, changed, form_of
@@ -37,6 +36,7 @@ from svmcheck.model.solution import (
     samples_of,
     settled,
 )
+from svmcheck.readers.objects.any_estimator import Estimator, is_estimator, outputs_of, solution_of
 from svmcheck.runtime import parallel, progress
 from svmcheck.solvers.optimum import witness_of
 from svmcheck.tolerances import DEFAULT_TOL, MAX_TOL

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from svmcheck.adapters.reading import Reading
-from svmcheck.adapters.training.rivals import Rival, rivals_of
 from svmcheck.auditing.check import check, examine
-from svmcheck.auditing.diagnosis.tolerances import GAIN
 from svmcheck.auditing.result import Result
+from svmcheck.diagnosis.tolerances import GAIN
+from svmcheck.readers.reading import Reading
+from svmcheck.readers.training.rivals import Rival, rivals_of
 from svmcheck.tolerances import ABSOLUTE_STOP
 
 _OPENING = "This model is not the solution of the problem that was assumed, but"

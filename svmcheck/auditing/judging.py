@@ -1,9 +1,9 @@
 """Judge a candidate, with the project's solvers on call."""
 
-from svmcheck.checks.bounds import certify
-from svmcheck.checks.candidate import Candidate
-from svmcheck.checks.space import Space
-from svmcheck.checks.verdict import Judgement, Overlap, judge
+from svmcheck.arithmetic.space import Space
+from svmcheck.bounds.candidate import Candidate
+from svmcheck.bounds.certificate import certify
+from svmcheck.judge.verdict import Judgement, Overlap, judge
 from svmcheck.limits import EXPLAIN_WORK, GRAM_ROWS, REFERENCE_ROWS
 from svmcheck.tolerances import COORDINATE_GAP
 

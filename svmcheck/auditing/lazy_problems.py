@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from svmcheck.adapters.reading import Reading
 from svmcheck.limits import KEPT_ENTRIES
 from svmcheck.model.arrays import Matrix, borrowing
 from svmcheck.model.problem import Problem, arguments_of
+from svmcheck.readers.reading import Reading
 
 _VECTORS = 20  # of a judgement
 

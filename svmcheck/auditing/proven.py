@@ -7,17 +7,17 @@ import numpy as np
 from scipy import sparse
 
 from svmcheck import limits
-from svmcheck.adapters.reading import Predictor
-from svmcheck.checks.bounds import Certificate, certify
-from svmcheck.checks.enclosure import Enclosure, proven_agreement
-from svmcheck.checks.form import Form
-from svmcheck.checks.kernel_space import float_space
-from svmcheck.checks.tiles import blocks
-from svmcheck.checks.verdict import Judgement
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.kernel_space import float_space
+from svmcheck.arithmetic.tiles import blocks
+from svmcheck.bounds.certificate import Certificate, certify
+from svmcheck.bounds.enclosure import Enclosure, proven_agreement
+from svmcheck.judge.verdict import Judgement
 from svmcheck.model.arrays import Mask, Matrix, dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import is_psd_by_theorem
 from svmcheck.model.problem import Problem
+from svmcheck.readers.reading import Predictor
 
 
 def proven_predictions(judgement: Judgement | None, predictor: Predictor | None, X: Any) -> Mask:

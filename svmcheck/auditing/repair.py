@@ -6,7 +6,7 @@ import numpy as np
 
 from svmcheck.auditing.parts.multiclass import Part
 from svmcheck.auditing.result import Result
-from svmcheck.checks.candidate import Candidate
+from svmcheck.bounds.candidate import Candidate
 from svmcheck.model.arrays import Rows, Vector, read_only
 from svmcheck.model.case import save_case
 from svmcheck.model.errors import InputError

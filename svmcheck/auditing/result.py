@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 import numpy as np
 
-from svmcheck.adapters.reading import Predictor
-from svmcheck.auditing.evidence import Evidence
+from svmcheck.arithmetic.rounding import Interval
 from svmcheck.auditing.lazy_problems import Shelved
 from svmcheck.auditing.proven import proven_predictions
-from svmcheck.checks.residual import Verdict
-from svmcheck.checks.rounding import Interval
-from svmcheck.checks.verdict import Judgement
+from svmcheck.judge.residual import Verdict
+from svmcheck.judge.verdict import Judgement
 from svmcheck.model import strict_json
 from svmcheck.model.arrays import Mask, Rows, Vector
 from svmcheck.model.case import save_case
@@ -21,6 +19,8 @@ from svmcheck.model.files import FilePath
 from svmcheck.model.problem import Kind, Problem
 from svmcheck.model.saved_files import FORMAT_VERSION
 from svmcheck.model.solution import Solution
+from svmcheck.readers.reading import Predictor
+from svmcheck.records.evidence import Evidence
 from svmcheck.runtime import parallel, progress
 
 if TYPE_CHECKING:

@@ -95,13 +95,13 @@ def audit(
     html: Html = None,
 ) -> None:
     """Check a model file against its training data."""
-    from svmcheck.adapters.data.recognition import read_data
-    from svmcheck.adapters.data.record import Wanted
-    from svmcheck.adapters.dispatch import Model
-    from svmcheck.adapters.reading import Settings
     from svmcheck.auditing.audit import audit_model
     from svmcheck.auditing.check import validated_tol
     from svmcheck.auditing.parts.multiclass import badness
+    from svmcheck.readers.data.recognition import read_data
+    from svmcheck.readers.data.record import Wanted
+    from svmcheck.readers.dispatch import Model
+    from svmcheck.readers.reading import Settings
     from svmcheck.report.saved import page_of
     from svmcheck.report.terminal.audit import render
 

@@ -22,8 +22,8 @@ from svmcheck.model.arguments import as_choice
 from svmcheck.model.errors import InputError
 
 if TYPE_CHECKING:
-    from svmcheck.adapters.data.record import Data
     from svmcheck.model.kernel import Kernel
+    from svmcheck.readers.data.record import Data
 
 # Not read from the model, which would make --help wait for NumPy.
 _KERNELS = ("linear", "poly", "rbf", "sigmoid", "conjunctions")
@@ -62,14 +62,14 @@ def loo(
     html: Html = None,
 ) -> None:
     """Choose C by its leave-one-out error, shown beside 5-fold cross-validation."""
-    from svmcheck.adapters.data.recognition import read_data
-    from svmcheck.adapters.data.record import Wanted
-    from svmcheck.auditing.loo_result import choice_result
+    from svmcheck.loo.choice import choose_C
     from svmcheck.model.arrays import dense
     from svmcheck.model.problem import Problem
+    from svmcheck.readers.data.recognition import read_data
+    from svmcheck.readers.data.record import Wanted
+    from svmcheck.records.loo import choice_result
     from svmcheck.report.saved import page_of
     from svmcheck.report.terminal.loo import render_choice
-    from svmcheck.theory.loo.choice import choose_C
 
     path, values = _path_and_prices([data, *(more_values or [])], C or [])
     require_apart([path], [("--html", html)])
@@ -120,8 +120,8 @@ def _numbers(word: str) -> list[float] | None:
 
 def _kernel(name: str, stated: dict[str, float], table: "Data") -> tuple["Kernel", list[str]]:
     """The kernel, and a note on each parameter that was assumed or ignored."""
-    from svmcheck.adapters.libsvm_lines import uses_index_zero
     from svmcheck.model.kernel import PARAMETERS, Kernel
+    from svmcheck.readers.libsvm_lines import uses_index_zero
 
     as_choice(name, "--kernel", _KERNELS)
     used = {key: value for key, value in stated.items() if key in PARAMETERS[name]}

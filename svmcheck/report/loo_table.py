@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from svmcheck.theory.loo.choice import Choice, Trial
-from svmcheck.theory.loo.cross_validation import FOLDS
+from svmcheck.loo.choice import Choice, Trial
+from svmcheck.loo.cross_validation import FOLDS
 from svmcheck.wording import count
 
 HEADINGS = ("C", "LOO errors", "LOO rate", "#SV/n", f"{FOLDS}-fold errors", f"{FOLDS}-fold rate")

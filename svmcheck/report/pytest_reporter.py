@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from svmcheck.auditing.from_json import record_from
 from svmcheck.model.errors import InputError
+from svmcheck.records.from_json import record_from
 from svmcheck.report.html.destination import require_writable, write_report
 from svmcheck.testing.suite.defects import solver_record, suite_result, with_case_files
 from svmcheck.testing.suite.records import ItemRecord, Setup, SolverRecord

@@ -84,7 +84,7 @@ def verdict_of(record: Any) -> str:
 
 
 def _record_in(document: Any) -> Any:
-    from svmcheck.auditing.from_json import record_from
+    from svmcheck.records.from_json import record_from
 
     return record_from(document, _resolved(_kind_in(document).record))
 

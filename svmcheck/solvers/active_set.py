@@ -19,8 +19,8 @@ from typing import Any
 
 import numpy as np
 
-from svmcheck.checks.form import Form
-from svmcheck.checks.verdict import Overlap
+from svmcheck.arithmetic.form import Form
+from svmcheck.judge.verdict import Overlap
 from svmcheck.model.arrays import Mask, Numbers, Rows
 from svmcheck.tolerances import HOPELESS_NOISE
 

@@ -3,11 +3,10 @@
 import numpy as np
 
 from svmcheck import limits
-from svmcheck.checks.candidate import Candidate
-from svmcheck.checks.form import Form
-from svmcheck.checks.function import Witness
-from svmcheck.checks.space import Space
-from svmcheck.checks.verdict import Overlap
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.space import Space, Witness
+from svmcheck.bounds.candidate import Candidate
+from svmcheck.judge.verdict import Overlap
 from svmcheck.model.arrays import Vector
 from svmcheck.model.problem import changed
 from svmcheck.solvers.certified import Attempt, attempt, exact_attempt

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmcheck.checks.bounds import Certificate, certify
-from svmcheck.checks.candidate import candidate_of
-from svmcheck.checks.function import Witness
-from svmcheck.checks.rational import RationalForm, nearest, nearest_floats
-from svmcheck.checks.space import Space
-from svmcheck.checks.verdict import judge
+from svmcheck.arithmetic.rational import RationalForm, nearest, nearest_floats
+from svmcheck.arithmetic.space import Space, Witness
+from svmcheck.bounds.candidate import candidate_of
+from svmcheck.bounds.certificate import Certificate, certify
+from svmcheck.judge.verdict import judge
 from svmcheck.model.solution import Solution
 from svmcheck.tolerances import DEFAULT_TOL
 

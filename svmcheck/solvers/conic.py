@@ -6,7 +6,7 @@ from typing import Any
 import cvxpy as cp
 import numpy as np
 
-from svmcheck.checks.form import Form
+from svmcheck.arithmetic.form import Form
 from svmcheck.model.arrays import Matrix, Vector
 from svmcheck.tolerances import CONIC_TOLERANCE
 

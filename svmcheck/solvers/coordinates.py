@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from svmcheck.checks.candidate import Candidate
-from svmcheck.checks.form import Form
+from svmcheck.arithmetic.form import Form
+from svmcheck.bounds.candidate import Candidate
 from svmcheck.model.arrays import squared_lengths
 from svmcheck.model.solution import Solution
 from svmcheck.runtime import progress

@@ -11,12 +11,11 @@ from functools import cached_property
 
 import numpy as np
 
-from svmcheck.checks.candidate import Candidate
-from svmcheck.checks.form import Form
-from svmcheck.checks.function import Function
-from svmcheck.checks.rounding import largest
-from svmcheck.checks.space import Space
-from svmcheck.checks.tiles import TILE
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rounding import largest
+from svmcheck.arithmetic.space import Function, Space
+from svmcheck.arithmetic.tiles import TILE
+from svmcheck.bounds.candidate import Candidate
 from svmcheck.limits import GRAM_ROWS
 from svmcheck.model.arrays import Rows, Vector
 from svmcheck.model.solution import Solution

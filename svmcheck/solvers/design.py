@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from svmcheck.checks.bulk import is_bulk
-from svmcheck.checks.form import Form
-from svmcheck.checks.tiles import blocks
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.linear import is_bulk
+from svmcheck.arithmetic.tiles import blocks
 from svmcheck.model.arrays import Dense, Rows, Vector, dense
 from svmcheck.runtime import parallel
 

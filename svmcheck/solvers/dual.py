@@ -7,7 +7,7 @@ subject to  0 ≤ αᵢ ≤ Cᵢ,  Σ αᵢyᵢ = 0
 import cvxpy as cp
 import numpy as np
 
-from svmcheck.checks.form import Form
+from svmcheck.arithmetic.form import Form
 from svmcheck.model.solution import Solution
 from svmcheck.solvers.conic import linear_features, on_all_rows, run
 

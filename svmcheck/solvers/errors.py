@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from svmcheck.checks.rounding import Interval
+from svmcheck.arithmetic.rounding import Interval
 from svmcheck.model.arrays import Vector
 from svmcheck.model.solution import Solution
 

@@ -4,10 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from svmcheck.checks.form import Form
-from svmcheck.checks.function import Rational, Rationals, Witness
-from svmcheck.checks.intercept import best_intercepts
-from svmcheck.checks.rational import (
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rational import (
     ZERO,
     RationalForm,
     affordable,
@@ -16,7 +14,9 @@ from svmcheck.checks.rational import (
     is_rational,
     rationals,
 )
-from svmcheck.checks.verdict import Overlap
+from svmcheck.arithmetic.space import Rational, Rationals, Witness
+from svmcheck.bounds.objective import best_intercepts
+from svmcheck.judge.verdict import Overlap
 from svmcheck.limits import EXACT_ROWS, EXACT_WORK, SMALL_ROWS
 from svmcheck.model.arrays import Mask, Rows, Vector
 from svmcheck.solvers.active_set import ActiveSet, Hessian

@@ -4,10 +4,10 @@ from contextlib import nullcontext
 
 import numpy as np
 
-from svmcheck.checks.bounds import feasible
-from svmcheck.checks.candidate import Candidate, candidate_of
-from svmcheck.checks.form import Form
-from svmcheck.checks.space import Space
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.space import Space
+from svmcheck.bounds.candidate import Candidate, candidate_of
+from svmcheck.bounds.certificate import feasible
 from svmcheck.limits import COMPILED_ROWS, SMALL_ROWS, THREADED_RANK
 from svmcheck.model.arrays import Vector
 from svmcheck.model.solution import Solution

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import linalg
 
 from svmcheck import limits
-from svmcheck.checks.form import Form
-from svmcheck.checks.rounding import largest
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rounding import largest
 from svmcheck.model.arrays import Dense, Rows, Vector
 from svmcheck.solvers.active_set import Hessian
 from svmcheck.solvers.design import Design, combination

@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from svmcheck.checks.expansion import worth_densifying
-from svmcheck.checks.exponential import exponentials
-from svmcheck.checks.form import Form
-from svmcheck.checks.rounding import largest, roundoff
-from svmcheck.checks.tiles import blocks
+from svmcheck.arithmetic.expansion import worth_densifying
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rbf import exponentials
+from svmcheck.arithmetic.rounding import largest, roundoff
+from svmcheck.arithmetic.tiles import blocks
 from svmcheck.limits import COMPILED_ROWS
 from svmcheck.model.arrays import Dense, Rows, Vector, dense, squared_lengths
 from svmcheck.model.kernel import kernel_matrix

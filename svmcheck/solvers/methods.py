@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from svmcheck import limits
-from svmcheck.checks.candidate import Candidate
-from svmcheck.checks.classifier import Classifier
-from svmcheck.checks.form import Form
-from svmcheck.checks.rational import RationalForm, affordable, is_rational, nearest
-from svmcheck.checks.rounding import Interval, roundoff
-from svmcheck.checks.space import Space
-from svmcheck.checks.verdict import Overlap
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rational import RationalForm, affordable, is_rational, nearest
+from svmcheck.arithmetic.rounding import Interval, roundoff
+from svmcheck.arithmetic.space import Space
+from svmcheck.bounds.candidate import Candidate
+from svmcheck.judge.classifier import Classifier
+from svmcheck.judge.verdict import Overlap
 from svmcheck.model.arrays import Vector
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import changed

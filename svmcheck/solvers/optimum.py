@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from svmcheck.checks.form import Form
-from svmcheck.checks.function import Function, Witness
-from svmcheck.checks.kernel_space import float_space
-from svmcheck.checks.rounding import Interval
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.kernel_space import float_space
+from svmcheck.arithmetic.rounding import Interval
+from svmcheck.arithmetic.space import Function, Witness
 from svmcheck.model.arrays import Vector
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution
@@ -68,7 +68,7 @@ class Optimum(Solution):
             error = error + space.scores(replace(f, b=0.0)).drift
             coarse = np.flatnonzero(~(error <= CERTIFIED_GAP * np.abs(values)))
         if len(coarse):
-            from svmcheck.checks.rational import RationalForm, nearest_floats
+            from svmcheck.arithmetic.rational import RationalForm, nearest_floats
 
             exact, (alpha, b) = RationalForm(space.form), self._witness
             values[coarse] = nearest_floats(exact.times_at(rows[coarse], alpha * exact.y) + b)

@@ -7,8 +7,8 @@ subject to  yᵢ(w·φ(xᵢ) + b) ≥ 1 − ξᵢ,  ξ ≥ 0
 import cvxpy as cp
 import numpy as np
 
-from svmcheck.checks.form import Form
-from svmcheck.checks.rounding import roundoff
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rounding import roundoff
 from svmcheck.model.arrays import Dense, Matrix
 from svmcheck.model.solution import Solution
 from svmcheck.solvers.conic import linear_features, on_all_rows, run

@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from svmcheck.checks.exact_bounds import proves_inseparable
-from svmcheck.checks.form import Form
-from svmcheck.checks.function import Rationals
-from svmcheck.checks.rational import (
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rational import (
     affordable,
     as_flint,
     entries,
@@ -14,7 +12,9 @@ from svmcheck.checks.rational import (
     rational,
     rationals,
 )
-from svmcheck.checks.verdict import Overlap
+from svmcheck.arithmetic.space import Rationals
+from svmcheck.bounds.exact import proves_inseparable
+from svmcheck.judge.verdict import Overlap
 from svmcheck.limits import EXACT_ROWS, FEATURE_ENTRIES, RATIONAL_ENTRIES
 from svmcheck.model.arrays import Rows, Vector, dense
 from svmcheck.model.problem import changed

@@ -14,7 +14,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from svmcheck.checks.rounding import dot
+from svmcheck.arithmetic.rounding import dot
 from svmcheck.model.arrays import Vector
 from svmcheck.runtime import progress
 from svmcheck.solvers.hessians import FloatHessian

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 import numpy as np
 
-from svmcheck.checks.candidate import Candidate
-from svmcheck.checks.form import Form
-from svmcheck.checks.kernel_space import float_space
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.kernel_space import float_space
+from svmcheck.bounds.candidate import Candidate
 from svmcheck.model.arguments import as_choice
 from svmcheck.model.arrays import Vector
 from svmcheck.model.errors import InputError

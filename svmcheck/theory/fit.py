@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from svmcheck.checks.form import Form
-from svmcheck.checks.function import Rational, Rationals
-from svmcheck.checks.rational import ZERO, RationalForm, rational, rationals
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rational import ZERO, RationalForm, rational, rationals
+from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.model.arrays import Matrix
 from svmcheck.model.problem import Problem
 

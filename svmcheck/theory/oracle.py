@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmcheck.checks.form import Form
-from svmcheck.checks.function import Rational, Rationals, Witness
-from svmcheck.checks.rational import RationalForm, is_psd, rational, rationals
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rational import RationalForm, is_psd, rational, rationals
+from svmcheck.arithmetic.space import Rational, Rationals, Witness
 from svmcheck.model.arrays import dense
 from svmcheck.model.problem import Problem
 from svmcheck.solvers.errors import NotSeparableError, SolverError

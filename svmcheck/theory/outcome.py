@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 from flint import fmpq
 
-from svmcheck.checks.rational import nearest, rational
+from svmcheck.arithmetic.rational import nearest, rational
 
 
 @dataclass(frozen=True)

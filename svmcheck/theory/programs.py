@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from svmcheck.checks.function import Rational, Rationals
+from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.theory.quadratic import Program, identity, ones, zeros
 
 

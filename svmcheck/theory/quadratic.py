@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from svmcheck.checks.function import Rational, Rationals
-from svmcheck.checks.rational import ZERO, as_flint
+from svmcheck.arithmetic.rational import ZERO, as_flint
+from svmcheck.arithmetic.space import Rational, Rationals
 
 
 @dataclass(frozen=True, eq=False)

@@ -107,7 +107,7 @@ def test_an_ordinary_audit_forms_no_kernel_matrix():
 def test_an_ordinary_audit_loads_no_solver():
     script = f"""
 import sys, svmcheck
-from svmcheck.adapters.data import record, recognition
+from svmcheck.readers.data import record, recognition
 data = recognition.read_data({str(shared.ROOT / "examples/rings.txt")!r}, record.Wanted())
 result = svmcheck.audit({str(shared.ROOT / "examples/rings.model")!r}, data, data.y, C=10)
 print(result.verdict, {{"cvxpy", "flint", "svmcheck.solvers.active_set"}} & set(sys.modules))

@@ -8,7 +8,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC, SVR, NuSVR
 
 from svmcheck import InputError, Problem, Solution, audit, check, leave_one_out, solve
-from svmcheck.checks import cholesky, spectrum
+from svmcheck.arithmetic import cholesky, spectrum
 
 EVERYTHING = (-math.inf, math.inf)
 SAMPLE, LIMIT = 20, 60

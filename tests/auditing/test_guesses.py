@@ -8,10 +8,10 @@ from sklearn import svm
 from sklearn.linear_model import SGDClassifier
 
 from svmcheck import InputError, audit
-from tests.adapters.files.writers import onnx
-from tests.adapters.helpers import blobs, clusters, outcome, train
-from tests.adapters.objects.fits import targets
-from tests.adapters.objects.test_libsvm_packages import train_linear
+from tests.readers.files.writers import onnx
+from tests.readers.helpers import blobs, clusters, outcome, train
+from tests.readers.objects.fits import targets
+from tests.readers.objects.test_libsvm_packages import train_linear
 
 X, y = blobs(80)
 WEIGHTS = np.random.default_rng(0).uniform(0.3, 3, 80)

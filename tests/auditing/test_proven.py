@@ -10,8 +10,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, OneClassSVM
 
 from svmcheck import InputError, Kernel, Problem, Solution, audit, check, solve
-from tests.adapters.files.writers import onnx
-from tests.adapters.helpers import as_dicts, blobs, train
+from tests.readers.files.writers import onnx
+from tests.readers.helpers import as_dicts, blobs, train
 
 X, y = blobs(100)
 NEW = blobs(400, seed=1)[0]

@@ -12,9 +12,9 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import SVC, SVR, LinearSVC, OneClassSVM
 
 from tests import shared
-from tests.adapters.files.writers import skops
-from tests.adapters.helpers import clusters
 from tests.cli.program import svmcheck, unwrapped
+from tests.readers.files.writers import skops
+from tests.readers.helpers import clusters
 
 CODES = {"pass": 0, "fail": 1, "refuse": 2, "inconclusive": 3}
 X, y = clusters(("a", "b", "c"))

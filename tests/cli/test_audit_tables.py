@@ -9,8 +9,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import SVR, LinearSVC
 
-from tests.adapters.helpers import blobs
 from tests.cli.program import svmcheck, unwrapped
+from tests.readers.helpers import blobs
 
 X, y = blobs(30, labels=(0, 1))
 

@@ -12,8 +12,8 @@ from sklearn.svm import SVC
 
 from svmcheck import NotSeparableError, SolverError
 from svmcheck.cli.exits import stop
-from tests.adapters.helpers import blobs
 from tests.cli.program import svmcheck
+from tests.readers.helpers import blobs
 from tests.shared import ROOT
 from tests.surface.promise import SAVED
 

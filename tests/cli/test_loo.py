@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 
 from svmcheck import InputError, NotSeparableError, SolverError
 from svmcheck.cli.loo import loo
+from svmcheck.loo import choice
 from svmcheck.model.kernel import PARAMETERS
-from svmcheck.theory.loo import choice
 from tests import shared
 
 LINE = "-1 1:0\n-1 1:1\n1 1:2\n1 1:5\n1 1:6\n-1 1:-3\n"

@@ -5,11 +5,11 @@ import pytest
 
 from svmcheck import InputError, Problem, leave_one_out
 from svmcheck.auditing.demo import Demo
-from svmcheck.auditing.loo_result import choice_result
+from svmcheck.loo.choice import choose_C
+from svmcheck.records.loo import choice_result
 from svmcheck.report.saved import load_result, page_of, terminal_view_of, verdict_of
 from svmcheck.testing.claims.runner import run_claims
 from svmcheck.theory.catalogue import select
-from svmcheck.theory.loo.choice import choose_C
 from tests.examples import blobs
 from tests.report.html.results import MAKERS, MARKUP, page_named, result_named
 from tests.shared import ROOT

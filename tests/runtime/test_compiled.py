@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 
 from svmcheck import Problem
-from svmcheck.checks.exponential import exponentials
-from svmcheck.checks.form import Form
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rbf import exponentials
+from svmcheck.loo.batches import proposals
 from svmcheck.runtime.compiled import compiled
 from svmcheck.solvers.coordinates import by_coordinates
 from svmcheck.solvers.smo import smo
-from svmcheck.theory.loo.batches import proposals
+from tests.loo.test_batches import X, Y, fit_of
 from tests.solvers.test_smo import start
-from tests.theory.loo.test_batches import X, Y, fit_of
 
 
 @pytest.fixture

@@ -47,7 +47,7 @@ def spread(function, tasks, shared=None):
 def test_row_blocks_with_the_support_vectors_sent_once(cluster, on_cluster, large):
     model, X, y = large
     problem = Problem(X, y, kernel=Kernel("rbf", gamma=model._gamma))
-    on_cluster(lambda: cluster.client.run(exec, "import svmcheck.checks.rbf"))  # a level start
+    on_cluster(lambda: cluster.client.run(exec, "import svmcheck.arithmetic.rbf"))  # a level start
     result, watch = on_cluster(lambda: svmcheck.check(problem, model))
     work.assert_same_answer(result, svmcheck.check(problem, model))
     assert result.verdict == "pass"

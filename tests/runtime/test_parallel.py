@@ -14,9 +14,9 @@ from threadpoolctl import threadpool_info
 
 import svmcheck
 from svmcheck import InputError, Kernel, Problem, Solution
+from svmcheck.arithmetic import tiles
+from svmcheck.arithmetic.expansion import expand
 from svmcheck.auditing.parts.from_workers import Homebound
-from svmcheck.checks import tiles
-from svmcheck.checks.expansion import expand
 from svmcheck.runtime import parallel
 from tests.examples import overlapping
 from tests.runtime import work
@@ -115,7 +115,7 @@ def test_a_pass_makes_no_copy_of_the_data(kernel, storage):
 
 
 def test_new_rows_far_from_the_support_vectors_keep_their_digits(monkeypatch):
-    monkeypatch.setattr("svmcheck.checks.rbf._SMALL_PASS", 0)
+    monkeypatch.setattr("svmcheck.arithmetic.rbf._SMALL_PASS", 0)
     S = np.random.default_rng(0).normal(size=(20, 3))
     X, kernel = np.vstack([S, [1e12, 0, 0]]), Kernel("rbf")
     values, error = expand(kernel, X, S, np.ones(20))

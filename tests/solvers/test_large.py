@@ -10,8 +10,8 @@ from scipy import sparse
 
 import svmcheck
 from svmcheck import Kernel, Problem
-from svmcheck.checks.exact_bounds import proves_inseparable
-from svmcheck.checks.form import Form
+from svmcheck.arithmetic.form import Form
+from svmcheck.bounds.exact import proves_inseparable
 from svmcheck.solvers import auto, screening
 from svmcheck.solvers.kernel_blocks import KernelBlocks
 from svmcheck.tolerances import CERTIFIED_GAP

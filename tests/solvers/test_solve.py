@@ -21,7 +21,7 @@ from svmcheck import (
     solve,
     strategies,
 )
-from svmcheck.checks.form import Form
+from svmcheck.arithmetic.form import Form
 from svmcheck.solvers.exact import RationalHessian, solve_exactly
 from tests import oracle, shared
 from tests.examples import INTERCEPTS, LOSSES, blobs, every_form, overlapping

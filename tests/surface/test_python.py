@@ -16,9 +16,9 @@ from sklearn.svm import SVC, NuSVC
 
 import svmcheck
 from svmcheck import Problem, Solution
-from svmcheck.auditing.diagnosis.record import CAUSES
 from svmcheck.auditing.result import Status
-from svmcheck.checks.residual import Verdict
+from svmcheck.diagnosis.record import CAUSES
+from svmcheck.judge.residual import Verdict
 from svmcheck.model.kernel import PARAMETERS
 from svmcheck.model.problem import Intercept, Kind, Loss
 from svmcheck.report.saved import KINDS

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from svmcheck import Kernel
-from svmcheck.checks.rational import as_flint, rationals
+from svmcheck.arithmetic.rational import as_flint, rationals
 from svmcheck.model.problem import changed
 from svmcheck.strategies import (
     FAMILIES,

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
-from svmcheck.checks.rational import as_flint, rationals
+from svmcheck.arithmetic.rational import as_flint, rationals
 from svmcheck.model.problem import changed
 from svmcheck.strategies import (
     FAMILIES,

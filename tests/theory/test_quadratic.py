@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from svmcheck.checks.rational import is_psd, rationals
+from svmcheck.arithmetic.rational import is_psd, rationals
 from svmcheck.theory import programs
 from svmcheck.theory.quadratic import Program, identity, minimise, zeros
 

@@ -3,14 +3,14 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from svmcheck.auditing.conclusions.grading import grade
-from svmcheck.auditing.conclusions.outcome import Outcome, overruled, with_note
+from svmcheck.arithmetic.space import Space
 from svmcheck.auditing.outputs.by_labels import with_label_cause
 from svmcheck.auditing.outputs.by_scores import by_scores
 from svmcheck.auditing.result import Result
-from svmcheck.checks.outputs import evaluate, label_agreement, score_agreement
-from svmcheck.checks.residual import Residual
-from svmcheck.checks.space import Space
+from svmcheck.explain.grading import grade
+from svmcheck.explain.outcome import Outcome, overruled, with_note
+from svmcheck.judge.outputs import evaluate, label_agreement, score_agreement
+from svmcheck.judge.residual import Residual
 from svmcheck.model.samples import Samples
 from svmcheck.wording import number
 

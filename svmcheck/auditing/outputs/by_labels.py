@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmcheck.auditing.conclusions.findings import unmeasured
-from svmcheck.auditing.conclusions.outcome import Outcome, bare_result, with_findings
+from svmcheck.arithmetic.kernel_space import float_space
+from svmcheck.arithmetic.rounding import Interval, largest
+from svmcheck.arithmetic.space import Space
 from svmcheck.auditing.outputs.by_scores import sampled_rows
 from svmcheck.auditing.outputs.reference import reference_of
 from svmcheck.auditing.result import Result
-from svmcheck.checks.bounds import dual_bound
-from svmcheck.checks.kernel_space import float_space
-from svmcheck.checks.labels import Labels
-from svmcheck.checks.outputs import contradiction, resolution, shifts_with
-from svmcheck.checks.rounding import Interval, largest
-from svmcheck.checks.space import Space
+from svmcheck.bounds.certificate import dual_bound
+from svmcheck.explain.findings import unmeasured
+from svmcheck.explain.outcome import Outcome, bare_result, with_findings
+from svmcheck.judge.labels import Labels
+from svmcheck.judge.outputs import contradiction, resolution, shifts_with
 from svmcheck.model.arrays import Vector
 from svmcheck.model.samples import Samples
 from svmcheck.wording import count, number, percent

@@ -9,23 +9,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmcheck.auditing.conclusions.assembly import result_of
-from svmcheck.auditing.conclusions.grading import grade
-from svmcheck.auditing.conclusions.outcome import Outcome, bare_result, overruled, with_note
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rounding import Interval, largest
+from svmcheck.arithmetic.space import Function, Space
 from svmcheck.auditing.outputs.reference import GIVE_ALPHA, reference_of
 from svmcheck.auditing.result import Result
-from svmcheck.checks.bounds import Certificate, certify
-from svmcheck.checks.candidate import Candidate
-from svmcheck.checks.classifier import Classifier
-from svmcheck.checks.enclosure import distance_to_optimum
-from svmcheck.checks.form import Form
-from svmcheck.checks.function import Function
-from svmcheck.checks.outputs import resolution, score_agreement
-from svmcheck.checks.recovery import Recovery
-from svmcheck.checks.residual import Residual, conjunction, worst_rows
-from svmcheck.checks.rounding import Interval, largest
-from svmcheck.checks.space import Space
-from svmcheck.checks.verdict import Judgement, Reason
+from svmcheck.bounds.candidate import Candidate
+from svmcheck.bounds.certificate import Certificate, certify
+from svmcheck.bounds.enclosure import distance_to_optimum
+from svmcheck.explain.assembly import result_of
+from svmcheck.explain.grading import grade
+from svmcheck.explain.outcome import Outcome, bare_result, overruled, with_note
+from svmcheck.judge.classifier import Classifier
+from svmcheck.judge.outputs import resolution, score_agreement
+from svmcheck.judge.recovery import Recovery
+from svmcheck.judge.residual import Residual, conjunction, worst_rows
+from svmcheck.judge.verdict import Judgement, Reason
 from svmcheck.limits import PROBED_COLUMNS, RECOVERY_ENTRIES, RECOVERY_ROWS
 from svmcheck.model.samples import Samples
 from svmcheck.model.solution import Solution, amended

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmcheck.adapters.reading import Outputs
-from svmcheck.auditing.conclusions.grading import grade
-from svmcheck.auditing.conclusions.outcome import Outcome, overruled, with_findings
+from svmcheck.arithmetic.rounding import largest, length
 from svmcheck.auditing.result import Finding, Result
-from svmcheck.checks.candidate import Candidate
-from svmcheck.checks.outputs import contradiction, units
-from svmcheck.checks.residual import residual, worst_rows
-from svmcheck.checks.rounding import largest, length
+from svmcheck.bounds.candidate import Candidate
+from svmcheck.explain.grading import grade
+from svmcheck.explain.outcome import Outcome, overruled, with_findings
+from svmcheck.judge.outputs import contradiction, units
+from svmcheck.judge.residual import residual, worst_rows
 from svmcheck.model.arrays import Vector
+from svmcheck.readers.reading import Outputs
 from svmcheck.tolerances import EVALUATION_NOISE, UNIT_ROUNDOFF
 from svmcheck.wording import count, number
 

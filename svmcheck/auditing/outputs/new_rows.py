@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from svmcheck.checks.candidate import candidate_of
-from svmcheck.checks.form import Form
-from svmcheck.checks.kernel_space import float_space
-from svmcheck.checks.outputs import stated_intercept
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.kernel_space import float_space
+from svmcheck.bounds.candidate import candidate_of
+from svmcheck.judge.outputs import stated_intercept
 from svmcheck.model.arrays import Matrix, Vector
 from svmcheck.model.predictions import signs_of
 from svmcheck.model.probes import stacked

@@ -2,14 +2,14 @@
 
 import math
 
-from svmcheck.auditing.conclusions.outcome import Outcome, bare_result
-from svmcheck.auditing.conclusions.summary import without_convexity
+from svmcheck.arithmetic.rounding import WHOLE_LINE, Interval
+from svmcheck.arithmetic.space import Space
 from svmcheck.auditing.judging import propose
 from svmcheck.auditing.result import Result
-from svmcheck.checks.bounds import Certificate, certify
-from svmcheck.checks.rounding import WHOLE_LINE, Interval
-from svmcheck.checks.space import Space
-from svmcheck.checks.verdict import Overlap
+from svmcheck.bounds.certificate import Certificate, certify
+from svmcheck.explain.outcome import Outcome, bare_result
+from svmcheck.explain.summary import without_convexity
+from svmcheck.judge.verdict import Overlap
 
 GIVE_ALPHA = "Give alpha or dual_coef as well, which needs no solving."
 
@@ -24,7 +24,7 @@ def reference_of(space: Space, tol: float) -> Certificate | Result:
         return bare_result(form, tol, outcome, WHOLE_LINE)
     proposal = propose(space, True)
     if isinstance(proposal, Overlap):
-        from svmcheck.checks.exact_bounds import proves_inseparable
+        from svmcheck.bounds.exact import proves_inseparable
 
         if form.hard and proves_inseparable(form, *proposal):
             fact, remedy = "no hard margin separates these classes", "Train with a finite C."

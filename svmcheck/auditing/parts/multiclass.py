@@ -7,10 +7,10 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from svmcheck.auditing.conclusions.grading import SEVERITY
-from svmcheck.auditing.conclusions.renumbering import in_rows
+from svmcheck.arithmetic.rounding import Interval, exact_sum, largest
 from svmcheck.auditing.result import Finding, ProblemSummary, Result
-from svmcheck.checks.rounding import Interval, exact_sum, largest
+from svmcheck.explain.grading import SEVERITY
+from svmcheck.explain.renumbering import in_rows
 from svmcheck.model.arrays import Rows
 from svmcheck.wording import label_text
 

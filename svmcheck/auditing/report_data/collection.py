@@ -5,11 +5,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from svmcheck.auditing.evidence import Evidence
 from svmcheck.auditing.parts.multiclass import badness
-from svmcheck.auditing.report_data.pictures import pictures_of
-from svmcheck.auditing.report_data.provenance import data_hash, joint_hash, versions
 from svmcheck.auditing.result import Result
+from svmcheck.explain.pictures import pictures_of
+from svmcheck.records.evidence import Evidence
+from svmcheck.records.provenance import data_hash, joint_hash, versions
 
 PICTURED_PARTS = 6
 """How many of a multiclass model's binary problems get pictures: the worst."""

@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from svmcheck.auditing.evidence import Eigenvalues, Histogram, Pictures
-from svmcheck.auditing.report_data.grid import FAR
 from svmcheck.auditing.result import Result
 from svmcheck.model.arrays import Dense
+from svmcheck.records.evidence import Eigenvalues, Histogram, Pictures
+from svmcheck.records.grid import FAR
 from svmcheck.report.html.dataset import Decision, draw_data, feature_names, side_names
 from svmcheck.report.html.plot import (
     COLOURS,

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from svmcheck.auditing.report_data.grid import grid_over
 from svmcheck.auditing.result import ProblemSummary
 from svmcheck.model.arrays import Dense, Vector
+from svmcheck.records.grid import grid_over
 from svmcheck.report.html.plot import (
     COLOURS,
     Key,

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from svmcheck.auditing.evidence import Pictures, Plane
 from svmcheck.auditing.result import Result
 from svmcheck.model.arrays import Vector
+from svmcheck.records.evidence import Pictures, Plane
 from svmcheck.report.html.dataset import feature_names
 from svmcheck.report.html.plot import (
     COLOURS,

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from svmcheck.auditing.evidence import Pictures
 from svmcheck.auditing.result import ProblemSummary, Result
 from svmcheck.model.arrays import Vector
+from svmcheck.records.evidence import Pictures
 from svmcheck.report.html.dataset import class_points, side_names
 from svmcheck.report.html.plot import (
     COLOURS,

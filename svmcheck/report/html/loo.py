@@ -8,16 +8,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from svmcheck.auditing.loo_result import ChoiceResult
 from svmcheck.auditing.result import ProblemSummary
+from svmcheck.loo.choice import Choice, Trial
+from svmcheck.loo.cross_validation import FOLDS
+from svmcheck.loo.record import RULE, LeaveOneOut
 from svmcheck.model.kernel import settings_of
+from svmcheck.records.loo import ChoiceResult
 from svmcheck.report import loo_table
 from svmcheck.report.html.page import render
 from svmcheck.report.html.plot import COLOURS, Key, Plot, finished, name_axes, plotting, points
 from svmcheck.report.html.text import number
-from svmcheck.theory.loo.choice import Choice, Trial
-from svmcheck.theory.loo.cross_validation import FOLDS
-from svmcheck.theory.loo.record import RULE, LeaveOneOut
 
 _LABELLED_PRICES = 7
 _CURVES = (

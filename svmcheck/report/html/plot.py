@@ -26,7 +26,7 @@ from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from svmcheck.auditing.report_data.grid import FAR
+from svmcheck.records.grid import FAR
 from svmcheck.report.html.svg import COLOURS as COLOURS
 from svmcheck.report.html.svg import inline
 from svmcheck.report.html.text import power_of_ten, printable, shortened

@@ -4,14 +4,14 @@ from rich import box
 from rich.console import Group
 from rich.table import Table
 
+from svmcheck.loo.choice import Choice
+from svmcheck.loo.cross_validation import FOLDS
+from svmcheck.loo.record import RULE
 from svmcheck.model.kernel import settings_of
 from svmcheck.model.problem import Problem
 from svmcheck.report import loo_table
 from svmcheck.report.terminal.audit import describe_problem
 from svmcheck.report.terminal.console import fact_table, plain
-from svmcheck.theory.loo.choice import Choice
-from svmcheck.theory.loo.cross_validation import FOLDS
-from svmcheck.theory.loo.record import RULE
 
 
 def render_choice(choice: Choice, data: str, notes: list[str]) -> Group:

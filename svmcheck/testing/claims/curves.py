@@ -1,11 +1,11 @@
 """Leave-one-out on real data, beside its bound and beside cross-validation."""
 
-from svmcheck.auditing.report_data.provenance import data_hash
+from svmcheck.loo.choice import choose_C
+from svmcheck.loo.cross_validation import FOLDS
 from svmcheck.model.kernel import Kernel
 from svmcheck.model.problem import Problem
+from svmcheck.records.provenance import data_hash
 from svmcheck.testing.claims.records import CurvePoint, ErrorCurves
-from svmcheck.theory.loo.choice import choose_C
-from svmcheck.theory.loo.cross_validation import FOLDS
 
 ILLUSTRATED = "loo-bound"
 """The claim that the curves go with."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from svmcheck.checks.residual import Verdict
+from svmcheck.judge.residual import Verdict
 from svmcheck.model import strict_json
 from svmcheck.model.saved_files import FORMAT_VERSION
 

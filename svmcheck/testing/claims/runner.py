@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from joblib import cpu_count
 
-from svmcheck.auditing.conclusions.grading import SEVERITY
-from svmcheck.checks.residual import Verdict
+from svmcheck.explain.grading import SEVERITY
+from svmcheck.judge.residual import Verdict
 from svmcheck.model.arguments import as_choice
 from svmcheck.model.case import problem_as_case
 from svmcheck.model.errors import InputError

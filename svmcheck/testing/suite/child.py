@@ -15,10 +15,10 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from svmcheck.adapters.objects.any_estimator import solution_of
 from svmcheck.auditing.outputs.new_rows import sides
 from svmcheck.model.errors import InputError
 from svmcheck.model.solution import Solution, settled
+from svmcheck.readers.objects.any_estimator import solution_of
 from svmcheck.runtime.orphans import end_family
 from svmcheck.testing.suite.fitting import Fit
 from svmcheck.testing.suite.messages import GRACE, SEEDS, Answer, Request, Trouble, hang

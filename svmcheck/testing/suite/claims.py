@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svmcheck.auditing.conclusions.grading import SEVERITY
-from svmcheck.checks.form import Form
+from svmcheck.arithmetic.form import Form
+from svmcheck.explain.grading import SEVERITY
+from svmcheck.loo.skips import last_of_class
 from svmcheck.model.arrays import dense
 from svmcheck.model.problem import Problem
 from svmcheck.solvers.optimum import Optimum
@@ -16,7 +17,6 @@ from svmcheck.testing.suite.families import FAMILIES
 from svmcheck.testing.suite.messages import Answer
 from svmcheck.testing.suite.reference import reference, support_vectors
 from svmcheck.testing.suite.trials import Bench, Trial
-from svmcheck.theory.loo.skips import last_of_class
 
 _BOTH_KINDS = ("separable", "overlapping")
 

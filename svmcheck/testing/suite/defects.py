@@ -9,8 +9,8 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-from svmcheck.auditing.conclusions.grading import SEVERITY
-from svmcheck.checks.residual import Verdict
+from svmcheck.explain.grading import SEVERITY
+from svmcheck.judge.residual import Verdict
 from svmcheck.model.case import write_case_text
 from svmcheck.model.errors import InputError
 from svmcheck.testing.suite.assurance import doubt

@@ -5,10 +5,10 @@ import inspect
 from dataclasses import dataclass
 from typing import Any
 
-from svmcheck.adapters.objects.any_estimator import is_estimator
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import settings_of
 from svmcheck.model.problem import Problem
+from svmcheck.readers.objects.any_estimator import is_estimator
 from svmcheck.testing.suite.coverage import VARIANTS
 
 DEFAULT_TIMEOUT = 10.0  # seconds for one fit

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from svmcheck.checks.residual import Verdict
+from svmcheck.judge.residual import Verdict
 from svmcheck.model import strict_json
 from svmcheck.model.saved_files import FORMAT_VERSION
 

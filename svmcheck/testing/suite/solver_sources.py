@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from svmcheck.adapters.objects.any_estimator import is_estimator
 from svmcheck.model.errors import InputError
+from svmcheck.readers.objects.any_estimator import is_estimator
 from svmcheck.testing.suite.fitting import Fit
 from svmcheck.testing.suite.imports import Imports, module_from
 from svmcheck.testing.suite.mirror import Changes, Holdings, StandIns

@@ -9,7 +9,7 @@ import numpy as np
 from svmcheck.auditing.check import examine
 from svmcheck.auditing.outputs.agreement import held_to_labels, held_to_scores
 from svmcheck.auditing.result import Result
-from svmcheck.checks.residual import Verdict, conjunction
+from svmcheck.judge.residual import Verdict, conjunction
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution, samples_of, training_labels, training_scores

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from svmcheck.checks.function import Rational, Rationals
-from svmcheck.checks.rational import ZERO, as_flint, rational, rationals
+from svmcheck.arithmetic.rational import ZERO, as_flint, rational, rationals
+from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.model.arrays import Dense, Mask, dense
 from svmcheck.model.problem import Problem, changed
 from svmcheck.theory.fit import Fit

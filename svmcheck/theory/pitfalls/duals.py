@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from svmcheck.checks.function import Rational
-from svmcheck.checks.rational import ZERO, rational
+from svmcheck.arithmetic.rational import ZERO, rational
+from svmcheck.arithmetic.space import Rational
 from svmcheck.model.problem import Problem, changed
 from svmcheck.theory.claim import Example, Pitfall
 from svmcheck.theory.fit import Fit

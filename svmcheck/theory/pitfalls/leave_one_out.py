@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from svmcheck.checks.function import Rational, Rationals
+from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.model.problem import Problem
 from svmcheck.theory.claim import Example, Pitfall
 from svmcheck.theory.oracle import Oracle

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmcheck.checks.rational import ZERO
+from svmcheck.arithmetic.rational import ZERO
 from svmcheck.model.arrays import dense
 from svmcheck.model.problem import Problem
 from svmcheck.theory.claim import Example, Pitfall

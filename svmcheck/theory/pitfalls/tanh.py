@@ -12,8 +12,8 @@ import numpy as np
 from flint import arb, ctx
 from numpy.typing import NDArray
 
-from svmcheck.checks.function import Rationals
-from svmcheck.checks.rational import rational, rationals
+from svmcheck.arithmetic.rational import rational, rationals
+from svmcheck.arithmetic.space import Rationals
 from svmcheck.model.kernel import Kernel
 from svmcheck.model.problem import Problem, changed
 from svmcheck.theory.claim import Data, Example, Pitfall

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from flint import fmpq
 
-from svmcheck.checks.function import Rational, Rationals
-from svmcheck.checks.rational import nearest_floats, rationals
+from svmcheck.arithmetic.rational import nearest_floats, rationals
+from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.model.arrays import Dense, Mask, dense
 from svmcheck.model.kernel import Kernel
 from svmcheck.model.problem import Problem, changed

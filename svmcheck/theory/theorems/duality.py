@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from svmcheck.checks.function import Rational, Rationals
-from svmcheck.checks.rational import ZERO, is_psd, rational
+from svmcheck.arithmetic.rational import ZERO, is_psd, rational
+from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.model.problem import Problem, changed
 from svmcheck.theory.claim import Claim, Data, Example
 from svmcheck.theory.oracle import Oracle

@@ -13,8 +13,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from svmcheck.checks.function import Rational, Rationals
-from svmcheck.checks.rational import rationals
+from svmcheck.arithmetic.rational import rationals
+from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.model.problem import Problem, changed
 from svmcheck.theory.claim import Claim, Data, Example
 from svmcheck.theory.oracle import Oracle

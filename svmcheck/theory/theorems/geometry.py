@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from flint import fmpq
 
-from svmcheck.checks.function import Rational, Rationals
+from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.theory import programs
 from svmcheck.theory.claim import Claim, Data, Example
 from svmcheck.theory.oracle import Oracle

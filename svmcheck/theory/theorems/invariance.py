@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from svmcheck.checks.function import Rationals
-from svmcheck.checks.rational import rationals
+from svmcheck.arithmetic.rational import rationals
+from svmcheck.arithmetic.space import Rationals
 from svmcheck.model.arrays import Dense, dense
 from svmcheck.model.problem import Problem, changed
 from svmcheck.theory.claim import Claim, Data, Example

@@ -6,8 +6,8 @@ from itertools import combinations, product
 
 import numpy as np
 
-from svmcheck.checks.function import Rationals
-from svmcheck.checks.rational import ZERO, is_psd, is_rational, nearest_floats, rational
+from svmcheck.arithmetic.rational import ZERO, is_psd, is_rational, nearest_floats, rational
+from svmcheck.arithmetic.space import Rationals
 from svmcheck.model.kernel import Kernel
 from svmcheck.model.problem import changed
 from svmcheck.theory.claim import Claim, Data, Example

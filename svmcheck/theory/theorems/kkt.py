@@ -7,7 +7,7 @@ solver and w, b or ξ from the other, neither of which has seen the other's answ
 import math
 from collections.abc import Iterator
 
-from svmcheck.checks.rational import nearest, rationals
+from svmcheck.arithmetic.rational import nearest, rationals
 from svmcheck.model.problem import changed
 from svmcheck.theory import programs
 from svmcheck.theory.claim import Claim, Data, Example

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmcheck.checks.function import Rational, Rationals
+from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.model.problem import Problem, changed
 from svmcheck.theory import programs
 from svmcheck.theory.claim import Claim, Data, Example

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from svmcheck.checks.function import Rationals
+from svmcheck.arithmetic.space import Rationals
 from svmcheck.model.arrays import Mask
 from svmcheck.model.problem import Problem
 from svmcheck.theory.fit import Fit

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from svmcheck.checks.rational import ZERO, nearest, rational
+from svmcheck.arithmetic.rational import ZERO, nearest, rational
 from svmcheck.model.problem import changed
 from svmcheck.theory import programs
 from svmcheck.theory.claim import Claim, Data, Example

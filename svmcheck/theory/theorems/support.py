@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 from flint import fmpq
 
-from svmcheck.checks.function import Rational, Rationals
-from svmcheck.checks.rational import ZERO
+from svmcheck.arithmetic.rational import ZERO
+from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.theory.claim import Claim, Data, Example
 from svmcheck.theory.fit import Fit
 from svmcheck.theory.oracle import Oracle

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from sklearn.svm import SVC
 
 from svmcheck import Kernel, Problem, Solution, SolverError, check, solve
-from svmcheck.auditing.conclusions import loo_bound
-from svmcheck.auditing.conclusions.loo_bound import loo_bound_finding
-from svmcheck.theory.loo import leave_one_out
-from tests.theory.loo.brute_force import tied_problems
-from tests.theory.loo.test_count import blobs, on_a_line
+from svmcheck.explain import loo_bound
+from svmcheck.explain.loo_bound import loo_bound_finding
+from svmcheck.loo import leave_one_out
+from tests.loo.brute_force import tied_problems
+from tests.loo.test_count import blobs, on_a_line
 
 # One wide gap, and every row in its own direction, so that no row can be predicted from the rest.
 SCATTERED = Problem(np.eye(6), [-1, -1, -1, 1, 1, 1], C=10)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from svmcheck import Problem, Solution, check
-from svmcheck.auditing.conclusions.renumbering import in_rows
+from svmcheck.explain.renumbering import in_rows
 
 
 @pytest.mark.parametrize("label", ["row 1", "front row 0", "Bob's row 1"])

@@ -12,9 +12,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from svmcheck import Kernel, Problem, audit, check
-from tests.adapters.files.writers import onnx
-from tests.adapters.helpers import as_dicts, blobs, clusters, libsvm_values, outcome, train
 from tests.optional import libsvm
+from tests.readers.files.writers import onnx
+from tests.readers.helpers import as_dicts, blobs, clusters, libsvm_values, outcome, train
 
 X, y = blobs(600)
 RBF = Kernel("rbf", gamma=0.5)

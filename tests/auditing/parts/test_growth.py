@@ -8,8 +8,8 @@ from sklearn.datasets import load_iris
 from sklearn.svm import SVC, LinearSVC, NuSVC
 
 import svmcheck
-from svmcheck.adapters.objects import own_outputs
 from svmcheck.auditing import lazy_problems as shelf
+from svmcheck.readers.objects import own_outputs
 
 
 def clouds(n, d, classes):

@@ -20,9 +20,9 @@ from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
 from svmcheck import Kernel, Problem, Solution, audit, check
+from svmcheck.arithmetic.rounding import Interval
 from svmcheck.auditing.parts.multiclass import summed_bounds
-from svmcheck.checks.rounding import Interval
-from tests.adapters.helpers import clusters, train
+from tests.readers.helpers import clusters, train
 
 X, y = clusters(("d", "b", "a", "c"))
 PAIRS = list(combinations("abcd", 2))

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from svmcheck import InputError
-from svmcheck.auditing.report_data.grid import grid_over, nodes
+from svmcheck.records.grid import grid_over, nodes
 from svmcheck.report.html import page
 from svmcheck.report.html.dataset import Decision, draw_data
 from svmcheck.report.html.destination import require_writable, write_report

@@ -2,9 +2,9 @@ import json
 import math
 
 from svmcheck import Problem
-from svmcheck.auditing.loo_result import choice_result
+from svmcheck.loo.choice import choose_C
+from svmcheck.records.loo import choice_result
 from svmcheck.report.saved import page_of
-from svmcheck.theory.loo.choice import choose_C
 from tests.examples import blobs
 from tests.report.html.results import MARKUP
 from tests.report.html.test_audit import cells

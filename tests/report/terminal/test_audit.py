@@ -7,7 +7,7 @@ from sklearn.svm import SVC
 
 from svmcheck import audit
 from svmcheck.report.terminal.audit import render
-from tests.adapters.helpers import clusters
+from tests.readers.helpers import clusters
 
 
 def audited(labels, wrong=()):

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmcheck.auditing.report_data.grid import LEAST_WINDOW
 from svmcheck.model.arrays import Dense
+from svmcheck.records.grid import LEAST_WINDOW
 
 _FLAT = 1e-9  # of the rows' extent
 _BORDER = 0.24  # room for the rows' numbers, and for the margins

@@ -1,7 +1,7 @@
 """The report of a run of the suite, on one solver or several."""
 
-from svmcheck.auditing.report_data.provenance import data_hash, joint_hash
 from svmcheck.model.arrays import dense
+from svmcheck.records.provenance import data_hash, joint_hash
 from svmcheck.report.html.page import render
 from svmcheck.report.html.suite.comparison import comparison_of
 from svmcheck.report.html.suite.example import Example, setting_of

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from svmcheck.auditing.report_data.grid import nodes
 from svmcheck.model.arrays import Dense, Vector, dense
 from svmcheck.model.problem import Problem
+from svmcheck.records.grid import nodes
 from svmcheck.report.html.plot import (
     COLOURS,
     Key,

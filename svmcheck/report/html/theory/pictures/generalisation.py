@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from svmcheck.checks.rational import rationals
+from svmcheck.arithmetic.rational import rationals
 from svmcheck.model.arrays import dense
 from svmcheck.report.html.plot import COLOURS, Key, columns, log_axis, name_axes, plotting
 from svmcheck.report.html.theory.pictures.canvas import (

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from svmcheck.checks.rational import rationals
+from svmcheck.arithmetic.rational import rationals
 from svmcheck.report.html.plot import Key, columns, name_axes, plotting
 from svmcheck.report.html.theory.pictures.canvas import (
     Picture,

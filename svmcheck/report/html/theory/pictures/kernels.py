@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from svmcheck.auditing.report_data.grid import nodes
 from svmcheck.model.arrays import dense
 from svmcheck.model.problem import changed
+from svmcheck.records.grid import nodes
 from svmcheck.report.html.plot import COLOURS, Key, name_axes, plotting
 from svmcheck.report.html.theory.pictures.canvas import (
     BOUNDARY,

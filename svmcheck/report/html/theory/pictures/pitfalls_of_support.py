@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from svmcheck.checks.rational import rationals
+from svmcheck.arithmetic.rational import rationals
 from svmcheck.model.arrays import dense
 from svmcheck.report.html.plot import COLOURS, Key, name_axes, plotting
 from svmcheck.report.html.theory.pictures.canvas import (

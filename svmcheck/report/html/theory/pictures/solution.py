@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from svmcheck.checks.rational import rationals
+from svmcheck.arithmetic.rational import rationals
 from svmcheck.model.arrays import dense
 from svmcheck.model.problem import Problem, changed
 from svmcheck.report.html.plot import Key, columns, name_axes, plotting

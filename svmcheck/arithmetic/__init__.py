@@ -1,0 +1,1 @@
+"""Scores with their rounding error, in float64 and in the precisions above it."""

@@ -1,1 +1,0 @@
-"""From what was judged to what a result says: its findings, its summary and its verdict."""

@@ -1,0 +1,1 @@
+"""What duality proves about the optimum, from any candidate."""

@@ -1,0 +1,189 @@
+"""Bounds on the optimal objective that hold whatever the rounding, for any solution.
+
+Weak duality gives D(α) ≤ P* ≤ P(w, b) for every feasible α and every (w, b). Both sides are
+evaluated with their rounding error against them. The kernel must be PSD.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rounding import Interval, dot, exact_sum, largest, roundoff
+from svmcheck.arithmetic.space import Function, Space
+from svmcheck.bounds.candidate import Candidate
+from svmcheck.bounds.objective import Adjusted, Objective
+from svmcheck.model.arrays import Vector
+from svmcheck.tolerances import BOUND_STRETCH, ROUNDING_IMBALANCE, UNDERFLOW
+
+_REFINEMENTS = 4  # a bound needs a good stretch, not the best one
+
+
+@dataclass(frozen=True, eq=False)
+class Certificate:
+    """What one candidate proves about the optimum: low ≤ P* ≤ high, and ‖w − w*‖ ≤ radius."""
+
+    candidate: Candidate
+    low: float
+    high: float
+    radius: float
+    joint_radius: float = math.inf
+    """With a witness and a penalised intercept: the same for (w, b/B)."""
+
+    @property
+    def relative_gap(self) -> float:
+        if self.is_zero:
+            return 0.0
+        known = self.low <= self.high and self.size.low > 0
+        return (self.high - self.low) / self.size.low if known else math.inf
+
+    def gap_to(self, primal: float) -> float:
+        """(P − D)/|P|, or over |D| where that is larger."""
+        size = max(abs(primal), -self.low)
+        return max(primal - self.low, 0.0) / size if 0 < size < math.inf else float(size > 0)
+
+    @property
+    def size(self) -> Interval:
+        """Contains |P*|. A one-class optimum is negative."""
+        return Interval(max(self.low, -self.high, 0.0), max(self.high, -self.low))
+
+    @property
+    def is_zero(self) -> bool:
+        """Whether P* is 0 but for underflow, as when a tube holds every target."""
+        return not self.candidate.form.classifies and self.size.high <= UNDERFLOW
+
+
+def certify(candidate: Candidate) -> Certificate:
+    form, alpha, coef = candidate.form, candidate.alpha, candidate.f.coef
+    if coef is not None and form.outside_proof(coef):
+        return _without_idle_rows(candidate, coef)
+    low = least_objective(form) if alpha is None else dual_bound(candidate.space, alpha)
+    primal, stretch = primal_bound(candidate)
+    high = min(primal, constant_bound(form))
+    # P is 1-strongly convex in w, so ‖v − w*‖² ≤ 2(P(v) − P*) for v = stretch·w.
+    # And ‖w*‖² ≤ 2|P*|.
+    norm = candidate.scores.norm.high
+    radius = min(
+        math.sqrt(2 * max(primal - low, 0.0)) + abs(stretch - 1) * norm
+        if primal < math.inf
+        else primal,
+        math.sqrt(2 * max(high, -low)) + norm,
+    )
+    exact_radius = math.inf
+    if candidate.f.witness is not None:
+        from svmcheck.bounds.exact import witness_bounds
+
+        exact_low, exact_high, exact_radius = witness_bounds(candidate)
+        low, high, radius = max(low, exact_low), min(high, exact_high), min(radius, exact_radius)
+    return Certificate(candidate, low, high, radius * (1 + roundoff(8)), exact_radius)
+
+
+def _without_idle_rows(candidate: Candidate, coef: Vector) -> Certificate:
+    """The bounds of f's terms on the other rows. The radius grows to cover what these add."""
+    space, idle = candidate.space, np.where(candidate.form.active, 0.0, coef)
+    rest = certify(replace(candidate, f=Function(coef - idle, b=candidate.f.b)))
+    added, rows = space.scores(Function(idle)), candidate.form.taking_part
+    moved = largest((np.abs(added.values) + added.error)[rows] / space.lengths[rows])
+    radius = (rest.radius + max(moved, space.reach(idle))) * (1 + roundoff(4))
+    return replace(rest, candidate=candidate, radius=radius)
+
+
+def primal_bound(candidate: Candidate) -> Adjusted:
+    """At least P(s·f + δ), for a good stretch s and shift δ."""
+    form, scores = candidate.form, candidate.scores
+    low, high = candidate.objective.best_shifts()
+    shift = low / 2 + high / 2
+    error = candidate.error + roundoff(8) * abs(shift) + (0.0 if form.free else scores.drift)
+    P = Objective.of(form, candidate.margins - error, max(scores.norm2.high, 0.0), candidate.f.b)
+    P = P.shifted(shift)
+    if form.hard:
+        least = float(np.min(P.margins / P.target))
+        stretch = (1 + roundoff(4)) / least if least > 0 else 1.0
+        found = Adjusted(P(stretch), stretch)
+    elif form.classifies:
+        found = P.adjusted(BOUND_STRETCH, _REFINEMENTS)
+    else:  # the drift, which b absorbs, also moves total·b
+        found = Adjusted(P() + form.total * scores.drift, 1.0)
+    return found._replace(value=found.value + P.rounding(found.value))
+
+
+def least_objective(form: Form) -> float:
+    """At most P*, with no solution in hand."""
+    return -math.inf if form.total else 0.0
+
+
+def constant_bound(form: Form) -> float:
+    """At least the objective of the best constant function."""
+    if form.total:
+        return 0.0
+    P = constant_objective(form)
+    low, high = P.best_shifts()
+    if form.classifies:
+        return P(shift=low) * (1 + roundoff(len(form.y) + 12)) + len(form.y) * UNDERFLOW
+    shift = low / 2 + high / 2
+    P = replace(P, margins=-roundoff(8) * (np.abs(P.target) + abs(shift))).shifted(shift)
+    return 0.0 if (P.margins >= P.target).all() else P() + P.rounding(P())
+
+
+def least_constant(form: Form) -> float:
+    """At most the same."""
+    if form.total:
+        return 0.0
+    P = constant_objective(form)
+    if not form.classifies:  # the tube is widened by what rounding can do to a target or to b
+        size = np.abs(P.target) + max(map(abs, P.best_shifts()))
+        P = replace(P, margins=roundoff(8) * size)
+    low, high = P.best_shifts()
+    return P(shift=low / 2 + high / 2) * (1 - roundoff(len(form.y) + 12))
+
+
+def constant_objective(form: Form) -> Objective:
+    """The objective of f = 0. The rows of a class can be merged into one."""
+    if not form.classifies:
+        return Objective.of(form, np.zeros(len(form.y)), 0.0, 0.0)
+    y = np.array([-1.0, 1.0])
+    cost = np.array([dot(form.cost, form.y == sign) for sign in y])
+    return Objective(form, y, np.ones(2), cost, np.zeros(2), 0.0, 0.0)
+
+
+def dual_bound(space: Space, alpha: Vector) -> float:
+    """At most D(t·α″), where α″ is exactly feasible and near α, and t is the best scale.
+
+    α″ takes what is left of the imbalance, e, off the heavier side. It is never formed: that step
+    changes Σα by e, and moves w by at most e times the radius of the data.
+    """
+    form = space.form
+    alpha = feasible(form, alpha)
+    coef = alpha * form.y
+    imbalance = abs(form.imbalance(coef)) * (1 + roundoff(2)) + roundoff(8) * form.total
+    leftover = imbalance if form.free else 0.0
+    terms = alpha * form.target
+    gain = exact_sum(terms) - roundoff(4) * float(np.abs(terms).sum())
+    gain -= leftover * float(np.abs(form.target[form.taking_part]).max())
+    norm = space.centred_norm(coef) + leftover * space.radius
+    ridge = exact_sum(form.ridge * alpha * alpha) if form.squared else 0.0
+    curvature = norm * norm + ridge + form.bias * imbalance * imbalance
+    curvature = curvature * (1 + roundoff(12)) + len(alpha) * UNDERFLOW
+    if form.total:  # the equality fixes the scale
+        return -curvature / 2 if curvature < math.inf else -math.inf
+    if not (0 < gain < math.inf and curvature < math.inf):
+        return 0.0  # α = 0 is always feasible
+    scale = min(gain / curvature, 1.0) if form.boxed else gain / curvature
+    # scale·curvature ≤ gain, so at most half cancels. The last roundings cover those of C·weight.
+    value = scale * (gain - scale * curvature / 2) * (1 - roundoff(12)) - UNDERFLOW
+    return value if 0 < value < math.inf else 0.0
+
+
+def feasible(form: Form, alpha: Vector) -> Vector:
+    """α clipped to the box, and with the heavier side scaled down if it is so beyond rounding."""
+    alpha = np.clip(alpha, 0, form.upper)
+    imbalance = form.imbalance(alpha * form.y)
+    if not (form.free and abs(imbalance) > ROUNDING_IMBALANCE * alpha.sum()):
+        return alpha
+    if form.total and imbalance < 0:  # the heavier side is the constant, so α has to rise
+        room = form.upper - alpha
+        return np.asarray(np.minimum(alpha - imbalance * room / room.sum(), form.upper))
+    heavy = form.y * imbalance > 0
+    lighter = alpha[~heavy].sum() + form.total
+    return np.where(heavy, alpha * min(lighter / alpha[heavy].sum(), 1), alpha)

@@ -1,0 +1,81 @@
+"""What rational witnesses prove: bounds without float64's floor, and inseparability."""
+
+import math
+
+import numpy as np
+
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.precise import PreciseSpace, enclose
+from svmcheck.arithmetic.rational import ZERO, RationalForm, is_rational, rationals
+from svmcheck.arithmetic.rounding import root
+from svmcheck.arithmetic.space import Rationals
+from svmcheck.bounds.candidate import Candidate
+from svmcheck.model.arrays import Rows, dense
+
+
+def witness_bounds(candidate: Candidate) -> tuple[float, float, float]:
+    """D(α), P(w(α), b) and √(2(P − D)), in rationals. An infeasible witness proves nothing."""
+    assert isinstance(candidate.space, PreciseSpace)
+    assert candidate.f.witness is not None
+    form, exact = candidate.form, candidate.space.exact
+    alpha, b = candidate.f.witness
+    if not _feasible(exact, alpha) or (form.problem.intercept == "none" and b != 0):
+        return -math.inf, math.inf, math.inf
+    c = alpha * exact.y
+    g, g_error = candidate.space.times(c)
+    norm2 = c @ g + alpha @ g_error
+    dual = (
+        alpha @ exact.target - (norm2 + exact.ridge * alpha @ alpha + exact.bias * c.sum() ** 2) / 2
+    )
+
+    primal = (norm2 + (b * b / exact.bias if form.bias else ZERO)) / 2 + exact.total * b
+    slack = np.maximum(exact.target - exact.y * (g + b) + g_error, ZERO)[form.active]
+    stretch = 1
+    if not form.hard:
+        primal += exact.cost[form.active] @ (slack * slack if form.squared else slack)
+    elif slack.max() < 1:
+        stretch = 1 / (1 - slack.max())
+        primal *= stretch * stretch
+    else:
+        return enclose(dual).low, math.inf, math.inf
+    radius = (
+        root(enclose(2 * (primal - dual))).high
+        + root(enclose((stretch - 1) ** 2 * 2 * primal)).high
+    )
+    return enclose(dual).low, enclose(primal).high, radius
+
+
+def proves_inseparable(form: Form, rows: Rows, weights: Rationals) -> bool:
+    """Whether λ ≥ 0, λ ≠ 0 on these rows has Σλyφ(x) = 0, and Σλy = 0 if there is an intercept.
+
+    Then Σλᵢyᵢf(xᵢ) = 0 for every f, so no f has all its margins positive (Farkas).
+    """
+    c = weights * rationals(form.y[rows])
+    if not (form.active[rows].all() and (weights >= 0).all() and weights.any()):
+        return False
+    if form.problem.intercept != "none" and c.sum() != 0:
+        return False
+    if form.linear:
+        return not (c @ rationals(_used_columns(form, rows))).any()
+    if is_rational(form.kernel) and form.stored_gram is not None:
+        return not (c @ rationals(form.stored_gram[form.origin[rows]])).any()
+    if form.kernel.name in ("poly", "conjunctions") and is_rational(form.kernel):
+        points = rationals(_used_columns(form, rows))
+        return bool(c @ RationalForm(form).formula(points, points) @ c == 0)
+    # Whatever the kernel, identical rows have identical features.
+    constant = form.kernel.name == "rbf" and form.kernel.gamma == 0
+    _, group = np.unique(_used_columns(form, rows) * (not constant), axis=0, return_inverse=True)
+    return all(c[group.ravel() == k].sum() == 0 for k in np.unique(group))
+
+
+def _used_columns(form: Form, rows: Rows) -> np.ndarray:
+    X = form.X[rows]
+    return dense(X[:, np.union1d(X.nonzero()[1], [0])])
+
+
+def _feasible(exact: RationalForm, alpha: Rationals) -> bool:
+    form = exact.form
+    in_box = (alpha <= exact.cost).all() if form.boxed else not alpha[~form.active].any()
+    return bool(
+        (alpha >= 0).all() and in_box and not (form.free and alpha @ exact.y != exact.total)
+    )

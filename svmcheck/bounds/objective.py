@@ -1,0 +1,271 @@
+"""The intercepts that are optimal for a fixed w.
+
+Row i lies exactly on its margin at b = βᵢ = yᵢtargetᵢ − w·φ(xᵢ), its knot. A positive row has
+slack below its knot and pulls b up; a negative row has slack above its knot and pulls b down.
+
+The primal objective along the two cheap repairs of a function: a stretch and a shift.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rounding import Interval, blocked_sum, dot, roundoff, sum_depth
+from svmcheck.limits import LONG_VECTOR
+from svmcheck.model.arrays import Mask, Numbers, Rows, Vector
+from svmcheck.tolerances import STORAGE_ERROR, UNDERFLOW, UNIT_ROUNDOFF
+
+_SAMPLE = 1024  # knots from which a window's width is chosen
+
+
+def best_intercepts(
+    form: Form,
+    knots: Numbers,
+    positive: Mask,
+    cost: Numbers,
+    *,
+    bias: Any = 0,
+    anchor: Any = 0,
+    tie: float = 0,
+    total: Any = 0,
+) -> tuple[Any, Any]:
+    """The ends of the interval of b that minimises the loss, plus (b − anchor)²/2·bias if bias > 0.
+
+    The numbers may be floats or rationals. Pulls within a relative `tie` count as equal. Where no
+    b meets a hard margin, the one that comes closest is returned.
+    """
+    if total:  # the term total·b pulls like a negative row that always has slack
+        knots, cost = np.append(knots, knots.min()), np.append(cost, total)
+        positive = np.append(positive, False)
+    if len(knots) >= LONG_VECTOR and knots.dtype == cost.dtype == float and not form.hard:
+        for width, few_knots, few_positive, few_cost in _windows(knots, positive, cost):
+            low, high = _by_sorting(form, few_knots, few_positive, few_cost, bias, anchor, tie)
+            if -width < low <= high < width:
+                return low, high
+    return _by_sorting(form, knots, positive, cost, bias, anchor, tie)
+
+
+def _windows(
+    knots: Vector, positive: Mask, cost: Vector
+) -> Iterator[tuple[float, Vector, Mask, Vector]]:
+    """Few rows whose loss has the same slope as that of all, while |b| < width.
+
+    The knots are those of a model's own f, so the best b is mostly near 0. Rows of one class that
+    pull throughout the window act as one row at their mean knot, and the others do not pull.
+    """
+    sample = np.sort(np.abs(knots[:: len(knots) // _SAMPLE]))
+    for width in sample[[_SAMPLE // 64, _SAMPLE // 8]].tolist():
+        inside = np.flatnonzero(~((knots < -width) | (knots > width)))
+        pulls = cost * (~positive & (knots < -width)), cost * (positive & (knots > width))
+        totals = np.array([pull.sum() for pull in pulls])
+        moments = np.array([dot(pull, knots) for pull in pulls])
+        if totals.all() and np.isfinite(moments + totals).all():
+            means = moments / totals
+            sides = np.append(positive[inside], [False, True])
+            yield width, np.append(knots[inside], means), sides, np.append(cost[inside], totals)
+
+
+def _by_sorting(
+    form: Form, knots: Numbers, positive: Mask, cost: Numbers, bias: Any, anchor: Any, tie: float
+) -> tuple[Any, Any]:
+    floor, ceiling = knots[positive].max(), knots[~positive].min()
+    if form.hard or (floor <= ceiling and not bias):
+        if not floor <= ceiling:
+            floor = ceiling = (floor + ceiling) / 2
+        return (min(max(anchor, floor), ceiling),) * 2 if bias else (floor, ceiling)
+
+    # Without a penalty, b lies between these two knots, and rows outside them do not pull on it.
+    rows = np.flatnonzero(~((knots < ceiling) | (knots > floor)) | bool(bias))
+    order = rows[np.argsort(knots[rows])]
+    knots, positive, cost = knots[order], positive[order], cost[order]
+    down, up = _by_segment(cost, positive)
+    if not (form.squared or bias):  # the slope is constant on each segment
+        low = np.argmax(down[1:] >= up[1:] * (1 - tie))
+        high = np.argmax(down[1:] > up[1:] * (1 + tie))
+        return knots[low], knots[high]
+
+    if form.squared:
+        down_moment, up_moment = _by_segment(cost * knots, positive)
+        curvature, offset = 2 * (down + up), -2 * (down_moment + up_moment)
+    else:
+        curvature, offset = 0 * down, down - up
+    if bias:
+        curvature, offset = curvature + 1 / bias, offset - anchor / bias
+    # On segment k, which ends at knot k, the slope is curvature·b + offset.
+    k = int(np.argmax(np.append(curvature[:-1] * knots + offset[:-1] >= 0, True)))
+    b = -offset[k] / curvature[k]
+    b = b if k == 0 else max(b, knots[k - 1])
+    b = b if k == len(knots) else min(b, knots[k])
+    return b, b
+
+
+def _by_segment(values: Numbers, positive: Mask) -> tuple[Any, Any]:
+    """For each gap between sorted knots: the sums over negative rows before, positive rows after.
+
+    They are summed apart, so that heavy rows cannot cancel and swamp light ones.
+    """
+    zero = 0 * values[:1]
+    before = np.cumsum(np.concatenate([zero, np.where(positive, zero, values)]))
+    after = np.cumsum(np.concatenate([np.where(positive, values, zero), zero])[::-1])[::-1]
+    return before, after
+
+
+_SCAN_RATIO = 8
+_GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+class Adjusted(NamedTuple):
+    value: float
+    stretch: float
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    """P(s·f + δ), from the margins of f on the rows that take part."""
+
+    form: Form
+    y: Vector
+    target: Vector
+    cost: Vector
+    margins: Vector
+    norm2: float
+    b: float
+
+    @classmethod
+    def of(cls, form: Form, margins: Vector, norm2: float, b: float) -> Self:
+        rows = form.taking_part
+        return cls(form, form.y[rows], form.target[rows], form.cost[rows], margins[rows], norm2, b)
+
+    def __call__(self, stretch: float = 1.0, shift: float = 0.0) -> float:
+        slack = np.maximum(self.target - stretch * self.margins - self.y * shift, 0)
+        if self.form.hard:
+            loss = math.inf if slack.any() else 0.0
+        else:
+            loss = blocked_sum(
+                self.cost * slack * slack if self.form.squared else self.cost * slack
+            )
+        value = self.regulariser(stretch, shift) + loss
+        if self.form.total:
+            value += self.form.total * (stretch * self.b + shift)
+        return math.inf if math.isnan(value) else value
+
+    def regulariser(self, stretch: float = 1.0, shift: float = 0.0) -> float:
+        value = stretch * stretch * self.norm2 / 2
+        if not self.form.bias:
+            return value
+        # The second term keeps this an upper bound where the shift cancels b.
+        b = abs(stretch * self.b + shift) + STORAGE_ERROR * abs(stretch * self.b)
+        return value + b / self.form.bias * b / 2
+
+    def best_shifts(self, stretch: float = 1.0, tie: float = 0.0) -> Interval:
+        """The δ that minimise P for this stretch."""
+        anchor = -stretch * self.b
+        if self.form.problem.intercept == "none":
+            return Interval(anchor, anchor)
+        knots = self.y * (self.target - stretch * self.margins)
+        form, positive = self.form, self.y > 0
+        low, high = best_intercepts(
+            form,
+            knots,
+            positive,
+            self.cost,
+            bias=form.bias,
+            anchor=anchor,
+            tie=tie,
+            total=form.total,
+        )
+        return Interval(float(low), float(high))
+
+    def rounding(self, value: float, shift: float = 0.0) -> float:
+        """A bound on the rounding error in a value of P. Only total·b can be a negative term."""
+        terms = abs(value) + (2 * self.form.total * (abs(self.b) + shift) if self.form.total else 0)
+        return (
+            roundoff(sum_depth(len(self.y)) + 12) * terms + len(self.y) * UNDERFLOW
+            if terms < math.inf
+            else 0.0
+        )
+
+    def shifted(self, shift: float) -> Self:
+        return replace(self, margins=self.margins + self.y * shift, b=self.b + shift)
+
+    def adjusted(self, limit: float, refinements: int) -> Adjusted:
+        """The least P found for 1 ≤ s ≤ 1 + limit and |δ| ≤ limit.
+
+        With δ minimised out, P is convex in s. At a large C its minimum sits just past a steep
+        kink, which may be 1e-15 or 1e-3 from 1. So a geometric scan comes first, and then
+        golden-section steps. Only classification gets a stretch.
+        """
+        if not self.form.classifies:
+            return Adjusted(self._at(1.0, self._shift(1.0, limit)), 1.0)
+        near = self._near(limit)
+        model = near._merged(limit) if len(near.y) >= LONG_VECTOR else near
+        seen: dict[float, tuple[float, float]] = {}
+
+        def at(excess: float) -> float:
+            if excess not in seen:
+                shift = model._shift(1 + excess, limit)
+                seen[excess] = model._at(1 + excess, shift), shift
+            return seen[excess][0]
+
+        at(0.0)
+        best = limit
+        while best > UNIT_ROUNDOFF and at(best / _SCAN_RATIO) < at(best):
+            best /= _SCAN_RATIO
+        left, right = best / _SCAN_RATIO, min(best * _SCAN_RATIO, limit)
+        inner, outer = right - _GOLDEN * (right - left), left + _GOLDEN * (right - left)
+        for _ in range(refinements):
+            if at(inner) < at(outer):
+                right, outer, inner = outer, inner, outer - _GOLDEN * (outer - left)
+            else:
+                left, inner, outer = inner, outer, inner + _GOLDEN * (right - inner)
+        excess = min(seen, key=at)
+        return Adjusted(near._at(1 + excess, seen[excess][1]), 1 + excess)
+
+    def _shift(self, stretch: float, limit: float) -> float:
+        low, high = self.best_shifts(stretch)
+        return min(max(low / 2 + high / 2, -limit), limit)
+
+    def _at(self, stretch: float, shift: float) -> float:
+        """P, which is infinite where a problem without an intercept is left with one."""
+        if self.form.problem.intercept == "none" and shift != -stretch * self.b:
+            return math.inf
+        return self(stretch, shift)
+
+    def _near(self, limit: float) -> Self:
+        """Without the rows that no adjustment gives any slack, but with both classes."""
+        keep = ~(self.margins - 2 * limit >= self.target)
+        for side in (self.y < 0, self.y > 0):
+            if not (keep & side).any():
+                keep[np.flatnonzero(side)[np.argmin(self.margins[side])]] = True
+        return self._only(np.flatnonzero(keep))
+
+    def _merged(self, limit: float) -> Self:
+        """The same function of s and δ, but for rounding, so it serves only to choose them.
+
+        Rows of one class that keep their slack act as one row at their mean margin. For the
+        squared hinge their variance is left, which grows with s² as ‖w‖² does.
+        """
+        deep = (self.margins + 2 * limit < self.target) & (not self.form.hard)
+        P = self._only(np.flatnonzero(~deep))
+        for sign in (-1.0, 1.0):
+            if len(rows := np.flatnonzero(deep & (self.y == sign))):
+                cost, margins = self.cost[rows], self.margins[rows]
+                mean = np.average(margins, weights=cost)
+                variance = dot(cost, (margins - mean) ** 2) if self.form.squared else 0.0
+                P = replace(
+                    P,
+                    y=np.append(P.y, sign),
+                    target=np.append(P.target, 1.0),
+                    cost=np.append(P.cost, cost.sum()),
+                    margins=np.append(P.margins, mean),
+                    norm2=P.norm2 + 2 * variance,
+                )
+        return P
+
+    def _only(self, rows: Rows) -> Self:
+        y, target, cost, margins = (v[rows] for v in (self.y, self.target, self.cost, self.margins))
+        return replace(self, y=y, target=target, cost=cost, margins=margins)

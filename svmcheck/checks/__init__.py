@@ -1,1 +1,0 @@
-"""Residuals, rigorous bounds and the verdict. Nothing here imports a solver."""

@@ -1,0 +1,236 @@
+"""Where hypotheses are confirmed or refuted, within a budget."""
+
+import copy
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.kernel_space import KernelSpace, float_space
+from svmcheck.arithmetic.space import Function, Space
+from svmcheck.arithmetic.spectrum import Spectrum
+from svmcheck.bounds.candidate import Candidate
+from svmcheck.diagnosis import tolerances
+from svmcheck.diagnosis.derived_kernels import DerivedKernel
+from svmcheck.diagnosis.misses import active_scores, kkt_miss, score_miss
+from svmcheck.diagnosis.price_screen import PriceScreen
+from svmcheck.diagnosis.row_screen import (
+    RowScreen,
+    constraints_plausible,
+    sampled_scores,
+    telling_rows,
+)
+from svmcheck.diagnosis.trial import Hypothesis, Trial
+from svmcheck.judge.kkt import Multipliers
+from svmcheck.judge.verdict import Judgement, judge
+from svmcheck.model.arrays import Rows
+from svmcheck.model.problem import Problem
+
+
+class Bench:
+    """A failed model, and the means to try it on other problems."""
+
+    def __init__(self, judgement: Judgement, tol: float, *, b_given: bool) -> None:
+        self.judgement, self.tol = judgement, tol
+        self.failed, self.form = judgement.candidate, judgement.candidate.form
+        f, self.unit = self.failed.f, self.failed.unit
+        self.band = tol * self.unit
+        blurred = judgement.multipliers and judgement.multipliers.verdict == "inconclusive"
+        alpha = None if blurred and f.w is not None else self.failed.alpha
+        w = self.failed.scores.w if alpha is None and f.w is None else f.w
+        expansion = f.coef if alpha is None and w is None else None
+        self.stated = Trial(self.form.problem, alpha, w, expansion, f.b if b_given else None)
+        self._best_miss, self._budget = math.inf, self._whole_budget()
+        # Only the last problem's space is kept: a rescaled copy of the data may be large.
+        self._space: Space = self.failed.space
+        self._optimum: Candidate | None = None
+
+    @cached_property
+    def reference(self) -> Candidate | None:
+        """The optimum of the stated problem, if the verdict found it."""
+        best = self.judgement.best
+        if best is None or best.candidate.alpha is None:
+            return None
+        return best.candidate if best.relative_gap <= self.tol else None
+
+    @cached_property
+    def miss(self) -> float:
+        """What there is to explain."""
+        if self.stated.alpha is not None:
+            assert self.judgement.multipliers is not None
+            return max(kkt_miss(self.judgement.multipliers), self.tol)
+        if self.reference is None:
+            return 1.0
+        size = self._least_size(self.reference)
+        too_large = max(self.failed.spread / max(self.reference.spread, size), 1.0)
+        return score_miss(self.failed, self.reference, size) * too_large
+
+    @cached_property
+    def rows(self) -> Rows:
+        return telling_rows(self.failed, self.tol)
+
+    @property
+    def exact_fit(self) -> float:
+        return tolerances.EXACT_FIT * self.tol
+
+    @property
+    def close_fit(self) -> float:
+        return tolerances.CLOSE_FIT * self.tol
+
+    @property
+    def rival_miss(self) -> float:
+        return tolerances.RIVAL_MISS * max(self._best_miss, self.close_fit)
+
+    @cached_property
+    def freedom(self) -> int:
+        """How many numbers of the model a hypothesis has to account for.
+
+        A b that is 0, or right already, is not one of them.
+        """
+        b, best = self.stated.b or 0.0, self.reference
+        intercept = abs(b) > self.band and (best is None or abs(b - best.f.b) > self.band)
+        if (alpha := self.stated.alpha) is not None:
+            count = int(np.count_nonzero(np.abs(alpha) > self.tol * np.abs(alpha).max()))
+            return count - self.form.free + intercept
+        count = int(self.form.active.sum()) - self.form.free
+        return (min(count, self.form.X.shape[1]) if self.form.linear else count) + intercept
+
+    def limit(self, fitted: int) -> float:
+        """The largest miss at which a hypothesis with so many fitted numbers is worth naming."""
+        spare = self.freedom - fitted
+        if fitted and spare < 1:
+            return -math.inf
+        gain = tolerances.GAIN ** (1 + fitted) if spare > 1 or not fitted else tolerances.LONE_GAIN
+        most = self.tol if self.stated.alpha is not None else math.sqrt(self.tol)
+        return min(self.miss / gain, most, self.rival_miss)
+
+    def confirm(self, hypothesis: Hypothesis) -> float | None:
+        """The miss that is left, if the trial passes and that explains the failure."""
+        trial, limit = hypothesis.trial, self.limit(hypothesis.fitted)
+        if not (trial.valid and limit > 0):
+            return None
+        attempt = self._by_scores if trial.alpha is None else self._by_multipliers
+        miss = attempt(trial, limit) if hypothesis.measured is None else hypothesis.measured
+        if miss is None or not miss <= limit:
+            return None
+        self._best_miss = min(self._best_miss, miss)
+        return miss
+
+    def distance_to(self, trial: Trial) -> float:
+        """How far the model's scores are from those of another model of the stated problem."""
+        ours, theirs = active_scores(self.failed), active_scores(self.candidate(trial))
+        apart = ours - theirs - (self.stated.b is None) * (ours - theirs).mean()
+        return math.sqrt(apart @ apart / len(apart) / max(ours.var(), theirs.var()))
+
+    def candidate(self, trial: Trial) -> Candidate:
+        space, coef = self._space_of(trial.problem), trial.coef
+        imbalance = 0.0 if trial.alpha is None else space.form.imbalance(np.asarray(coef))
+        found = Candidate(space, trial.alpha, Function(coef, trial.w, trial.b or 0.0), imbalance)
+        if trial.b is not None:
+            return found
+        b = space.form.bias * imbalance
+        if trial.alpha is None or space.form.free:
+            b = sum(found.objective.best_shifts(tie=space.form.tie)) / 2
+        return replace(found, f=replace(found.f, b=b))
+
+    def optimum(self, problem: Problem) -> Candidate | None:
+        """An uncertified optimum, unless the budget is spent or float64 does not find one."""
+        if problem is self.form.problem:
+            return self.reference
+        space = self._space_of(problem)
+        if self._optimum is None and space.form.spectrum.psd and self.spend():
+            from svmcheck.solvers.floats import float_optimum
+
+            self._optimum = float_optimum(space)
+        return self._optimum
+
+    def remember(self, optimum: Candidate) -> None:
+        """Return to a problem that was solved earlier, so that it is not solved again."""
+        self._space, self._optimum = optimum.space, optimum
+
+    def price_screen(self, trial: Trial, fitted: int) -> PriceScreen:
+        miss = tolerances.SCREEN_SLACK * self.limit(fitted)
+        return PriceScreen(self.candidate(trial), miss, self.tol)
+
+    def _by_multipliers(self, trial: Trial, limit: float) -> float | None:
+        form = Form(trial.problem)
+        if not constraints_plausible(form, trial, tolerances.SCREEN_SLACK * self.tol, self.unit):
+            return None
+        scores = sampled_scores(form, np.asarray(trial.coef), self.rows)
+        violation = RowScreen(form, trial, self.rows, self.tol).violation(scores) / self.unit
+        if not (violation <= tolerances.SCREEN_SLACK * limit and self.spend()):
+            return None
+        rule = Multipliers(self.candidate(trial), self.tol)
+        if rule.verdict != "pass" or not (miss := kkt_miss(rule)) <= limit:
+            return None
+        if not self._same_features(trial.problem) and not rule.candidate.spread > self.band:
+            return None  # features that tell no rows apart suit too many α
+        if self.form.spectrum.psd and not rule.candidate.form.spectrum.psd:
+            return None
+        if not rule.flat:
+            return miss
+        judged = judge(rule.candidate, self.tol, propose=lambda _: self._cheap_optimum(trial))
+        return miss if judged.verdict == "pass" else None
+
+    def _cheap_optimum(self, trial: Trial) -> Candidate | None:
+        """With multipliers the verdict solved only where that was quick, and so does this."""
+        return None if self.reference is None else self.optimum(trial.problem)
+
+    def _by_scores(self, trial: Trial, limit: float) -> float | None:
+        if trial.problem.intercept == "none" and abs(trial.b or 0.0) > self.band:
+            return None
+        candidate = self.candidate(trial)
+        if not PriceScreen(candidate, tolerances.SCREEN_SLACK * limit, self.tol).plausible:
+            return None
+        optimum = self.optimum(trial.problem)
+        if optimum is None:
+            return None
+        if not (miss := score_miss(candidate, optimum, self._least_size(optimum))) <= limit:
+            return None
+        passed = judge(candidate, self.tol, propose=lambda _: optimum).verdict == "pass"
+        return miss if passed else None
+
+    def _least_size(self, optimum: Candidate) -> float:
+        """A constant optimum is met in margin units, but only the stated one: any w = 0 solves
+        some other problem."""
+        constant = optimum.spread <= tolerances.BEYOND_ROUNDING * self.unit
+        return self.unit * (constant and optimum is self.reference)
+
+    def _space_of(self, problem: Problem) -> Space:
+        if problem is self.form.problem:
+            return self.failed.space
+        if problem is not self._space.form.problem:
+            self._space, self._optimum = self._new_space(Form(problem)), None
+        return self._space
+
+    def _new_space(self, form: Form) -> Space:
+        """What depends only on the kernel and the rows is shared with the stated problem."""
+        if isinstance(form.kernel, DerivedKernel):
+            vars(form).update(spectrum=Spectrum(), stored_gram=None)
+        same = self._same_features(form.problem) and np.array_equal(form.active, self.form.active)
+        if not (same and type(self.failed.space) is KernelSpace):
+            return float_space(form)
+        vars(form).update(spectrum=self.form.spectrum, stored_gram=self.form.stored_gram)
+        space = copy.copy(self.failed.space)
+        space.form = form
+        return space
+
+    def _same_features(self, problem: Problem) -> bool:
+        return problem.X is self.form.problem.X and problem.kernel is self.form.kernel
+
+    def _whole_budget(self) -> int:
+        from svmcheck.solvers.hessians import rank_bound
+
+        n, d = self.form.X.shape
+        if self.stated.alpha is None:
+            work = n * rank_bound(self.form) ** 2
+        else:
+            work = n * d * (1 if self.form.linear else np.count_nonzero(self.stated.alpha))
+        return tolerances.SMALL_BUDGET if work <= tolerances.SMALL_WORK else tolerances.LARGE_BUDGET
+
+    def spend(self) -> bool:
+        """Whether the budget allows one more solve, or one more judgement on all rows."""
+        self._budget -= 1
+        return self._budget >= 0

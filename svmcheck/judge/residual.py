@@ -1,0 +1,43 @@
+"""A measured quantity against its tolerance, in three-valued logic."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from svmcheck.limits import WORST_ROWS
+from svmcheck.model.arrays import Vector
+
+Verdict: TypeAlias = Literal["pass", "fail", "inconclusive"]
+
+
+@dataclass(frozen=True)
+class Residual:
+    value: float
+    tolerance: float
+    status: Verdict
+    rows: tuple[int, ...] = ()
+    """The worst offenders, worst first."""
+
+
+def residual(
+    value: float, least: float, most: float, tolerance: float, by_row: Vector | None = None
+) -> Residual:
+    """Judge a value known to lie in [least, most]. A NaN decides nothing."""
+    status: Verdict = (
+        "pass" if most <= tolerance else "fail" if least > tolerance else "inconclusive"
+    )
+    return Residual(float(value), tolerance, status, () if by_row is None else worst_rows(by_row))
+
+
+def worst_rows(by_row: Vector) -> tuple[int, ...]:
+    offenders = np.flatnonzero(by_row > 0)
+    return tuple(offenders[np.argsort(-by_row[offenders], kind="stable")[:WORST_ROWS]].tolist())
+
+
+def conjunction(residuals: Iterable[Residual | None]) -> Verdict:
+    statuses = {item.status for item in residuals if item is not None}
+    return (
+        "fail" if "fail" in statuses else "inconclusive" if "inconclusive" in statuses else "pass"
+    )

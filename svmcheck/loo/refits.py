@@ -1,0 +1,162 @@
+"""Refits without some rows: started from the whole fit, and stopped once their signs are proven."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+
+import numpy as np
+
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.kernel_space import float_space
+from svmcheck.arithmetic.rational import is_rational
+from svmcheck.arithmetic.rounding import largest
+from svmcheck.arithmetic.space import Space
+from svmcheck.arithmetic.spectrum import Spectrum
+from svmcheck.bounds.candidate import candidate_of
+from svmcheck.bounds.certificate import certify
+from svmcheck.limits import SMALL_ROWS
+from svmcheck.loo.batches import proposals, settle, tightened
+from svmcheck.loo.exact_refits import ExactFit, fit_exactly
+from svmcheck.loo.first_fit import certified_fit
+from svmcheck.loo.fit import Fit, can_factor
+from svmcheck.loo.influence import Influence
+from svmcheck.loo.signs import Signs, certified_signs, optimal_margins
+from svmcheck.loo.skips import Skips
+from svmcheck.model.arrays import Dense, Mask, Rows, Vector
+from svmcheck.model.problem import Problem
+from svmcheck.model.solution import Solution
+from svmcheck.runtime.parallel import spread
+from svmcheck.solvers.active_set import ActiveSet
+from svmcheck.solvers.exact import budget_from
+from svmcheck.solvers.floats import solution_of, step_budget
+from svmcheck.solvers.hessians import FloatHessian
+
+
+@dataclass(frozen=True, eq=False)
+class Fold(Form):
+    """A problem in which some rows take no part. It copies no data and calls no kernel again."""
+
+    whole: Form
+    held_out: Rows
+
+    @cached_property
+    def active(self) -> Mask:
+        active = self.whole.active.copy()
+        active[self.held_out] = False
+        return active
+
+    @cached_property
+    def stored_gram(self) -> Dense | None:
+        return self.whole.stored_gram
+
+    @cached_property
+    def spectrum(self) -> Spectrum:
+        return self.whole.spectrum
+
+
+class Refits:
+    """The certified fit to all rows, and its refits. They do not affect each other."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.form = Form(problem)
+        self._fit, self._certificate = certified_fit(self.form)
+
+    def skips(self) -> Skips:
+        """On a small problem, which margins exceed 1 is settled exactly."""
+        form, margins = self.form, optimal_margins(self._certificate)
+        cheap = len(form.y) <= SMALL_ROWS and is_rational(form.kernel)
+        exact = _exactly(self._fit, form.active, self._fit.alpha) if cheap else None
+        above_one = (margins.low if exact is None else exact.least_margins) > 1
+        return Skips(Influence(self._certificate, margins), above_one, self._fit)
+
+    def without_each(self, rows: Rows) -> tuple[Signs, int]:
+        """The signs on these rows, each left out alone, and how many took rationals."""
+        fit, table = self._fit, np.full((len(Signs._fields), len(rows)), math.nan)
+        if fit.large and len(rows):
+            fit.prepare()
+            table[:] = np.concatenate(
+                spread(settle, fit.batches(rows), fit, description="Refitting", threads=True)
+            )
+        left = np.flatnonzero(np.isnan(table[0]))
+        answers = self.without(list(rows[left, None]), "Refitting one by one")
+        for k, (signs, _) in zip(left, answers, strict=True):
+            table[:, [k]] = signs
+        return Signs(*table), sum(exactly for _, exactly in answers)
+
+    def without(self, folds: Sequence[Rows], description: str) -> list[tuple[Signs, bool]]:
+        """The signs on each fold's rows, and whether they took rationals. Both classes remain."""
+        return spread(_refit, folds, self._fit, description=description, threads=False)
+
+
+def _refit(fit: Fit, held_out: Rows) -> tuple[Signs, bool]:
+    fold, start = Fold(fit.form.problem, fit.form, held_out), fit.alpha
+    space = float_space(fold)
+    signs, candidate = Signs(*np.full((len(Signs._fields), len(held_out)), math.nan)), None
+
+    def decides(solution: Solution) -> bool:
+        nonlocal signs, candidate
+        candidate = candidate_of(space, solution)
+        signs = certified_signs(certify(candidate), held_out, fit.rationals.cost)
+        return not signs.undecided.any()
+
+    if fit.large and decides(Solution(start := _start(fit, held_out))):
+        return signs, False
+    if can_factor(fit.form, start):
+        run = ActiveSet(fit.floats, start, fold.active)
+        if any(map(decides, _proposals(fit.floats, run, fold, space))):
+            return signs, False
+        # A run that went astray is a poor start: its α is huge, and inside the box.
+        if exact := _exactly(fit, fold.active, run.alpha if run.optimal else fit.alpha):
+            return exact.signs(held_out), True
+    while candidate and signs.undecided.any() and (candidate := candidate.precisely()):
+        signs = certified_signs(certify(candidate), held_out, fit.rationals.cost)
+    return signs, False
+
+
+def _start(fit: Fit, held_out: Rows) -> Vector:
+    """The best that the compiled solvers make of it. Their steps cost less than a certificate."""
+    alpha = proposals(fit, held_out)[0] if len(held_out) == 1 else fit.alpha.copy()
+    alpha[held_out] = 0
+    return [alpha, *tightened(fit.products, alpha, held_out)][-1]
+
+
+def _proposals(H: FloatHessian, run: ActiveSet, fold: Fold, space: Space) -> Iterator[Solution]:
+    """The points of a run that are worth a certificate, which costs as much as many steps."""
+    for _ in chain(_promising_steps(H, run, fold, space), [None]):
+        if solution := solution_of(H, run):
+            yield solution
+
+
+def _promising_steps(H: FloatHessian, run: ActiveSet, fold: Fold, space: Space) -> Iterator[None]:
+    wanted = 1.0
+    with suppress(np.linalg.LinAlgError):  # rounding has made the face singular
+        for _ in islice(run.steps(), step_budget(H)):
+            if (doubt := _doubt(run, fold, space)) < wanted:
+                yield
+                wanted = doubt / 2
+
+
+def _doubt(run: ActiveSet, fold: Fold, space: Space) -> float:
+    """A cheap guess at the certified error of the held-out scores, relative to their size."""
+    if fold.free and not len(run.face):
+        return math.inf
+    (knots, noise), alpha = run.knots(), run.alpha
+    r = fold.y * (knots - (knots[run.face[0]] if fold.free else 0)) + fold.ridge * alpha
+    slack = np.maximum(r, 0) * fold.active
+    if fold.hard:  # stretching f to feasibility costs ‖w‖² = Σα times the worst slack
+        loss = alpha.sum() * largest(slack)
+    else:
+        loss = fold.cost @ (slack * slack if fold.squared else slack)
+    gap = abs(loss - alpha @ r + fold.ridge * alpha @ alpha / 2) + noise * alpha.sum()
+    # Unless it is fixed, b is about as uncertain as the scores are.
+    reach = space.lengths[fold.held_out] + space.radius * fold.free
+    return float(np.max(np.sqrt(2 * gap) * reach / np.abs(1 - r[fold.held_out])))
+
+
+def _exactly(fit: Fit, enabled: Mask, guess: Vector) -> ExactFit | None:
+    if (budget := budget_from(fit.form, guess)) == 0:
+        return None
+    return fit_exactly(fit.rationals, enabled, guess, budget, fit.high)

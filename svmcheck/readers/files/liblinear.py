@@ -1,0 +1,99 @@
+"""A LIBLINEAR model file: a header, the line ``w``, and a line of weights for each feature."""
+
+import io
+import math
+from pathlib import Path
+
+import numpy as np
+
+from svmcheck.model.arrays import Dense
+from svmcheck.model.errors import InputError
+from svmcheck.model.files import FilePath
+from svmcheck.model.problem import Kind
+from svmcheck.readers import refusals
+from svmcheck.readers.files.header import COPY_AGAIN, Header
+from svmcheck.readers.reading import DEFAULT_EPSILON, DEFAULT_NU, Settings
+from svmcheck.readers.stored import StoredModel, one_vs_rest
+
+_HEADER_KEYS = ("solver_type", "nr_class", "label", "nr_feature", "bias", "rho")
+
+_SOLVERS: dict[str, tuple[Kind, str]] = {
+    "L2R_L2LOSS_SVC_DUAL": ("classification", "squared_hinge"),
+    "L2R_L2LOSS_SVC": ("classification", "squared_hinge"),
+    "L2R_L1LOSS_SVC_DUAL": ("classification", "hinge"),
+    "L2R_L2LOSS_SVR": ("regression", "squared_hinge"),
+    "L2R_L2LOSS_SVR_DUAL": ("regression", "squared_hinge"),
+    "L2R_L1LOSS_SVR_DUAL": ("regression", "hinge"),
+    "ONECLASS_SVM": ("one_class", "hinge"),
+}
+
+_OTHER_PROBLEMS = {
+    "L2R_LR": refusals.LOGISTIC,
+    "L1R_LR": refusals.LOGISTIC,
+    "L2R_LR_DUAL": refusals.LOGISTIC,
+    "L1R_L2LOSS_SVC": refusals.L1_PENALTY,
+    "MCSVM_CS": refusals.CRAMMER_SINGER,
+}
+
+_TAKE_R = ("L2R_L2LOSS_SVC", "L2R_L2LOSS_SVR")
+"""With -B 1 these solvers accept -R, which frees the intercept and leaves no trace in the file."""
+
+_DEFAULTS = {"regression": Settings(epsilon=DEFAULT_EPSILON), "one_class": Settings(nu=DEFAULT_NU)}
+
+
+def read_liblinear(path: FilePath, text: str) -> StoredModel:
+    header = Header(path, text, _HEADER_KEYS, "w")
+    (solver,) = header.values("solver_type", str)
+    if solver in _OTHER_PROBLEMS:
+        raise refusals.other_problem(f"{path}, with solver_type {solver},", _OTHER_PROBLEMS[solver])
+    if solver not in _SOLVERS:
+        raise header.error("solver_type", f"solver_type {solver:.40} is unknown. {COPY_AGAIN}")
+    kind, loss = _SOLVERS[solver]
+    labels = header.labels() if kind == "classification" else ()
+    (features,), (bias,) = header.values("nr_feature", int), header.values("bias", float)
+    if not math.isfinite(bias) or features < 1:
+        raise header.error("bias", f"bias must be finite, and nr_feature positive. {COPY_AGAIN}")
+    # The first of two labels is the positive one.
+    sign = -1 if len(labels) == 2 else 1
+    W = sign * _weights(header, features + (bias >= 0), len(labels) if len(labels) > 2 else 1)
+    recorded = Settings(loss=loss, intercept="none")
+    intercepts = np.zeros(len(W))
+    if kind == "one_class":
+        recorded, intercepts = Settings(), -np.array(header.values("rho", float))
+    elif bias > 0:
+        recorded = Settings(loss=loss, intercept="penalized", intercept_scaling=bias)
+        with np.errstate(over="ignore"):
+            intercepts = bias * W[:, -1]
+    return StoredModel(
+        source=f"LIBLINEAR model {Path(path).name}",
+        kind=kind,
+        labels=labels,
+        functions=one_vs_rest(W[:, :features], intercepts, len(labels)),
+        features=features,
+        recorded=recorded,
+        free_intercept=bias == 1 and solver in _TAKE_R,
+        assumed=_DEFAULTS.get(kind, Settings()),
+    )
+
+
+def _weights(header: Header, lines: int, columns: int) -> Dense:
+    """One row for each function."""
+    body = header.body.text
+    try:
+        W = (
+            np.loadtxt(io.StringIO(body), ndmin=2)
+            if body.partition("#")[0].strip()
+            else np.empty((0, 0))
+        )
+    except ValueError as error:
+        raise InputError(
+            f"{header.path}: the lines after 'w' must each hold {columns} numbers: {error!s:.80}. "
+            f"{COPY_AGAIN}"
+        ) from None
+    if W.shape != (lines, columns):
+        raise header.error(
+            "nr_feature",
+            f"{lines:,} lines of {columns} weights are due, but {len(W):,} of {W.shape[1]} follow. "
+            f"The file is truncated or damaged. {COPY_AGAIN}",
+        )
+    return np.asarray(W.T)

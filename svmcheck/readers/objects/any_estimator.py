@@ -1,0 +1,194 @@
+"""The reader of fitted estimators in scikit-learn's style, for `audit`, `check` and the suite.
+
+It goes by the attributes and methods that an estimator has. `audit` adds what the library's own
+classes record of their problem, which `check` is told.
+"""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, as_floats, as_vector
+from svmcheck.model.errors import InputError
+from svmcheck.model.problem import Kind, Problem, form_of
+from svmcheck.model.solution import Solution
+from svmcheck.model.support import as_support, as_support_vectors, rows_of
+from svmcheck.readers.objects.own_outputs import called, is_libraries_own, sampled_rows, some_rows
+from svmcheck.readers.reading import Outputs
+from svmcheck.readers.stored import Shown
+from svmcheck.readers.training.support_rows import are_copies
+from svmcheck.readers.votes import unelected, winners
+from svmcheck.tolerances import FLOAT32_ROUNDOFF, UNIT_ROUNDOFF
+
+_BINARY = ((0, 1),)
+_SIGNS = ((-1, 1), (0, 1))
+
+
+def is_estimator(thing: Any) -> bool:
+    return callable(getattr(thing, "fit", None))
+
+
+@dataclass(frozen=True, eq=False)
+class Estimator:
+    """What a fitted model shows. A part that it lacks is None."""
+
+    model: Any
+
+    @property
+    def labels(self) -> tuple[Any, ...]:
+        return tuple(np.asarray(getattr(self.model, "classes_", ())).tolist())
+
+    @property
+    def coefficients(self) -> Dense | None:
+        return self._table("dual_coef_")
+
+    @property
+    def weights(self) -> Dense | None:
+        """A row for each function."""
+        return self._table("coef_")
+
+    @property
+    def intercepts(self) -> Vector | None:
+        return None if (b := self._table("intercept_")) is None else b.ravel()
+
+    @property
+    def vectors(self) -> Matrix | None:
+        stored = getattr(self.model, "support_vectors_", None)
+        vectors = None if stored is None else as_support_vectors(stored)
+        return vectors if vectors is not None and vectors.shape[0] else None
+
+    def numberings(self, support: Rows, sample_weight: Vector) -> tuple[Rows, ...]:
+        """The rows that ``support_`` may stand for, the likeliest first.
+
+        scikit-learn drops the rows of weight 0, and counts within the rest.
+        """
+        kept = np.flatnonzero(sample_weight)
+        if len(kept) == len(sample_weight) or not ((support >= 0) & (support < len(kept))).all():
+            return (support,)
+        drops = hasattr(self.model, "_dual_coef_") or not sample_weight[support].all()
+        return (kept[support], support) if drops else (support, kept[support])
+
+    def run(
+        self,
+        X: Any,
+        kind: Kind,
+        sides: Sequence[tuple[int | None, int]] = _BINARY,
+        classes: tuple[Any, ...] = (),
+    ) -> Shown:
+        """Its scores and its predictions. ``classes`` are those of a model that names none."""
+        n, conflict = X.shape[0] if hasattr(X, "shape") else len(X), ""
+        scored = kind != "regression" and hasattr(self.model, "decision_function")
+        predicts, dissent = hasattr(self.model, "predict"), np.zeros(n, dtype=bool)
+        if kind != "regression" and not scored and len(sides) == 1:
+            predicted, (negative, positive) = self._predictions(X, n, classes)
+            signs = 1.0 * (predicted == positive) - (predicted == negative)
+            return Shown(signs[:, None], dissent, conflict, UNIT_ROUNDOFF, signs=True)
+        method = "decision_function" if scored or not predicts else "predict"
+        scorer = self._scorer(X, len(sides))
+        values = np.asarray(called(scorer, method, X))
+        if values.size != n * len(sides) or values.dtype.kind not in "fiu":
+            raise InputError(
+                f"The model's {method} gave {values.dtype} values of shape {values.shape}, where "
+                f"{len(sides)} numbers for each of {n} rows are due."
+            )
+        scores = values.astype(float).reshape(n, len(sides))
+        moved = dissent
+        if scored and predicts:
+            election = *self._predictions(X, n, classes), sides, scores
+            dissent, moved = unelected(*election), unelected(*election, tie=0)
+            conflict = "its predict contradicts its decision_function"
+        if scorer is not self.model and not is_libraries_own(self.model) and not dissent.any():
+            voted = winners(called(self.model, method, X), self.labels)
+            dissent = unelected(voted, self.labels, sides, scores)
+            conflict = "its scores of the classes contradict those of the pairs"
+        single = np.float32 in (values.dtype, getattr(X, "dtype", None))
+        roundoff = FLOAT32_ROUNDOFF if single else UNIT_ROUNDOFF
+        return Shown(scores, dissent, conflict, roundoff, moved=moved)
+
+    @property
+    def runs(self) -> bool:
+        return hasattr(self.model, "predict") or hasattr(self.model, "decision_function")
+
+    def _table(self, name: str) -> Dense | None:
+        value = getattr(self.model, name, None)
+        return None if value is None else np.atleast_2d(as_floats(value, name))
+
+    def _predictions(self, X: Any, n: int, classes: tuple[Any, ...]) -> tuple[Any, Any]:
+        """Its labels for these rows, and the classes as it spells them."""
+        predicted = np.asarray(called(self.model, "predict", X), dtype=object).ravel()
+        if len(predicted) != n:
+            raise InputError(f"The model's predict gave {len(predicted)} labels for {n} rows.")
+        spellings = [self.labels] if self.labels else [*filter(None, [classes]), *_SIGNS]
+        return predicted, max(spellings, key=lambda known: sum(map(known.__contains__, predicted)))
+
+    def _scorer(self, X: Any, functions: int) -> Any:
+        """A copy whose decision_function gives each pair's value, and not the votes."""
+        if functions == 1 or getattr(self.model, "decision_function_shape", "ovo") == "ovo":
+            return self.model
+        scorer, row = copy.copy(self.model), some_rows(X, np.arange(1))
+        scorer.decision_function_shape, scorer.break_ties = "ovo", False
+        if np.array_equal(*(called(one, "decision_function", row) for one in (scorer, self.model))):
+            raise InputError(  # votes that were taken for scores would fail a sound model
+                "Once fitted, this model gives only votes, and not the score of each pair of "
+                "classes. Fit it with decision_function_shape='ovo', which changes nothing else."
+            )
+        return scorer
+
+
+def solution_of(fitted: Any, problem: Problem) -> Solution:
+    """Everything that an estimator shows of its fit to ``problem.X`` and ``problem.y``.
+
+    A wrapper, such as a pipeline, shows no coefficients, and so goes by its scores. Only in
+    C-classification does a solution hold outputs: `outputs_of` gives those of the other problems.
+    """
+    estimator = Estimator(fitted)
+    parts = _multipliers(estimator, problem)
+    if problem.kernel.name == "linear" and (w := estimator.weights) is not None:
+        parts["w"] = w
+    if parts:
+        parts["b"] = estimator.intercepts
+    for name in () if form_of(problem) else ("decision_function", "predict"):
+        if callable(method := getattr(fitted, name, None)):
+            parts[name] = method
+    if not parts:
+        what = "None" if fitted is None else f"This {type(fitted).__name__}"
+        raise InputError(
+            f"{what} shows no model to check. Return a svmcheck.Solution, or a fitted estimator "
+            "with dual_coef_ and support_, or coef_, or decision_function, or predict."
+        )
+    return Solution(**parts)
+
+
+def outputs_of(estimator: Estimator, problem: Problem) -> tuple[Outputs, Shown]:
+    """What it gives on the training rows."""
+    rows = np.arange(len(problem.y))
+    if is_libraries_own(estimator.model):
+        rows = sampled_rows(1 * (problem.y > 0))
+    shown = estimator.run(problem.X[rows], problem.kind, classes=problem.classes)
+    return Outputs(rows, shown.scores[:, 0], shown.roundoff, shown.signs), shown
+
+
+def _multipliers(estimator: Estimator, problem: Problem) -> dict[str, Any]:
+    """dual_coef_ with its rows, unless there is no telling which rows those are."""
+    if (given := estimator.coefficients) is None:
+        return {}
+    coef, vectors, n = as_vector(given, "dual_coef_"), estimator.vectors, len(problem.y)
+    if (support := getattr(estimator.model, "support_", None)) is None:
+        if vectors is not None:
+            return {"dual_coef": coef, "support_vectors": vectors}
+        return {"dual_coef": coef} if len(coef) in (0, n) else {}
+    named = rows_of(as_support(support), n)
+    if len(coef) != len(named):
+        return {"dual_coef": coef, "support": named}
+
+    def holds(rows: Rows) -> bool:
+        if problem.classes and (coef * problem.y[rows] < 0).any():
+            return False
+        comparable = vectors is not None and vectors.shape == (len(rows), problem.X.shape[1])
+        return not comparable or are_copies(vectors, problem.X, rows)
+
+    guesses = estimator.numberings(named, problem.sample_weight)
+    return {"dual_coef": coef, "support": next(filter(holds, guesses), guesses[0])}

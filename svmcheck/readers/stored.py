@@ -1,0 +1,197 @@
+"""A model as any library stores it, before it has met its training data."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import combinations
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from svmcheck.arithmetic.expansion import expand
+from svmcheck.model.arrays import Dense, Mask, Matrix, Rows, Vector
+from svmcheck.model.kernel import Kernel
+from svmcheck.model.problem import Kind
+from svmcheck.readers.reading import Settings
+from svmcheck.readers.tolerances import RECOMPUTED_ROW
+from svmcheck.wording import count
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StoredFunction:
+    """f(x) = Σ coefficientsⱼ·K(vectorsⱼ, x) + b, or w·x + b, or both.
+
+    Attributes:
+        negative, positive: The classes on its two sides, as positions in the model's labels.
+            ``negative`` is None for all the other classes, and both are None without classes.
+        vectors: Positions among the model's support vectors.
+    """
+
+    b: float
+    w: Vector | None = None
+    vectors: Rows | None = None
+    coefficients: Vector | None = None
+    negative: int | None = None
+    positive: int | None = None
+
+    @property
+    def sides(self) -> tuple[int | None, int]:
+        """One class has the outliers on its negative side."""
+        return (0, 1) if self.positive is None else (self.negative, self.positive)
+
+    def negated(self) -> Self:
+        w, c = (None if part is None else -part for part in (self.w, self.coefficients))
+        return replace(
+            self, b=-self.b, w=w, coefficients=c, negative=self.positive, positive=self.negative
+        )
+
+
+class Scaling(NamedTuple):
+    """The solver saw (x − shift)·factor."""
+
+    shift: Vector
+    factor: Vector
+
+
+class Shown(NamedTuple):
+    """What a model itself gives on some rows.
+
+    Attributes:
+        scores: A column for each of its functions.
+        dissent: The rows on which another of its outputs, such as the label, contradicts those.
+        conflict: Which two outputs these are, as a clause.
+        roundoff, signs: As in `Outputs`.
+        moved: Rows whose label is not that of the scores, if only by a near tie or a calibration.
+    """
+
+    scores: Dense
+    dissent: Mask
+    conflict: str
+    roundoff: float | None
+    signs: bool = False
+    moved: Mask | bool = False
+
+    @property
+    def contradiction(self) -> str | None:
+        rows = f"{self.dissent.sum():,} of {count(len(self.dissent), 'row')}"
+        return f"{self.conflict} on {rows} tried" if self.dissent.any() else None
+
+    def predictions(self, column: int) -> Vector:
+        """The sign of one function, and 0 where the model's outputs disagree."""
+        return np.asarray(np.sign(self.scores[:, column]) * ~(self.dissent | self.moved))
+
+
+class Rounding(NamedTuple):
+    """The relative errors of a file's numbers: b and the kernel's parameters, and c or w."""
+
+    parameters: float = 0.0
+    coefficients: float = 0.0
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StoredModel:
+    """
+    Attributes:
+        recorded: The settings that the model keeps.
+        assumed: Likely values of those that it does not keep, and that cannot be inferred.
+        nu_form: Whether it is one, recorded ν or not. None if it does not say.
+        features: How many columns it was trained on, if it says.
+        literal: Whether feature k of a file is in column k of ``vectors``.
+        float32: Whether the solver saw the features rounded to float32.
+        class_of_vector: For each support vector, its position in ``labels``.
+        precision: The relative error of the stored features.
+        guesses: Ways in which the support vectors may be numbered among the rows of X.
+        coded: Whether the labels may be R's factor codes, and the targets standardised.
+        takes_sample_weights: Whether its library does. No model keeps them.
+        ignores_class_weights: Whether its library accepts them to no effect.
+        free_intercept: Whether b may be free, although ``recorded`` has it penalised.
+        rounding: That of a file. It predicts with its rounded numbers, ``vectors`` included.
+        run: Gives the model's own outputs, for rows as the user has them.
+        sample: The training rows on which to run it, if not all.
+    """
+
+    source: str
+    kind: Kind
+    functions: Sequence[StoredFunction]
+    labels: tuple[Any, ...] = ()
+    kernel: Kernel = field(default_factory=Kernel)
+    recorded: Settings = field(default_factory=Settings)
+    assumed: Settings = field(default_factory=Settings)
+    nu_form: bool | None = False
+    features: int | None = None
+    literal: bool = False
+    float32: bool = False
+    scaling: Scaling | None = None
+    target_scaling: Scaling | None = None
+    vectors: Matrix | None = None
+    class_of_vector: Rows | None = None
+    precision: float = RECOMPUTED_ROW
+    guesses: tuple[Rows, ...] = ()
+    coded: bool = False
+    takes_sample_weights: bool = False
+    ignores_class_weights: bool = False
+    free_intercept: bool = False
+    rounding: Rounding | None = None
+    run: Callable[[Any], Shown] | None = None
+    sample: Rows | None = None
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def largest_coefficients(self) -> Vector:
+        """For each support vector, its largest |coefficient| in any function."""
+        assert self.vectors is not None
+        sizes = np.zeros(self.vectors.shape[0])
+        for f in self.functions:
+            np.fmax.at(sizes, np.asarray(f.vectors), np.abs(np.asarray(f.coefficients)))
+        return sizes
+
+
+def scores_of(f: StoredFunction, kernel: Kernel, vectors: Matrix | None, X: Matrix) -> Vector:
+    """f(x) by the numbers that the model stores."""
+    with np.errstate(all="ignore"):
+        if f.w is not None:
+            return np.asarray(X @ f.w + f.b)
+        c = np.asarray(f.coefficients)
+        if vectors is None or not c.any():
+            return np.full(X.shape[0], f.b)
+        S, c = vectors[np.asarray(f.vectors)[c != 0]], c[c != 0]
+        if kernel.name == "linear":
+            return np.asarray(X @ (c @ S) + f.b)
+        return expand(kernel, X, S, c)[0] + f.b
+
+
+def pair_count(classes: int) -> int:
+    return classes * (classes - 1) // 2
+
+
+def one_vs_one(counts: Rows, coefficients: Dense, intercepts: Vector) -> list[StoredFunction]:
+    """LIBSVM's layout, which scikit-learn and ONNX share.
+
+    The support vectors come in one block for each class, with a coefficient for each other class.
+    Pairs run (0, 1), (0, 2), ..., (1, 2), ..., and each function is positive for the first.
+    """
+    blocks = np.split(np.arange(coefficients.shape[1]), np.cumsum(counts)[:-1])
+    return [
+        StoredFunction(
+            b=float(b),
+            vectors=np.append(blocks[i], blocks[j]),
+            coefficients=np.append(coefficients[j - 1, blocks[i]], coefficients[i, blocks[j]]),
+            negative=j,
+            positive=i,
+        )
+        for (i, j), b in zip(combinations(range(len(counts)), 2), intercepts, strict=True)
+    ]
+
+
+def one_vs_rest(W: Dense, intercepts: Vector, classes: int) -> list[StoredFunction]:
+    """A row of W for each class. One row serves two classes, being positive for the second."""
+    if len(W) == 1:
+        f = StoredFunction(w=W[0], b=float(intercepts[0]))
+        return [replace(f, negative=0, positive=1) if classes else f]
+    rows = enumerate(zip(W, intercepts, strict=True))
+    return [StoredFunction(w=w, b=float(b), positive=k) for k, (w, b) in rows]
+
+
+def expansion(coefficients: Vector, b: float) -> list[StoredFunction]:
+    """The one function of a model without classes."""
+    return [StoredFunction(b=b, vectors=np.arange(len(coefficients)), coefficients=coefficients)]

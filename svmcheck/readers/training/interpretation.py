@@ -1,0 +1,145 @@
+"""Put a stored model on its training data: one problem and one solution for each function."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from svmcheck.model.arrays import Rows, read_only
+from svmcheck.model.problem import Problem, coefficient_signs
+from svmcheck.model.solution import Solution
+from svmcheck.readers.reading import DEFAULT_NU, Reading, Readings, Settings, UnconfirmedError
+from svmcheck.readers.stored import StoredFunction, StoredModel
+from svmcheck.readers.training.alignment import aligned
+from svmcheck.readers.training.as_deployed import Deployed
+from svmcheck.readers.training.inference import completed
+from svmcheck.readers.training.posing import Training, class_weights, training_of
+from svmcheck.readers.training.support_rows import classes_of_labels, support_rows
+from svmcheck.wording import label_text
+
+REST = "the rest"
+_PLACEHOLDERS = {"regression": {"epsilon": 0.0}, "one_class": {"nu": DEFAULT_NU}}
+
+
+def interpret(model: StoredModel, X: Any, y: Any, stated: Settings, asked: Any = None) -> Readings:
+    """``asked`` are the rows on which to run the model, if they are not those of X."""
+    given, table, keys, model, from_zero = aligned(model, X)
+    model = model if stated.intercept is None else replace(model, free_intercept=False)
+    if _overrides(stated, model.recorded):  # then no sample weights stand behind a miss
+        model = replace(model, takes_sample_weights=False)
+    known = _known(model, stated)
+    training = training_of(table, y, model.kernel, model.kind, stated)
+    if model.target_scaling is not None and training.targets is not None:
+        shift, factor = model.target_scaling
+        training = replace(training, targets=(training.targets - shift) * factor)
+    class_of_label, notes = classes_of_labels(model, training, keys)
+    if stated.class_weight is None and known.class_weight:
+        weights = class_weights(known.class_weight, training.class_of_row, training.classes)
+        training = replace(training, class_weights=weights)
+    support = support_rows(model, training, keys, class_of_label)
+    shown, unconfirmed = None, None
+    try:
+        shown = model.run and model.run(given if asked is None else asked)
+    except UnconfirmedError as error:
+        unconfirmed = str(error)
+    deployed = Deployed(model, table, support, from_zero, shown)
+    settings = known.over(model.assumed)
+    turned = [_turned(f, k, class_of_label) for k, f in enumerate(model.functions)]
+    turned.sort(key=lambda t: (t[0].negative or 0, t[0].positive))
+
+    def readings() -> Iterator[Reading]:
+        return (_reading(training, f, support, settings) for f, _, _ in turned)
+
+    def parts() -> Iterator[Reading]:
+        whole = completed(readings, model, settings)
+        for part, (f, column, sign) in zip(whole, turned, strict=True):
+            weights = {training.class_weights[k] for k in (f.negative, f.positive) if k is not None}
+            yield replace(
+                part,
+                outputs=deployed.outputs(part.rows, column, sign),
+                predictor=partial(deployed.predicted, column, sign),
+                blur=deployed.blur(column),
+                ignored_weights=model.ignores_class_weights and len(weights) > 1,
+            )
+
+    return Readings(
+        parts=parts(),
+        source=model.source,
+        classes=training.classes,
+        rows=table.shape[0],
+        notes=(*model.notes, *notes),
+        assumption=_assumption(model.assumed, known),
+        contradiction=shown and shown.contradiction,
+        unconfirmed=unconfirmed,
+        live=model.rounding is None,
+    )
+
+
+def _known(model: StoredModel, stated: Settings) -> Settings:
+    """A stated C or ε asks for that form of a ν model."""
+    own = model.recorded
+    replaced = stated.C if model.kind == "classification" else stated.epsilon
+    known = stated.over(own if replaced is None else replace(own, nu=None))
+    return replace(known, C=1.0) if model.kind == "one_class" else known
+
+
+def _overrides(stated: Settings, recorded: Settings) -> bool:
+    pairs = ((vars(stated)[name], vars(recorded)[name]) for name in ("C", "nu", "epsilon"))
+    return any(None not in pair and pair[0] != pair[1] for pair in pairs)
+
+
+def _turned(
+    f: StoredFunction, column: int, class_of_label: list[int]
+) -> tuple[StoredFunction, int, int]:
+    """With its sides named as the data's classes, and the larger one positive."""
+    negative, positive = (
+        None if k is None else class_of_label[k] for k in (f.negative, f.positive)
+    )
+    f = replace(f, negative=negative, positive=positive)
+    backwards = negative is not None and positive is not None and negative > positive
+    return (f.negated(), column, -1) if backwards else (f, column, 1)
+
+
+def _reading(training: Training, f: StoredFunction, support: Rows, settings: Settings) -> Reading:
+    """What is still to be inferred has a placeholder in the problem."""
+    rows = read_only(training.rows_of(f.negative, f.positive))
+    names = ("C", "nu", "epsilon", "loss", "intercept", "intercept_scaling", "assume_psd")
+    arguments = {name: vars(settings)[name] for name in names if vars(settings)[name] is not None}
+    placeholders = _PLACEHOLDERS.get(training.kind, {})
+    problem = training.problem(f.negative, f.positive, **placeholders | arguments)
+    classes, name = problem.classes, None
+    if f.negative is None and f.positive is not None:
+        classes = REST, training.classes[f.positive]
+        name = against_the_rest(classes[1])
+    return Reading(
+        problem=problem,
+        solution=_solution(problem, f, rows, support),
+        rows=rows,
+        classes=classes,
+        name=name,
+        cut=partial(training.table, rows),
+    )
+
+
+def against_the_rest(label: Any) -> str:
+    return f"class {label_text(label)} against {REST}"
+
+
+def _solution(problem: Problem, f: StoredFunction, rows: Rows, support: Rows) -> Solution:
+    if f.vectors is None or f.coefficients is None:
+        return Solution(w=f.w, b=f.b)
+    own = np.searchsorted(rows, support[f.vectors])
+    alpha = np.bincount(own, f.coefficients * coefficient_signs(problem)[own], len(rows))
+    return Solution(alpha, f.w, f.b)
+
+
+def _assumption(assumed: Settings, known: Settings) -> str | None:
+    guessed = {k: v for k, v in vars(assumed).items() if v is not None and vars(known)[k] is None}
+    if known.over(assumed).intercept != "penalized":
+        guessed.pop("intercept_scaling", None)
+    if not guessed:
+        return None
+    values = " and ".join(f"{name} = {value}" for name, value in guessed.items())
+    return f"The model does not record {' or '.join(guessed)}, so {values} was assumed."

@@ -1,0 +1,140 @@
+"""The exact optimum does not fail, however it is given and in spite of its rounding to float64."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+
+from svmcheck import Kernel, Problem, Solution, check
+from svmcheck.arithmetic.form import Form
+from svmcheck.bounds.candidate import Candidate
+from svmcheck.bounds.certificate import least_constant
+from svmcheck.bounds.nu import implied_epsilon
+from tests.judge.search.problems import optimum, powers
+from tests.judge.search.rivals import FORMS, model_of
+from tests.judge.search.searches import FAMILIES, Case, Tally, false_alarm, first_fault, search
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_search_finds_no_false_alarm(family):
+    tally = search(false_alarm, family, 12)
+    assert tally.faults == []
+    assert tally.counts["optima"] > tally.counts["undecided optima"]
+
+
+def test_it_finds_one_if_the_rounding_of_alpha_is_not_forgiven(monkeypatch):
+    monkeypatch.setattr(Candidate, "alpha_blur", 0.0)
+    among = {"kernels": ["poly"], "prices": powers(11, 12)}
+    assert first_fault(partial(false_alarm, forms=["alpha"]), among).what == "false alarm"
+
+
+def verdicts(problem, *, with_nu=False, with_b=True, forms=FORMS):
+    """Of the rounded optimum."""
+    case = Case(optimum(problem), Tally(), with_nu=with_nu)
+    solutions = (model_of(case.truth).rounded(case.problem, f, with_b=with_b) for f in forms)
+    return {check(case.problem, solution).verdict for solution in solutions}
+
+
+@pytest.mark.parametrize("with_b", [True, False])
+def test_a_nu_regression_with_no_multiplier_at_its_bound(with_b):
+    problem = Problem([[-2], [0.25], [0]], [-2, 1.25, -1], 300, kind="regression", epsilon=1)
+    assert verdicts(problem, with_nu=True, with_b=with_b) == {"pass"}
+    solution = model_of(optimum(problem)).rounded(problem, "alpha", with_b=with_b)
+    assert implied_epsilon(problem, solution) == pytest.approx(1)
+
+
+def test_dust_does_not_close_the_tube():
+    X, y = np.arange(6.0)[:, None], [0, 2, 1, 3, 6, 4]
+    problem = Problem(X, y, 1, kind="regression", epsilon=0.5)
+    truth = optimum(problem)
+    alpha = truth.coef.astype(float)
+    dusty = Solution(np.where(alpha == 0, 1e-9, alpha), b=float(truth.b))
+    assert (alpha == 0).any()
+    assert check(Case(truth, Tally(), with_nu=True).problem, dusty).verdict == "pass"
+
+
+def test_a_nu_classifier_given_as_w_without_b():
+    problem = Problem([[1.75], [-0.25], [0], [2]], [1, -1, -1, 1], 300)
+    assert verdicts(problem, with_nu=True, with_b=False) == {"pass"}
+
+
+def test_a_nu_below_the_rounding_of_the_margins():
+    problem = Problem(np.array([[1.75], [-0.25], [0.1], [2]]) + 1e6, [1, -1, -1, 1], 1e12)
+    assert verdicts(problem, with_nu=True, forms=["w"]) == {"pass"}
+
+
+def test_the_rounding_of_the_equality_is_not_charged_to_a_long_row():
+    X = [[1, -0.75], [-1.75, 2], [-50000.08, -49999.95]]
+    for C in (0.01, 0.02, 0.03):
+        problem = Problem(X, [1, -1, -1], C, Kernel("poly", degree=2))
+        assert "fail" not in verdicts(problem, forms=["alpha"])
+
+
+def test_a_recovered_b_or_epsilon_shares_the_rounding_of_the_row_that_sets_it():
+    X = np.array([[0.1, -1.6], [-0.2, 0.5], [-1.8, -0.7], [0.7, 0.9], [2, -3], [1.8e5, 1.9e5]])
+    y = [7, -23, 13, -34, -21, -12]
+    problem = Problem(X, y, 3, Kernel("poly"), kind="regression", epsilon=1)
+    assert verdicts(problem, with_b=False, forms=["alpha"]) == {"inconclusive"}
+    assert verdicts(problem, with_nu=True, forms=["alpha"]) == {"inconclusive"}
+
+
+def test_the_kindest_shift_shares_the_rounding_of_the_row_that_sets_it():
+    X = [
+        [999999.77470841, 10000002217.890438, 99999.97978880594],
+        [999999.8730183324, 9999999330.694483, 100000.005705331],
+        [1000000.0976727218, 9999998052.207466, 100000.02088075141],
+        [1000000.1775295594, 9999998566.179813, 99999.98892026674],
+        [999999.9571256394, 9999996947.172539, 100000.01735931935],
+    ]
+    problem = Problem(X, [1, -1, 1, 1, -1], 30, sample_weight=[4, 4, 1e-6, 1e8, 1])
+    assert verdicts(problem, forms=["alpha"]) == {"inconclusive"}
+
+
+def test_a_c_that_rounding_hides_is_no_ground_for_a_fail():
+    """½‖w‖² is 3e-14 of the objective, so w shows the C of this ν to under 1% only."""
+    X = [[7e-7, -300], [2e-6, 12656], [2e-6, -5043], [-2e-7, 19971], [1e-8, 87], [-0.2, 7.57e8]]
+    case = Case(optimum(Problem(X, [1, -1, 1, -1, -1, 1], 0.003)), Tally(), with_nu=True)
+    result = check(case.problem, model_of(case.truth).rounded(case.problem, "w"), tol=1e-6)
+    assert (result.verdict, result.cause) == ("inconclusive", "low_precision")
+    assert "fail" not in {finding.status for finding in result.findings}
+
+
+def test_nor_is_an_epsilon_that_rounding_hides():
+    """The tube's true half-width is 1.25 − 6e-18, and at 1.25 the optimum is w = 0."""
+    X, y = [[1.5e-6], [-2e-6]], [9.5, 12]
+    problem = Problem(X, y, 0.01, kind="regression", nu=1e-4)
+    assert check(problem, Solution(w=[-3.5e-12])).verdict == "inconclusive"
+    assert check(problem, Solution(w=[-3.5e-6])).verdict == "fail"
+
+
+def test_the_rounding_of_large_targets_is_no_gain_over_a_constant():
+    """The optimal w is 1e-18, and moves no prediction by as much as one rounding."""
+    X, y = [[0], [1e-6], [2e-6]], 1e8 + np.array([0, 1.25, 2])
+    problem = Problem(X, y, 1e-12, kind="regression", epsilon=0.25)
+    truth = optimum(problem)
+    assert least_constant(Form(problem)) <= truth.objective + truth.coef @ truth.g
+    assert check(problem, Solution(w=[0], b=float(truth.b))).verdict == "inconclusive"
+    assert check(problem, Solution(w=[0], b=1e8)).verdict == "fail"
+
+
+def test_a_b_that_rounding_has_shifted_does_not_bend_the_tube():
+    X = [[-1.4, 1.5, 3.3], [3.1, 1.2, 0.9], [-0.7, 1.6, 0.6], [1, -1.3, -0.1], [-2e5, -5e5, 7e5]]
+    y = [0.25, -0.75, 1.25, -1.5, -2]
+    for offset in (1e8, 2e8, 3e8):
+        problem = Problem(np.add(X, offset), y, 3e5, kind="regression", epsilon=1)
+        assert "fail" not in verdicts(problem, with_nu=True, forms=["alpha"])
+
+
+def test_a_penalised_b_that_is_recovered_shares_the_rounding_of_alpha():
+    X = [[1.5, 0.5, 1.5], [-0.5, 1.5, -2], [0.7, 1.3, 1.7], [-1.8, -0.5, -0.7], [100, 77, -99]]
+    problem = Problem(np.add(X, 1e7), [1, -1, -1, 1, 1], np.inf, intercept="penalized")
+    solution = model_of(optimum(problem)).rounded(problem, "both", with_b=False)
+    assert check(problem, solution, tol=1e-6).verdict != "fail"
+
+
+@pytest.mark.parametrize("with_b", [True, False])
+def test_a_nu_that_nearly_ties_because_a_long_row_needs_so_little_alpha(with_b):
+    """ν = ½ + 1.25e-8, and that excess makes all of the second weight."""
+    X, y = [[-1, 0], [1, 0], [0, -1e4], [0, 1e4]], [-3, 3, -1.5, 1.5]
+    problem = Problem(X, y, 0.1, kind="regression", epsilon=1)
+    assert verdicts(problem, with_nu=True, with_b=with_b, forms=["w"]) == {"pass"}

@@ -1,0 +1,61 @@
+"""LIBSVM trained as e1071 has it train: on standardised data, with factor codes for labels."""
+
+import numpy as np
+import pytest
+
+from svmcheck import InputError, audit
+from tests.readers.helpers import clusters, outcome, train
+from tests.readers.objects.fits import targets
+
+
+def standardised(values, path):
+    centre, scale = values.mean(axis=0), values.std(axis=0, ddof=1)
+    np.savetxt(path, np.column_stack([centre, scale]), "%.15g")
+    return (values - centre) / scale
+
+
+@pytest.mark.parametrize("levels", [("a", "b", "c"), ("c", "a", "b")])
+def test_codes_and_the_scale_file(tmp_path, levels):
+    X, codes = clusters((3, 1, 2))
+    X, y = 5 * X + 100, np.array(levels)[codes - 1]
+    train(tmp_path / "m.svm", standardised(X, tmp_path / "other"), codes)
+    unscaled = audit(tmp_path / "m.svm", X, y, C=1)
+    assert (*outcome(unscaled), "standardised" in unscaled.summary) == (
+        "inconclusive",
+        "wrong_data",
+        True,
+    )
+    assert audit(tmp_path / "m.svm", X, y, C=1, scale_file=tmp_path / "other").verdict == "pass"
+    (tmp_path / "other").rename(tmp_path / "m.scale")
+    result = audit(tmp_path / "m.svm", X, y, C=1)
+    assert (result.verdict, f"1 is {levels[0]!r}" in result.notes[1]) == ("pass", True)
+
+
+def test_a_regression_has_its_targets_scaled_too(tmp_path):
+    X, y = targets(50)
+    scaled = standardised(X + 2, tmp_path / "m.scale"), standardised(y, tmp_path / "m.yscale")
+    train(tmp_path / "m.svm", *scaled, "-s 3")
+    assert audit(tmp_path / "m.svm", X + 2, y, C=1, epsilon=0.1).verdict == "pass"
+
+
+@pytest.mark.parametrize("stated", [{}, {"C": 1, "epsilon": 0.1}], ids=str)
+def test_the_targets_are_scaled_although_their_file_is_not_found(tmp_path, stated):
+    X, y = targets(50)
+    scaled = standardised(X + 2, tmp_path / "m.scale"), standardised(y, tmp_path / "Rdata.yscale")
+    train(tmp_path / "m.svm", *scaled, "-s 3")
+    result = audit(tmp_path / "m.svm", X + 2, y, **stated)
+    assert (result.verdict, result.problem.epsilon) == ("pass", pytest.approx(0.1, abs=0.01))
+    assert any("targets were standardised" in note for note in result.notes)
+    (tmp_path / "m.scale").unlink()
+    unscaled = audit(tmp_path / "m.svm", scaled[0], y, **stated)
+    assert outcome(unscaled) == ("inconclusive", "wrong_data")
+
+
+@pytest.mark.parametrize("text", ["", "x\n-1 1\n1 0 2\n", "1 0\n", "1 2 3 4\n"])
+def test_another_file_is_no_scale_file(tmp_path, text):
+    X, y = clusters()
+    train(tmp_path / "m", X, y)
+    (tmp_path / "m.scale").write_text(text)
+    assert audit(tmp_path / "m", X, y).verdict == "pass"
+    with pytest.raises(InputError, match="not a scale file"):
+        audit(tmp_path / "m", X, y, scale_file=tmp_path / "m.scale")

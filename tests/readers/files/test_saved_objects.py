@@ -1,0 +1,110 @@
+import pickle
+import signal
+import sys
+from pathlib import Path
+
+import joblib
+import pytest
+from sklearn import metrics, model_selection
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.svm import SVC
+
+from svmcheck import InputError, audit
+from svmcheck.readers.files.saved_objects import load_skops
+from tests.readers.files.writers import skops
+from tests.readers.helpers import blobs
+
+X, y = blobs()
+
+
+def doubled(X):
+    return 2 * X
+
+
+class Call:
+    """Unpickling it calls a function."""
+
+    def __init__(self, function, *arguments):
+        self.call = function, arguments
+
+    def __reduce__(self):
+        return self.call
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        SVC(),
+        CalibratedClassifierCV(
+            GridSearchCV(make_pipeline(StandardScaler(), SVC()), {}, cv=2), cv=2
+        ),
+    ],
+)
+def test_skops_needs_no_flag(tmp_path, model):
+    assert audit(skops(tmp_path / "m", model.fit(X, y)), X, y).verdict == "pass"
+
+
+def test_code_in_a_skops_file_needs_the_flag(tmp_path):
+    path = skops(tmp_path / "m", make_pipeline(FunctionTransformer(doubled), SVC()).fit(X, y))
+    with pytest.raises(InputError, match=r"doubled.*--allow-pickle"):
+        audit(path, X, y)
+    assert audit(path, X, y, allow_pickle=True).verdict == "pass"
+
+
+@pytest.mark.parametrize("compress", [0, 3, "gzip", "xz"])
+def test_joblib_needs_the_flag(tmp_path, compress):
+    joblib.dump(SVC().fit(X, y), tmp_path / "m", compress=compress)
+    with pytest.raises(InputError, match="--allow-pickle"):
+        audit(tmp_path / "m", X, y)
+    assert audit(tmp_path / "m", X, y, allow_pickle=True).verdict == "pass"
+
+
+@pytest.mark.parametrize("protocol", [0, 2, 5])
+def test_no_pickle_runs_without_the_flag(tmp_path, protocol):
+    (tmp_path / "m").write_bytes(pickle.dumps(Call(Path.touch, tmp_path / "ran"), protocol))
+    with pytest.raises(InputError):
+        audit(tmp_path / "m", X, y)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_pickle_that_exits_is_bad_input(tmp_path):
+    (tmp_path / "m").write_bytes(pickle.dumps(Call(sys.exit, 0)))
+    with pytest.raises(InputError, match="could not be unpickled: SystemExit"):
+        audit(tmp_path / "m", X, y, allow_pickle=True)
+
+
+def test_ctrl_c_during_unpickling_is_no_bad_input(tmp_path):
+    (tmp_path / "m").write_bytes(pickle.dumps(Call(signal.default_int_handler, 2, None)))
+    with pytest.raises(KeyboardInterrupt):
+        audit(tmp_path / "m", X, y, allow_pickle=True)
+
+
+def test_every_named_scorer_and_every_splitter_needs_no_flag(tmp_path):
+    scorers = [metrics.get_scorer(name) for name in metrics.get_scorer_names()]
+    scorers.append(metrics.make_scorer(metrics.fbeta_score, beta=2))
+    plain = """GroupKFold GroupShuffleSplit KFold LeaveOneGroupOut LeaveOneOut RepeatedKFold
+        RepeatedStratifiedKFold ShuffleSplit StratifiedGroupKFold StratifiedKFold
+        StratifiedShuffleSplit TimeSeriesSplit"""
+    splitters = [getattr(model_selection, name)() for name in plain.split()]
+    splitters += [model_selection.LeavePOut(2), model_selection.LeavePGroupsOut(2)]
+    splitters += [model_selection.PredefinedSplit([0, 1]), model_selection.check_cv([([0], [1])])]
+    path = skops(tmp_path / "m", scorers + splitters)
+    assert len(load_skops(path, path.read_bytes(), trusted=False)) == len(scorers + splitters)
+
+
+def test_a_trusted_name_does_not_vouch_for_its_module(tmp_path):
+    model = SVC().fit(X, y)
+    model.extra_ = model_selection.train_test_split  # at home beside KFold
+    with pytest.raises(InputError, match=r"_split\.train_test_split.*--allow-pickle"):
+        audit(skops(tmp_path / "m", model), X, y)
+
+
+@pytest.mark.parametrize("version", ["0.9", "0.12.0", "0.12.dev0"])
+def test_an_old_skops_opens_nothing(tmp_path, monkeypatch, version):
+    path = skops(tmp_path / "m", SVC().fit(X, y))
+    monkeypatch.setattr("skops.__version__", version)
+    with pytest.raises(InputError, match=rf"skops {version} can run code.*--upgrade"):
+        audit(path, X, y)
