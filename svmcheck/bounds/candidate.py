@@ -1,6 +1,7 @@
 """A solution, evaluated on the training rows."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -107,6 +108,13 @@ class Candidate:
 
         space = in_higher_precision(self.space, self.alpha)
         return None if space is None else replace(self, space=space)
+
+    def refinements(self) -> Iterator["Candidate"]:
+        """This candidate, and then, one at a time, the same in each higher precision."""
+        candidate: Candidate | None = self
+        while candidate is not None:
+            yield candidate
+            candidate = candidate.precisely()
 
 
 def candidate_of(space: Space, solution: Solution, witness: Witness | None = None) -> Candidate:

@@ -111,8 +111,11 @@ def _refit(fit: Fit, held_out: Rows) -> tuple[Signs, bool]:
         # A run that went astray is a poor start: its α is huge, and inside the box.
         if exact := _exactly(fit, fold.active, run.alpha if run.optimal else fit.alpha):
             return exact.signs(held_out), True
-    while candidate and signs.undecided.any() and (candidate := candidate.precisely()):
-        signs = certified_signs(certify(candidate), held_out, fit.rationals.cost)
+    if candidate is not None and signs.undecided.any():
+        for precise in islice(candidate.refinements(), 1, None):
+            signs = certified_signs(certify(precise), held_out, fit.rationals.cost)
+            if not signs.undecided.any():
+                break
     return signs, False
 
 
