@@ -11,7 +11,7 @@ towards a few small integers. Every promise is about the rows of positive weight
 
 from hypothesis.strategies import SearchStrategy
 
-from svmcheck.model.arguments import as_choice
+from svmcheck.model.errors import as_choice
 from svmcheck.model.kernel import Kernel
 from svmcheck.model.problem import Problem
 from svmcheck.testing.generation.assembly import mixture, of_family

@@ -8,9 +8,9 @@ import numpy as np
 from svmcheck.arithmetic.expansion import envelope, expand, expand_stored, root_of_diagonal
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.linear import BulkSpace, LinearSpace, is_bulk
+from svmcheck.arithmetic.rbf import Grid, expand_split
 from svmcheck.arithmetic.rounding import around, exact_sum, roundoff
 from svmcheck.arithmetic.space import Function, Scores, Space
-from svmcheck.arithmetic.split_rbf import Grid, expand_split
 from svmcheck.limits import EXTENDED_WORK
 from svmcheck.model.arrays import Matrix, Rows, Vector
 from svmcheck.tolerances import EXTENDED_GAIN, UNDERFLOW, UNIT_ROUNDOFF

@@ -6,7 +6,7 @@ from typing import Literal
 from svmcheck.auditing.audit import audit
 from svmcheck.auditing.result import Result
 from svmcheck.model import strict_json
-from svmcheck.model.saved_files import FORMAT_VERSION
+from svmcheck.model.strict_json import FORMAT_VERSION
 from svmcheck.wording import percent
 
 

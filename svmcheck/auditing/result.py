@@ -17,8 +17,8 @@ from svmcheck.model.case import save_case
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.model.problem import Kind, Problem
-from svmcheck.model.saved_files import FORMAT_VERSION
 from svmcheck.model.solution import Solution
+from svmcheck.model.strict_json import FORMAT_VERSION
 from svmcheck.readers.reading import Predictor
 from svmcheck.records.evidence import Evidence
 from svmcheck.runtime import parallel, progress

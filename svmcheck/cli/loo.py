@@ -18,8 +18,7 @@ from svmcheck.cli.common import (
 )
 from svmcheck.cli.overlap import require_apart
 from svmcheck.limits import DENSE_ENTRIES, FEATURE_COLUMNS
-from svmcheck.model.arguments import as_choice
-from svmcheck.model.errors import InputError
+from svmcheck.model.errors import InputError, as_choice
 
 if TYPE_CHECKING:
     from svmcheck.model.kernel import Kernel

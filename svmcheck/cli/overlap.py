@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from svmcheck.model.errors import InputError
-from svmcheck.model.outputs import stream_into
+from svmcheck.model.files import stream_into
 
 
 def require_apart(

@@ -17,9 +17,8 @@ from svmcheck.judge.outputs import Evaluation, contradiction, evaluate
 from svmcheck.judge.residual import Residual, residual, worst_rows
 from svmcheck.limits import LABEL_CONSTRAINTS
 from svmcheck.model.arrays import Matrix, Rows, Vector, dense
-from svmcheck.model.probes import stacked
 from svmcheck.model.problem import Problem, changed
-from svmcheck.model.samples import Samples
+from svmcheck.model.samples import Samples, stacked
 from svmcheck.tolerances import CONSTANT_GAIN, GAP_PER_TOL
 
 

@@ -12,7 +12,7 @@ from svmcheck.loo.refits import Refits
 from svmcheck.model import strict_json
 from svmcheck.model.kernel import settings_of
 from svmcheck.model.problem import Problem, changed
-from svmcheck.model.saved_files import FORMAT_VERSION
+from svmcheck.model.strict_json import FORMAT_VERSION
 from svmcheck.solvers.errors import NotSeparableError, SolverError
 
 _HEADER = ("format_version", "kind")  # a file has these once, not for each trial

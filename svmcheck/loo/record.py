@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from svmcheck.model import strict_json
-from svmcheck.model.saved_files import FORMAT_VERSION
+from svmcheck.model.strict_json import FORMAT_VERSION
 
 RULE = (
     "A refit takes the midpoint of its optimal intercepts. A score of exactly 0 is an error, "

@@ -13,13 +13,12 @@ from svmcheck.model import strict_json
 from svmcheck.model.arrays import Matrix, as_floats, as_matrix, as_vector
 from svmcheck.model.case_keys import notes_on_keys
 from svmcheck.model.errors import InputError
-from svmcheck.model.files import FilePath
+from svmcheck.model.files import FilePath, Output
 from svmcheck.model.kernel import PARAMETERS, CallableKernel, Kernel, settings_of
-from svmcheck.model.outputs import Output
 from svmcheck.model.problem import Problem, arguments_of, changed, form_of
 from svmcheck.model.samples import Samples
-from svmcheck.model.saved_files import FORMAT_VERSION, read_saved, require_known_version
 from svmcheck.model.solution import Solution, amended, samples_of, settled
+from svmcheck.model.strict_json import FORMAT_VERSION, read_saved, require_known_version
 
 _OPTIONAL_SETTINGS = ("loss", "intercept", "intercept_scaling", "sample_weight")
 _FORM = ("kind", "epsilon", "nu")

@@ -1,4 +1,10 @@
-"""The error for bad input."""
+"""The error for bad input.
+
+Refuse an argument that is not one of its choices, and quote values in such messages.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import Any
 
 
 class InputError(ValueError):
@@ -11,3 +17,17 @@ class InputError(ValueError):
     ...     print(error)
     C must be positive, or infinite for a hard margin, not -1.
     """
+
+
+_VALUES_SHOWN = 5
+
+
+def as_choice(value: Any, name: str, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}; not {value!r:.60}.")
+    return value
+
+
+def first_few(values: Sequence[Any]) -> str:
+    shown = ", ".join(f"{value!r:.30}" for value in values[:_VALUES_SHOWN])
+    return shown + ", ..." * (len(values) > _VALUES_SHOWN)

@@ -1,12 +1,23 @@
-"""Read whole files, with errors that name the file."""
+"""Read whole files, with errors that name the file.
+
+Write a file without destroying one. Every output of svmcheck goes through here.
+"""
 
 import bz2
 import gzip
 import io
 import lzma
 import os
+import shutil
+import stat
+import tempfile
+import uuid
 import zipfile
 import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
@@ -69,3 +80,109 @@ def _within_limit(path: FilePath, stream: BinaryIO) -> bytes:
                 f"{path} holds more than {FILE_BYTES:,} bytes. Load data of that size in Python."
             )
     return content.getvalue()
+
+
+_HEAD_BYTES = 2**17  # ten times the styles of a report, after which it names its maker
+_STREAMS = {1: "standard output", 2: "standard error"}
+
+
+@dataclass(frozen=True)
+class Output:
+    """A kind of file that svmcheck writes. It replaces only its own kind, or an empty file.
+
+    Attributes:
+        name: What a message calls it.
+        recognises: Whether the file at this path, which starts with these bytes, is one.
+        makes_folders: Whether missing folders are made on the way.
+    """
+
+    name: str
+    recognises: Callable[[Path, bytes], bool]
+    makes_folders: bool = False
+
+    def require_writable(self, path: FilePath) -> Path:
+        """Refuse a path that cannot take the file, or holds another. Nothing is left behind."""
+        with _naming(path):
+            self._inspect(as_path(path))
+        return Path(path)
+
+    def write(self, path: FilePath, text: str) -> None:
+        """Atomically: a reader sees the old file or the new one. A symbolic link is followed."""
+        with _naming(path):
+            target, old = self._inspect(as_path(path))
+            target.parent.mkdir(parents=True, exist_ok=True)
+            _replace(target, old, text)
+
+    def _inspect(self, path: Path) -> tuple[Path, os.stat_result | None]:
+        """The file that the path leads to, with its status if it exists."""
+        target = Path(os.path.realpath(path))
+        try:
+            old = (path if path.exists() else target).stat()  # a pipe has no real path
+        except FileNotFoundError:
+            old = None
+        if old is not None and (obstacle := self._obstacle(target, old)):
+            raise InputError(f"Cannot write {path}: {obstacle}. Name another file.")
+        folder = next(parent for parent in target.parents if parent.exists())
+        if folder != target.parent and not self.makes_folders:
+            raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
+        tempfile.TemporaryFile(dir=folder).close()
+        return target, old
+
+    def _obstacle(self, target: Path, old: os.stat_result) -> str | None:
+        if not stat.S_ISREG(old.st_mode):  # before it is opened, which a pipe would block
+            return "it is a directory" if stat.S_ISDIR(old.st_mode) else "it is not a regular file"
+        if stream := stream_into(target):
+            return f"{stream} goes to it"
+        with target.open("rb") as file:
+            head = file.read(_HEAD_BYTES)
+        if head and not self.recognises(target, head):
+            return f"it exists and is not {self.name}, so it will not be replaced"
+        if not (old.st_mode & 0o222 and os.access(target, os.W_OK)):  # root may write to any
+            return "it is read-only"
+        return None
+
+
+def stream_into(path: Path) -> str | None:
+    """The standard stream that was redirected to this regular file, if one was."""
+    for descriptor, name in _STREAMS.items():
+        with suppress(OSError):
+            if path.is_file() and os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return name
+    return None
+
+
+@contextmanager
+def _naming(path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _replace(target: Path, old: os.stat_result | None, text: str) -> None:
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    # Whoever opens the draft keeps that access, so it starts private.
+    opener = partial(os.open, mode=0o666 if old is None else 0o600)
+    try:
+        with open(draft, "x", encoding="utf-8", opener=opener) as file:
+            if old is not None:
+                _inherit(draft, target, old)
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())  # or a crash could leave neither file
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _inherit(draft: Path, target: Path, old: os.stat_result) -> None:
+    """Give the draft the old file's mode, and its owner and group where that is allowed."""
+    new = draft.stat()
+    if (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
+        with suppress(OSError):  # a member may set the group, but only root the owner
+            os.chown(draft, -1, old.st_gid)
+            os.chown(draft, old.st_uid, -1)
+    if draft.stat().st_gid == old.st_gid:
+        shutil.copystat(target, draft)  # with its access control list
+    else:  # another group gets no more than everyone had
+        draft.chmod(old.st_mode & (0o707 | (old.st_mode & 0o007) << 3))

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svmcheck.model.arguments import first_few
 from svmcheck.model.arrays import Rows, Vector, as_vector, read_only
-from svmcheck.model.errors import InputError
+from svmcheck.model.errors import InputError, first_few
 
 
 def as_labels(y: Any, n: int) -> NDArray[Any]:

@@ -7,7 +7,6 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from svmcheck.model.arguments import as_choice
 from svmcheck.model.arrays import (
     Dense,
     Matrix,
@@ -18,7 +17,7 @@ from svmcheck.model.arrays import (
     dense,
     read_only,
 )
-from svmcheck.model.errors import InputError
+from svmcheck.model.errors import InputError, as_choice
 from svmcheck.model.kernel import Kernel, as_kernel
 from svmcheck.model.labels import as_signs, as_targets
 from svmcheck.tolerances import ASYMMETRY

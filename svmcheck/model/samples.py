@@ -1,17 +1,26 @@
-"""A model's scores or labels, written down so that the model is no longer needed."""
+"""A model's scores or labels, written down so that the model is no longer needed.
 
-from collections.abc import Callable
+Rows beside the training rows, on which a model that shows only its outputs is questioned.
+
+The training rows alone do not fix a function: under an RBF kernel any scores on them are those of
+some expansion, and with d > n they leave most of w unseen.
+
+Read predicted labels as signs, however the model spells them.
+"""
+
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
-from svmcheck.limits import PROBES
-from svmcheck.model.arrays import Matrix, Vector, as_floats, read_only
-from svmcheck.model.errors import InputError
-from svmcheck.model.predictions import as_predictions, signs_of
-from svmcheck.model.probes import between, probes_of, stacked, takes_probes
+from svmcheck.limits import PROBED_COLUMNS, PROBES
+from svmcheck.model.arrays import Dense, Matrix, Vector, as_floats, dense, read_only
+from svmcheck.model.errors import InputError, first_few
+from svmcheck.model.kernel import is_psd_by_theorem
 from svmcheck.model.problem import Problem
 
 Model: TypeAlias = Callable[[Any], Any]
@@ -123,3 +132,108 @@ def _contract(name: str) -> str:
 
 def _no_probes(problem: Problem) -> Matrix:
     return np.empty((0, problem.X.shape[1]))
+
+
+_OVERSHOOT = 0.25  # how far past its end a segment is followed, as a share of its length
+
+
+def takes_probes(problem: Problem) -> bool:
+    """Whether the kernel is sure to be defined, and to stay PSD, on rows that we make up."""
+    return is_psd_by_theorem(problem.kernel)
+
+
+def probes_of(problem: Problem) -> Matrix:
+    """Rows between the training rows, rows near them, and for a linear model one for each axis.
+
+    They depend on the problem alone, and are sparse if X is.
+    """
+    X, rng = problem.X, np.random.default_rng(0)
+    if not takes_probes(problem):
+        return np.empty((0, X.shape[1]))
+    active = np.flatnonzero(problem.sample_weight)
+    starts = X[np.resize(rng.permutation(active), PROBES)]
+    ends = X[active[rng.integers(len(active), size=PROBES)]]
+    tables = [between(starts, ends, rng.uniform(-_OVERSHOOT, 1 + _OVERSHOOT, PROBES))]
+    if X.shape[1] <= PROBED_COLUMNS or isinstance(X, np.ndarray):
+        step = _step(problem, X[active])
+        tables.append(dense(starts) + step * _directions(rng, X.shape[1]))
+        if problem.kernel.name == "linear" and X.shape[1] <= PROBED_COLUMNS:
+            tables.append(dense(starts[:1]) + step * np.eye(X.shape[1]))
+    return stacked(tables)
+
+
+def between(starts: Matrix, ends: Matrix, shares: Vector) -> Matrix:
+    """The point that is this share of the way along each segment."""
+    first: Any = starts
+    if isinstance(starts, np.ndarray):
+        return np.asarray(first + shares[:, None] * (ends - first))
+    return sparse.csr_array(first + sparse.diags_array(shares) @ (ends - first))
+
+
+def stacked(tables: Sequence[Matrix]) -> Matrix:
+    """A new table of all these rows, dense or sparse as the first is."""
+    if isinstance(tables[0], np.ndarray):
+        return np.concatenate([dense(table) for table in tables])
+    return sparse.csr_array(sparse.vstack([sparse.csr_array(table) for table in tables]))
+
+
+def _step(problem: Problem, rows: Any) -> float:
+    """Half the width of the data, or the width of an RBF bump if that is less."""
+    step = float(dense(rows.max(axis=0) / 2 - rows.min(axis=0) / 2).max()) or 1.0
+    if problem.kernel.name == "rbf" and problem.kernel.gamma:
+        return min(step, 1 / math.sqrt(problem.kernel.gamma))
+    return step
+
+
+def _directions(rng: np.random.Generator, d: int) -> Dense:
+    """Random vectors, with lengths spread from ¼ to 1."""
+    directions = rng.normal(size=(PROBES, d))
+    lengths = np.linspace(0.25, 1, PROBES) / np.linalg.norm(directions, axis=1)
+    return np.asarray(directions * lengths[:, None])
+
+
+def as_predictions(value: Any) -> NDArray[Any]:
+    """A copy of any shape, as Python objects: NumPy would turn a NaN among strings into "nan"."""
+    try:
+        return np.array(value.tolist() if hasattr(value, "tolist") else value, dtype=object)
+    except ValueError as error:
+        raise InputError(f"predict must give one label for each row: {error!s:.120}.") from None
+
+
+def signs_of(labels: NDArray[Any], problem: Problem) -> Vector:
+    """−1 or +1 for each label, 0 on the boundary, and NaN for NaN. The training rows come first.
+
+    Labels are the problem's classes, ±1, or 0 and 1. Where two readings fit, as when every label
+    is 1 and the classes are 1 and 2, the one that gets more of the training rows right is taken.
+    A 0 is read as the boundary only beside both signs. Elsewhere, reading it as a class claims
+    less: f ≤ 0, say, instead of f = 0.
+    """
+    given = labels.tolist()
+    seen = _distinct(given)
+    codings: list[dict[Any, float]] = [
+        dict(zip(pair, (-1.0, 1.0), strict=True)) for pair in (problem.classes, (-1, 1), (0, 1))
+    ]
+    fitting = [coding for coding in codings if seen <= coding.keys()]
+    if not fitting and not seen <= {-1, 0, 1}:
+        raise InputError(_unknown(seen, problem))
+    readings = [
+        np.array([coding.get(label, math.nan) for label in given])
+        for coding in fitting or [{-1: -1.0, 0: 0.0, 1: 1.0}]
+    ]
+    votes = problem.y * problem.sample_weight
+    return max(readings, key=lambda signs: float(votes @ signs[: len(votes)]))
+
+
+def _distinct(labels: list[Any]) -> set[Any]:
+    try:
+        return {label for label in set(labels) if label == label}
+    except (TypeError, ValueError):
+        raise InputError("predict must give one number or string for each row.") from None
+
+
+def _unknown(seen: set[Any], problem: Problem) -> str:
+    listed = first_few(sorted(seen, key=repr))
+    return (
+        f"predict gave the labels {listed}. Use −1 and 1, 0 and 1, or the problem's classes "
+        f"{problem.classes}. If these are scores, give them as decision_function."
+    )

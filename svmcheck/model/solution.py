@@ -8,14 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmcheck.model.arrays import Matrix, Vector, as_vector, read_only
-from svmcheck.model.dealing import dealt
 from svmcheck.model.errors import InputError
-from svmcheck.model.predictions import as_predictions
 from svmcheck.model.problem import Problem, coefficient_signs, form_of
-from svmcheck.model.samples import Model, Samples, Source, sampled_labels, sampled_scores
+from svmcheck.model.samples import (
+    Model,
+    Samples,
+    Source,
+    as_predictions,
+    sampled_labels,
+    sampled_scores,
+)
 from svmcheck.model.support import (
     as_support,
     as_support_vectors,
+    dealt,
     groups_of,
     require_copies,
     rows_of,

@@ -1,11 +1,18 @@
-"""JSON that every parser accepts."""
+"""JSON that every parser accepts.
+
+What case files and saved results share: JSON with a format version.
+"""
 
 import dataclasses
 import json
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
+
+from svmcheck.model.errors import InputError
+from svmcheck.model.files import FilePath, read_text
 
 
 def dumps(value: Any) -> str:
@@ -32,3 +39,48 @@ def _plain(value: Any) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return json.dumps(value)
     return value
+
+
+FORMAT_VERSION = 1
+"""It rises only when a key changes its meaning or goes, since readers ignore new keys."""
+
+Content = TypeVar("Content")
+
+
+def read_saved(path: FilePath, parse: Callable[[Any], Content], expected: str) -> Content:
+    """Parse the JSON in a file, which should be what ``expected`` says. Errors name the file."""
+    text = read_text(path)
+    try:
+        return parse(json.loads(text, object_pairs_hook=_without_repeats))
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}). "
+            f"The file may be truncated, or not {expected}."
+        ) from None
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply to be {expected}.") from None
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def require_known_version(version: Any) -> None:
+    """Ask this before anything else of a file: a later version may have other keys."""
+    if type(version) not in (int, float) or not version >= 1:
+        raise InputError(
+            f"format_version must be the number {FORMAT_VERSION}, not {version!r:.30}."
+        )
+    if version != FORMAT_VERSION:
+        raise InputError(
+            f"format_version is {version!r:.30}, but this svmcheck reads only version "
+            f"{FORMAT_VERSION}. Upgrade svmcheck to open the file."
+        )
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON leaves open which value of a repeated key counts."""
+    entries: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in entries:
+            raise InputError(f'The key "{key:.40}" appears twice in one object. Keep one.')
+        entries[key] = value
+    return entries

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
-from svmcheck.model.saved_files import read_saved, require_known_version
+from svmcheck.model.strict_json import read_saved, require_known_version
 
 
 class Kind(NamedTuple):

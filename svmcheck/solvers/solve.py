@@ -7,9 +7,8 @@ import numpy as np
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.bounds.candidate import Candidate
-from svmcheck.model.arguments import as_choice
 from svmcheck.model.arrays import Vector
-from svmcheck.model.errors import InputError
+from svmcheck.model.errors import InputError, as_choice
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import require_problem
 from svmcheck.runtime import parallel, progress

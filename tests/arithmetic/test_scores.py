@@ -13,10 +13,9 @@ from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import ExtendedSpace, SplitSpace, float_space
 from svmcheck.arithmetic.precise import PreciseSpace
 from svmcheck.arithmetic.rational import RationalForm, nearest_floats, rationals
-from svmcheck.arithmetic.rbf import LEAST_VALUE, exponentials
+from svmcheck.arithmetic.rbf import LEAST_VALUE, Grid, expand_split, exponentials
 from svmcheck.arithmetic.rounding import roundoff
 from svmcheck.arithmetic.space import Function
-from svmcheck.arithmetic.split_rbf import Grid, expand_split
 from svmcheck.tolerances import LIBM_ROUNDINGS
 from tests import oracle
 from tests.examples import RATIONAL_KERNELS, blobs

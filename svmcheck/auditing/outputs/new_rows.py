@@ -10,10 +10,8 @@ from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.bounds.candidate import candidate_of
 from svmcheck.judge.outputs import stated_intercept
 from svmcheck.model.arrays import Matrix, Vector
-from svmcheck.model.predictions import signs_of
-from svmcheck.model.probes import stacked
 from svmcheck.model.problem import Problem
-from svmcheck.model.samples import labels_from, scores_from
+from svmcheck.model.samples import labels_from, scores_from, signs_of, stacked
 from svmcheck.model.solution import (
     Solution,
     amended,

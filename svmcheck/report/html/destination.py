@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from svmcheck.model.outputs import Output
+from svmcheck.model.files import Output
 
 _OPENING = re.compile(
     '<!doctype html>.*? · svmcheck</title>.*<header class="masthead"><b>svmcheck</b>'.encode(),

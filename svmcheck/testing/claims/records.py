@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from svmcheck.judge.residual import Verdict
 from svmcheck.model import strict_json
-from svmcheck.model.saved_files import FORMAT_VERSION
+from svmcheck.model.strict_json import FORMAT_VERSION
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,8 @@ from joblib import cpu_count
 
 from svmcheck.explain.grading import SEVERITY
 from svmcheck.judge.residual import Verdict
-from svmcheck.model.arguments import as_choice
 from svmcheck.model.case import problem_as_case
-from svmcheck.model.errors import InputError
+from svmcheck.model.errors import InputError, as_choice
 from svmcheck.model.problem import Problem
 from svmcheck.runtime import parallel
 from svmcheck.testing.claims.curves import ILLUSTRATED, error_curves

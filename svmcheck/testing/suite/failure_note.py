@@ -8,8 +8,8 @@ from svmcheck.model.case import parse_case
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.model.problem import Problem
-from svmcheck.model.saved_files import read_saved
 from svmcheck.model.solution import Solution
+from svmcheck.model.strict_json import read_saved
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from svmcheck.model.arguments import as_choice
+from svmcheck.model.errors import as_choice
 from svmcheck.model.problem import Problem
 from svmcheck.solvers.optimum import Optimum
 from svmcheck.testing.suite.reference import inseparable, reference

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 from svmcheck.judge.residual import Verdict
 from svmcheck.model import strict_json
-from svmcheck.model.saved_files import FORMAT_VERSION
+from svmcheck.model.strict_json import FORMAT_VERSION
 
 Kind: TypeAlias = Literal[
     "wrong", "nan", "raised", "nothing", "unusable", "hang", "died", "not_refused"
