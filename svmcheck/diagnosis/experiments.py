@@ -7,25 +7,13 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from svmcheck.arithmetic.spectrum import Spectrum
-from svmcheck.diagnosis import (
-    formulation,
-    kernels,
-    least_squares,
-    precision,
-    preprocessing,
-    price,
-    repairs,
-    scale,
-    symptoms,
-    tube,
-)
-from svmcheck.diagnosis.bench import Bench
-from svmcheck.diagnosis.record import Diagnosis
+from svmcheck.diagnosis import data, formulation, kernels, parameters, repairs, symptoms
+from svmcheck.diagnosis.hypotheses import Diagnosis, Hypothesis
+from svmcheck.diagnosis.tester import HypothesisTester
 from svmcheck.diagnosis.tolerances import GAIN
-from svmcheck.diagnosis.trial import Hypothesis
 from svmcheck.judge.verdict import Judgement
 
-Experiment: TypeAlias = Callable[[Bench], Iterator[Hypothesis]]
+Experiment: TypeAlias = Callable[[HypothesisTester], Iterator[Hypothesis]]
 
 _EXPERIMENTS: tuple[tuple[str, Experiment], ...] = (
     ("wrong_intercept", repairs.intercept),
@@ -34,14 +22,14 @@ _EXPERIMENTS: tuple[tuple[str, Experiment], ...] = (
     ("intercept_missing", formulation.presence_of_intercept),
     ("intercept_penalized", formulation.penalty_on_intercept),
     ("squared_hinge", formulation.loss),
-    ("low_precision", precision.float32),
-    ("unexplained", least_squares.unclamped),
-    ("rescaled", scale.factor),
-    ("wrong_data", preprocessing.other_rows),
+    ("low_precision", data.float32),
+    ("unexplained", formulation.least_squares),
+    ("rescaled", repairs.factor),
+    ("wrong_data", data.other_rows),
     ("wrong_kernel_parameter", kernels.other_kernel),
-    ("wrong_C", tube.other_epsilon),
-    ("wrong_C", tube.other_nu),
-    ("wrong_C", price.other_price),
+    ("wrong_C", parameters.other_epsilon),
+    ("wrong_C", parameters.other_nu),
+    ("wrong_C", parameters.other_cost),
     ("intercept_penalized", formulation.scaling_of_intercept),
 )
 """Searches that solve come last, so that they cannot spend the others' budget."""
@@ -49,22 +37,22 @@ _EXPERIMENTS: tuple[tuple[str, Experiment], ...] = (
 _TWO_SIDED = ("classification", "regression")
 _KINDS: dict[Experiment, tuple[str, ...]] = {
     repairs.signs: ("classification",),
-    least_squares.unclamped: ("classification",),
-    scale.factor: ("classification",),
-    tube.other_epsilon: ("regression",),
-    tube.other_nu: ("one_class",),
+    formulation.least_squares: ("classification",),
+    repairs.factor: ("classification",),
+    parameters.other_epsilon: ("regression",),
+    parameters.other_nu: ("one_class",),
     formulation.presence_of_intercept: _TWO_SIDED,
     formulation.penalty_on_intercept: _TWO_SIDED,
     formulation.scaling_of_intercept: _TWO_SIDED,
     formulation.loss: _TWO_SIDED,
-    price.other_price: _TWO_SIDED,
+    parameters.other_cost: _TWO_SIDED,
 }
 """The kinds of problem that an experiment applies to, if not all."""
 
 _PREFERENCE = ("wrong_intercept", "sign_flipped", "weights_ignored", "wrong_C")
 """Among equals these come first. With every α at its cap, another C also looks like a factor."""
 
-_SYMPTOMS: tuple[tuple[str, Callable[[Bench], Diagnosis | None]], ...] = (
+_SYMPTOMS: tuple[tuple[str, Callable[[HypothesisTester], Diagnosis | None]], ...] = (
     ("box_violated", symptoms.box),
     ("equality_violated", symptoms.equality),
     ("not_converged", symptoms.convergence),
@@ -79,7 +67,7 @@ InputError and LinAlgError are both ValueErrors.
 
 class _Confirmed(NamedTuple):
     miss: float
-    doubt: float
+    penalised_miss: float
     diagnosis: Diagnosis
 
 
@@ -89,46 +77,46 @@ def diagnose(
     """The cause of a failure, among those asked for, or None. None asks for all."""
     if causes is not None and not causes:
         return None
-    bench = Bench(judgement, tol, b_given=b_given)
+    tester = HypothesisTester(judgement, tol, b_given=b_given)
     confirmed: list[_Confirmed] = []
-    kind = bench.form.problem.kind
+    kind = tester.form.problem.kind
     with np.errstate(all="ignore"):
         for cause, experiment in _EXPERIMENTS:
             if (causes is None or cause in causes) and kind in _KINDS.get(experiment, (kind,)):
                 with suppress(*_OUT_OF_RANGE):
-                    confirmed.extend(_confirmed(bench, experiment))
+                    confirmed.extend(_confirmed(tester, experiment))
         if confirmed:
-            rivals = [item for item in confirmed if item.miss <= bench.rival_miss]
-            return _simplest(rivals, bench.form.spectrum)
+            rivals = [item for item in confirmed if item.miss <= tester.rival_miss]
+            return _simplest(rivals, tester.form.spectrum)
         for cause, symptom in _SYMPTOMS:
             with suppress(*_OUT_OF_RANGE):
-                if (causes is None or cause in causes) and (found := symptom(bench)):
+                if (causes is None or cause in causes) and (found := symptom(tester)):
                     return found
     return None
 
 
-def _confirmed(bench: Bench, experiment: Experiment) -> Iterator[_Confirmed]:
-    """Doubt is the miss that is left, times GAIN² for a fitted number and GAIN for a guess."""
-    for hypothesis in experiment(bench):
+def _confirmed(tester: HypothesisTester, experiment: Experiment) -> Iterator[_Confirmed]:
+    """Each is ranked by its miss, times GAIN² for a fitted number and GAIN for a guess."""
+    for hypothesis in experiment(tester):
         miss = None
         with suppress(*_OUT_OF_RANGE):
-            miss = bench.confirm(hypothesis)
+            miss = tester.confirm(hypothesis)
         if miss is not None:
             freedom = GAIN ** (2 * hypothesis.fitted + hypothesis.guesses)
-            yield _Confirmed(miss, max(miss, bench.exact_fit) * freedom, hypothesis.diagnosis)
-            if miss <= bench.close_fit:  # an experiment offers its simplest hypotheses first
+            yield _Confirmed(miss, max(miss, tester.exact_fit) * freedom, hypothesis.diagnosis)
+            if miss <= tester.close_fit:  # an experiment offers its simplest hypotheses first
                 return
 
 
 def _simplest(confirmed: list[_Confirmed], spectrum: Spectrum) -> Diagnosis:
     def rank(item: _Confirmed) -> tuple[float, int]:
-        return item.doubt, (*_PREFERENCE, item.diagnosis.cause).index(item.diagnosis.cause)
+        return item.penalised_miss, (*_PREFERENCE, item.diagnosis.cause).index(item.diagnosis.cause)
 
     best, *others = (item.diagnosis for item in sorted(confirmed, key=rank))
     clause = best.clause
     if rival := next((other for other in others if other.cause != best.cause), None):
         clause += f" (another reading fits too: {rival.clause})"
     if not spectrum.psd:
-        doubt = "indefinite" if spectrum.status == "indefinite" else "not proven PSD"
-        clause += f", where optimal means only a KKT point, since the stated kernel is {doubt}"
+        status = "indefinite" if spectrum.status == "indefinite" else "not proven PSD"
+        clause += f", where optimal means only a KKT point, since the stated kernel is {status}"
     return best._replace(clause=clause)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from svmcheck.arithmetic.rounding import Interval
 from svmcheck.bounds.candidate import Candidate
-from svmcheck.diagnosis.bench import Bench
+from svmcheck.diagnosis.hypotheses import Variant
 from svmcheck.diagnosis.misses import score_miss
+from svmcheck.diagnosis.tester import HypothesisTester
 from svmcheck.diagnosis.tolerances import GAIN, SEARCH_SOLVES
-from svmcheck.diagnosis.trial import Trial
 
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _GOLDEN_STEPS = 24  # they leave 1e-5 of the interval
@@ -33,10 +33,10 @@ def least(function: Callable[[float], float], low: float, high: float) -> float:
     return inner if at_inner < at_outer else outer
 
 
-class Fit(NamedTuple):
+class PathPoint(NamedTuple):
     miss: float
     value: float
-    trial: Trial
+    variant: Variant
     optimum: Candidate
 
 
@@ -49,17 +49,17 @@ class PathSearch:
 
     def __init__(
         self,
-        bench: Bench,
-        trial_at: Callable[[float], Trial],
+        tester: HypothesisTester,
+        variant_at: Callable[[float], Variant],
         size: Callable[[Candidate], float],
         bracket: Interval,
     ) -> None:
-        self._bench, self._trial_at, self._size = bench, trial_at, size
+        self._bench, self._variant_at, self._size = tester, variant_at, size
         self._ends = [math.log(end) for end in bracket]
         self._gaps: list[float | None] = [None, None]
         self._last_side, self._solves = -1, 0
 
-    def among(self, values: Iterable[float]) -> Fit | None:
+    def among(self, values: Iterable[float]) -> PathPoint | None:
         """The best fit among those of the values that are not ruled out when their turn comes."""
         fits = []
         for value in values:
@@ -69,9 +69,9 @@ class PathSearch:
                     break
         return self._best(fits)
 
-    def anywhere(self, guess: float) -> Fit | None:
+    def anywhere(self, guess: float) -> PathPoint | None:
         """The best fit that regula falsi finds, in its Illinois form and on logarithms."""
-        fits: list[Fit] = []
+        fits: list[PathPoint] = []
         at = math.log(guess) if self._ends[0] < math.log(guess) < self._ends[1] else self._next()
         while self._ends[1] - self._ends[0] > self._bench.exact_fit:
             if not (fit := self._fit(math.exp(at))):
@@ -84,19 +84,19 @@ class PathSearch:
             at = self._next()
         return self._best(fits)
 
-    def _fit(self, value: float) -> Fit | None:
-        trial, self._solves = self._trial_at(value), self._solves + 1
-        optimum = self._bench.optimum(trial.problem) if self._solves <= SEARCH_SOLVES else None
+    def _fit(self, value: float) -> PathPoint | None:
+        variant, self._solves = self._variant_at(value), self._solves + 1
+        optimum = self._bench.optimum(variant.problem) if self._solves <= SEARCH_SOLVES else None
         if optimum is None:
             return None
-        model = self._bench.candidate(trial)
+        model = self._bench.candidate(variant)
         sizes = self._size(optimum), self._size(model)
         gap = (sizes[0] - sizes[1]) / max(map(abs, sizes))
         side = int(gap > 0)
         if side == self._last_side and (other := self._gaps[1 - side]) is not None:
             self._gaps[1 - side] = other / 2
         self._ends[side], self._gaps[side], self._last_side = math.log(value), gap, side
-        return Fit(score_miss(model, optimum), value, trial, optimum)
+        return PathPoint(score_miss(model, optimum), value, variant, optimum)
 
     def _next(self) -> float:
         (low, high), (below, above) = self._ends, self._gaps
@@ -105,7 +105,7 @@ class PathSearch:
         step = min((high - low) / 2, _STRIDE)
         return low + step if above is None else high - step
 
-    def _best(self, fits: list[Fit]) -> Fit | None:
+    def _best(self, fits: list[PathPoint]) -> PathPoint | None:
         best = min(fits, key=lambda fit: fit.miss, default=None)
         if best is not None:
             self._bench.remember(best.optimum)

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from svmcheck.bounds.certificate import constant_bound
-from svmcheck.diagnosis.bench import Bench
+from svmcheck.diagnosis.hypotheses import Diagnosis
 from svmcheck.diagnosis.misses import active_scores, dual_curvature, outside_box
-from svmcheck.diagnosis.record import Diagnosis
-from svmcheck.diagnosis.row_screen import RowScreen
+from svmcheck.diagnosis.screens import RowScreen
+from svmcheck.diagnosis.tester import HypothesisTester
 from svmcheck.diagnosis.tolerances import ALIGNED, BEYOND_ROUNDING
 from svmcheck.judge.kkt import Multipliers
 from svmcheck.tolerances import ABSOLUTE_STOP
@@ -22,11 +22,11 @@ _CARRY_ON = (
 )
 
 
-def box(bench: Bench) -> Diagnosis | None:
-    if not _breaches(bench)[0]:
+def box(tester: HypothesisTester) -> Diagnosis | None:
+    if not _breaches(tester)[0]:
         return None
-    alpha, upper = np.asarray(bench.failed.alpha), bench.form.upper
-    outside = outside_box(bench.form, alpha)
+    alpha, upper = np.asarray(tester.failed.alpha), tester.form.upper
+    outside = outside_box(tester.form, alpha)
     row = int(np.argmax(outside))
     rows = count(int(np.count_nonzero(outside > BEYOND_ROUNDING * np.abs(alpha).max())), "row")
     limit = "below 0" if alpha[row] < 0 else f"above its cap of {number(upper[row], 4)}"
@@ -37,13 +37,13 @@ def box(bench: Bench) -> Diagnosis | None:
     )
 
 
-def equality(bench: Bench) -> Diagnosis | None:
-    if not _breaches(bench)[1]:
+def equality(tester: HypothesisTester) -> Diagnosis | None:
+    if not _breaches(tester)[1]:
         return None
-    imbalance = bench.failed.imbalance
-    share = percent(abs(imbalance) / float(np.abs(np.asarray(bench.failed.alpha)).sum()))
-    if bench.form.total:
-        total = bench.form.total
+    imbalance = tester.failed.imbalance
+    share = percent(abs(imbalance) / float(np.abs(np.asarray(tester.failed.alpha)).sum()))
+    if tester.form.total:
+        total = tester.form.total
         clause = f"Σα is {number(total + imbalance, 4)}, where ν·ΣC is {number(total, 4)}"
         remedy = "Start from multipliers with that sum, and move them in pairs."
         return Diagnosis("equality_violated", clause, remedy)
@@ -55,26 +55,26 @@ def equality(bench: Bench) -> Diagnosis | None:
     )
 
 
-def _breaches(bench: Bench) -> tuple[bool, bool]:
+def _breaches(tester: HypothesisTester) -> tuple[bool, bool]:
     """Whether the box, and the equality, is broken beyond rounding and by enough to fail."""
-    rule, alpha = bench.judgement.multipliers, bench.failed.alpha
+    rule, alpha = tester.judgement.multipliers, tester.failed.alpha
     if rule is None or alpha is None or rule.dual.status != "fail":
         return False, False
-    outside = float(outside_box(bench.form, alpha).sum())
-    imbalance = abs(bench.failed.imbalance) * bench.form.free
+    outside = float(outside_box(tester.form, alpha).sum())
+    imbalance = abs(tester.failed.imbalance) * tester.form.free
     size = float(np.abs(alpha).sum())
     # One that is dwarfed by the other, and within tol by itself, is not what failed.
-    least = max(BEYOND_ROUNDING * size, min(bench.tol * size, max(outside, imbalance) / 2))
+    least = max(BEYOND_ROUNDING * size, min(tester.tol * size, max(outside, imbalance) / 2))
     return outside > least, imbalance > least
 
 
-def convergence(bench: Bench) -> Diagnosis | None:
+def convergence(tester: HypothesisTester) -> Diagnosis | None:
     """Evidence, not proof: the optimum of a problem that was not tried can look the same."""
-    rule = bench.judgement.multipliers
-    if bench.judgement.reason == "inseparable":
+    rule = tester.judgement.multipliers
+    if tester.judgement.reason == "inseparable":
         return None
-    by_w = rule is None or bench.stated.alpha is None
-    clause = _primal_progress(bench) if rule is None or by_w else _dual_progress(bench, rule)
+    by_w = rule is None or tester.stated.alpha is None
+    clause = _primal_progress(tester) if rule is None or by_w else _dual_progress(tester, rule)
     if clause is None:
         return None
     return Diagnosis(
@@ -82,37 +82,39 @@ def convergence(bench: Bench) -> Diagnosis | None:
     )
 
 
-def _dual_progress(bench: Bench, rule: Multipliers) -> str | None:
+def _dual_progress(tester: HypothesisTester, rule: Multipliers) -> str | None:
     """An ascent from α = 0 keeps α feasible and the dual objective positive."""
-    form, failed, alpha = bench.form, bench.failed, np.asarray(bench.stated.alpha)
+    form, failed, alpha = tester.form, tester.failed, np.asarray(tester.stated.alpha)
     if rule.stationarity is not None and rule.stationarity.status == "fail":
         return None
     if not alpha.any():
         return "every multiplier is still 0"
-    if rule.dual.status != "pass" or bench.judgement.alpha_alone is not None:
+    if rule.dual.status != "pass" or tester.judgement.alpha_alone is not None:
         return None
     curvature = dual_curvature(failed, failed.scores.nominal_norm2)
     if not (form.total or form.target @ alpha > curvature / 2):
         return None
-    screen = RowScreen(form, replace(bench.stated, b=None), np.arange(len(alpha)), bench.exact_fit)
+    screen = RowScreen(
+        form, replace(tester.stated, b=None), np.arange(len(alpha)), tester.exact_fit
+    )
     violation = screen.violation(failed.scores.values - failed.f.b)
-    if not violation > max(bench.close_fit * bench.unit, ABSOLUTE_STOP * (not form.classifies)):
+    if not violation > max(tester.close_fit * tester.unit, ABSOLUTE_STOP * (not form.classifies)):
         return None
     return f"α is feasible, but with the best b a margin still misses by {number(violation, 2)}"
 
 
-def _primal_progress(bench: Bench) -> str | None:
+def _primal_progress(tester: HypothesisTester) -> str | None:
     """A descent from w = 0 soon beats every constant, and turns towards the optimum."""
-    if bench.reference is None or bench.judgement.own is None:
+    if tester.reference is None or tester.judgement.own is None:
         return None
-    failed, P = bench.failed, bench.failed.objective
-    correlation = float(np.corrcoef(active_scores(failed), active_scores(bench.reference))[0, 1])
+    failed, P = tester.failed, tester.failed.objective
+    correlation = float(np.corrcoef(active_scores(failed), active_scores(tester.reference))[0, 1])
     if not correlation >= ALIGNED:
         return None
     aligned = f"its scores correlate with the optimal ones at {math.floor(correlation * 1e3) / 1e3}"
-    if bench.form.hard:
+    if tester.form.hard:
         return f"it separates the classes, and {aligned}" if P.margins.min() > 0 else None
-    constant, best = constant_bound(bench.form), bench.reference.objective()
+    constant, best = constant_bound(tester.form), tester.reference.objective()
     if not P() < constant:
         return None
     return (

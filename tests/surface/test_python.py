@@ -17,7 +17,7 @@ from sklearn.svm import SVC, NuSVC
 import svmcheck
 from svmcheck import Problem, Solution
 from svmcheck.auditing.result import Status
-from svmcheck.diagnosis.record import CAUSES
+from svmcheck.diagnosis.hypotheses import CAUSES
 from svmcheck.judge.residual import Verdict
 from svmcheck.model.kernel import PARAMETERS
 from svmcheck.model.problem import Intercept, Kind, Loss

@@ -1,4 +1,4 @@
-"""Where hypotheses are confirmed or refuted, within a budget."""
+"""Confirm or refute hypotheses about a failed model, within a budget of solves."""
 
 import copy
 import math
@@ -13,23 +13,22 @@ from svmcheck.arithmetic.space import Function, Space
 from svmcheck.arithmetic.spectrum import Spectrum
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.diagnosis import tolerances
-from svmcheck.diagnosis.derived_kernels import DerivedKernel
+from svmcheck.diagnosis.hypotheses import DerivedKernel, Hypothesis, Variant
 from svmcheck.diagnosis.misses import active_scores, kkt_miss, score_miss
-from svmcheck.diagnosis.price_screen import PriceScreen
-from svmcheck.diagnosis.row_screen import (
+from svmcheck.diagnosis.screens import (
+    CostScreen,
     RowScreen,
     constraints_plausible,
     sampled_scores,
     telling_rows,
 )
-from svmcheck.diagnosis.trial import Hypothesis, Trial
 from svmcheck.judge.kkt import Multipliers
 from svmcheck.judge.verdict import Judgement, judge
 from svmcheck.model.arrays import Rows
 from svmcheck.model.problem import Problem
 
 
-class Bench:
+class HypothesisTester:
     """A failed model, and the means to try it on other problems."""
 
     def __init__(self, judgement: Judgement, tol: float, *, b_given: bool) -> None:
@@ -41,7 +40,7 @@ class Bench:
         alpha = None if blurred and f.w is not None else self.failed.alpha
         w = self.failed.scores.w if alpha is None and f.w is None else f.w
         expansion = f.coef if alpha is None and w is None else None
-        self.stated = Trial(self.form.problem, alpha, w, expansion, f.b if b_given else None)
+        self.stated = Variant(self.form.problem, alpha, w, expansion, f.b if b_given else None)
         self._best_miss, self._budget = math.inf, self._whole_budget()
         # Only the last problem's space is kept: a rescaled copy of the data may be large.
         self._space: Space = self.failed.space
@@ -57,7 +56,7 @@ class Bench:
 
     @cached_property
     def miss(self) -> float:
-        """What there is to explain."""
+        """How far the model is from solving the stated problem."""
         if self.stated.alpha is not None:
             assert self.judgement.multipliers is not None
             return max(kkt_miss(self.judgement.multipliers), self.tol)
@@ -107,31 +106,33 @@ class Bench:
         return min(self.miss / gain, most, self.rival_miss)
 
     def confirm(self, hypothesis: Hypothesis) -> float | None:
-        """The miss that is left, if the trial passes and that explains the failure."""
-        trial, limit = hypothesis.trial, self.limit(hypothesis.fitted)
-        if not (trial.valid and limit > 0):
+        """The miss that is left, if the variant passes and that explains the failure."""
+        variant, limit = hypothesis.variant, self.limit(hypothesis.fitted)
+        if not (variant.valid and limit > 0):
             return None
-        attempt = self._by_scores if trial.alpha is None else self._by_multipliers
-        miss = attempt(trial, limit) if hypothesis.measured is None else hypothesis.measured
+        attempt = self._by_scores if variant.alpha is None else self._by_multipliers
+        miss = attempt(variant, limit) if hypothesis.measured is None else hypothesis.measured
         if miss is None or not miss <= limit:
             return None
         self._best_miss = min(self._best_miss, miss)
         return miss
 
-    def distance_to(self, trial: Trial) -> float:
+    def distance_to(self, variant: Variant) -> float:
         """How far the model's scores are from those of another model of the stated problem."""
-        ours, theirs = active_scores(self.failed), active_scores(self.candidate(trial))
+        ours, theirs = active_scores(self.failed), active_scores(self.candidate(variant))
         apart = ours - theirs - (self.stated.b is None) * (ours - theirs).mean()
         return math.sqrt(apart @ apart / len(apart) / max(ours.var(), theirs.var()))
 
-    def candidate(self, trial: Trial) -> Candidate:
-        space, coef = self._space_of(trial.problem), trial.coef
-        imbalance = 0.0 if trial.alpha is None else space.form.imbalance(np.asarray(coef))
-        found = Candidate(space, trial.alpha, Function(coef, trial.w, trial.b or 0.0), imbalance)
-        if trial.b is not None:
+    def candidate(self, variant: Variant) -> Candidate:
+        space, coef = self._space_of(variant.problem), variant.coef
+        imbalance = 0.0 if variant.alpha is None else space.form.imbalance(np.asarray(coef))
+        found = Candidate(
+            space, variant.alpha, Function(coef, variant.w, variant.b or 0.0), imbalance
+        )
+        if variant.b is not None:
             return found
         b = space.form.bias * imbalance
-        if trial.alpha is None or space.form.free:
+        if variant.alpha is None or space.form.free:
             b = sum(found.objective.best_shifts(tie=space.form.tie)) / 2
         return replace(found, f=replace(found.f, b=b))
 
@@ -150,41 +151,41 @@ class Bench:
         """Return to a problem that was solved earlier, so that it is not solved again."""
         self._space, self._optimum = optimum.space, optimum
 
-    def price_screen(self, trial: Trial, fitted: int) -> PriceScreen:
+    def cost_screen(self, variant: Variant, fitted: int) -> CostScreen:
         miss = tolerances.SCREEN_SLACK * self.limit(fitted)
-        return PriceScreen(self.candidate(trial), miss, self.tol)
+        return CostScreen(self.candidate(variant), miss, self.tol)
 
-    def _by_multipliers(self, trial: Trial, limit: float) -> float | None:
-        form = Form(trial.problem)
-        if not constraints_plausible(form, trial, tolerances.SCREEN_SLACK * self.tol, self.unit):
+    def _by_multipliers(self, variant: Variant, limit: float) -> float | None:
+        form = Form(variant.problem)
+        if not constraints_plausible(form, variant, tolerances.SCREEN_SLACK * self.tol, self.unit):
             return None
-        scores = sampled_scores(form, np.asarray(trial.coef), self.rows)
-        violation = RowScreen(form, trial, self.rows, self.tol).violation(scores) / self.unit
+        scores = sampled_scores(form, np.asarray(variant.coef), self.rows)
+        violation = RowScreen(form, variant, self.rows, self.tol).violation(scores) / self.unit
         if not (violation <= tolerances.SCREEN_SLACK * limit and self.spend()):
             return None
-        rule = Multipliers(self.candidate(trial), self.tol)
+        rule = Multipliers(self.candidate(variant), self.tol)
         if rule.verdict != "pass" or not (miss := kkt_miss(rule)) <= limit:
             return None
-        if not self._same_features(trial.problem) and not rule.candidate.spread > self.band:
-            return None  # features that tell no rows apart suit too many α
+        if not self._same_features(variant.problem) and not rule.candidate.spread > self.band:
+            return None  # with nearly constant scores, too many α are optimal
         if self.form.spectrum.psd and not rule.candidate.form.spectrum.psd:
             return None
         if not rule.flat:
             return miss
-        judged = judge(rule.candidate, self.tol, propose=lambda _: self._cheap_optimum(trial))
+        judged = judge(rule.candidate, self.tol, propose=lambda _: self._cheap_optimum(variant))
         return miss if judged.verdict == "pass" else None
 
-    def _cheap_optimum(self, trial: Trial) -> Candidate | None:
-        """With multipliers the verdict solved only where that was quick, and so does this."""
-        return None if self.reference is None else self.optimum(trial.problem)
+    def _cheap_optimum(self, variant: Variant) -> Candidate | None:
+        """Solve the variant only if the verdict could afford to solve the stated problem."""
+        return None if self.reference is None else self.optimum(variant.problem)
 
-    def _by_scores(self, trial: Trial, limit: float) -> float | None:
-        if trial.problem.intercept == "none" and abs(trial.b or 0.0) > self.band:
+    def _by_scores(self, variant: Variant, limit: float) -> float | None:
+        if variant.problem.intercept == "none" and abs(variant.b or 0.0) > self.band:
             return None
-        candidate = self.candidate(trial)
-        if not PriceScreen(candidate, tolerances.SCREEN_SLACK * limit, self.tol).plausible:
+        candidate = self.candidate(variant)
+        if not CostScreen(candidate, tolerances.SCREEN_SLACK * limit, self.tol).plausible:
             return None
-        optimum = self.optimum(trial.problem)
+        optimum = self.optimum(variant.problem)
         if optimum is None:
             return None
         if not (miss := score_miss(candidate, optimum, self._least_size(optimum))) <= limit:
@@ -193,8 +194,10 @@ class Bench:
         return miss if passed else None
 
     def _least_size(self, optimum: Candidate) -> float:
-        """A constant optimum is met in margin units, but only the stated one: any w = 0 solves
-        some other problem."""
+        """The floor on the scale of `score_miss`: the margin, if the stated optimum is constant.
+
+        Other problems get no floor, because w = 0 solves any problem whose C is small enough.
+        """
         constant = optimum.spread <= tolerances.BEYOND_ROUNDING * self.unit
         return self.unit * (constant and optimum is self.reference)
 

@@ -1,0 +1,180 @@
+"""The optimum for another C, ε or ν."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from svmcheck.arithmetic.rounding import Interval
+from svmcheck.bounds.candidate import Candidate
+from svmcheck.bounds.nu import implied_epsilon
+from svmcheck.diagnosis.hypotheses import Diagnosis, Hypothesis, Variant, other_than
+from svmcheck.diagnosis.screens import CostScreen
+from svmcheck.diagnosis.search import PathSearch
+from svmcheck.diagnosis.tester import HypothesisTester
+from svmcheck.model.problem import Problem, form_of
+from svmcheck.model.solution import Solution
+from svmcheck.readers.reading import DEFAULT_EPSILON
+from svmcheck.wording import number
+
+_NARROWINGS = 4.0 ** -np.arange(6)  # of the screen, down to a sound solver's accuracy
+_SPARE_NARROWINGS = 2  # the search takes a wider bracket than the last, which may have lost C
+_OPEN_END = 1e6  # how far a search goes on a side that the screen leaves open
+
+_CONVENTION = "Here C multiplies the sum of the losses, beside ½‖w‖²."
+
+_DEFAULT_EPSILONS = (DEFAULT_EPSILON, 0.0)  # the second is LinearSVR's
+
+
+def other_cost(tester: HypothesisTester) -> Iterator[Hypothesis]:
+    stated, form = tester.stated, tester.form
+    if not (form.hard or form_of(form.problem)) and tester.failed.shortfall.max() <= tester.tol:
+        yield Hypothesis(_of_hard_margin(tester), stated.on(C=math.inf), guesses=1)
+    yield from _from_scores(tester) if stated.alpha is None else _from_multipliers(tester)
+
+
+def _from_multipliers(tester: HypothesisTester) -> Iterator[Hypothesis]:
+    """C is the cap on α, or for the squared hinge the ratio of α to twice the slack."""
+    stated, active = tester.stated, tester.form.active
+    alpha, weight = np.asarray(stated.alpha)[active], tester.form.weights[active]
+    if stated.problem.loss == "hinge":
+        C = float((alpha / weight).max())
+    else:
+        slack = np.maximum(tester.failed.shortfall[active], 0)
+        C = float(alpha @ slack / (2 * weight * slack @ slack))
+    if not 0 < C < math.inf or math.isclose(C, stated.problem.C, rel_tol=tester.exact_fit):
+        return
+    for value in _named_costs(tester.form.problem):
+        if math.isclose(C, value, rel_tol=tester.close_fit):
+            yield _cost_hypothesis(tester, stated.on(C=value))
+    yield _cost_hypothesis(tester, stated.on(C=C))
+
+
+def _from_scores(tester: HypothesisTester) -> Iterator[Hypothesis]:
+    """The screen brackets C. Within the bracket, the named values are solved first."""
+    stated = tester.stated
+    if not tester.failed.scores.nominal_norm2 > 0:
+        return
+    unit = 1.0 if tester.form.hard else stated.problem.C
+    brackets = _brackets(tester.cost_screen(stated.on(C=unit), fitted=0), unit)
+    if not brackets:
+        return
+    guess = math.sqrt(brackets[-1].low) * math.sqrt(brackets[-1].high)
+    bracket = _beyond_stated(tester, brackets[max(len(brackets) - 1 - _SPARE_NARROWINGS, 0)])
+    if not 0 < bracket.low <= bracket.high < math.inf or not 0 < guess < math.inf:
+        return
+    search = PathSearch(tester, lambda C: stated.on(C=C), _size, bracket)
+    if fit := search.among(
+        sorted(_named_costs(tester.form.problem), key=lambda C: max(C / guess, guess / C))
+    ):
+        yield _cost_hypothesis(tester, fit.variant)
+    if tester.freedom > 1 and (fit := search.anywhere(guess)):
+        yield _cost_hypothesis(tester, fit.variant)
+
+
+def _brackets(screen: CostScreen, unit: float) -> list[Interval]:
+    """The ranges of C that ever narrower screens allow, for as long as there is one."""
+    found = []
+    for narrowing in _NARROWINGS:
+        low, high = screen.factors(float(narrowing))
+        if not (low <= high and high > 0 and low < math.inf):
+            break
+        low = low or min(high, 1.0) / _OPEN_END
+        found.append(Interval(unit * low, unit * min(high, max(low, 1.0) * _OPEN_END)))
+    return found
+
+
+def _beyond_stated(tester: HypothesisTester, bracket: Interval) -> Interval:
+    """The stated optimum tells on which side of the stated C to look."""
+    if tester.reference is None:
+        return bracket
+    C = tester.form.problem.C
+    if _size(tester.failed) < _size(tester.reference):
+        return Interval(bracket.low, min(bracket.high, C))
+    return Interval(max(bracket.low, C), bracket.high)
+
+
+def _size(candidate: Candidate) -> float:
+    return math.sqrt(max(candidate.objective.regulariser(), 0.0))
+
+
+def _cost_hypothesis(tester: HypothesisTester, variant: Variant) -> Hypothesis:
+    C, name = variant.problem.C, _named_costs(tester.form.problem).get(variant.problem.C)
+    if tester.form.classifies and (nu := variant.problem.nu) is not None:
+        weights, slack = tester.form.weights, np.maximum(tester.failed.shortfall, 0)
+        mass = tester.failed.scores.nominal_norm2 / C + weights @ slack  # Σα/C at an optimum
+        own = number(float(mass / weights.sum()))
+        clause = f"this is the optimum for ν = {own}, not {number(nu)}"
+        remedy = f"Make sure that ν reaches the solver, or state nu = {own}."
+        return Hypothesis(Diagnosis("wrong_C", clause, remedy), variant, fitted=1)
+    clause = f"this is the optimum for C = {number(C)}"
+    if tester.form.hard:
+        clause = f"this is the soft-margin optimum for C = {number(C)}"
+        remedy = (
+            f"State C = {number(C)}. A hard margin takes C = ∞, or a C so large that no "
+            "multiplier reaches it, and exists only for separable classes."
+        )
+    else:
+        remedy = f"{_CONVENTION} Convert the solver's parameter to that, or state C = {number(C)}."
+    if name:
+        clause += f", which is {name}"
+    elif not tester.form.hard:
+        clause += f", not {number(tester.form.problem.C)}"
+    diagnosis = Diagnosis("wrong_C", clause, remedy)
+    return Hypothesis(diagnosis, variant, fitted=not name, guesses=bool(name))
+
+
+def _of_hard_margin(tester: HypothesisTester) -> Diagnosis:
+    return Diagnosis(
+        "wrong_C",
+        f"this is the hard-margin optimum, which any large enough C gives, but not "
+        f"C = {number(tester.form.problem.C)}",
+        "Make sure that C reaches the solver and bounds the multipliers, or state C = math.inf.",
+    )
+
+
+def other_epsilon(tester: HypothesisTester) -> Iterator[Hypothesis]:
+    stated, problem = tester.stated, tester.form.problem
+    if problem.nu is not None:
+        return
+    candidates = [(epsilon, False) for epsilon in _DEFAULT_EPSILONS if epsilon != problem.epsilon]
+    if stated.alpha is not None and tester.form.boxed:
+        own = Solution(tester.form.folded(stated.alpha), b=stated.b)
+        candidates.append((implied_epsilon(problem, own), True))
+    for epsilon, fitted in candidates:
+        diagnosis = _other_value("ε", "epsilon", epsilon, problem.epsilon)
+        yield Hypothesis(diagnosis, stated.on(epsilon=epsilon), fitted, guesses=not fitted)
+
+
+def other_nu(tester: HypothesisTester) -> Iterator[Hypothesis]:
+    stated = tester.stated
+    if stated.alpha is not None and 0 < (nu := np.sum(stated.alpha) / tester.form.cost.sum()) < 1:
+        diagnosis = _other_value("ν", "nu", float(nu), stated.problem.nu)
+        yield Hypothesis(diagnosis, stated.on(nu=float(nu)), fitted=1)
+
+
+def _other_value(symbol: str, name: str, value: float, stated: float | None) -> Diagnosis:
+    return Diagnosis(
+        "wrong_C",
+        f"this is the optimum for {symbol} = {number(value)}, not {number(stated or 0.0)}",
+        f"Make sure that {symbol} reaches the solver, or state {name} = {number(value)}.",
+    )
+
+
+def _named_costs(problem: Problem) -> dict[float, str]:
+    C, n, total = problem.C, len(problem.y), float(problem.sample_weight.sum())
+    names = [
+        (C / n, "your C divided by n"),
+        (C * n, "your C times n"),
+        (C / 2, "half your C"),
+        (2 * C, "twice your C"),
+        (1.0, "the default of most libraries"),
+        (1 / C, "1/C, as if C were the λ of λ/2·‖w‖²"),
+        (1 / (C * n), "1/(Cn), as if C were the λ of λ/2·‖w‖² beside the mean loss"),
+        (1 / (2 * C * n), "1/(2Cn), as if C were the λ of λ‖w‖² beside the mean loss"),
+        (1 / (2 * C), "1/(2C), as if C were the λ of λ‖w‖²"),
+        (C / (2 * n), "your C divided by 2n"),
+        (C / total, "your C divided by the total weight"),
+        (C * (n / total), "your C divided by the mean weight"),
+    ]
+    return other_than(C, names)
