@@ -36,6 +36,13 @@ CONSTANT_GAIN = 1e-9
 It equals CERTIFIED_GAP: a smaller gain cannot be told from none.
 """
 
+RESOLUTION = 2.0**-30
+"""A spread of f*, or a length of w*, counts as 0 below this share of its yardstick.
+
+No enclosure proves an exact 0. A tenth of this is still a million roundings of float64, so an
+optimum that is just above it can pass once it has been rounded.
+"""
+
 BALANCE_TIE = 2 * FLOAT32_ROUNDOFF
 """Two sums of Cᵢ that agree to this, relatively, count as equal when b is judged.
 

@@ -1,4 +1,4 @@
-"""The one form in which the checks and the solvers see every problem.
+"""The standard form, in which the judge and the solvers see every problem.
 
     primal   minimise  ½‖w‖² + Σ costᵢ·loss(targetᵢ − yᵢf(xᵢ)) + total·b
                        (+ b²/2·bias if penalized)
@@ -9,6 +9,11 @@
     regression       each row twice: y = +1 with target t − ε, then y = −1 with target −t − ε
     one class        y = +1, target = 0, total = ν·Σ cost
 
+ν-SVC and ν-SVR add a second equality, Σα = mass = ν·ΣC. Its multiplier is the margin ρ, or the
+tube's ε, which the primal then chooses. So their objectives have `fixed_target`, which is 0 or ±t,
+and `target` is that of the C or ε form that a solution amounts to. Together the two equalities say
+that Σα = mass/2 on each side, y = +1 and y = −1, and each side has an intercept of its own.
+
 Throughout, c = α·y are the signed coefficients, and r = target − y·f is the shortfall.
 """
 
@@ -16,7 +21,7 @@ import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +35,13 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import Kernel, is_psd_by_theorem, kernel_matrix
 from svmcheck.model.problem import Problem, symmetric
 from svmcheck.tolerances import BALANCE_TIE, DEFAULT_TOL
+
+
+class Equality(NamedTuple):
+    """Σαy = total, over some rows."""
+
+    rows: Mask | slice
+    total: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +135,45 @@ class Form:
         return (self.problem.nu or 0.0) * exact_sum(self.cost)
 
     @cached_property
+    def mass(self) -> float:
+        """Σα in ν-SVC and ν-SVR, and otherwise 0. A ν that ties with the largest is the largest."""
+        if self.problem.nu is None or self.total:
+            return 0.0
+        nu = min(self.problem.nu, self.largest_nu)
+        return nu * exact_sum(self.cost[: len(self.problem.y)])
+
+    @cached_property
+    def largest_nu(self) -> float:
+        """Each class has to hold half of Σα, which the lighter one can do only up to this ν."""
+        if not self.classifies:
+            return 1.0
+        totals = [exact_sum(self.weights[self.y == sign]) for sign in (-1, 1)]
+        return 2 * min(totals) / sum(totals)
+
+    @property
+    def nu_is_feasible(self) -> bool:
+        return (self.problem.nu or 0.0) <= self.largest_nu * (1 + self.tie)
+
+    @property
+    def homogeneous(self) -> bool:
+        """Whether every fixed target is 0, so that P* = −½‖w*‖²: one class, and ν-SVC."""
+        return bool(self.total or (self.mass and self.classifies))
+
+    @cached_property
+    def fixed_target(self) -> Vector:
+        """The target without the part that ν leaves to the solution."""
+        if not self.mass:
+            return self.target
+        return self.y * self.problem.y[self.origin] * self.mirrored
+
+    @cached_property
+    def equalities(self) -> tuple[Equality, ...]:
+        """Those of the dual. The primal has one free intercept for each."""
+        if self.mass:
+            return tuple(Equality(self.y == sign, sign * self.mass / 2) for sign in (1, -1))
+        return (Equality(slice(None), self.total),) if self.free else ()
+
+    @cached_property
     def cost(self) -> Vector:
         """Cᵢ."""
         return np.where(self.active, self.problem.C, 0.0) * self.weights
@@ -180,6 +231,10 @@ class Form:
     def imbalance(self, coef: Vector) -> float:
         """Σc − total, with one rounding."""
         return exact_sum(np.append(coef, -self.total) if self.total else coef)
+
+    def imbalances(self, coef: Vector) -> list[float]:
+        """The same for each equality."""
+        return [exact_sum(np.append(coef[rows], -total)) for rows, total in self.equalities]
 
     def lifted(self, alpha: Vector) -> Vector:
         """The form's α, from a solution's."""

@@ -1,6 +1,7 @@
 """The problem in rational arithmetic. Every float is a rational, so nothing is lost."""
 
 import math
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -80,7 +81,7 @@ class RationalForm:
     """A `Form` with exact numbers. Columns of the kernel matrix are computed as they are needed.
 
     An irrational kernel is rounded to KERNEL_BITS; `kernel_error` bounds the error of every
-    entry handed out so far.
+    entry handed out so far. `totals` are those of the form's equalities.
     """
 
     def __init__(self, form: Form) -> None:
@@ -88,11 +89,18 @@ class RationalForm:
         self.y, self.target = rationals(form.y), rationals(form.target)
         price = 1 if form.hard else rational(problem.C)  # a hard margin never reads the cost
         self.cost: Rationals = rationals(form.weights) * price
-        self.total = rational(problem.nu or 0) * self.cost.sum() if form.total else ZERO
+        nu = fmpq(*Fraction(repr(problem.nu or 0)).as_integer_ratio())  # the decimal that was typed
+        self.total = nu * self.cost.sum() if form.total else ZERO
+        self.mass, self.totals = ZERO, [self.total] * form.free
+        if form.mass:
+            sides = (2 * self.cost[rows].sum() for rows, _ in form.equalities)
+            self.mass = min(nu * self.cost[: len(problem.y)].sum(), *sides)
+            self.totals = [self.mass / 2, -self.mass / 2]
         if form.mirrored:  # t − ε, without its rounding
             self.target = self.y * rationals(problem.y[form.origin]) - rational(
                 problem.epsilon or 0
             )
+        self.fixed_target = rationals(form.fixed_target) if form.mass else self.target
         ridge = [1 / (2 * cost) if form.squared and cost else ZERO for cost in self.cost]
         self.ridge: Rationals = np.array(ridge, dtype=object)
         self.bias = rational(problem.intercept_scaling) ** 2 if form.bias else ZERO

@@ -3,7 +3,8 @@
 from svmcheck.arithmetic.space import Space
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.bounds.certificate import certify
-from svmcheck.judge.verdict import Judgement, Overlap, judge
+from svmcheck.bounds.proposal import Overlap
+from svmcheck.judge.verdict import Judgement, judge
 from svmcheck.limits import EXPLAIN_WORK, GRAM_ROWS, REFERENCE_ROWS
 from svmcheck.tolerances import COORDINATE_GAP
 

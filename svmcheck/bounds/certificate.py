@@ -6,30 +6,54 @@ evaluated with their rounding error against them. The kernel must be PSD.
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.rounding import Interval, dot, exact_sum, largest, roundoff
-from svmcheck.arithmetic.space import Function, Space
+from svmcheck.arithmetic.space import Function
 from svmcheck.bounds.candidate import Candidate
-from svmcheck.bounds.objective import Adjusted, Objective
+from svmcheck.bounds.objective import Adjusted, Objective, nu_loss
 from svmcheck.model.arrays import Vector
-from svmcheck.tolerances import BOUND_STRETCH, ROUNDING_IMBALANCE, UNDERFLOW
+from svmcheck.tolerances import (
+    BOUND_INFLATION,
+    BOUND_STRETCH,
+    RESOLUTION,
+    ROUNDING_IMBALANCE,
+    UNDERFLOW,
+)
 
 _REFINEMENTS = 4  # a bound needs a good stretch, not the best one
 
 
 @dataclass(frozen=True, eq=False)
 class Certificate:
-    """What one candidate proves about the optimum: low ≤ P* ≤ high, and ‖w − w*‖ ≤ radius."""
+    """What one candidate proves about the optimum: low ≤ P* ≤ high, and ‖w − w*‖ ≤ radius.
+
+    For ν-SVC all this is at the scale of the form's C, where the optimal margin need not be 1.
+    """
 
     candidate: Candidate
     low: float
     high: float
     radius: float
+    stretch: Any = 1.0
+    """The multiple of w whose objective gave `high`. With a witness, a rational."""
+    scale: float = 1.0
+    """The multiple of the feasible α whose dual objective gave `low`."""
     joint_radius: float = math.inf
     """With a witness and a penalised intercept: the same for (w, b/B)."""
+
+    @property
+    def bounds(self) -> Interval:
+        """On the optimum of the stated problem. That of ν-SVC has C = 1."""
+        form = self.candidate.form
+        if not (form.mass and form.classifies):
+            return Interval(self.low, self.high)
+        low, high = (end / form.problem.C / form.problem.C for end in (self.low, self.high))
+        return Interval(low * (1 + roundoff(4)) - UNDERFLOW, min(high * (1 - roundoff(4)), 0.0))
 
     @property
     def relative_gap(self) -> float:
@@ -45,38 +69,46 @@ class Certificate:
 
     @property
     def size(self) -> Interval:
-        """Contains |P*|. A one-class optimum is negative."""
+        """Contains |P*|. A homogeneous optimum is negative."""
         return Interval(max(self.low, -self.high, 0.0), max(self.high, -self.low))
 
     @property
     def is_zero(self) -> bool:
-        """Whether P* is 0 but for underflow, as when a tube holds every target."""
-        return not self.candidate.form.classifies and self.size.high <= UNDERFLOW
+        """Whether P* counts as 0: a tube holds every target, or the terms of w* cancel."""
+        form = self.candidate.form
+        if not form.classifies and self.size.high <= UNDERFLOW:
+            return True
+        norm = self.candidate.scores.norm.high + self.radius
+        return form.homogeneous and norm <= RESOLUTION * self.terms
+
+    @cached_property
+    def terms(self) -> float:
+        """About Σα‖φ(x) − μ‖, the length that w would have if none of its terms cancelled."""
+        alpha, space = self.candidate.alpha, self.candidate.space
+        if alpha is None:
+            return 0.0
+        return dot(feasible(space.form, alpha), space.lengths) / BOUND_INFLATION
 
 
 def certify(candidate: Candidate) -> Certificate:
     form, alpha, coef = candidate.form, candidate.alpha, candidate.f.coef
     if coef is not None and form.outside_proof(coef):
         return _without_idle_rows(candidate, coef)
-    low = least_objective(form) if alpha is None else dual_bound(candidate.space, alpha)
-    primal, stretch = primal_bound(candidate)
-    high = min(primal, constant_bound(form))
-    # P is 1-strongly convex in w, so ‖v − w*‖² ≤ 2(P(v) − P*) for v = stretch·w.
-    # And ‖w*‖² ≤ 2|P*|.
-    norm = candidate.scores.norm.high
-    radius = min(
-        math.sqrt(2 * max(primal - low, 0.0)) + abs(stretch - 1) * norm
-        if primal < math.inf
-        else primal,
-        math.sqrt(2 * max(high, -low)) + norm,
-    )
-    exact_radius = math.inf
-    if candidate.f.witness is not None:
+    norm, joint_radius = candidate.scores.norm.high, math.inf
+    # P is 1-strongly convex in w, so ‖s·w − w*‖² ≤ 2(P(s·w) − P*).
+    if candidate.f.witness is None:
+        low, scale = (least_objective(form), 1.0) if alpha is None else dual_bound(candidate, alpha)
+        primal, stretch = primal_bound(candidate)
+        radius = math.sqrt(2 * max(primal - low, 0.0)) + abs(stretch - 1) * norm
+    else:
         from svmcheck.bounds.exact import witness_bounds
 
-        exact_low, exact_high, exact_radius = witness_bounds(candidate)
-        low, high, radius = max(low, exact_low), min(high, exact_high), min(radius, exact_radius)
-    return Certificate(candidate, low, high, radius * (1 + roundoff(8)), exact_radius)
+        low, primal, radius, stretch = witness_bounds(candidate)
+        scale, joint_radius = 1.0, radius
+    high = min(primal, constant_bound(form))
+    radius = float(np.fmin(radius, math.sqrt(2 * max(high, -low)) + norm))  # ‖w*‖² ≤ 2|P*|
+    radius = radius * (1 + roundoff(8)) if radius < math.inf else math.inf
+    return Certificate(candidate, low, high, radius, stretch, scale, joint_radius)
 
 
 def _without_idle_rows(candidate: Candidate, coef: Vector) -> Certificate:
@@ -92,6 +124,12 @@ def _without_idle_rows(candidate: Candidate, coef: Vector) -> Certificate:
 def primal_bound(candidate: Candidate) -> Adjusted:
     """At least P(s·f + δ), for a good stretch s and shift δ."""
     form, scores = candidate.form, candidate.scores
+    if form.mass:
+        target, margins = form.fixed_target, candidate.margins
+        error = scores.error + roundoff(8) * (np.abs(margins) + np.abs(target))
+        loss, rounding = nu_loss(form, target - margins + error)
+        value = scores.norm2.high / 2 * (1 + roundoff(4)) + loss + rounding
+        return Adjusted(value if value < math.inf else math.inf, 1.0)
     low, high = candidate.objective.best_shifts()
     shift = low / 2 + high / 2
     error = candidate.error + roundoff(8) * abs(shift) + (0.0 if form.free else scores.drift)
@@ -110,13 +148,15 @@ def primal_bound(candidate: Candidate) -> Adjusted:
 
 def least_objective(form: Form) -> float:
     """At most P*, with no solution in hand."""
-    return -math.inf if form.total else 0.0
+    return -math.inf if form.homogeneous else 0.0
 
 
 def constant_bound(form: Form) -> float:
     """At least the objective of the best constant function."""
-    if form.total:
+    if form.homogeneous:
         return 0.0
+    if form.mass:
+        return 0.0 if np.ptp(form.problem.y) == 0 else sum(nu_loss(form, form.fixed_target))
     P = constant_objective(form)
     low, high = P.best_shifts()
     if form.classifies:
@@ -147,43 +187,48 @@ def constant_objective(form: Form) -> Objective:
     return Objective(form, y, np.ones(2), cost, np.zeros(2), 0.0, 0.0)
 
 
-def dual_bound(space: Space, alpha: Vector) -> float:
-    """At most D(t·α″), where α″ is exactly feasible and near α, and t is the best scale.
+def dual_bound(candidate: Candidate, alpha: Vector) -> tuple[float, float]:
+    """At most D(t·α″), where α″ is exactly feasible and near α; and t, the best scale.
 
-    α″ takes what is left of the imbalance, e, off the heavier side. It is never formed: that step
-    changes Σα by e, and moves w by at most e times the radius of the data.
+    α″ takes what is left of each imbalance, e in all, off the heavier side. It is never formed:
+    that step changes Σα by e, and moves w by at most e times the radius of the data.
     """
-    form = space.form
-    alpha = feasible(form, alpha)
-    coef = alpha * form.y
-    imbalance = abs(form.imbalance(coef)) * (1 + roundoff(2)) + roundoff(8) * form.total
+    form, space = candidate.form, candidate.space
+    alpha, fixed = feasible(form, alpha), form.total + form.mass
+    coef, target = alpha * form.y, form.fixed_target
+    imbalances = form.imbalances(coef) if form.mass else [form.imbalance(coef)]
+    imbalance = sum(map(abs, imbalances)) * (1 + roundoff(2)) + roundoff(16) * fixed
     leftover = imbalance if form.free else 0.0
-    terms = alpha * form.target
+    terms = alpha * target
     gain = exact_sum(terms) - roundoff(4) * float(np.abs(terms).sum())
-    gain -= leftover * float(np.abs(form.target[form.taking_part]).max())
+    gain -= leftover * float(np.abs(target[form.taking_part]).max())
     norm = space.centred_norm(coef) + leftover * space.radius
     ridge = exact_sum(form.ridge * alpha * alpha) if form.squared else 0.0
     curvature = norm * norm + ridge + form.bias * imbalance * imbalance
     curvature = curvature * (1 + roundoff(12)) + len(alpha) * UNDERFLOW
-    if form.total:  # the equality fixes the scale
-        return -curvature / 2 if curvature < math.inf else -math.inf
+    if fixed:  # an equality fixes the scale
+        value = gain - roundoff(2) * abs(gain) - curvature / 2
+        return value if abs(value) < math.inf else -math.inf, 1.0
     if not (0 < gain < math.inf and curvature < math.inf):
-        return 0.0  # α = 0 is always feasible
+        return 0.0, 0.0  # α = 0 is always feasible
     scale = min(gain / curvature, 1.0) if form.boxed else gain / curvature
     # scale·curvature ≤ gain, so at most half cancels. The last roundings cover those of C·weight.
     value = scale * (gain - scale * curvature / 2) * (1 - roundoff(12)) - UNDERFLOW
-    return value if 0 < value < math.inf else 0.0
+    return (value, scale) if 0 < value < math.inf else (0.0, 0.0)
 
 
 def feasible(form: Form, alpha: Vector) -> Vector:
-    """α clipped to the box, and with the heavier side scaled down if it is so beyond rounding."""
+    """α clipped to the box, and made to meet each equality that it misses beyond rounding."""
     alpha = np.clip(alpha, 0, form.upper)
-    imbalance = form.imbalance(alpha * form.y)
-    if not (form.free and abs(imbalance) > ROUNDING_IMBALANCE * alpha.sum()):
-        return alpha
-    if form.total and imbalance < 0:  # the heavier side is the constant, so α has to rise
-        room = form.upper - alpha
-        return np.asarray(np.minimum(alpha - imbalance * room / room.sum(), form.upper))
-    heavy = form.y * imbalance > 0
-    lighter = alpha[~heavy].sum() + form.total
-    return np.where(heavy, alpha * min(lighter / alpha[heavy].sum(), 1), alpha)
+    for (rows, total), excess in zip(form.equalities, form.imbalances(alpha * form.y), strict=True):
+        own, heavy = alpha[rows], form.y[rows] * excess > 0
+        if not abs(excess) > ROUNDING_IMBALANCE * own.sum():
+            continue
+        if heavy.any():
+            lighter = own[~heavy].sum() + abs(total)
+            alpha[rows] = np.where(heavy, own * min(lighter / own[heavy].sum(), 1), own)
+        else:  # the heavier side is the constant, so α has to rise
+            upper = form.upper[rows]
+            room = (upper - own) / ((upper - own).sum() or 1.0)
+            alpha[rows] = np.minimum(own + abs(excess) * room, upper)
+    return alpha

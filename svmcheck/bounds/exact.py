@@ -8,41 +8,69 @@ from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.precise import PreciseSpace, enclose
 from svmcheck.arithmetic.rational import ZERO, RationalForm, is_rational, rationals
 from svmcheck.arithmetic.rounding import root
-from svmcheck.arithmetic.space import Rationals
+from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.bounds.candidate import Candidate
+from svmcheck.bounds.objective import best_levels
 from svmcheck.model.arrays import Rows, dense
 
 
-def witness_bounds(candidate: Candidate) -> tuple[float, float, float]:
-    """D(α), P(w(α), b) and √(2(P − D)), in rationals. An infeasible witness proves nothing."""
+def witness_bounds(candidate: Candidate) -> tuple[float, float, float, Rational]:
+    """D(α), P(s·w(α), b), the radius and s, in rationals. An infeasible witness proves nothing."""
     assert isinstance(candidate.space, PreciseSpace)
     assert candidate.f.witness is not None
     form, exact = candidate.form, candidate.space.exact
     alpha, b = candidate.f.witness
     if not _feasible(exact, alpha) or (form.problem.intercept == "none" and b != 0):
-        return -math.inf, math.inf, math.inf
+        return -math.inf, math.inf, math.inf, 1
     c = alpha * exact.y
     g, g_error = candidate.space.times(c)
     norm2 = c @ g + alpha @ g_error
-    dual = (
-        alpha @ exact.target - (norm2 + exact.ridge * alpha @ alpha + exact.bias * c.sum() ** 2) / 2
-    )
+    curvature = norm2 + exact.ridge * alpha @ alpha + exact.bias * c.sum() ** 2
+    dual = alpha @ exact.fixed_target - curvature / 2
 
     primal = (norm2 + (b * b / exact.bias if form.bias else ZERO)) / 2 + exact.total * b
-    slack = np.maximum(exact.target - exact.y * (g + b) + g_error, ZERO)[form.active]
-    stretch = 1
+    shortfall = exact.fixed_target - exact.y * (g + b) + g_error
+    for side in (form.y > 0, form.y < 0) if form.mass else ():
+        rows = side & form.active
+        level = best_levels(shortfall[rows], exact.cost[rows], exact.mass / 2)[1]
+        shortfall[side] -= level
+        primal += exact.mass / 2 * level
+    slack, stretch = np.maximum(shortfall, ZERO)[form.active], 1
     if not form.hard:
         primal += exact.cost[form.active] @ (slack * slack if form.squared else slack)
     elif slack.max() < 1:
         stretch = 1 / (1 - slack.max())
         primal *= stretch * stretch
     else:
-        return enclose(dual).low, math.inf, math.inf
+        return enclose(dual).low, math.inf, math.inf, 1
     radius = (
         root(enclose(2 * (primal - dual))).high
         + root(enclose((stretch - 1) ** 2 * 2 * primal)).high
     )
-    return enclose(dual).low, enclose(primal).high, radius
+    return enclose(dual).low, enclose(primal).high, radius, stretch
+
+
+def exactly_feasible(exact: RationalForm, alpha: Rationals) -> Rationals:
+    """α in its box, and with each equality met exactly by as few rows as will do.
+
+    Rows inside the box go first, and then those on the heavier side, which can fall.
+    """
+    form = exact.form
+    alpha = np.where(form.active, np.maximum(alpha, ZERO), ZERO)
+    alpha = np.minimum(alpha, exact.cost) if form.boxed else alpha
+    for (side, _), total in zip(form.equalities, exact.totals, strict=True):
+        rows = np.arange(len(alpha))[side]
+        excess = alpha[rows] @ exact.y[rows] - total
+        heavy = exact.y[rows] * excess > 0
+        bounded = (alpha[rows] == 0) | ((alpha[rows] == exact.cost[rows]) & form.boxed)
+        for i in rows[np.lexsort((~heavy, bounded, ~(heavy | bool(total))))]:
+            if not excess:
+                break
+            moved = max(alpha[i] - exact.y[i] * excess, ZERO)
+            moved = min(moved, exact.cost[i]) if form.boxed or not form.active[i] else moved
+            excess += exact.y[i] * (moved - alpha[i])
+            alpha[i] = moved
+    return alpha
 
 
 def proves_inseparable(form: Form, rows: Rows, weights: Rationals) -> bool:
@@ -76,6 +104,5 @@ def _used_columns(form: Form, rows: Rows) -> np.ndarray:
 def _feasible(exact: RationalForm, alpha: Rationals) -> bool:
     form = exact.form
     in_box = (alpha <= exact.cost).all() if form.boxed else not alpha[~form.active].any()
-    return bool(
-        (alpha >= 0).all() and in_box and not (form.free and alpha @ exact.y != exact.total)
-    )
+    sums = [alpha[rows] @ exact.y[rows] for rows, _ in form.equalities]
+    return bool((alpha >= 0).all() and in_box and sums == exact.totals)

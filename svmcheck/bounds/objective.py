@@ -1,9 +1,7 @@
-"""The intercepts that are optimal for a fixed w.
+"""The primal objective of a fixed w: its optimal intercepts, and the stretch that suits it.
 
-Row i lies exactly on its margin at b = βᵢ = yᵢtargetᵢ − w·φ(xᵢ), its knot. A positive row has
-slack below its knot and pulls b up; a negative row has slack above its knot and pulls b down.
-
-The primal objective along the two cheap repairs of a function: a stretch and a shift.
+Row i lies exactly on its margin at b = yᵢtargetᵢ − w·φ(xᵢ), its breakpoint. A positive row has
+slack below its breakpoint and pulls b up; a negative row has slack above it and pulls b down.
 """
 
 import math
@@ -19,12 +17,12 @@ from svmcheck.limits import LONG_VECTOR
 from svmcheck.model.arrays import Mask, Numbers, Rows, Vector
 from svmcheck.tolerances import STORAGE_ERROR, UNDERFLOW, UNIT_ROUNDOFF
 
-_SAMPLE = 1024  # knots from which a window's width is chosen
+_SAMPLE = 1024  # breakpoints from which a window's width is chosen
 
 
 def best_intercepts(
     form: Form,
-    knots: Numbers,
+    breakpoints: Numbers,
     positive: Mask,
     cost: Numbers,
     *,
@@ -39,72 +37,123 @@ def best_intercepts(
     b meets a hard margin, the one that comes closest is returned.
     """
     if total:  # the term total·b pulls like a negative row that always has slack
-        knots, cost = np.append(knots, knots.min()), np.append(cost, total)
+        breakpoints, cost = np.append(breakpoints, breakpoints.min()), np.append(cost, total)
         positive = np.append(positive, False)
-    if len(knots) >= LONG_VECTOR and knots.dtype == cost.dtype == float and not form.hard:
-        for width, few_knots, few_positive, few_cost in _windows(knots, positive, cost):
-            low, high = _by_sorting(form, few_knots, few_positive, few_cost, bias, anchor, tie)
+    if (
+        len(breakpoints) >= LONG_VECTOR
+        and breakpoints.dtype == cost.dtype == float
+        and not form.hard
+    ):
+        for width, few, few_positive, few_cost in _windows(breakpoints, positive, cost):
+            low, high = _by_sorting(form, few, few_positive, few_cost, bias, anchor, tie)
             if -width < low <= high < width:
                 return low, high
-    return _by_sorting(form, knots, positive, cost, bias, anchor, tie)
+    return _by_sorting(form, breakpoints, positive, cost, bias, anchor, tie)
+
+
+def best_levels(shortfall: Numbers, cost: Numbers, mass: Any, tie: float = 0) -> tuple[Any, Any]:
+    """The ends of the interval of τ that minimises Σ cost·max(0, shortfall − τ) + mass·τ.
+
+    This is one side of a ν form. The τ are the levels with a cost of `mass` above them, or on them.
+    Where that takes every row, the low end is −∞. The numbers may be floats or rationals.
+    """
+    order = np.argsort(-shortfall)
+    levels, above = shortfall[order], np.cumsum(cost[order])
+    high = min(int(np.searchsorted(above, mass * (1 - tie))), len(order) - 1)
+    low = int(np.searchsorted(above, mass * (1 + tie), side="right"))
+    return levels[low] if low < len(order) else -math.inf, levels[high]
+
+
+def side_levels(form: Form, shortfall: Vector, tie: float) -> list[Interval]:
+    """`best_levels` on the positive side of a ν form, and on the negative.
+
+    With levels τ₊ and τ₋, f is shifted by (τ₊ − τ₋)/2, and ε = −ρ = (τ₊ + τ₋)/2.
+    """
+    sides = (rows & form.active for rows in (form.y > 0, form.y < 0))
+    ends = (best_levels(shortfall[rows], form.cost[rows], form.mass / 2, tie) for rows in sides)
+    return [Interval(float(low), float(high)) for low, high in ends]
+
+
+def nu_loss(form: Form, shortfall: Vector) -> tuple[float, float]:
+    """What a ν form adds to ½‖w‖², at the best intercepts, and a bound on its rounding error."""
+    above, below = side_levels(form, shortfall, 0.0)
+    slack = np.maximum(shortfall - np.where(form.y > 0, above.high, below.high), 0)
+    loss = blocked_sum((form.cost * slack)[form.taking_part])
+    terms = loss + form.mass / 2 * (abs(above.high) + abs(below.high))
+    rounding = roundoff(sum_depth(len(slack)) + 16) * terms + len(slack) * UNDERFLOW
+    return loss + form.mass / 2 * (above.high + below.high), rounding
 
 
 def _windows(
-    knots: Vector, positive: Mask, cost: Vector
+    breakpoints: Vector, positive: Mask, cost: Vector
 ) -> Iterator[tuple[float, Vector, Mask, Vector]]:
     """Few rows whose loss has the same slope as that of all, while |b| < width.
 
-    The knots are those of a model's own f, so the best b is mostly near 0. Rows of one class that
-    pull throughout the window act as one row at their mean knot, and the others do not pull.
+    The breakpoints are those of a model's own f, so the best b is mostly near 0. Rows of one class
+    that pull throughout the window act as one row at their mean, and the others do not pull.
     """
-    sample = np.sort(np.abs(knots[:: len(knots) // _SAMPLE]))
+    sample = np.sort(np.abs(breakpoints[:: len(breakpoints) // _SAMPLE]))
     for width in sample[[_SAMPLE // 64, _SAMPLE // 8]].tolist():
-        inside = np.flatnonzero(~((knots < -width) | (knots > width)))
-        pulls = cost * (~positive & (knots < -width)), cost * (positive & (knots > width))
+        inside = np.flatnonzero(~((breakpoints < -width) | (breakpoints > width)))
+        pulls = (
+            cost * (~positive & (breakpoints < -width)),
+            cost * (positive & (breakpoints > width)),
+        )
         totals = np.array([pull.sum() for pull in pulls])
-        moments = np.array([dot(pull, knots) for pull in pulls])
+        moments = np.array([dot(pull, breakpoints) for pull in pulls])
         if totals.all() and np.isfinite(moments + totals).all():
             means = moments / totals
             sides = np.append(positive[inside], [False, True])
-            yield width, np.append(knots[inside], means), sides, np.append(cost[inside], totals)
+            yield (
+                width,
+                np.append(breakpoints[inside], means),
+                sides,
+                np.append(cost[inside], totals),
+            )
 
 
 def _by_sorting(
-    form: Form, knots: Numbers, positive: Mask, cost: Numbers, bias: Any, anchor: Any, tie: float
+    form: Form,
+    breakpoints: Numbers,
+    positive: Mask,
+    cost: Numbers,
+    bias: Any,
+    anchor: Any,
+    tie: float,
 ) -> tuple[Any, Any]:
-    floor, ceiling = knots[positive].max(), knots[~positive].min()
+    floor, ceiling = breakpoints[positive].max(), breakpoints[~positive].min()
     if form.hard or (floor <= ceiling and not bias):
         if not floor <= ceiling:
             floor = ceiling = (floor + ceiling) / 2
         return (min(max(anchor, floor), ceiling),) * 2 if bias else (floor, ceiling)
 
-    # Without a penalty, b lies between these two knots, and rows outside them do not pull on it.
-    rows = np.flatnonzero(~((knots < ceiling) | (knots > floor)) | bool(bias))
-    order = rows[np.argsort(knots[rows])]
-    knots, positive, cost = knots[order], positive[order], cost[order]
+    # Without a penalty, b lies between these two, and rows outside them do not pull on it.
+    rows = np.flatnonzero(~((breakpoints < ceiling) | (breakpoints > floor)) | bool(bias))
+    order = rows[np.argsort(breakpoints[rows])]
+    breakpoints, positive, cost = breakpoints[order], positive[order], cost[order]
     down, up = _by_segment(cost, positive)
     if not (form.squared or bias):  # the slope is constant on each segment
         low = np.argmax(down[1:] >= up[1:] * (1 - tie))
         high = np.argmax(down[1:] > up[1:] * (1 + tie))
-        return knots[low], knots[high]
+        return breakpoints[low], breakpoints[high]
 
     if form.squared:
-        down_moment, up_moment = _by_segment(cost * knots, positive)
+        down_moment, up_moment = _by_segment(cost * breakpoints, positive)
         curvature, offset = 2 * (down + up), -2 * (down_moment + up_moment)
     else:
         curvature, offset = 0 * down, down - up
     if bias:
         curvature, offset = curvature + 1 / bias, offset - anchor / bias
-    # On segment k, which ends at knot k, the slope is curvature·b + offset.
-    k = int(np.argmax(np.append(curvature[:-1] * knots + offset[:-1] >= 0, True)))
+    # On segment k, which ends at breakpoint k, the slope is curvature·b + offset.
+    k = int(np.argmax(np.append(curvature[:-1] * breakpoints + offset[:-1] >= 0, True)))
     b = -offset[k] / curvature[k]
-    b = b if k == 0 else max(b, knots[k - 1])
-    b = b if k == len(knots) else min(b, knots[k])
+    b = b if k == 0 else max(b, breakpoints[k - 1])
+    b = b if k == len(breakpoints) else min(b, breakpoints[k])
     return b, b
 
 
 def _by_segment(values: Numbers, positive: Mask) -> tuple[Any, Any]:
-    """For each gap between sorted knots: the sums over negative rows before, positive rows after.
+    """For each gap between breakpoints: the sums over negative rows before, positive rows after.
 
     They are summed apart, so that heavy rows cannot cancel and swamp light ones.
     """
@@ -166,11 +215,11 @@ class Objective:
         anchor = -stretch * self.b
         if self.form.problem.intercept == "none":
             return Interval(anchor, anchor)
-        knots = self.y * (self.target - stretch * self.margins)
+        breakpoints = self.y * (self.target - stretch * self.margins)
         form, positive = self.form, self.y > 0
         low, high = best_intercepts(
             form,
-            knots,
+            breakpoints,
             positive,
             self.cost,
             bias=form.bias,

@@ -8,15 +8,14 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
-from svmcheck.arithmetic.space import Rationals
 from svmcheck.bounds.candidate import Candidate, candidate_of
 from svmcheck.bounds.certificate import Certificate, certify
+from svmcheck.bounds.proposal import Overlap
 from svmcheck.judge.classifier import Classifier
 from svmcheck.judge.kkt import Multipliers
 from svmcheck.judge.residual import Residual, Verdict, residual
-from svmcheck.model.arrays import Rows
 from svmcheck.model.solution import Solution
 from svmcheck.tolerances import ABSOLUTE_STOP, GAP_PER_TOL
 
@@ -33,13 +32,6 @@ Reason: TypeAlias = Literal[
     "rounding",  # float64 explains the miss, or hides whether there is one
     "no_reference",  # the optimum is not known well enough
 ]
-
-
-class Overlap(NamedTuple):
-    """A solver's claim that these weights on these rows prove the classes inseparable."""
-
-    rows: Rows
-    weights: Rationals
 
 
 Proposer: TypeAlias = Callable[[bool], Candidate | Overlap | None]

@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
-from svmcheck.judge.verdict import Overlap
+from svmcheck.bounds.proposal import Overlap
 from svmcheck.model.arrays import Mask, Numbers, Rows
 from svmcheck.tolerances import HOPELESS_NOISE
 

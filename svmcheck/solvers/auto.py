@@ -6,7 +6,7 @@ from svmcheck import limits
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.space import Space, Witness
 from svmcheck.bounds.candidate import Candidate
-from svmcheck.judge.verdict import Overlap
+from svmcheck.bounds.proposal import Overlap
 from svmcheck.model.arrays import Vector
 from svmcheck.model.problem import changed
 from svmcheck.solvers.certified import Attempt, attempt, exact_attempt

@@ -16,7 +16,7 @@ from svmcheck.arithmetic.rational import (
 )
 from svmcheck.arithmetic.space import Rational, Rationals, Witness
 from svmcheck.bounds.objective import best_intercepts
-from svmcheck.judge.verdict import Overlap
+from svmcheck.bounds.proposal import Overlap
 from svmcheck.limits import EXACT_ROWS, EXACT_WORK, SMALL_ROWS
 from svmcheck.model.arrays import Mask, Rows, Vector
 from svmcheck.solvers.active_set import ActiveSet, Hessian

@@ -10,8 +10,8 @@ from svmcheck.arithmetic.rational import RationalForm, affordable, is_rational, 
 from svmcheck.arithmetic.rounding import Interval, roundoff
 from svmcheck.arithmetic.space import Space
 from svmcheck.bounds.candidate import Candidate
+from svmcheck.bounds.proposal import Overlap
 from svmcheck.judge.classifier import Classifier
-from svmcheck.judge.verdict import Overlap
 from svmcheck.model.arrays import Vector
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import changed

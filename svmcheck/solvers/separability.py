@@ -14,7 +14,7 @@ from svmcheck.arithmetic.rational import (
 )
 from svmcheck.arithmetic.space import Rationals
 from svmcheck.bounds.exact import proves_inseparable
-from svmcheck.judge.verdict import Overlap
+from svmcheck.bounds.proposal import Overlap
 from svmcheck.limits import EXACT_ROWS, FEATURE_ENTRIES, RATIONAL_ENTRIES
 from svmcheck.model.arrays import Rows, Vector, dense
 from svmcheck.model.problem import changed

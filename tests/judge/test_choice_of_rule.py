@@ -10,7 +10,8 @@ from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.rational import rationals
 from svmcheck.bounds.candidate import candidate_of
-from svmcheck.judge.verdict import Overlap, judge
+from svmcheck.bounds.proposal import Overlap
+from svmcheck.judge.verdict import judge
 from tests.judge.on_paper import TOL, either_side, line, model, pair, tube
 
 HALVES = [0.5, 0.5]

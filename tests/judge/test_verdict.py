@@ -16,7 +16,8 @@ from svmcheck.arithmetic.rational import rational, rationals
 from svmcheck.arithmetic.space import Witness
 from svmcheck.bounds.candidate import candidate_of
 from svmcheck.bounds.exact import proves_inseparable
-from svmcheck.judge.verdict import Overlap, judge
+from svmcheck.bounds.proposal import Overlap
+from svmcheck.judge.verdict import judge
 from tests import shared
 from tests.examples import INTERCEPTS, LOSSES, blobs, every_form, overlapping, separable
 

@@ -92,7 +92,7 @@ def _least_objective(rule: Labels) -> float:
 
     space = float_space(rule.constrained())
     found = float_optimum(space)
-    return 0.0 if found is None or found.alpha is None else dual_bound(space, found.alpha)
+    return 0.0 if found is None or found.alpha is None else dual_bound(found, found.alpha)[0]
 
 
 def _unrefuted(rule: Labels) -> Outcome:

@@ -7,9 +7,9 @@ from svmcheck.arithmetic.space import Space
 from svmcheck.auditing.judging import propose
 from svmcheck.auditing.result import Result
 from svmcheck.bounds.certificate import Certificate, certify
+from svmcheck.bounds.proposal import Overlap
 from svmcheck.explain.outcome import Outcome, bare_result
 from svmcheck.explain.summary import without_convexity
-from svmcheck.judge.verdict import Overlap
 
 GIVE_ALPHA = "Give alpha or dual_coef as well, which needs no solving."
 
