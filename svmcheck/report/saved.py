@@ -24,12 +24,12 @@ KINDS = {
         "auditing.demo:Demo", "report.terminal.audit:render_demo", "report.html.audit:demo_page"
     ),
     "loo": Kind(
-        "auditing.loo_result:ChoiceResult",
+        "records.loo:ChoiceResult",
         "report.saved:_render_choice",
         "report.html.loo:choice_page",
     ),
     "leave_one_out": Kind(
-        "theory.loo.record:LeaveOneOut",
+        "loo.record:LeaveOneOut",
         "report.terminal.console:plain",
         "report.html.loo:count_page",
     ),
