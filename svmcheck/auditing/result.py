@@ -96,6 +96,8 @@ class Result:
         verdict: ``"pass"``, ``"fail"`` or ``"inconclusive"``.
         cause: Why it did not pass, as a fixed string, or None.
         summary: The verdict in words, with the diagnosis and the remedy.
+        headline: The part of the summary that states the verdict, without the diagnosis and the
+            remedy. None in a result that was saved without one.
         diagnosis: What the cause means here, with its numbers, or None.
         remedy: What to do about it, or None for a pass.
         classifier_optimal: Whether f is optimal, or None if that is not known.
@@ -140,6 +142,7 @@ class Result:
     verdict: Verdict
     cause: str | None
     summary: str
+    headline: str | None = None
     diagnosis: str | None = None
     remedy: str | None = None
     classifier_optimal: bool | None = None
@@ -246,7 +249,7 @@ class Result:
             return repair_of(self)
 
     def _repr_html_(self) -> str:
-        from svmcheck.report.html.notebook import notebook_view
+        from svmcheck.report.html.audit import notebook_view
 
         return notebook_view(self)
 

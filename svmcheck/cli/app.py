@@ -6,14 +6,11 @@ from typing import Annotated, Any
 
 import typer
 
-from svmcheck.cli.audit import audit
-from svmcheck.cli.check import check
-from svmcheck.cli.claims import claims
-from svmcheck.cli.demo import demo
-from svmcheck.cli.exits import BAD_INPUT, INTERRUPTED
+from svmcheck.cli import BAD_INPUT, INTERRUPTED
+from svmcheck.cli.audit import audit, check, demo
 from svmcheck.cli.loo import loo
 from svmcheck.cli.report import report
-from svmcheck.cli.suite import suite
+from svmcheck.cli.testing import claims, suite
 
 
 class _Chosen(Exception):

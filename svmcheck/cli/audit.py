@@ -1,5 +1,9 @@
-"""`svmcheck audit`."""
+"""`svmcheck audit`, `check` and `demo`, and the case files that the first two can save."""
 
+import glob
+import os
+import re
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -18,10 +22,23 @@ from svmcheck.cli.common import (
     Tol,
     command_line,
     finish,
+    require_apart,
     working,
 )
-from svmcheck.cli.repair import RepairFile, require_room, with_repair
+from svmcheck.model.errors import InputError
 from svmcheck.tolerances import DEFAULT_TOL
+
+_DEMO_REPORT = Path("reports", "demo.html")
+
+
+RepairFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--repair",
+        metavar="FILE",
+        help="Also solve the problem, and save its certified optimum as a case file.",
+    ),
+]
 
 
 def audit(
@@ -105,7 +122,7 @@ def audit(
     from svmcheck.report.saved import page_of
     from svmcheck.report.terminal.audit import render
 
-    require_room([model, data, scale_file], html, repair, save_case, numbered=True)
+    _require_outputs([model, data, scale_file], html, repair, save_case, numbered=True)
     stated = Settings(
         C=C,
         nu=nu,
@@ -131,7 +148,7 @@ def audit(
         )
         rows = read_data(data, wanted)
         stated = replace(stated, sample_weight=rows.weights)
-        result = with_repair(audit_model(opened, rows, rows.y, stated, tol, loo=loo), repair)
+        result = _with_repair(audit_model(opened, rows, rows.y, stated, tol, loo=loo), repair)
     names = rows.names if rows.X is not None and len(rows.names) == result.problem.features else ()
     notes = (f"Read {rows.description}.", *result.notes)
     result = replace(result, command=command_line(), notes=notes, feature_names=names)
@@ -139,6 +156,48 @@ def audit(
         max(result.parts, key=badness, default=result).save_case(save_case)
     output = result.to_json() if as_json else render(result)
     finish(result.verdict, output, html, lambda: page_of(result))
+
+
+def check(
+    case: Annotated[Path, typer.Argument(help="A JSON file with X, y, problem and solution.")],
+    repair: RepairFile = None,
+    assume_psd: AssumePsd = False,
+    tol: Tol = DEFAULT_TOL,
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+    html: Html = None,
+) -> None:
+    """Check the solution in a case file."""
+    from svmcheck.report.saved import page_of
+    from svmcheck.report.terminal.audit import render
+    from svmcheck.testing.suite.failure_note import load_noted_case
+
+    _require_outputs([case], html, repair)
+    with working("Checking", jobs):
+        problem, solution, note = load_noted_case(case)
+        result = _with_repair(svmcheck.check(problem, solution, tol, assume_psd=assume_psd), repair)
+    if note is not None:
+        result = replace(
+            result, notes=(f"The solver suite saved this case. {note.what}", *result.notes)
+        )
+    result = replace(result, source=f"case {case.name}", command=command_line())
+    output = result.to_json() if as_json else render(result)
+    finish(result.verdict, output, html, lambda: page_of(result))
+
+
+def demo(as_json: AsJson = False, html: Html = None) -> None:
+    """Audit two real models on bundled data, and write reports/demo.html.
+
+    One is wrong, as intended, so the exit code is 0.
+    """
+    from svmcheck.auditing.demo import run_demo
+    from svmcheck.report.saved import page_of
+    from svmcheck.report.terminal.audit import render_demo
+
+    html = html or _default_report()
+    with working("Training and auditing"):
+        shown = run_demo()
+    finish("pass", shown.to_json() if as_json else render_demo(shown), html, lambda: page_of(shown))
 
 
 def _class_weights(arguments: list[str]) -> dict[str, float] | str | None:
@@ -152,8 +211,78 @@ def _class_weights(arguments: list[str]) -> dict[str, float] | str | None:
                 raise ValueError
             weights[label] = float(weight)
         except ValueError:
-            raise svmcheck.InputError(
+            raise InputError(
                 f"--class-weight takes LABEL=W once for each class, as in 1=2.5, or the word "
                 f"balanced; not {argument!r}."
             ) from None
     return weights or None
+
+
+def _default_report() -> Path | None:
+    """The demo is worth seeing even in a folder that cannot be written to."""
+    from svmcheck.report.html.destination import require_writable
+
+    try:
+        return require_writable(_DEMO_REPORT)
+    except InputError as error:
+        print(f"There will be no report. {error}", file=sys.stderr)
+        return None
+
+
+def _require_outputs(
+    inputs: list[Path | None],
+    html: Path | None,
+    repair: Path | None,
+    save_case: Path | None = None,
+    *,
+    numbered: bool = False,
+) -> None:
+    """Before the long work starts: every output can be written, and replaces no other file.
+
+    With ``numbered``, the model may turn out to have any number of parts.
+    """
+    from svmcheck.model.case import CASE
+
+    cases = [("--save-case", save_case), ("--repair", repair)]
+    require_apart(inputs, [("--html", html), *cases])
+    for path in filter(None, (save_case, repair)):
+        CASE.require_writable(path)
+    if repair is None or not numbered:
+        return
+    paths = _numbered_in_use(repair, [*inputs, html, save_case])
+    try:
+        require_apart(inputs, [("--html", html), *cases, *(("--repair", path) for path in paths)])
+        for path in paths:
+            CASE.require_writable(path)
+    except InputError as error:
+        raise InputError(
+            f"--repair saves the parts of a model, if it has any, as {paths[0]} and so on. {error}"
+        ) from None
+
+
+def _numbered(path: Path, k: int) -> Path:
+    return path.with_stem(f"{path.stem}-{k}")
+
+
+def _numbered_in_use(path: Path, others: list[Path | None]) -> list[Path]:
+    """The first numbered file, and each whose name is in its folder or on the command line."""
+    pattern = re.compile(rf"{re.escape(path.stem)}-([0-9]+){re.escape(path.suffix)}")
+    names = [file.name for file in path.parent.glob(f"{glob.escape(path.stem)}-*")]
+    names += [Path(os.path.realpath(other)).name for other in filter(None, others)]
+    numbers = {int(match[1]) for match in map(pattern.fullmatch, names) if match}
+    return [_numbered(path, k) for k in sorted({0, *numbers})]
+
+
+def _with_repair(result: "svmcheck.Result", path: Path | None) -> "svmcheck.Result":
+    """Save the optimum, and say so in a note. The verdict stands even where there is none."""
+    if path is None:
+        return result
+    try:
+        repair = result.repair()
+    except (InputError, svmcheck.NotSeparableError, svmcheck.SolverError) as error:
+        return replace(result, notes=(*result.notes, f"No repair was saved. {error}"))
+    paths = [_numbered(path, k) for k in range(len(repair.parts))] or [path]
+    for part, destination in zip(repair.parts or [repair], paths, strict=True):
+        part.save_case(destination)
+    where = f"{paths[0]} to {paths[-1]}, in the order of the parts" if repair.parts else path
+    return replace(result, notes=(*result.notes, f"{repair} Saved as {where}."))

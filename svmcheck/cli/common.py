@@ -1,16 +1,19 @@
-"""What the commands share: options and output."""
+"""What the commands share: options, the guard on their paths, and the printing of a result."""
 
+import os
 import shlex
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 from rich.console import RenderableType
 
-from svmcheck.cli.exits import VERDICT_CODES
+from svmcheck.cli import VERDICT_CODES
+from svmcheck.model.errors import InputError
+from svmcheck.model.files import stream_into
 from svmcheck.report.terminal.console import console, plain
 from svmcheck.runtime import parallel, progress
 
@@ -122,3 +125,36 @@ def _rendered(output: RenderableType) -> str:
     with terminal.capture() as captured:
         terminal.print(output, crop=False)  # a snippet must stay whole
     return "\n".join(line.rstrip() for line in captured.get().splitlines())
+
+
+def require_apart(
+    inputs: Iterable[Path | None], outputs: Iterable[tuple[str, Path | None]] = ()
+) -> None:
+    """Refuse an output that would replace an input or another output. Each comes with its flag.
+
+    No file is opened, since an input may be a pipe. Files that a reader finds by itself, such as
+    e1071's scales, need not be listed, since an output replaces only a file of its own kind.
+    """
+    taken = {}
+    for path in filter(None, inputs):
+        if stream := stream_into(path):
+            raise InputError(f"{path} is an input, but {stream} goes to it. Redirect it elsewhere.")
+        taken[_identity(path)] = f"the input {path}"
+    for flag, output in outputs:
+        if output is None:
+            continue
+        if (identity := _identity(output)) in taken:
+            raise InputError(f"{flag} would replace {taken[identity]}. Name another file.")
+        taken[identity] = f"{output}, which {flag} writes"
+    for identity in taken:
+        for folder in taken.keys() & getattr(identity, "parents", ()):
+            raise InputError(f"{taken[folder]}, cannot also be a folder. Name another file.")
+
+
+def _identity(path: Path) -> Path | tuple[int, int]:
+    """The same for every name and link of one file, even of one that is yet to be written."""
+    real = Path(os.path.realpath(path))
+    with suppress(OSError):
+        status = real.stat()
+        return status.st_dev, status.st_ino
+    return real

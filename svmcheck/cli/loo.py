@@ -14,9 +14,9 @@ from svmcheck.cli.common import (
     Label,
     command_line,
     finish,
+    require_apart,
     working,
 )
-from svmcheck.cli.overlap import require_apart
 from svmcheck.limits import DENSE_ENTRIES, FEATURE_COLUMNS
 from svmcheck.model.errors import InputError, as_choice
 
@@ -70,7 +70,7 @@ def loo(
     from svmcheck.report.saved import page_of
     from svmcheck.report.terminal.loo import render_choice
 
-    path, values = _path_and_prices([data, *(more_values or [])], C or [])
+    path, values = _path_and_values_of_C([data, *(more_values or [])], C or [])
     require_apart([path], [("--html", html)])
     table = read_data(path, Wanted(label=label, header=header, index=index))
     stated = {"gamma": gamma, "degree": degree, "coef0": coef0}
@@ -96,7 +96,7 @@ def loo(
     )
 
 
-def _path_and_prices(words: list[str], options: list[str]) -> tuple[Path, list[float]]:
+def _path_and_values_of_C(words: list[str], options: list[str]) -> tuple[Path, list[float]]:
     """An option takes one word, so the rest of `-C 0.1 1 10` arrives among the arguments."""
     path = next((word for word in words if _numbers(word) is None), words[0])
     words.remove(path)

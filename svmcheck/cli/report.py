@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from svmcheck.cli.common import AsJson, Html, finish
-from svmcheck.cli.overlap import require_apart
+from svmcheck.cli.common import AsJson, Html, finish, require_apart
 from svmcheck.model.errors import InputError
 
 
@@ -24,7 +23,7 @@ def report(
     def page() -> str:
         try:
             return page_of(record)
-        except ValueError as error:  # numbers of the right types, but of no picture
+        except ValueError as error:  # numbers of the right types that cannot be plotted
             raise InputError(
                 f"{result} is damaged, and cannot be drawn: {error!s:.120}. Save the result again."
             ) from None

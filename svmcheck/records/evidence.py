@@ -125,11 +125,13 @@ class Evidence:
     Attributes:
         versions: Of svmcheck and what it computes with. Empty in a part of a multiclass result.
         data_hash: Of X, the signs of y, and the weights. None if the result has no data.
+        model_hash: Of the solution that was judged. None if there is none.
         pictures: None if there is no function to draw, and in all but a few parts.
     """
 
     versions: dict[str, str]
     data_hash: str | None = None
+    model_hash: str | None = None
     pictures: Pictures | None = None
 
 

@@ -1,7 +1,6 @@
 """The words and the cells of the table for choosing C, which the terminal and the page share."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from svmcheck.loo.choice import Choice, Trial
 from svmcheck.loo.cross_validation import FOLDS
@@ -10,14 +9,19 @@ from svmcheck.wording import count
 HEADINGS = ("C", "LOO errors", "LOO rate", "#SV/n", f"{FOLDS}-fold errors", f"{FOLDS}-fold rate")
 
 
-def headline(choice: Choice) -> str:
-    loo, C = choice.best.loo, price(choice.best.C)
+def text_of_C(C: float) -> str:
+    return f"{C:.12g}"
+
+
+def headline(choice: Choice, written: Callable[[float], str] = text_of_C) -> str:
+    """Without a full stop, so that it can be a heading."""
+    loo, C = choice.best.loo, written(choice.best.C)
     assert loo is not None
     errors = "at most " * bool(loo.undecided_rows) + count(loo.errors, "leave-one-out error")
     if len(choice.trials) == 1:
-        return f"C = {C} gives {errors} in {count(loo.n, 'row')}."
-    doubt = " Not every count is certain: see the notes." * (not choice.certain)
-    return f"The best C is {C}, with {errors} in {count(loo.n, 'row')}.{doubt}"
+        return f"C = {C} gives {errors} in {count(loo.n, 'row')}"
+    doubt = ", but not every count is certain" * (not choice.certain)
+    return f"The best C is {C}, with {errors} in {count(loo.n, 'row')}{doubt}"
 
 
 def cells(trial: Trial) -> tuple[str, ...]:
@@ -37,16 +41,12 @@ def remarks(choice: Choice) -> list[str]:
     return [remark for trial in choice.trials for remark in _remarks(trial)]
 
 
-def price(C: float) -> str:
-    return "inf" if math.isinf(C) else f"{C:.12g}"
-
-
 def _errors(errors: int, undecided: int) -> str:
     return "≤ " * bool(undecided) + f"{errors:,}"
 
 
 def _remarks(trial: Trial) -> Iterator[str]:
-    at, loo, folds = f"At C = {price(trial.C)}", trial.loo, trial.cross_validation
+    at, loo, folds = f"At C = {text_of_C(trial.C)}", trial.loo, trial.cross_validation
     if loo is None or folds is None:
         yield f"{at}: {trial.refusal}"
         return

@@ -105,7 +105,7 @@ class Reporter:
         }
 
     def _write(self, page: str, solvers: list[SolverRecord], session: pytest.Session) -> None:
-        from svmcheck.report.html.suite.page import render_suite
+        from svmcheck.report.html.suite import render_suite
 
         if not solvers:
             self.lines.append("No report was written, since no item of a suite ran.")

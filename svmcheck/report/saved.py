@@ -36,12 +36,12 @@ KINDS = {
     "claims": Kind(
         "testing.claims.records:ClaimsResult",
         "report.terminal.claims:render_claims",
-        "report.html.theory.page:render_theory",
+        "report.html.theory:render_theory",
     ),
     "suite": Kind(
         "testing.suite.records:SuiteResult",
         "report.terminal.suite:render_suite",
-        "report.html.suite.page:render_suite",
+        "report.html.suite:render_suite",
     ),
 }
 

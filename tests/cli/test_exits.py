@@ -11,7 +11,7 @@ import pytest
 from sklearn.svm import SVC
 
 from svmcheck import NotSeparableError, SolverError
-from svmcheck.cli.exits import stop
+from svmcheck.cli import stop
 from tests.cli.program import svmcheck
 from tests.readers.helpers import blobs
 from tests.shared import ROOT

@@ -1,11 +1,11 @@
 import json
 
+import joblib
 import numpy as np
 from sklearn.datasets import load_iris
 from sklearn.svm import SVC
 
 import svmcheck as library
-from svmcheck.cli.repair import with_repair
 from tests.cli.program import svmcheck
 from tests.shared import ROOT
 
@@ -32,9 +32,11 @@ def test_the_verdict_stands_where_there_is_no_optimum(tmp_path):
 
 def test_each_pair_gets_a_file(tmp_path):
     X, y = load_iris(return_X_y=True)
-    with_repair(library.audit(SVC().fit(X, y), X, y), tmp_path / "right.json")
+    joblib.dump(SVC().fit(X, y), tmp_path / "m")
+    np.savez(tmp_path / "d.npz", X=X, y=y)
+    svmcheck("audit", "m", "d.npz", "--allow-pickle", "--repair", "right.json", cwd=tmp_path)
     assert library.load_case(tmp_path / "right-2.json")[0].classes == (1, 2)
-    assert len(list(tmp_path.iterdir())) == 3
+    assert len(list(tmp_path.glob("right*"))) == 3
 
 
 def test_no_part_s_file_replaces_an_input(tmp_path):

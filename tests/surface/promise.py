@@ -61,11 +61,11 @@ MEMBERS = {
     "Solution": "alpha w b dual_coef support support_vectors",
     "Optimum": """alpha w b dual_coef support support_vectors b_interval objective objective_bounds
         w_error_bound method decision_function""",
-    "Result": """verdict cause summary diagnosis remedy classifier_optimal multipliers_valid
-        kkt_violation tol objective objective_bounds duality_gap w_error_bound b b_bounds margin
-        support_vectors slack training_accuracy findings notes problem source parts name
-        feature_names command format_version kind evidence raise_if_failed to_json to_html
-        save_case repair proven_predictions""",
+    "Result": """verdict cause summary headline diagnosis remedy classifier_optimal
+        multipliers_valid kkt_violation tol objective objective_bounds duality_gap w_error_bound
+        b b_bounds margin support_vectors slack training_accuracy findings notes problem source
+        parts name feature_names command format_version kind evidence raise_if_failed to_json
+        to_html save_case repair proven_predictions""",
     "Result.problem": """rows features classes C kernel loss intercept intercept_scaling weighted
         kind epsilon nu""",
     "Result.support_vectors": "free bounded",

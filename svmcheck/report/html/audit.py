@@ -1,35 +1,22 @@
-"""The report of an audit, binary or multiclass, and that of the demo."""
+"""The report of an audit, binary or multiclass, that of the demo, and the view in a notebook."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from svmcheck.auditing.demo import Demo
 from svmcheck.auditing.parts.multiclass import badness
-from svmcheck.auditing.result import Result
-from svmcheck.report.html import audit_plots, figures
-from svmcheck.report.html.fit_plot import fit_plot
-from svmcheck.report.html.kkt_plot import kkt_plot, offenders
-from svmcheck.report.html.opening import opening_of
-from svmcheck.report.html.page import render
+from svmcheck.auditing.result import Finding, Result
+from svmcheck.report.html.page import number, render
+from svmcheck.wording import percent
 
 _GRID_CLASSES = 40
 _DETAILED_PARTS = 100  # the worst; each of the others gets one line
-
-_HELPERS = {
-    "opening_of": opening_of,
-    "gauge_of": figures.gauge_of,
-    "bars_of": figures.bars_of,
-    "facts_of": figures.facts_of,
-    "objective_remark": figures.objective_remark,
-    "data_plot": audit_plots.data_plot,
-    "histogram_plot": audit_plots.histogram_plot,
-    "spectrum_plot": audit_plots.spectrum_plot,
-    "spectrum_range": audit_plots.spectrum_range,
-    "fit_plot": fit_plot,
-    "kkt_plot": kkt_plot,
-    "offenders": offenders,
-}
+_DECADES = 6  # of a gauge, on each side of the tolerance; the template labels its ends
+_ANSWERS = {True: "yes", False: "no", None: "not known"}
 
 
 @dataclass(frozen=True)
@@ -38,6 +25,20 @@ class Pair:
 
     result: Result
     anchor: str
+
+
+class Gauge(NamedTuple):
+    position: float
+    """In percent of the scale, whose middle is the tolerance."""
+    ratio: str
+
+
+class Bar(NamedTuple):
+    name: str
+    value: float
+    length: float
+    """In percent of the longest."""
+    own: bool
 
 
 def audit_page(result: Result) -> str:
@@ -50,13 +51,31 @@ def audit_page(result: Result) -> str:
         grid=_grid(record.problem.classes, pairs),
         pairs=sorted(pairs, key=lambda pair: badness(pair.result), reverse=True),
         detailed=_DETAILED_PARTS,
-        **_HELPERS,
+        **_helpers(),
     )
 
 
 def demo_page(demo: Demo) -> str:
     audits = list(zip(demo.introductions, (r._saved for r in demo.results), strict=True))
-    return render("demo.html", audits=audits, **_HELPERS)
+    return render("demo.html", audits=audits, **_helpers())
+
+
+def notebook_view(result: Result) -> str:
+    """It has no plots, and no style sheet, which could reach the rest of the notebook."""
+    return render("notebook.html", result=result)
+
+
+def _helpers() -> dict[str, Any]:
+    """What audit_sections.html calls. Matplotlib loads here, so a notebook does not wait for it."""
+    from svmcheck.report.html import audit_plots
+
+    return {
+        "plots": audit_plots,
+        "gauge_of": _gauge_of,
+        "bars_of": _bars_of,
+        "facts_of": _facts_of,
+        "objective_remark": _objective_remark,
+    }
 
 
 def _grid(classes: Sequence[Any], pairs: list[Pair]) -> list[tuple[Any, list[Pair | None]]]:
@@ -84,3 +103,72 @@ def _python_call(result: Result) -> str:
             settings.append(f"intercept_scaling={problem.intercept_scaling!r}")
     weights = "  # and the same sample_weight and class_weight" * problem.weighted
     return f"svmcheck.audit(model, X, y, {', '.join(settings)}, tol={result.tol!r}){weights}"
+
+
+def _gauge_of(finding: Finding) -> Gauge | None:
+    value, tolerance = finding.value, finding.tolerance
+    if value is None or not tolerance or math.isnan(ratio := value / tolerance):
+        return None
+    decades = np.clip(math.log10(ratio) if ratio > 0 else -math.inf, -_DECADES, _DECADES)
+    return Gauge(round(50 + 47 * float(decades) / _DECADES, 1), number(ratio, 2))
+
+
+def _bars_of(result: Result) -> list[Bar]:
+    """The model's objective and the bounds on the optimum, where there is an optimum."""
+    low, high = result.objective_bounds
+    rows = [] if result.objective is None else [("This model", result.objective, True)]
+    if math.isfinite(low):
+        rows += [("The optimum is at most", high, False), ("and at least", low, False)]
+    longest = max((abs(value) for _, value, _ in rows if 0 < abs(value) < math.inf), default=1.0)
+    return [
+        Bar(name, value, round(100 * min(abs(value) / longest, 1), 2) if abs(value) > 0 else 0, own)
+        for name, value, own in rows
+    ]
+
+
+def _objective_remark(result: Result) -> str:
+    low, _ = result.objective_bounds
+    if low == math.inf:
+        return "There is no optimum: no function meets the hard margin."
+    if not math.isfinite(low):
+        return "The optimum is unknown: no bound on it could be proven."
+    hard = " The model's objective counts no missed margin, so it can lie below them."
+    summed = " Each figure is the sum over the binary problems."
+    return (
+        "The bounds hold with every rounding error counted against them."
+        + hard * (result.problem.C is None and result.verdict != "pass")
+        + summed * bool(result.parts)
+    )
+
+
+def _facts_of(result: Result) -> Iterator[tuple[str, str]]:
+    yield (
+        f"{'Classifier' if result.problem.classes else 'Function'} optimal",
+        _ANSWERS[result.classifier_optimal],
+    )
+    if result.kkt_violation is not None:
+        yield "Multipliers valid", _ANSWERS[result.multipliers_valid]
+        yield "KKT violation", number(result.kkt_violation)
+    if result.duality_gap is not None:
+        yield "Relative duality gap", number(result.duality_gap)
+    if result.w_error_bound is not None:
+        yield "‖w − w*‖", f"at most {number(result.w_error_bound)}"
+    if result.b is not None:
+        yield "Intercept b", number(result.b, 6)
+    if result.b_bounds is not None:
+        low, high = (number(bound, 6) for bound in result.b_bounds)
+        yield "Every optimal b", low if low == high else f"from {low} to {high}"
+    if result.margin is not None:
+        yield "Margin 1/‖w‖", number(result.margin)
+    yield from _row_facts(result)
+
+
+def _row_facts(result: Result) -> Iterator[tuple[str, str]]:
+    if (vectors := result.support_vectors) is not None:
+        yield "Support vectors", f"{len(vectors.free):,} free, {len(vectors.bounded):,} bounded"
+    if result.slack is not None:
+        with np.errstate(all="ignore"):
+            total, most = number(result.slack.sum()), number(result.slack.max())
+        yield "Slack", f"{total} in all, {most} at most"
+    if result.training_accuracy is not None:
+        yield "Training accuracy", percent(result.training_accuracy, 4)

@@ -11,6 +11,7 @@ from svmcheck.model.arrays import Dense
 from svmcheck.records.evidence import Eigenvalues, Histogram, Pictures
 from svmcheck.records.grid import FAR
 from svmcheck.report.html.dataset import Decision, draw_data, feature_names, side_names
+from svmcheck.report.html.page import number, power_of_ten
 from svmcheck.report.html.plot import (
     COLOURS,
     Key,
@@ -22,7 +23,6 @@ from svmcheck.report.html.plot import (
     plotting,
     points,
 )
-from svmcheck.report.html.text import number, power_of_ten
 from svmcheck.wording import count
 
 _TALL_BIN = 150  # past this count a single row would not show on a linear scale

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from svmcheck.auditing.result import ProblemSummary
 from svmcheck.model.arrays import Dense, Vector
 from svmcheck.records.grid import grid_over
+from svmcheck.report.html.page import label, shortened
 from svmcheck.report.html.plot import (
     COLOURS,
     Key,
@@ -23,7 +24,6 @@ from svmcheck.report.html.plot import (
     points,
     score_levels,
 )
-from svmcheck.report.html.text import label, shortened
 from svmcheck.wording import count
 
 _FEW_ROWS, _MANY_ROWS = 20, 150  # the first get larger marks, the second smaller and fainter ones

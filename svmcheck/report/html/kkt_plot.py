@@ -10,6 +10,7 @@ from svmcheck.auditing.result import ProblemSummary, Result
 from svmcheck.model.arrays import Vector
 from svmcheck.records.evidence import Pictures
 from svmcheck.report.html.dataset import class_points, side_names
+from svmcheck.report.html.page import number, power_of_ten
 from svmcheck.report.html.plot import (
     COLOURS,
     Key,
@@ -20,7 +21,6 @@ from svmcheck.report.html.plot import (
     plotting,
     points,
 )
-from svmcheck.report.html.text import number, power_of_ten
 from svmcheck.wording import count
 
 _SMALL_SHARE = 0.25  # where no α reaches this share of C, the axis stops short of C

@@ -1,8 +1,8 @@
 """The table for choosing C with its curves, and a single leave-one-out count."""
 
 import math
-import re
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,11 +15,10 @@ from svmcheck.loo.record import RULE, LeaveOneOut
 from svmcheck.model.kernel import settings_of
 from svmcheck.records.loo import ChoiceResult
 from svmcheck.report import loo_table
-from svmcheck.report.html.page import render
+from svmcheck.report.html.page import number, render
 from svmcheck.report.html.plot import COLOURS, Key, Plot, finished, name_axes, plotting, points
-from svmcheck.report.html.text import number
 
-_LABELLED_PRICES = 7
+_MOST_LABELS = 7
 _CURVES = (
     (Key("circle", "ink", "leave-one-out"), "solid"),
     (Key("square", "positive", f"{FOLDS}-fold"), "dashed"),
@@ -33,7 +32,7 @@ def choice_page(result: ChoiceResult) -> str:
     return render(
         "loo.html",
         result=result,
-        headline=re.sub(r"\binf\b", "∞", loo_table.headline(choice)),
+        headline=loo_table.headline(choice, partial(number, digits=6)),
         problem=_problem(choice),
         headings=loo_table.HEADINGS,
         rows=[(trial, loo_table.cells(trial)) for trial in choice.trials],
@@ -68,7 +67,7 @@ def _problem(choice: Choice) -> ProblemSummary:
 def _curves(trials: list[Trial], best: Trial, curves: int) -> Plot:
     rates = np.array([_rates(trial) for trial in trials]).T
     with plotting() as axes:
-        across, keys = _price_axis(axes, [trial.C for trial in trials]), []
+        across, keys = _axis_of_C(axes, [trial.C for trial in trials]), []
         for (key, dashes), rate in zip(_CURVES[:curves], rates, strict=False):
             axes.plot(across, rate, color=COLOURS[key.colour], linestyle=dashes, linewidth=1)
             keys += points(axes, across, rate, key, clip_on=False)
@@ -91,16 +90,16 @@ def _rates(trial: Trial) -> tuple[float, float, float]:
     return loo.error_rate, folds.errors / loo.n, loo.support_vector_rate
 
 
-def _price_axis(axes: Axes, prices: Sequence[float]) -> np.ndarray:
+def _axis_of_C(axes: Axes, values: Sequence[float]) -> np.ndarray:
     """Where each C goes on a log scale, with the hard margin one step past the last."""
-    logs = np.log10(prices)
+    logs = np.log10(values)
     finite = logs[np.isfinite(logs)] if np.isfinite(logs).any() else np.zeros(1)
-    step = float(np.ptp(finite)) / (_LABELLED_PRICES - 2) or 1.0
+    step = float(np.ptp(finite)) / (_MOST_LABELS - 2) or 1.0
     across = np.where(np.isfinite(logs), logs, finite.max() + step)
-    gap = float(np.ptp(across)) / _LABELLED_PRICES
+    gap = float(np.ptp(across)) / _MOST_LABELS
     labelled = [0]
-    for index in range(1, len(prices)):
+    for index in range(1, len(values)):
         if across[index] - across[labelled[-1]] >= gap:
             labelled.append(index)
-    axes.set_xticks(across[labelled], [number(prices[index]) for index in labelled])
+    axes.set_xticks(across[labelled], [number(values[index]) for index in labelled])
     return across

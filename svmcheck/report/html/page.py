@@ -1,23 +1,18 @@
-"""Fill a template."""
+"""Fill a template, and write numbers and users' text as a page shows them."""
 
-from collections.abc import Callable
+import math
+import re
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from svmcheck import wording
 from svmcheck.report.html.svg import with_unique_ids
-from svmcheck.report.html.text import label, number, printable
 from svmcheck.wording import count, percent
 
-FILTERS: dict[str, Callable[..., str]] = {
-    "number": number,  # value | number(digits)
-    "percent": percent,  # share | percent(digits)
-    "counted": count,  # n | counted("row")
-    "thousands": "{:,}".format,
-    "label": label,
-}
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def render(template: str, **context: Any) -> str:
@@ -35,9 +30,53 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(FILTERS)
+    environment.filters.update(
+        number=number, percent=percent, counted=count, thousands="{:,}".format, label=label
+    )
     return environment
 
 
 def _shown(value: Any) -> Any:
     return value if isinstance(value, Markup) else printable(str(value))
+
+
+def printable(text: str) -> str:
+    """Spell out what HTML cannot hold, or what would reorder its neighbours."""
+    return wording.escaped(text, "\n\t\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}")
+
+
+def shortened(text: str, most: int = 32) -> str:
+    """One line of at most so many characters, for an axis or a key."""
+    line = " ".join(printable(text).split())
+    return line if len(line) <= most else line[: most - 1] + "…"
+
+
+def label(value: object) -> str:
+    """A class label as its owner would write it.
+
+    >>> label(-1.0), label("1.0")
+    ('−1', '1.0')
+    """
+    return value if isinstance(value, str) else str(value).removesuffix(".0").replace("-", "−")
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """The terminal's digits, with a true minus sign and a short exponent.
+
+    >>> number(-0.000012345), number(math.inf), number(None)
+    ('−1.23e−5', '∞', '–')
+    """
+    if value is None or math.isnan(value):
+        return "–" if value is None else "NaN"
+    text = wording.number(value, digits).replace("inf", "∞")
+    return re.sub(r"e\+?(-?)0*", r"e\1", text).replace("-", "−")
+
+
+def power_of_ten(exponent: int) -> str:
+    """
+    >>> [power_of_ten(k) for k in (-6, -2, 0, 3)]
+    ['10⁻⁶', '0.01', '1', '1,000']
+    """
+    if -2 <= exponent <= 3:
+        return number(10.0**exponent)
+    return "10" + str(exponent).translate(_SUPERSCRIPTS)

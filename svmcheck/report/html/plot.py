@@ -27,9 +27,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from svmcheck.records.grid import FAR
+from svmcheck.report.html.page import power_of_ten, printable, shortened
 from svmcheck.report.html.svg import COLOURS as COLOURS
 from svmcheck.report.html.svg import inline
-from svmcheck.report.html.text import power_of_ten, printable, shortened
 
 WIDTH = 3.8  # inches
 

@@ -1,11 +1,13 @@
-"""A result on the terminal: the verdict first, then any parts, the findings and the figures."""
+"""An audit on the terminal: the verdict first, then any parts, the findings and the figures."""
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from rich import box
-from rich.console import Group, RenderableType
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
@@ -14,11 +16,20 @@ from svmcheck.auditing.demo import Demo
 from svmcheck.auditing.parts.multiclass import badness, part_name
 from svmcheck.auditing.result import Finding, ProblemSummary, Result
 from svmcheck.report.terminal.console import fact_table, plain, status_text, verdict_line
-from svmcheck.report.terminal.pairs import PairsOverview
 from svmcheck.wording import count, label_text, number, percent
 
 _NOTES_SHOWN = 10
 """Each pair of a multiclass model can add a note of its own."""
+
+_GRID_CLASSES = 20
+"""The most classes in a grid, which has a line for each: a screenful."""
+
+_LISTED_PAIRS = 10
+"""The most pairs in the list. Up to five classes it holds them all, and there is no grid."""
+
+_GAP = 2
+
+_MARKS = {"pass": "ok", "fail": "FAIL", "inconclusive": "?"}
 
 
 def render(result: Result) -> Group:
@@ -44,7 +55,7 @@ def _evidence(result: Result) -> list[RenderableType]:
         return [_findings(result.findings)]
     worst = max(result.parts, key=badness)
     title = plain(f"Findings for the worst part, {part_name(worst)}", "bold")
-    return ["", PairsOverview(result), "", title, _findings(worst.findings)]
+    return ["", _PartsOverview(result), "", title, _findings(worst.findings)]
 
 
 def _findings(findings: tuple[Finding, ...]) -> Table:
@@ -119,3 +130,64 @@ def _optimum(low: float, high: float) -> str:
         return f"at least {number(low, 6)}"
     same = number(low, 6) == number(high, 6)
     return number(low, 6) if same else f"between {number(low, 6)} and {number(high, 6)}"
+
+
+@dataclass(frozen=True)
+class _PartsOverview:
+    """The parts' verdicts: a grid if the terminal is wide enough, and a list of the worst."""
+
+    result: Result
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        parts = self.result.parts
+        ranked = sorted(parts, key=badness, reverse=True)
+        if len(parts) > _LISTED_PAIRS and (grid := _grid(self.result, options.max_width)):
+            yield grid
+            ranked = [part for part in ranked if part.verdict != "pass"]
+            if any(part.verdict == "inconclusive" for part in ranked):
+                yield plain(f"{_MARKS['inconclusive']} is inconclusive.", "dim")
+            if not ranked:
+                return
+            yield ""
+        yield _list(ranked[:_LISTED_PAIRS])
+        if rest := ranked[_LISTED_PAIRS:]:
+            passing = sum(part.verdict == "pass" for part in rest)
+            tail = f", {passing:,} of them passing" * bool(passing)
+            yield plain(f"The JSON has {count(len(rest), 'more part')}{tail}.", "dim")
+
+
+def _grid(result: Result, width: int) -> Table | None:
+    """The upper triangle of verdicts, or None if it would not fit."""
+    classes = result.problem.classes
+    if len(classes) > _GRID_CLASSES or any(part.name for part in result.parts):
+        return None
+    marks = {part.problem.classes: _mark(part) for part in result.parts}
+    lines = [[Text(), *map(_heading, classes[1:])]]
+    for row in classes[:-1]:
+        lines.append([_heading(row), *(marks.get((row, column), Text()) for column in classes[1:])])
+    widths = [max(cell_len(cell.plain) for cell in column) for column in zip(*lines, strict=True)]
+    if sum(widths) + _GAP * (len(widths) - 1) > width:
+        return None
+    table = Table.grid(padding=(0, _GAP))
+    for line in lines:
+        table.add_row(*line)
+    return table
+
+
+def _heading(label: object) -> Text:
+    return plain(label if isinstance(label, str) else label_text(label), "bold")
+
+
+def _mark(part: Result) -> Text:
+    return Text(_MARKS[part.verdict], status_text(part.verdict).style)
+
+
+def _list(parts: list[Result]) -> Table:
+    table = Table(box=None, pad_edge=False)
+    table.add_column("part", overflow="fold")
+    for name in ("verdict", "KKT violation", "cause"):
+        table.add_column(name, no_wrap=True)
+    for part in parts:
+        violation = "" if part.kkt_violation is None else number(part.kkt_violation, 2)
+        table.add_row(plain(part_name(part)), status_text(part.verdict), violation, part.cause)
+    return table

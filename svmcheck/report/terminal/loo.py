@@ -17,7 +17,7 @@ from svmcheck.report.terminal.console import fact_table, plain
 def render_choice(choice: Choice, data: str, notes: list[str]) -> Group:
     remarks = [*notes, *loo_table.remarks(choice)]
     return Group(
-        plain(loo_table.headline(choice), "bold"),
+        plain(f"{loo_table.headline(choice)}.", "bold"),
         _table(choice),
         _facts(choice, data),
         *(plain(f"Note: {remark}") for remark in remarks),
@@ -30,7 +30,7 @@ def _table(choice: Choice) -> Table:
         table.add_column(heading, justify="right", overflow="fold")
     for trial in choice.trials:
         best = trial is choice.best and len(choice.trials) > 1
-        cells = (loo_table.price(trial.C), *loo_table.cells(trial), "best" * best)
+        cells = (loo_table.text_of_C(trial.C), *loo_table.cells(trial), "best" * best)
         table.add_row(*cells, style="bold" if best else None)
     return table
 

@@ -1,3 +1,4 @@
+import html
 import json
 import math
 import pickle
@@ -44,11 +45,13 @@ def test_the_worst_rows_are_those_of_the_findings(open_report, name):
     assert read(rows[0][-1]) == near(result.kkt_violation)
 
 
-def test_the_first_screen_of_a_phone_says_what_is_wrong(open_report):
-    result, tab = result_named("fail"), open_report(page_named("fail"))
-    text = tab.inner_text("main")
-    assert tab.inner_text("h1") == "This model is not the solution of its problem"
-    assert [text.count(part) for part in (result.cause, result.diagnosis, result.remedy)] == [1] * 3
+@pytest.mark.parametrize("headline", ["It is wrong: by 0.7. Take care.", None])
+def test_the_first_screen_of_a_phone_says_once_what_is_wrong(open_report, headline):
+    result = replace(result_named("fail"), headline=headline)
+    tab = open_report(page_of(result))
+    assert tab.inner_text(".lead") == (headline or result.summary)
+    for text in (tab.inner_text("main"), html.unescape(result._repr_html_())):
+        assert [text.count(p) for p in (result.cause, result.diagnosis, result.remedy)] == [1] * 3
     formula = tab.locator(".formula").last.bounding_box()
     assert formula["y"] + formula["height"] < tab.viewport_size["height"]
 
@@ -65,6 +68,13 @@ def test_the_first_screen_of_a_phone_says_what_is_wrong(open_report):
 def test_the_formula_is_that_of_the_problem(open_report, name, formula):
     parts = open_report(page_named(name)).locator(".formula").all_text_contents()
     assert "".join("".join(parts).split()).startswith(formula)
+
+
+def test_the_footer_has_the_hashes_of_the_data_and_of_the_model(open_report):
+    saved = pickle.loads(pickle.dumps(result_named("nan")))
+    evidence = replace(saved.evidence, data_hash="d" * 64, model_hash="e" * 64)
+    footer = open_report(page_of(replace(saved, evidence=evidence))).inner_text("footer")
+    assert f"Data {'d' * 64} Model {'e' * 64}" in " ".join(footer.split())
 
 
 def test_users_text_stays_text(open_report):

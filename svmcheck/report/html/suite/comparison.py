@@ -1,17 +1,18 @@
-"""An example in numbers: the data, and what was expected beside what came back."""
+"""An example in numbers: the data, and what was expected beside what came back.
+
+A returned number that differs from the expected one need not be wrong, since optima can tie.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from svmcheck.model.arrays import Vector, dense
+from svmcheck.model.arrays import Mask, Vector, dense
 from svmcheck.model.solution import has_coefficients
-from svmcheck.report.html.suite import mistakes
-from svmcheck.report.html.suite.answers import returned_of
-from svmcheck.report.html.suite.example import Example, floats
-from svmcheck.report.html.suite.marks import class_name
-from svmcheck.report.html.text import number
+from svmcheck.report.html.page import number
+from svmcheck.report.html.suite.example import Example, floats, returned_of
+from svmcheck.report.html.suite.views import class_name
 from svmcheck.testing.suite.records import Model
 
 _DIGITS = 5
@@ -70,7 +71,7 @@ def _multipliers(example: Example, expected: Model | None, returned: Model) -> T
     alpha = None if returned.alpha is None else example.solution.alpha
     wrong = None if alpha is None else ~np.isfinite(alpha)
     if alpha is not None and expected is not None:
-        wrong = mistakes.wrong_alpha(example, expected, alpha)
+        wrong = _wrong_alpha(example, expected, alpha)
     best = None if expected is None or expected.alpha is None else floats(expected.alpha)
     return Table("Multipliers α", "row", _lines(_texts(best), _texts(alpha), wrong))
 
@@ -81,7 +82,7 @@ def _scores(example: Example, expected: Model | None, returned: Model) -> Table:
     scores = answer.scores if answer is not None and given else None
     wrong = None if scores is None else ~np.isfinite(scores)
     if scores is not None and expected is not None:
-        wrong = mistakes.wrong_scores(example, expected, scores, labels_only)
+        wrong = _wrong_scores(example, expected, scores, labels_only)
     elif scores is not None and example.failure.kind == "not_refused":
         wrong = ~(example.problem.y * scores >= 1 - example.tol)
     best = None if expected is None else _cleaned(floats(expected.scores))
@@ -98,17 +99,17 @@ def _totals(example: Example, expected: Model | None, returned: Model) -> Iterat
     if w is not None and given.w is None:  # a sum of ours, with our rounding
         w = np.where(np.abs(w) * np.abs(dense(example.problem.X)).max() < _ROUNDING, 0.0, w)
     if best.w is not None or w is not None:
-        wrong = w is not None and best.w is not None and mistakes.wrong_w(example, best, w)
+        wrong = w is not None and best.w is not None and _wrong_w(example, best, w)
         right = None if best.w is None else _vector(floats(best.w))
         yield Line("w", right, None if w is None else _vector(w), wrong)
     b = given.b if returned.b is None else returned.b
     if best.b is not None or b is not None:
-        wrong = b is not None and best.b is not None and mistakes.wrong_b(example, best, b)
+        wrong = b is not None and best.b is not None and _wrong_b(example, best, b)
         yield Line("b", _intercept(best), None if b is None else _text(_cleaned(b)), wrong)
     right, got = (None if m.objective is None else _text(m.objective) for m in (best, returned))
     if right or got:
         value = returned.objective
-        wrong = bool(right) and value is not None and mistakes.wrong_objective(example, best, value)
+        wrong = bool(right) and value is not None and _wrong_objective(example, best, value)
         yield Line("objective", right, got, wrong)
 
 
@@ -122,8 +123,8 @@ def _notes(example: Example, tables: list[Table], shown: int) -> Iterator[str]:
         beyond = "is off by more than the tolerance" if expected else "misses the margin"
         yield f"A cross marks a number that {beyond}, or is not finite."
     if expected is not None and given.alpha is not None:
-        differs = mistakes.differing_alpha(example, expected, given.alpha).any()
-        if differs and not mistakes.wrong_alpha(example, expected, given.alpha).any():
+        differs = _differing_alpha(example, expected, given.alpha).any()
+        if differs and not _wrong_alpha(example, expected, given.alpha).any():
             yield "The returned α differs from the expected one, but is optimal too."
     derived = [k for k in ("w", "b") if vars(given)[k] is None and vars(returned)[k] is not None]
     if derived:
@@ -171,3 +172,64 @@ def _texts(values: Vector | None, missing: str = "NaN") -> list[str] | None:
 def _text(value: Vector | float, digits: int = _DIGITS) -> str:
     """No comma groups the digits, since commas part the entries of a vector."""
     return number(float(value), digits).replace(",", "")
+
+
+def _wrong_alpha(example: Example, expected: Model, alpha: Vector) -> Mask:
+    differs = _differing_alpha(example, expected, alpha)
+    return differs & (not _is_another_optimum(example, floats(expected.alpha), alpha))
+
+
+def _differing_alpha(example: Example, expected: Model, alpha: Vector) -> Mask:
+    best = floats(expected.alpha)
+    return _outside(alpha, best, best, example.tol * best.max())
+
+
+def _wrong_scores(example: Example, expected: Model, scores: Vector, labels_only: bool) -> Mask:
+    """Those that no optimal b gives."""
+    low, high = (floats(expected.scores) + end - floats(expected.b) for end in _interval(expected))
+    if labels_only:
+        return _outside(scores, np.sign(low - example.tol), np.sign(high + example.tol), 0)
+    return _outside(scores, low, high, example.tol * np.maximum(np.abs(floats(expected.scores)), 1))
+
+
+def _wrong_w(example: Example, expected: Model, w: Vector) -> bool:
+    """Where the optimal w is 0, the measure is how far w moves a score."""
+    best, reach = floats(expected.w), np.linalg.norm(np.ptp(dense(example.problem.X), axis=0))
+    size = float(np.linalg.norm(best))
+    size = size if size * reach > example.tol else 1 / (float(reach) or 1)
+    return not np.linalg.norm(w - best) <= example.tol * size
+
+
+def _wrong_b(example: Example, expected: Model, b: float) -> bool:
+    low, high = _interval(expected)
+    return bool(_outside(floats(b), low, high, example.tol))
+
+
+def _wrong_objective(example: Example, expected: Model, objective: float) -> bool:
+    best = floats(expected.objective)
+    return bool(_outside(floats(objective), best, best, example.tol * best))
+
+
+def _interval(expected: Model) -> Vector:
+    return floats(expected.b_interval or (expected.b, expected.b))
+
+
+def _outside(values: Vector, low: Vector, high: Vector, slack: Vector | float) -> Mask:
+    """NaN is outside of everything."""
+    return ~((low - slack <= values) & (values <= high + slack))
+
+
+def _is_another_optimum(example: Example, best: Vector, alpha: Vector) -> bool:
+    """A feasible α with the optimum's w and the optimum's sum has its dual objective too."""
+    problem, tol = example.problem, example.tol
+    if problem.loss != "hinge":  # its dual is strictly concave
+        return False
+    K, change = problem.kernel(problem.X, problem.X), (alpha - best) * problem.y
+    bounds, signed = np.nan_to_num(problem.C * problem.sample_weight), best * problem.y
+    balance = change.sum() * (problem.intercept != "none")
+    return bool(
+        not _outside(alpha, np.zeros_like(alpha), bounds, tol * best.max()).any()
+        and max(abs(balance), abs(alpha.sum() - best.sum())) <= tol * best.max()
+        and change @ K @ change
+        <= tol**2 * max(float(signed @ K @ signed), tol**2 * float(best.sum()))
+    )

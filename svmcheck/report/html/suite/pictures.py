@@ -7,11 +7,16 @@ import numpy as np
 
 from svmcheck.model.arrays import dense
 from svmcheck.report.html.plot import Key, Plot, bounded, finished, plotting
-from svmcheck.report.html.suite.answers import Answer, optimum_of, returned_of
-from svmcheck.report.html.suite.example import Example
-from svmcheck.report.html.suite.frame import frame_of
-from svmcheck.report.html.suite.marks import NUMBERED_ROWS, copies
-from svmcheck.report.html.suite.views import Scene, in_a_plane, on_a_line, row_by_row
+from svmcheck.report.html.suite.example import Answer, Example, optimum_of, returned_of
+from svmcheck.report.html.suite.views import (
+    NUMBERED_ROWS,
+    Scene,
+    copies,
+    frame_of,
+    in_a_plane,
+    on_a_line,
+    row_by_row,
+)
 from svmcheck.wording import count
 
 View = Callable[..., list[Key]]

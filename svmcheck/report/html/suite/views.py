@@ -1,5 +1,11 @@
-"""Three ways to draw an answer on its data: on a line, in a plane, and row by row."""
+"""The line or plane in which an example is drawn.
 
+Three ways to draw an answer on its data: on a line, in a plane, and row by row.
+
+The rows of an example as marks: their classes, numbers and weights, and which coincide.
+"""
+
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,9 +13,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from svmcheck.model.arrays import Dense, Vector, dense
+from svmcheck.model.arrays import Dense, Mask, Vector, dense
 from svmcheck.model.problem import Problem
-from svmcheck.records.grid import nodes
+from svmcheck.records.grid import LEAST_WINDOW, nodes
+from svmcheck.report.html.page import label, number, shortened
 from svmcheck.report.html.plot import (
     COLOURS,
     Key,
@@ -20,15 +27,45 @@ from svmcheck.report.html.plot import (
     points,
     score_levels,
 )
-from svmcheck.report.html.suite.answers import Answer, sampled_rows
-from svmcheck.report.html.suite.frame import ASPECT, Frame, window_of
-from svmcheck.report.html.suite.marks import NUMBERED_ROWS, mark_rows, number_rows, row_name
+from svmcheck.report.html.suite.example import Answer, sampled_rows
 
+_FLAT = 1e-9  # of the rows' extent
+_BORDER = 0.24  # room for the rows' numbers, and for the margins
+_SQUARE = 8  # features whose ranges are within this factor get one scale
+ASPECT = 1.3  # of the window in the plane
 _TICKS = {1: 121, 2: 45}
 _TALLEST = 12  # on a longer axis the labels ±1 would run together
 _ZERO_WIDTH = 0.6
 _DASHES = (0, (4, 2))
 _MARGINS = Key("dotted", "muted", "margins: f = ±1")
+NUMBERED_ROWS = 16  # past this, only coinciding rows are numbered
+_NEAR = (0.07, 0.07)  # of the window: the numbers of closer rows would overlap
+_LONGEST = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """The point with coordinates c is origin + c·basis.
+
+    Attributes:
+        exact: Whether every row lies in the frame, and is not merely projected onto it.
+    """
+
+    origin: Dense
+    basis: Dense
+    names: tuple[str, ...]
+    exact: bool
+
+    @property
+    def whole(self) -> bool:
+        """Whether the frame is the whole space of the features."""
+        return len(self.basis) == len(self.origin)
+
+    def placed(self, rows: Dense) -> Dense:
+        return (rows - self.origin) @ self.basis.T
+
+    def lifted(self, coordinates: Dense) -> Dense:
+        return self.origin + coordinates @ self.basis
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +83,31 @@ class Scene:
     @property
     def coordinates(self) -> Dense:
         return self.frame.placed(dense(self.problem.X))
+
+
+def frame_of(X: Dense) -> Frame:
+    """The features themselves, if there are one or two. Any three rows also lie in a plane."""
+    if (d := X.shape[1]) <= 2:
+        names = ("x",) if d == 1 else ("first feature", "second feature")
+        return Frame(np.zeros(d), np.eye(d), names, exact=True)
+    _, sizes, directions = np.linalg.svd(X - X[0], full_matrices=False)
+    rank = int((sizes > _FLAT * sizes[0]).sum())
+    if rank <= 1:
+        return Frame(X[0], directions[:1], ("along the line through the rows",), exact=True)
+    return Frame(X[0], directions[:2], ("first direction", "second direction"), rank == 2)
+
+
+def window_of(coordinates: Dense) -> Dense:
+    """The low and the high end of each axis."""
+    low, high = coordinates.min(axis=0), coordinates.max(axis=0)
+    centre, spans = low / 2 + high / 2, high - low
+    widest = spans.max() or np.abs(centre).max() or 1.0
+    spans = np.where(spans > 0, spans, widest)
+    if len(spans) == 2 and spans.min() * _SQUARE > widest:
+        shape = np.array([ASPECT, 1])
+        spans = shape * (((high - low) / shape).max() or widest)
+    half = np.maximum(spans * (0.5 + _BORDER), LEAST_WINDOW * np.abs(centre))
+    return np.column_stack([centre - half, centre + half])
 
 
 def on_a_line(axes: Axes, scene: Scene, answer: Answer | None, other: Answer | None) -> list[Key]:
@@ -176,3 +238,64 @@ def _samples_in_a_plane(axes: Axes, scene: Scene, answer: Answer) -> list[Key]:
             axes, *columns(at[values < 0]), below, markersize=3.8, markeredgewidth=0.8, zorder=6
         ),
     ]
+
+
+def mark_rows(axes: Axes, problem: Problem, at: Dense, support: Mask | None) -> list[Key]:
+    """A triangle is small enough to sit inside a circle, so that both show at one point."""
+    scale, positive = 1.0 if len(at) <= NUMBERED_ROWS else 0.6, problem.y > 0
+    first, second = (f"class {shortened(class_name(name))}" for name in problem.classes)
+    below, above = Key("circle", "negative", first), Key("triangle", "positive", second)
+    shared = (at[:, None] == at[positive]).all(axis=2).any(axis=1) & ~positive
+    points(axes, *columns(at[~positive]), below, markersize=7.5 * scale, zorder=4)
+    points(axes, *columns(at[shared]), below, markersize=12 * scale, zorder=4)
+    edge: dict[str, Any] = {"markeredgecolor": COLOURS["paper"], "markeredgewidth": 0.7}
+    points(axes, *columns(at[positive]), above, markersize=9 * scale, zorder=5, **edge)
+    ringed = at[:0] if support is None else at[support]
+    ring = Key("ring", "muted", "α > 0")
+    return [above, below, *points(axes, *columns(ringed), ring, markersize=15.5 * scale, zorder=4)]
+
+
+def number_rows(axes: Axes, problem: Problem, at: Dense) -> None:
+    """Call it once the axes have their limits."""
+    limits = np.array([axes.get_xlim(), axes.get_ylim()])
+    shares = (at - limits[:, 0]) / np.ptp(limits, axis=1)
+    groups = [rows for rows in copies(problem, at) if len(rows) > 1 or len(at) <= NUMBERED_ROWS]
+    for row, texts in _crowds(problem, groups[:NUMBERED_ROWS], shares).items():
+        text = shortened(", ".join(texts), _LONGEST)
+        side = "center" if len(text) < 12 or 0.3 < shares[row, 0] < 0.7 else None
+        axes.annotate(
+            text,
+            at[row],
+            xytext=(0, 10),
+            textcoords="offset points",
+            ha=side or ("left" if shares[row, 0] < 0.5 else "right"),
+            fontsize=8.5,
+            zorder=6,
+        )
+
+
+def copies(problem: Problem, at: Dense | None = None) -> list[list[int]]:
+    """The rows, grouped by equal features and, if that is given, by where they are drawn."""
+    X = dense(problem.X)
+    groups: defaultdict[tuple[float, ...], list[int]] = defaultdict(list)
+    for row, features in enumerate((X if at is None else np.hstack([X, at])).tolist()):
+        groups[tuple(features)].append(row)
+    return list(groups.values())
+
+
+def row_name(problem: Problem, row: int) -> str:
+    weight = problem.sample_weight[row]
+    return f"{row}" if weight == 1 else f"{row} (×{number(weight)})"
+
+
+def class_name(name: object) -> str:
+    return "+1" if name == 1 and name is not True else label(name)
+
+
+def _crowds(problem: Problem, groups: list[list[int]], shares: Dense) -> dict[int, list[str]]:
+    crowds: dict[int, list[str]] = {}
+    for rows in groups:
+        near = (row for row in crowds if (np.abs(shares[row] - shares[rows[0]]) < _NEAR).all())
+        text = " & ".join(row_name(problem, row) for row in rows)
+        crowds.setdefault(next(near, rows[0]), []).append(text)
+    return crowds

@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
-from svmcheck.report.html.text import printable
+from svmcheck.report.html.page import printable
 
 _TOKENS = {"mi", "mn", "mo", "mtext", "mspace"}
 _LAYOUTS = {"math", "mrow", "mfrac", "msqrt", "msub", "msup", "msubsup", "munder"}

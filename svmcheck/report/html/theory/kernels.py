@@ -1,4 +1,4 @@
-"""Kernels, and a function that is not one."""
+"""Pictures of kernels, and of a function that is not one."""
 
 from typing import Any
 
@@ -8,8 +8,7 @@ from matplotlib.axes import Axes
 from svmcheck.model.arrays import dense
 from svmcheck.model.problem import changed
 from svmcheck.records.grid import nodes
-from svmcheck.report.html.plot import COLOURS, Key, name_axes, plotting
-from svmcheck.report.html.theory.pictures.canvas import (
+from svmcheck.report.html.canvas import (
     BOUNDARY,
     MARGINS,
     Picture,
@@ -24,6 +23,7 @@ from svmcheck.report.html.theory.pictures.canvas import (
     street,
     stroke,
 )
+from svmcheck.report.html.plot import COLOURS, Key, name_axes, plotting
 from svmcheck.theory.claim import Counterexample
 from svmcheck.theory.scenes import (
     OVERLAPPING,

@@ -11,8 +11,8 @@ from scipy.spatial import ConvexHull
 from svmcheck.model.arrays import dense
 from svmcheck.model.problem import Problem
 from svmcheck.report.html.dataset import class_points
+from svmcheck.report.html.page import number
 from svmcheck.report.html.plot import COLOURS, Key, Plot, columns, finished, name_axes, points
-from svmcheck.report.html.text import number
 
 _DASHES: dict[str, Any] = {"line": "solid", "dashed": (0, (4, 2)), "dotted": "dotted"}
 _GAP = 8  # points between a mark and its note

@@ -1,12 +1,11 @@
-"""`svmcheck test`."""
+"""`svmcheck test` and `claims`, which test a solver and the theory on generated data."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from svmcheck.cli.common import AsJson, Html, command_line, finish, working
-from svmcheck.cli.overlap import require_apart
+from svmcheck.cli.common import AsJson, Html, command_line, finish, require_apart, working
 from svmcheck.model.errors import InputError
 
 
@@ -58,6 +57,7 @@ def suite(
     html: Html = None,
 ) -> None:
     """Test a solver against the theory, on generated data."""
+    from svmcheck.report.saved import page_of
     from svmcheck.report.terminal.suite import render_suite
     from svmcheck.testing.suite.standalone import run_named
 
@@ -77,12 +77,12 @@ def suite(
     with working("Testing the solver"):
         result = run_named(solver, stated, command_line(), cases, case)
 
-    def page() -> str:
-        from svmcheck.report.html.suite.page import render_suite
-
-        return render_suite(result)
-
-    finish(result.verdict, result.to_json() if as_json else render_suite(result), html, page)
+    finish(
+        result.verdict,
+        result.to_json() if as_json else render_suite(result),
+        html,
+        lambda: page_of(result),
+    )
 
 
 def _known_failure(text: str) -> tuple[str, str]:
@@ -90,3 +90,28 @@ def _known_failure(text: str) -> tuple[str, str]:
     if not (pattern and reason):
         raise InputError(f"--known takes PATTERN=REASON, as in '*-wide-*=d > n'; not {text!r:.60}.")
     return pattern, reason
+
+
+def claims(
+    ids: Annotated[
+        list[str] | None,
+        typer.Argument(help="Check only these claims, and show their statements and clauses."),
+    ] = None,
+    profile: Annotated[
+        str, typer.Option(help="standard, or thorough for 50 times the examples.")
+    ] = "standard",
+    seed: Annotated[int, typer.Option(help="The same seed draws the same examples.")] = 0,
+    as_json: AsJson = False,
+    html: Html = None,
+) -> None:
+    """Check the theorems and pitfalls of SVM theory on generated data."""
+    from svmcheck.report.saved import page_of
+    from svmcheck.report.terminal.claims import render_claims
+    from svmcheck.testing.claims.runner import run_claims
+    from svmcheck.theory.catalogue import select
+
+    with working("Checking the theory"):
+        result = run_claims(select(ids or ()), profile, seed)
+    report = result.to_json() if as_json else render_claims(result, detailed=bool(ids))
+
+    finish(result.verdict, report, html, lambda: page_of(result))

@@ -1,4 +1,4 @@
-"""Leave-one-out, and the bounds on it."""
+"""Pictures of leave-one-out, and of the bounds on it."""
 
 import math
 from functools import cache
@@ -9,8 +9,7 @@ from matplotlib.axes import Axes
 
 from svmcheck.arithmetic.rational import rationals
 from svmcheck.model.arrays import dense
-from svmcheck.report.html.plot import COLOURS, Key, columns, log_axis, name_axes, plotting
-from svmcheck.report.html.theory.pictures.canvas import (
+from svmcheck.report.html.canvas import (
     Picture,
     arrow,
     decimal,
@@ -25,6 +24,7 @@ from svmcheck.report.html.theory.pictures.canvas import (
     street,
     stroke,
 )
+from svmcheck.report.html.plot import COLOURS, Key, columns, log_axis, name_axes, plotting
 from svmcheck.testing.claims.records import ErrorCurves
 from svmcheck.theory import programs
 from svmcheck.theory.scenes import (
