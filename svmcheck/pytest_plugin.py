@@ -33,7 +33,7 @@ def pytest_runtest_makereport(
     report = yield
     in_suite = isinstance(item, pytest.Function) and "svmcheck_item" in item.fixturenames
     if in_suite and (call.when == "call" or (call.when == "setup" and report.passed)):
-        from svmcheck.testing.suite.as_test import progress
+        from svmcheck.testing.suite.collection import progress
 
         vars(report)["svmcheck"] = progress(item)
     return report

@@ -59,7 +59,7 @@ def suite(
     """Test a solver against the theory, on generated data."""
     from svmcheck.report.saved import page_of
     from svmcheck.report.terminal.suite import render_suite
-    from svmcheck.testing.suite.standalone import run_named
+    from svmcheck.testing.suite.running import run_named
 
     require_apart([case, Path(solver.partition(":")[0])], [("--html", html)])
     options = {

@@ -1,6 +1,5 @@
 """Leave-one-out errors, certified."""
 
-from svmcheck.loo.count import leave_one_out
-from svmcheck.loo.record import LeaveOneOut
+from svmcheck.loo.count import LeaveOneOut, leave_one_out
 
 __all__ = ["LeaveOneOut", "leave_one_out"]

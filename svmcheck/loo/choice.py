@@ -1,25 +1,60 @@
-"""The table for choosing C."""
+"""Stratified k-fold cross-validation, by the same certified refits and the same tie rule.
+
+The table for choosing C.
+"""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from svmcheck.loo.count import count_errors, refitting
-from svmcheck.loo.cross_validation import FOLDS, CrossValidation, cross_validate
-from svmcheck.loo.record import RULE, LeaveOneOut
+import numpy as np
+
+from svmcheck.arithmetic.form import Form
+from svmcheck.loo.count import RULE, LeaveOneOut, count_errors, refitting
 from svmcheck.loo.refits import Refits
 from svmcheck.model import strict_json
+from svmcheck.model.arrays import Rows
 from svmcheck.model.kernel import settings_of
 from svmcheck.model.problem import Problem, changed
 from svmcheck.model.strict_json import FORMAT_VERSION
 from svmcheck.solvers.errors import NotSeparableError, SolverError
 
+FOLDS = 5
+
+
+class CrossValidation(NamedTuple):
+    errors: int
+    undecided: int
+    """How many of the errors are scores too near 0 for their sign to be proven."""
+
+
+def stratified_folds(form: Form) -> list[Rows]:
+    """Deal out the rows in order, one class after the other. Fewer rows than folds fill fewer."""
+    rows = np.flatnonzero(form.active)
+    dealt = rows[np.argsort(form.y[rows], kind="stable")]
+    return [dealt[first::FOLDS] for first in range(min(FOLDS, len(rows)))]
+
+
+def cross_validate(refits: Refits) -> CrossValidation:
+    form, errors, undecided, fitted = refits.form, 0, 0, []
+    for held_out in stratified_folds(form):
+        classes = np.unique(form.y[np.setdiff1d(np.flatnonzero(form.active), held_out)])
+        if len(classes) == 1:  # the one class that is left is all that can be predicted
+            errors += int(np.sum(form.y[held_out] != classes[0]))
+        else:
+            fitted.append(held_out)
+    for signs, _ in refits.without(fitted, "Cross-validating"):
+        errors += int(np.sum(~(signs.midpoint > 0)))
+        undecided += int(np.isnan(signs.midpoint).sum())
+    return CrossValidation(errors, undecided)
+
+
 _HEADER = ("format_version", "kind")  # a file has these once, not for each trial
 
 
 @dataclass(frozen=True)
-class Trial:
+class Counts:
     """One value of C: its counts, or the refusal that stands in their place."""
 
     C: float
@@ -40,8 +75,8 @@ class Choice:
     """The trials by rising C. The best has the fewest leave-one-out errors, then the least C."""
 
     problem: Problem
-    trials: tuple[Trial, ...]
-    best: Trial
+    trials: tuple[Counts, ...]
+    best: Counts
 
     @property
     def certain(self) -> bool:
@@ -75,16 +110,16 @@ def choose_C(problem: Problem, values: Iterable[float]) -> Choice:
     return Choice(problem, trials, best)
 
 
-def _trial(problem: Problem) -> Trial:
+def _trial(problem: Problem) -> Counts:
     with refitting(problem):
         try:
             refits = Refits(problem)
         except (NotSeparableError, SolverError) as refusal:
-            return Trial(problem.C, refusal=refusal)
-        return Trial(problem.C, count_errors(refits), cross_validate(refits))
+            return Counts(problem.C, refusal=refusal)
+        return Counts(problem.C, count_errors(refits), cross_validate(refits))
 
 
-def _fields(trial: Trial) -> dict[str, Any]:
+def _fields(trial: Counts) -> dict[str, Any]:
     C = None if trial.C == math.inf else trial.C  # as in a case file
     if trial.loo is None or trial.cross_validation is None:
         return {"C": C, "refusal": str(trial.refusal)}

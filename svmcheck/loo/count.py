@@ -1,21 +1,108 @@
-"""`leave_one_out`: the count that n refits would give."""
+"""What `leave_one_out` returns.
+
+`leave_one_out`: the count that n refits would give.
+
+The classical bounds on leave-one-out errors, each only where it is a theorem.
+
+The last row of a class is an error by rule, which no theorem foresees, so each bound counts it.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from svmcheck.loo.bounds import bounds_of
-from svmcheck.loo.limits import PLAIN_ROWS
-from svmcheck.loo.record import LeaveOneOut
+from svmcheck.arithmetic.rounding import largest, roundoff
 from svmcheck.loo.signs import Signs
-from svmcheck.loo.skips import last_of_class
+from svmcheck.loo.skips import Skips, last_of_class
+from svmcheck.loo.tuning import PLAIN_ROWS
+from svmcheck.model import strict_json
 from svmcheck.model.arrays import Mask
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem, form_of
 from svmcheck.model.solution import require_problem
+from svmcheck.model.strict_json import FORMAT_VERSION
 from svmcheck.runtime import parallel
+
+RULE = (
+    "A refit takes the midpoint of its optimal intercepts. A score of exactly 0 is an error, "
+    "and so is the last row of a class."
+)
+
+
+@dataclass(frozen=True)
+class Bound:
+    """An upper bound on the number of errors, for any optimal intercepts, from the full fit alone.
+
+    Attributes:
+        name: ``"support-vectors"``, ``"jaakkola-haussler"``, ``"xi-alpha"``, ``"radius-margin"``
+            or ``"span"``.
+        value: The bound, or None where it is not given.
+        sentence: What it counts, or why it is not given.
+    """
+
+    name: str
+    value: float | None
+    sentence: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeaveOneOut:
+    """What n refits, each without one row, make of the row left out. Rows count from 0.
+
+    Attributes:
+        n: The rows of positive weight. Each counts once, and the others not at all.
+        errors: How many have y·f(x) ≤ 0, with b at the midpoint of the refit's optimal intercepts,
+            or are the last of their class.
+        error_rate: errors / n.
+        error_rows: Which they are.
+        least_errors: The count with the kindest optimal b in each refit, and a zero score right.
+        most_errors: The count with the harshest, and a zero score wrong.
+        undecided_rows: Rows with a score too near 0 for its sign to be proven. Such a score counts
+            as 0, so the true count is from ``errors - len(undecided_rows)`` to ``errors``, and
+            ``least_errors`` and ``most_errors`` still enclose it.
+        refits: How many rows needed a refit, because no proof covered them.
+        exact_refits: How many of those went on to rational arithmetic.
+        support_vectors: #SV, the rows with y·f(x) ≤ 1 for some optimal b. It is never too low: a
+            row within the fit's certified error of its margin is counted.
+        support_vector_rate: #SV / n.
+        bounds: Each `Bound` on ``most_errors``, or the reason that it is not given.
+
+    >>> from svmcheck import Problem, leave_one_out
+    >>> loo = leave_one_out(Problem([[0], [1], [2], [5], [6]], [-1, -1, 1, 1, 1], C=10))
+    >>> print(loo.error_rate, loo.bounds[0].name, loo.bounds[0].value)
+    0.4 support-vectors 2.0
+    """
+
+    format_version: int = FORMAT_VERSION
+    kind: Literal["leave_one_out"] = "leave_one_out"
+    n: int
+    errors: int
+    error_rate: float
+    error_rows: tuple[int, ...]
+    least_errors: int
+    most_errors: int
+    undecided_rows: tuple[int, ...]
+    refits: int
+    exact_refits: int
+    support_vectors: int
+    support_vector_rate: float
+    bounds: tuple[Bound, ...]
+
+    def to_json(self) -> str:
+        """Strict JSON, keyed by the attribute names."""
+        return strict_json.dumps(self)
+
+    def __str__(self) -> str:
+        text = f"Leave-one-out errors: {self.errors:,} of {self.n:,} ({self.error_rate:.1%})"
+        if self.undecided_rows:
+            text += f", with {len(self.undecided_rows):,} undecided"
+        if self.least_errors < self.most_errors:
+            text += f"; from {self.least_errors:,} to {self.most_errors:,} under other tie rules"
+        return f"{text}. Support vectors: {self.support_vectors:,}."
+
 
 if TYPE_CHECKING:
     from svmcheck.loo.refits import Refits
@@ -92,3 +179,76 @@ def count_errors(refits: "Refits") -> LeaveOneOut:
 
 def _rows(mask: Mask) -> tuple[int, ...]:
     return tuple(np.flatnonzero(mask).tolist())
+
+
+_HINGE_AND_FREE = "It is for the hinge loss with a free intercept."
+_UNSTABLE = "those whose α the other free support vectors have no room to take up"
+
+
+def bounds_of(skips: Skips) -> tuple[Bound, ...]:
+    return (
+        _support_vectors(skips),
+        _jaakkola_haussler(skips),
+        _xi_alpha(skips),
+        _radius_margin(skips),
+        _span(skips),
+    )
+
+
+def _all_but(skips: Skips, right: Mask) -> float:
+    return float(np.sum(skips.form.active & (~right | last_of_class(skips.form))))
+
+
+def _support_vectors(skips: Skips) -> Bound:
+    value = _all_but(skips, skips.outside_margin)
+    return Bound("support-vectors", value, "The rows with y·f(x) ≤ 1 for some optimal b.")
+
+
+def _jaakkola_haussler(skips: Skips) -> Bound:
+    name = "jaakkola-haussler"
+    if skips.form.free:
+        return Bound(name, None, "It is false with a free intercept.")
+    value = _all_but(skips, skips.outside_margin | skips.too_light)
+    diagonal = "(K(x, x) + intercept_scaling²)" if skips.form.bias else "K(x, x)"
+    return Bound(name, value, f"The rows with y·f(x) ≤ α·{diagonal}.")
+
+
+def _xi_alpha(skips: Skips) -> Bound:
+    name = "xi-alpha"
+    if not skips.form.free or skips.form.squared:
+        return Bound(name, None, _HINGE_AND_FREE)
+    return Bound(
+        name,
+        _all_but(skips, skips.outside_margin | skips.too_light),
+        f"The rows with α·D² + ξ ≥ 1, where D bounds the diameter of the data, and {_UNSTABLE}.",
+    )
+
+
+def _radius_margin(skips: Skips) -> Bound:
+    """An error has αᵢD² ≥ 1, and Σα = ‖w‖² = 2P*.
+
+    The squared hinge is a hard margin with the ridge added to Kᵢᵢ, and D and w are taken there.
+    """
+    name, form = "radius-margin", skips.form
+    certificate, diameter = skips.influence.certificate, skips.influence.diameter
+    if form.boxed:
+        return Bound(name, None, "It is false for the hinge loss with a finite C.")
+    if form.free:  # the last row of a class has αᵢ = ‖w‖²/2, so it is counted already
+        square, by_rule = diameter * diameter + 2 * largest(form.ridge), 0
+        sentence = "D²·‖w‖², where D bounds the diameter of the data"
+    else:
+        radius = certificate.candidate.space.radius
+        square = radius * radius + form.bias + largest(form.ridge)
+        by_rule, sentence = int(last_of_class(skips.form).sum()), "‖w‖²·max K(x, x)"
+    value = (square * 2 * certificate.high + by_rule) * (1 + roundoff(8))
+    return Bound(name, value, sentence + ", with 1/(2C) added to K(x, x)" * form.squared + ".")
+
+
+def _span(skips: Skips) -> Bound:
+    if not skips.form.free or skips.form.squared:
+        return Bound("span", None, _HINGE_AND_FREE)
+    return Bound(
+        "span",
+        _all_but(skips, skips.outside_margin | skips.too_light | skips.spanned),
+        f"The rows with α·S² + ξ ≥ 1, where S is the row's span, and {_UNSTABLE}.",
+    )

@@ -1,7 +1,12 @@
-"""The fit to all rows, and what its refits share."""
+"""The fit to all rows, and what its refits share.
+
+The certified fit to all rows. The kernel matrix that the refits need is put to use here too.
+"""
 
 import threading
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,24 +14,31 @@ import numpy as np
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.tiles import blocks
-from svmcheck.loo import limits
-from svmcheck.loo.anchor import Anchor
-from svmcheck.loo.products import Factored, Products, Stored
-from svmcheck.loo.tableau import Tableau
+from svmcheck.bounds.certificate import Certificate, feasible
+from svmcheck.loo import tuning
+from svmcheck.loo.paths import Tableau
+from svmcheck.loo.products import Anchor, Factored, Products, Stored
 from svmcheck.model.arrays import Rows, Vector
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem
+from svmcheck.model.solution import Solution
+from svmcheck.runtime import progress
+from svmcheck.solvers.certified import attempt
 from svmcheck.solvers.exact import RationalHessian
-from svmcheck.solvers.floats import signed_box
+from svmcheck.solvers.floats import finished, signed_box
 from svmcheck.solvers.hessians import FloatHessian, Gram, float_hessian, rank_bound
+from svmcheck.solvers.optimum import witness_of
+from svmcheck.solvers.smo import smo
+from svmcheck.solvers.solve import require_convex, solve
+from svmcheck.tolerances import CERTIFIED_GAP
 
 
 def require_size(form: Form) -> None:
     n, d = form.X.shape
-    if not is_tall(form) and n > limits.KERNEL_ROWS:
+    if not is_tall(form) and n > tuning.KERNEL_ROWS:
         raise InputError(
             f"This {n:,}×{d:,} problem is too large for leave-one-out, which stores the kernel "
-            f"matrix of up to {limits.KERNEL_ROWS:,} rows. Only a linear problem with few columns "
+            f"matrix of up to {tuning.KERNEL_ROWS:,} rows. Only a linear problem with few columns "
             "can have more. Use a sample."
         )
 
@@ -37,10 +49,10 @@ def is_tall(form: Form) -> bool:
 
 def can_factor(form: Form, alpha: Vector) -> bool:
     """Whether a step of the active-set method is short enough, from here."""
-    return is_tall(form) or int(np.sum((alpha > 0) & (alpha < form.upper))) <= limits.FACTORED_ROWS
+    return is_tall(form) or int(np.sum((alpha > 0) & (alpha < form.upper))) <= tuning.FACTORED_ROWS
 
 
-class Fit:
+class FullFit:
     """It pickles as the problem and α. The matrices are made when first asked for."""
 
     def __init__(
@@ -49,7 +61,7 @@ class Fit:
         self.form, self.alpha = form, alpha
         self.high = high
         """At least P*."""
-        self.large = len(alpha) > limits.PLAIN_ROWS
+        self.large = len(alpha) > tuning.PLAIN_ROWS
         self._stored, self._lock = stored, threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -61,8 +73,8 @@ class Fit:
             _ = self.tableau, self.anchor
 
     def batches(self, rows: Rows) -> list[Rows]:
-        entries = limits.FEATURE_BATCH_ENTRIES if is_tall(self.form) else limits.BATCH_ENTRIES
-        most = min(limits.BATCH_FOLDS, max(entries // len(self.alpha), 1))
+        entries = tuning.FEATURE_BATCH_ENTRIES if is_tall(self.form) else tuning.BATCH_ENTRIES
+        most = min(tuning.BATCH_FOLDS, max(entries // len(self.alpha), 1))
         return [rows[batch] for batch in blocks(len(rows), most)]
 
     @cached_property
@@ -102,12 +114,58 @@ class Fit:
         nearest = np.argsort(np.abs(self.residual), kind="stable")
         free, bound = (nearest[rows[nearest]] for rows in (inside, form.active & ~inside))
         if is_tall(form):
-            free, bound = free[: limits.FEATURE_FACE_ROWS], bound[: limits.NEAR_ROWS]
+            free, bound = free[: tuning.FEATURE_FACE_ROWS], bound[: tuning.NEAR_ROWS]
         else:  # SMO moves any row that is left out here
-            near = min(max(limits.NEAR_PER_FREE * len(free), limits.PLAIN_ROWS), limits.NEAR_ROWS)
-            free, bound = free[: limits.FACE_ROWS], bound[:near]
+            near = min(max(tuning.NEAR_PER_FREE * len(free), tuning.PLAIN_ROWS), tuning.NEAR_ROWS)
+            free, bound = free[: tuning.FACE_ROWS], bound[:near]
         return Tableau(self.products, np.sort(free), np.sort(bound))
 
 
-def _fit_of(problem: Problem, alpha: Vector, high: float) -> Fit:
-    return Fit(Form(problem), alpha, high)
+def _fit_of(problem: Problem, alpha: Vector, high: float) -> FullFit:
+    return FullFit(Form(problem), alpha, high)
+
+
+def certified_fit(form: Form) -> tuple[FullFit, Certificate]:
+    """It meets the standard of `solve`, which takes over wherever SMO falls short of that."""
+    require_size(form)
+    space, stored = float_space(form), None
+    if len(form.y) > tuning.PLAIN_ROWS and not is_tall(form):
+        require_convex(form)
+        stored = Stored(space)
+        if (alpha := _by_smo(stored)) is not None:
+            found = attempt(space, Solution(alpha), "SMO", CERTIFIED_GAP)
+            if found.meets(CERTIFIED_GAP):
+                return FullFit(form, alpha, found.certificate.high, stored), found.certificate
+    best = solve(form.problem)
+    certificate = attempt(space, best, best.method, CERTIFIED_GAP, witness_of(best)).certificate
+    return FullFit(form, best.alpha, certificate.high, stored), certificate
+
+
+def _by_smo(stored: Stored) -> Vector | None:
+    """None if even the first goal is missed. Newton steps finish, since every proof starts here."""
+    form = stored.form
+    with progress.task("Fitting all rows"):
+        rounds = tightened(stored, np.zeros(len(form.y)), np.zeros(0, dtype=np.intp))
+        if len(tries := list(islice(rounds, 2))) < 2:
+            return None
+        if not can_factor(form, tries[-1]):
+            return next(rounds, tries[-1])
+        run = finished(Gram(form, stored.H), tries[-1])
+    return np.clip(run.alpha, 0, form.upper) if run.optimal else None
+
+
+def tightened(products: Products, alpha: Vector, held_out: Rows) -> Iterator[Vector]:
+    """Ever better α without these rows, while SMO reaches its goals. It needs a stored matrix."""
+    if not isinstance(products, Stored):
+        return
+    form, alpha = products.form, alpha.copy()
+    low, high = signed_box(form)
+    low[held_out] = high[held_out] = alpha[held_out] = 0
+    c = feasible(form, alpha) * form.y
+    knots, budget = products.knots(c), tuning.SMO_STEPS_PER_ROW * len(c)
+    for goal in tuning.SMO_GOALS:
+        violation = smo(products.H, knots, c, (low, high), free=form.free, goal=goal, budget=budget)
+        if np.isfinite(c).all():
+            yield np.abs(c)
+        if not violation <= goal:
+            return

@@ -1,4 +1,7 @@
-"""Refits without some rows: started from the whole fit, and stopped once their signs are proven."""
+"""Refits in rational arithmetic, for ties and near-ties.
+
+Refits without some rows: started from the whole fit, and stopped once their signs are proven.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -11,28 +14,94 @@ import numpy as np
 
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
-from svmcheck.arithmetic.rational import is_rational
+from svmcheck.arithmetic.rational import ZERO, RationalForm, is_rational, nearest, rational
 from svmcheck.arithmetic.rounding import largest
-from svmcheck.arithmetic.space import Space
+from svmcheck.arithmetic.space import Rational, Rationals, Space, Witness
 from svmcheck.arithmetic.spectrum import Spectrum
 from svmcheck.bounds.candidate import candidate_of
 from svmcheck.bounds.certificate import certify
 from svmcheck.limits import SMALL_ROWS
-from svmcheck.loo.batches import proposals, settle, tightened
-from svmcheck.loo.exact_refits import ExactFit, fit_exactly
-from svmcheck.loo.first_fit import certified_fit
-from svmcheck.loo.fit import Fit, can_factor
-from svmcheck.loo.influence import Influence
+from svmcheck.loo.batches import proposals, settle
+from svmcheck.loo.fit import FullFit, can_factor, certified_fit, tightened
 from svmcheck.loo.signs import Signs, certified_signs, optimal_margins
-from svmcheck.loo.skips import Skips
+from svmcheck.loo.skips import Influence, Skips
 from svmcheck.model.arrays import Dense, Mask, Rows, Vector
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution
 from svmcheck.runtime.parallel import spread
 from svmcheck.solvers.active_set import ActiveSet
-from svmcheck.solvers.exact import budget_from
+from svmcheck.solvers.exact import RationalHessian, budget_from, exact_intercepts, solve_exactly
 from svmcheck.solvers.floats import solution_of, step_budget
 from svmcheck.solvers.hessians import FloatHessian
+from svmcheck.tolerances import BOUND_INFLATION, UNDERFLOW
+
+
+@dataclass(frozen=True, eq=False)
+class ExactFit:
+    """A verified optimum: f on every row, at the least and at the greatest optimal b."""
+
+    y: Vector
+    least: Rationals
+    greatest: Rationals
+    blur: Rational
+    """How far the true f can be from these. It is 0 unless the kernel is irrational."""
+
+    def signs(self, rows: Rows) -> Signs:
+        least, greatest = self.least[rows], self.greatest[rows]
+        tie = math.nan if self.blur else 0.0
+        return Signs.of(
+            self.y[rows],
+            [
+                np.select([f > self.blur, f < -self.blur], [1.0, -1.0], tie)
+                for f in (least, (least + greatest) / 2, greatest)
+            ],
+        )
+
+    @property
+    def least_margins(self) -> Rationals:
+        return np.asarray(np.where(self.y > 0, self.least, -self.greatest) - self.blur)
+
+
+def fit_exactly(
+    H: RationalHessian, enabled: Mask, guess: Vector | None, budget: int | None, whole: float
+) -> ExactFit | None:
+    """None if the solver's answer does not verify. `whole` is at least P* on all rows."""
+    found, exact = solve_exactly(H, enabled, guess, budget), H.exact
+    if not isinstance(found, Witness):
+        return None
+    alpha = found.alpha
+    g = exact.times(alpha * exact.y)
+    low, high = exact_intercepts(exact, alpha, enabled)
+    if not meets_kkt(exact, enabled, alpha, g + low):
+        return None
+    blur = _kernel_blur(exact, alpha, whole) if exact.kernel_error else 0.0
+    return ExactFit(H.form.y, g + low, g + high, rational(blur)) if blur < math.inf else None
+
+
+def meets_kkt(exact: RationalForm, enabled: Mask, alpha: Rationals, f: Rationals) -> bool:
+    """Whether α is feasible and complementary to its own f, with no tolerance at all."""
+    form = exact.form
+    if alpha[~enabled].any() or (form.free and alpha @ exact.y != 0):
+        return False
+    shortfall = (exact.target - exact.y * f - exact.ridge * alpha)[enabled]
+    alpha, cost = alpha[enabled], exact.cost[enabled]
+    at_top = (alpha == cost) & form.boxed
+    in_box = (alpha >= ZERO) & ((alpha <= cost) | (not form.boxed))
+    return bool((in_box & ((shortfall <= 0) | at_top) & ((shortfall >= 0) | (alpha == 0))).all())
+
+
+def _kernel_blur(exact: RationalForm, alpha: Rationals, whole: float) -> float:
+    """How far f can move when the kernel's entries move by `kernel_error`.
+
+    Under the true kernel, α is optimal for margin targets that are off by η = error·Σα at most.
+    The KKT conditions are monotone, so ‖w − w*‖² ≤ η·‖α − α*‖₁, and Σα* ≤ 2P*, which leaving rows
+    out only lowers. The ends of the interval of b move no further than the knots do.
+    """
+    total = nearest(alpha.sum()) + UNDERFLOW
+    eta = nearest(exact.kernel_error) * total + UNDERFLOW
+    distance = math.sqrt(eta) * math.sqrt(total + 2 * whole)
+    reach = float_space(exact.form).radius + math.sqrt(exact.form.bias)
+    return 2 * (eta + distance * reach) * BOUND_INFLATION
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +160,7 @@ class Refits:
         return spread(_refit, folds, self._fit, description=description, threads=False)
 
 
-def _refit(fit: Fit, held_out: Rows) -> tuple[Signs, bool]:
+def _refit(fit: FullFit, held_out: Rows) -> tuple[Signs, bool]:
     fold, start = Fold(fit.form.problem, fit.form, held_out), fit.alpha
     space = float_space(fold)
     signs, candidate = Signs(*np.full((len(Signs._fields), len(held_out)), math.nan)), None
@@ -119,7 +188,7 @@ def _refit(fit: Fit, held_out: Rows) -> tuple[Signs, bool]:
     return signs, False
 
 
-def _start(fit: Fit, held_out: Rows) -> Vector:
+def _start(fit: FullFit, held_out: Rows) -> Vector:
     """The best that the compiled solvers make of it. Their steps cost less than a certificate."""
     alpha = proposals(fit, held_out)[0] if len(held_out) == 1 else fit.alpha.copy()
     alpha[held_out] = 0
@@ -159,7 +228,7 @@ def _doubt(run: ActiveSet, fold: Fold, space: Space) -> float:
     return float(np.max(np.sqrt(2 * gap) * reach / np.abs(1 - r[fold.held_out])))
 
 
-def _exactly(fit: Fit, enabled: Mask, guess: Vector) -> ExactFit | None:
+def _exactly(fit: FullFit, enabled: Mask, guess: Vector) -> ExactFit | None:
     if (budget := budget_from(fit.form, guess)) == 0:
         return None
     return fit_exactly(fit.rationals, enabled, guess, budget, fit.high)

@@ -15,7 +15,7 @@ from svmcheck.arithmetic.rounding import largest, roundoff, row_lengths, terms_p
 from svmcheck.arithmetic.space import Space
 from svmcheck.arithmetic.tiles import TILE, blocks
 from svmcheck.limits import DENSE_ENTRIES
-from svmcheck.loo.tolerances import STORED_EXPONENT_ERROR
+from svmcheck.loo.tuning import STORED_EXPONENT_ERROR
 from svmcheck.model.arrays import Dense, Matrix, dense, squared_lengths
 from svmcheck.model.kernel import Kernel, dot_products, kernel_matrix
 from svmcheck.runtime import parallel

@@ -14,9 +14,8 @@ from cattrs.v import format_exception
 
 from svmcheck.auditing.parts.multiclass import Part
 from svmcheck.auditing.result import ProblemSummary, Result
-from svmcheck.loo.choice import Choice, Trial
-from svmcheck.loo.cross_validation import CrossValidation
-from svmcheck.loo.record import LeaveOneOut
+from svmcheck.loo.choice import Choice, Counts, CrossValidation
+from svmcheck.loo.count import LeaveOneOut
 from svmcheck.model.arrays import Rows, Vector, read_only
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import PARAMETERS, Kernel
@@ -168,17 +167,17 @@ def _choice_result(entries: Any, _: Any) -> ChoiceResult:
     return ChoiceResult(choice, table.data, table.notes, table.command, table.evidence)
 
 
-def _trial(entries: dict[str, Any], certain: bool) -> Trial:
+def _trial(entries: dict[str, Any], certain: bool) -> Counts:
     C = _price(entries["C"])
     if "refusal" in entries:
         message = _scalar(entries["refusal"], str)
         proven = NotSeparableError(message, None, np.empty(0))
-        return Trial(C, refusal=proven if certain else SolverError(message))
+        return Counts(C, refusal=proven if certain else SolverError(message))
     loo = _converter().structure(entries, LeaveOneOut)
     if loo.n <= 0:
         raise ValueError("a trial has no rows")
     folds = (_scalar(entries["cross_validation"][key], int) for key in CrossValidation._fields)
-    return Trial(C, loo, CrossValidation(*folds))
+    return Counts(C, loo, CrossValidation(*folds))
 
 
 def _price(C: Any) -> float:

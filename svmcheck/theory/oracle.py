@@ -1,26 +1,90 @@
-"""Where the claims get their numbers. A test of a claim hands it an oracle that is wrong.
+"""An optimum in rational numbers, and the textbook's quantities at it.
+
+Where the claims get their numbers. A test of a claim hands it an oracle that is wrong.
 
 There are two exact routes to an optimum. `optimum` runs the package's active-set method on the
 dual. `primal` runs a general method on the primal, in which w, b and ξ are variables of their own.
 """
 
 import math
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
-from svmcheck.arithmetic.rational import RationalForm, is_psd, rational, rationals
+from svmcheck.arithmetic.rational import ZERO, RationalForm, is_psd, rational, rationals
 from svmcheck.arithmetic.space import Rational, Rationals, Witness
-from svmcheck.model.arrays import dense
+from svmcheck.model.arrays import Matrix, dense
 from svmcheck.model.problem import Problem
 from svmcheck.solvers.errors import NotSeparableError, SolverError
 from svmcheck.solvers.exact import RationalHessian, exact_intercepts, solve_exactly
 from svmcheck.solvers.optimum import Optimum
 from svmcheck.solvers.solve import solve
-from svmcheck.theory import programs, quadratic
-from svmcheck.theory.fit import Fit
-from svmcheck.theory.quadratic import Minimum, Program, identity, zeros
+from svmcheck.theory import programs
+from svmcheck.theory.programs import Minimum, Program, identity, zeros
+
+
+@dataclass(frozen=True, eq=False)
+class ExactOptimum:
+    """Multipliers α and an interval of b. All numbers are `flint.fmpq`s; nothing is verified."""
+
+    problem: Problem
+    alpha: Rationals
+    b_interval: tuple[Rational, Rational]
+
+    @property
+    def b(self) -> Rational:
+        """The middle of the interval."""
+        low, high = self.b_interval
+        return (low + high) / 2
+
+    @cached_property
+    def y(self) -> Rationals:
+        return rationals(self.problem.y)
+
+    @property
+    def C(self) -> Rational:
+        """Only for a soft margin."""
+        return rational(self.problem.C)
+
+    @cached_property
+    def w(self) -> Rationals:
+        """Σ αᵢyᵢxᵢ, for the linear kernel."""
+        return self._exact.weights(self.alpha * self.y)
+
+    @cached_property
+    def scores(self) -> Rationals:
+        """w·φ(xᵢ) on the training rows: f without its intercept."""
+        return self._exact.times(self.alpha * self.y)
+
+    def scores_at(self, X: Matrix) -> Rationals:
+        """w·φ(x) on new rows."""
+        return self._exact.times_at(X, self.alpha * self.y)
+
+    @cached_property
+    def norm2(self) -> Rational:
+        """‖w‖²."""
+        return (self.alpha * self.y) @ self.scores
+
+    def margins(self, b: Rational | None = None) -> Rationals:
+        """yᵢf(xᵢ), at the middle intercept unless another is given."""
+        return np.asarray(self.y * (self.scores + (self.b if b is None else b)))
+
+    def slack(self, b: Rational | None = None) -> Rationals:
+        """ξᵢ = max(0, 1 − yᵢf(xᵢ))."""
+        return np.asarray(np.maximum(1 - self.margins(b), ZERO))
+
+    def objective(self, b: Rational | None = None) -> Rational:
+        """½‖w‖² + Σ Cᵢξᵢ, for the hinge loss and an intercept that is not penalised."""
+        loss = ZERO if self._exact.form.hard else self._exact.cost @ self.slack(b)
+        return self.norm2 / 2 + loss
+
+    @cached_property
+    def _exact(self) -> RationalForm:
+        return RationalForm(Form(self.problem))
+
 
 PERCEPTRON_UPDATES = 1000
 """Where the perceptron is stopped. A margin of 1e-9 could take 1e18 updates."""
@@ -50,7 +114,7 @@ class Perceptron(NamedTuple):
 
 
 class Oracle:
-    def optimum(self, problem: Problem) -> Fit | None:
+    def optimum(self, problem: Problem) -> ExactOptimum | None:
         """The exact optimum, or None for a hard margin on data that cannot be separated.
 
         The kernel must be positive semi-definite. An RBF matrix is rounded to rationals, and the
@@ -63,9 +127,11 @@ class Oracle:
         found = solve_exactly(H, form.active)
         if not isinstance(found, Witness):
             return None
-        return Fit(problem, found.alpha, exact_intercepts(H.exact, found.alpha, form.active))
+        return ExactOptimum(
+            problem, found.alpha, exact_intercepts(H.exact, found.alpha, form.active)
+        )
 
-    def fit(self, problem: Problem) -> Fit:
+    def fit(self, problem: Problem) -> ExactOptimum:
         """The exact optimum of a problem that is known to have one."""
         found = self.optimum(problem)
         if found is None:
@@ -90,7 +156,7 @@ class Oracle:
         return Primal(w, b, xi, found.value, Phi @ w, found.multipliers)
 
     def minimise(self, program: Program) -> Minimum | None:
-        return quadratic.minimise(program)
+        return programs.minimise(program)
 
     def minimum(self, program: Program) -> Minimum:
         """The minimum of a program that is known to have one."""

@@ -1,9 +1,105 @@
-"""The quadratic programs that the claims compare the SVM with, as a textbook writes them."""
+"""Small convex quadratic programs in rationals, by Lemke's method.
+
+It knows nothing of SVMs and shares no code with their solvers, so it is a second exact route to
+any quantity that can be written as such a program.
+
+The quadratic programs that the claims compare the SVM with, as a textbook writes them.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from svmcheck.arithmetic.rational import ZERO, as_flint
 from svmcheck.arithmetic.space import Rational, Rationals
-from svmcheck.theory.quadratic import Program, identity, ones, zeros
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """Minimise ½zᵀPz + qᵀz subject to Gz ≥ h, and zⱼ ≥ 0 for all but the first `free` entries."""
+
+    P: Rationals
+    q: Rationals
+    G: Rationals
+    h: Rationals
+    free: int = 0
+
+
+class Minimum(NamedTuple):
+    z: Rationals
+    value: Rational
+    multipliers: Rationals
+    """One for each row of G."""
+
+
+def zeros(*shape: int) -> Rationals:
+    return np.full(shape, ZERO, dtype=object)
+
+
+def ones(*shape: int) -> Rationals:
+    return np.full(shape, ZERO + 1, dtype=object)
+
+
+def identity(n: int) -> Rationals:
+    return np.asarray(ones(n, n) * np.eye(n, dtype=object))
+
+
+def minimise(program: Program) -> Minimum | None:
+    """None if the program is infeasible or unbounded. P must be positive semi-definite."""
+    P, q, G, h = program.P, program.q, program.G, program.h
+    n, m, free = len(q), len(h), program.free
+    # A free variable is the difference of two that are not negative.
+    index, sign = np.r_[:n, :free], np.r_[ones(n), -ones(free)]
+    A = G[:, index] * sign
+    M = np.block([[P[np.ix_(index, index)] * np.outer(sign, sign), -A.T], [A, zeros(m, m)]])
+    found = _complementary(M, np.r_[q[index] * sign, -h])
+    if found is None:
+        return None
+    z = found[:n] - np.r_[found[n : n + free], zeros(n - free)]
+    return Minimum(z, ZERO + z @ (P @ z / 2 + q), found[n + free :])
+
+
+def _complementary(M: Rationals, q: Rationals) -> Rationals | None:
+    """u ≥ 0 with s = Mu + q ≥ 0 and uᵀs = 0. If uᵀMu ≥ 0 for all u, None proves there is none."""
+    n = len(q)
+    if (q >= 0).all():
+        return zeros(n)
+    # The columns of s − Mu − t·1 = q are q, s, u and then t, which covers the infeasibility.
+    tableau = as_flint(np.column_stack([q, identity(n), -M, -ones(n)]))
+    basis, cover = list(range(1, n + 1)), 2 * n + 1
+    entering, row = cover, _leaving_row(tableau, dict.fromkeys(range(n), 1))
+    while True:
+        tableau = _pivoted(tableau, row, entering)
+        leaving, basis[row] = basis[row], entering
+        if leaving == cover:
+            values = zeros(cover)
+            values[basis] = [tableau[i, 0] for i in range(n)]
+            return values[n + 1 :]
+        entering = leaving + n if leaving <= n else leaving - n
+        blocking = {i: rate for i in range(n) if (rate := tableau[i, entering]) > 0}
+        if not blocking:
+            return None
+        row = _leaving_row(tableau, blocking)
+
+
+def _leaving_row(tableau: Any, rates: dict[int, Rational]) -> int:
+    """The ratio test. Ties are broken lexicographically, which rules out cycling."""
+    rows, column = list(rates), 0
+    while len(rows) > 1:
+        ratios = [tableau[i, column] / rates[i] for i in rows]
+        least = min(ratios)
+        rows = [i for i, ratio in zip(rows, ratios, strict=True) if ratio == least]
+        column += 1
+    return rows[0]
+
+
+def _pivoted(tableau: Any, row: int, column: int) -> Any:
+    factors = np.array([tableau[i, column] for i in range(tableau.nrows())], dtype=object)
+    pivot_row = np.array([[tableau[row, j] for j in range(tableau.ncols())]], dtype=object)
+    pivot = factors[row]
+    factors[row] -= 1
+    return tableau - as_flint(factors / pivot) * as_flint(pivot_row)
 
 
 def slack_form(P: Rationals, Phi: Rationals, y: Rationals, C: Rational | None) -> Program:

@@ -6,8 +6,7 @@ import numpy as np
 
 from svmcheck.model.kernel import Kernel
 from svmcheck.model.problem import Problem, changed
-from svmcheck.theory.fit import Fit
-from svmcheck.theory.oracle import Oracle
+from svmcheck.theory.oracle import ExactOptimum, Oracle
 
 Points = list[tuple[float, float]]
 
@@ -54,6 +53,6 @@ MASSES = np.array([1, 3, 2])
 ORACLE = Oracle()
 
 
-def solved(scene: Problem, C: float | None = None) -> Fit:
+def solved(scene: Problem, C: float | None = None) -> ExactOptimum:
     """The exact optimum of a scene, at its own C unless another is given."""
     return ORACLE.fit(scene if C is None else changed(scene, C=float(C)))

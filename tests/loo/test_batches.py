@@ -13,10 +13,9 @@ from sklearn.svm import SVC
 from svmcheck import InputError, Kernel, Problem, leave_one_out, solve
 from svmcheck.arithmetic.form import Form
 from svmcheck.loo.batches import proposals, settle
-from svmcheck.loo.choice import choose_C
-from svmcheck.loo.cross_validation import stratified_folds
-from svmcheck.loo.fit import Fit
-from svmcheck.loo.limits import BATCH_FOLDS, KERNEL_ROWS, PLAIN_ROWS
+from svmcheck.loo.choice import choose_C, stratified_folds
+from svmcheck.loo.fit import FullFit
+from svmcheck.loo.tuning import BATCH_FOLDS, KERNEL_ROWS, PLAIN_ROWS
 from svmcheck.model.problem import changed
 from tests.loo.test_count import RBF, blobs
 
@@ -26,7 +25,7 @@ X, Y = blobs(N)
 
 def fit_of(problem):
     best = solve(problem)
-    return Fit(Form(problem), best.alpha, best.objective_bounds.high)
+    return FullFit(Form(problem), best.alpha, best.objective_bounds.high)
 
 
 def libsvm_margins(rows, C, held_out):
@@ -76,7 +75,7 @@ def test_paths_end_at_the_refits(options):
 @pytest.mark.parametrize("intercept", ["free", "none"])
 def test_smo_mends_the_paths_from_a_poor_fit(intercept):
     fit, rows = fit_of(Problem(X, Y, 1, RBF, intercept=intercept)), np.arange(12)
-    signs = settle(Fit(fit.form, fit.alpha / 2, fit.high), rows)
+    signs = settle(FullFit(fit.form, fit.alpha / 2, fit.high), rows)
     assert np.array_equal(signs, settle(fit, rows))
     assert {*signs} == {-1, 1}
 

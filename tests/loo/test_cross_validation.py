@@ -5,8 +5,7 @@ from sklearn.svm import SVC
 from svmcheck import Problem
 from svmcheck.arithmetic.form import Form
 from svmcheck.loo import leave_one_out
-from svmcheck.loo.choice import choose_C
-from svmcheck.loo.cross_validation import stratified_folds
+from svmcheck.loo.choice import choose_C, stratified_folds
 from tests.loo.test_count import RBF, blobs, on_a_line
 
 

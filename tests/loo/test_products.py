@@ -8,9 +8,8 @@ from svmcheck import Kernel, Problem
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.rational import RationalForm, nearest_floats, rationals
-from svmcheck.loo.anchor import Anchor
-from svmcheck.loo.limits import SPLIT_ROWS
-from svmcheck.loo.products import Factored, Stored
+from svmcheck.loo.products import Anchor, Factored, Stored
+from svmcheck.loo.tuning import SPLIT_ROWS
 from tests.loo.test_count import RBF, blobs
 
 X, Y = blobs(12)

@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 
 from svmcheck import solve
 from svmcheck.arithmetic.form import Form
-from svmcheck.loo.batches import settle
-from svmcheck.loo.fit import Fit
-from svmcheck.loo.proofs import Proofs
+from svmcheck.loo.batches import Proofs, settle
+from svmcheck.loo.fit import FullFit
 from svmcheck.loo.skips import last_of_class
 from svmcheck.model.problem import changed
 from svmcheck.strategies import degenerate_problems
@@ -26,7 +25,7 @@ INTERCEPTS = ["free", "none", "penalized"]
 class ExactFolds:
     def __init__(self, problem):
         self.problem, form, best = problem, Form(problem), solve(problem, "exact")
-        self.fit = Fit(form, best.alpha, best.objective_bounds.high)
+        self.fit = FullFit(form, best.alpha, best.objective_bounds.high)
         self.rows = np.flatnonzero(form.active & ~last_of_class(form))
         weights = (problem.sample_weight * (np.arange(len(problem.y)) != i) for i in self.rows)
         folds = [changed(problem, sample_weight=weight) for weight in weights]

@@ -11,11 +11,10 @@ from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.space import Witness
 from svmcheck.bounds.candidate import candidate_of
 from svmcheck.bounds.certificate import certify
-from svmcheck.loo import exact_refits, leave_one_out, refits
-from svmcheck.loo.fit import Fit
-from svmcheck.loo.influence import Influence
+from svmcheck.loo import leave_one_out, refits
+from svmcheck.loo.fit import FullFit
 from svmcheck.loo.signs import optimal_margins
-from svmcheck.loo.skips import Skips, last_of_class
+from svmcheck.loo.skips import Influence, Skips, last_of_class
 from svmcheck.solvers.active_set import ActiveSet
 from tests.loo.brute_force import held_out_margins, tied_problems
 from tests.loo.test_count import RBF, blobs
@@ -31,7 +30,7 @@ def test_skips_hold_for_an_inexact_fit(intercept, data):
     with np.errstate(all="ignore"):
         certificate = certify(candidate_of(float_space(form), Solution(alpha)))
         margins = optimal_margins(certificate)
-        fit = Fit(form, alpha, certificate.high)
+        fit = FullFit(form, alpha, certificate.high)
         skips = Skips(Influence(certificate, margins), margins.low > 1, fit)
         right = (skips.outside_margin | skips.too_light | skips.spanned) & ~last_of_class(form)
     for row, (harshest, _, kindest) in held_out_margins(problem).items():
@@ -63,7 +62,7 @@ def test_broken_solvers_leave_rows_undecided(monkeypatch):
     monkeypatch.setattr(refits, "ActiveSet", Stuck)
     assert leave_one_out(problem).error_rows == truth.error_rows
 
-    monkeypatch.setattr(exact_refits, "solve_exactly", lambda H, *_: Witness(0 * H.y, 0))
+    monkeypatch.setattr(refits, "solve_exactly", lambda H, *_: Witness(0 * H.y, 0))
     loo = leave_one_out(problem)
     assert loo.undecided_rows
     assert {*loo.error_rows} - {*loo.undecided_rows} <= {*truth.error_rows} <= {*loo.error_rows}

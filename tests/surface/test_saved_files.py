@@ -6,7 +6,7 @@ import pytest
 
 from svmcheck import InputError, Kernel, check, load_case, load_result, save_case
 from svmcheck.report.saved import KINDS, page_of, terminal_view_of
-from svmcheck.testing.suite.failure_note import load_noted_case
+from svmcheck.testing.suite.records import load_noted_case
 from tests.surface.promise import SAVED
 
 CASES = {

@@ -18,7 +18,7 @@ from svmcheck.strategies import (
     separable_problems,
 )
 from svmcheck.theory.oracle import Oracle
-from svmcheck.theory.pitfalls.definitions import has_classmate, has_unique_alpha, is_free, without
+from svmcheck.theory.pitfalls.common import has_classmate, has_unique_alpha, is_free, without
 
 SHRINKING = settings(max_examples=500, phases=[Phase.generate, Phase.shrink])
 

@@ -15,7 +15,7 @@ from svmcheck.testing.claims.runner import run_claim
 from svmcheck.theory.claim import Example
 from svmcheck.theory.oracle import Oracle
 from svmcheck.theory.pitfalls import PITFALLS, tanh
-from svmcheck.theory.pitfalls.exhibit import on_a_line
+from svmcheck.theory.pitfalls.common import on_a_line
 
 BY_ID = {pitfall.id: pitfall for pitfall in PITFALLS}
 EXHIBITS = {

@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 
 from svmcheck.arithmetic.rational import is_psd, rationals
 from svmcheck.theory import programs
-from svmcheck.theory.quadratic import Program, identity, minimise, zeros
+from svmcheck.theory.programs import Program, identity, minimise, zeros
 
 
 def exact(values):

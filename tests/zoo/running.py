@@ -3,15 +3,15 @@
 from fnmatch import fnmatchcase
 
 from svmcheck.testing.suite.defects import solver_record
-from svmcheck.testing.suite.fitting import Fit
+from svmcheck.testing.suite.messages import Introduction, Live
 from svmcheck.testing.suite.plan import plan_of
 from svmcheck.testing.suite.running import Runner
 from svmcheck.testing.suite.sandbox import Sandbox
-from svmcheck.testing.suite.solver_sources import Introduction, Live
+from svmcheck.testing.suite.solver import Solver
 
 
 def run_suite(solver, only="*", *, until_failure=False, **options):
-    fit = Fit(solver)
+    fit = Solver(solver)
     plan, records = plan_of(**fit.declared | options), []
     with Sandbox(Live(fit), plan.timeout) as sandbox:
         runner = Runner(sandbox, plan, Introduction())

@@ -9,9 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from svmcheck.auditing.result import ProblemSummary
-from svmcheck.loo.choice import Choice, Trial
-from svmcheck.loo.cross_validation import FOLDS
-from svmcheck.loo.record import RULE, LeaveOneOut
+from svmcheck.loo.choice import FOLDS, Choice, Counts
+from svmcheck.loo.count import RULE, LeaveOneOut
 from svmcheck.model.kernel import settings_of
 from svmcheck.records.loo import ChoiceResult
 from svmcheck.report import loo_table
@@ -64,7 +63,7 @@ def _problem(choice: Choice) -> ProblemSummary:
     )
 
 
-def _curves(trials: list[Trial], best: Trial, curves: int) -> Plot:
+def _curves(trials: list[Counts], best: Counts, curves: int) -> Plot:
     rates = np.array([_rates(trial) for trial in trials]).T
     with plotting() as axes:
         across, keys = _axis_of_C(axes, [trial.C for trial in trials]), []
@@ -83,7 +82,7 @@ def _curves(trials: list[Trial], best: Trial, curves: int) -> Plot:
         return finished(axes, f"Rates against C: {names}. The table has the numbers.", keys)
 
 
-def _rates(trial: Trial) -> tuple[float, float, float]:
+def _rates(trial: Counts) -> tuple[float, float, float]:
     loo, folds = trial.loo, trial.cross_validation
     assert loo is not None
     assert folds is not None

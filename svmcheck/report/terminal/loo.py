@@ -4,9 +4,8 @@ from rich import box
 from rich.console import Group
 from rich.table import Table
 
-from svmcheck.loo.choice import Choice
-from svmcheck.loo.cross_validation import FOLDS
-from svmcheck.loo.record import RULE
+from svmcheck.loo.choice import FOLDS, Choice
+from svmcheck.loo.count import RULE
 from svmcheck.model.kernel import settings_of
 from svmcheck.model.problem import Problem
 from svmcheck.report import loo_table

@@ -1,33 +1,46 @@
-"""Run claims and record what happened. pytest and `svmcheck claims` both come through here."""
+"""Run claims and record what happened. pytest and `svmcheck claims` both come through here.
 
-from collections.abc import Sequence
+The strategy that draws a claim's examples.
+
+Count outcomes, by example and by clause.
+
+Leave-one-out on real data, beside its bound and beside cross-validation.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from random import Random
 from typing import Any
 
 import numpy as np
+from hypothesis import strategies as st
 from joblib import cpu_count
 
+from svmcheck import strategies
 from svmcheck.explain.grading import SEVERITY
 from svmcheck.judge.residual import Verdict
+from svmcheck.loo.choice import FOLDS, choose_C
 from svmcheck.model.case import problem_as_case
 from svmcheck.model.errors import InputError, as_choice
+from svmcheck.model.kernel import Kernel
 from svmcheck.model.problem import Problem
+from svmcheck.records.provenance import data_hash
 from svmcheck.runtime import parallel
-from svmcheck.testing.claims.curves import ILLUSTRATED, error_curves
-from svmcheck.testing.claims.examples import examples
 from svmcheck.testing.claims.records import (
     ClaimRecord,
     ClaimsResult,
+    ClauseRecord,
     CounterexampleRecord,
+    CurvePoint,
+    ErrorCurves,
     Failure,
 )
-from svmcheck.testing.claims.tally import Tally
-from svmcheck.testing.search import search
-from svmcheck.theory.claim import Claim, Counterexample, Example, Pitfall
+from svmcheck.testing.search import SEEDS, search
+from svmcheck.theory.claim import Claim, Counterexample, Data, Example, Outcome, Pitfall
 from svmcheck.theory.oracle import NotApplicableError, Oracle
-from svmcheck.theory.outcome import Outcome
 
 PROFILES = {"standard": 1, "thorough": 50}
 """How many times each claim's own number of examples a profile draws."""
@@ -94,8 +107,61 @@ def run_claim(
     )
 
 
+class Tally:
+    def __init__(self) -> None:
+        self.examples = self.checked = 0
+        self._checked: Counter[str] = Counter()
+        self._reasons: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._worst: dict[str, Outcome | None] = {}
+
+    def add(self, outcomes: Sequence[Outcome]) -> None:
+        """Count one example. A clause counts once, however many outcomes it has."""
+        judged = [outcome for outcome in outcomes if outcome.status != "not_applicable"]
+        names = {outcome.clause for outcome in judged}
+        self.examples += 1
+        self.checked += bool(judged)
+        self._checked.update(names)
+        for outcome in outcomes:
+            self._worst.setdefault(outcome.clause, None)
+        for outcome in judged:
+            so_far = self._worst[outcome.clause] or outcome
+            self._worst[outcome.clause] = max(so_far, outcome, key=_severity)
+        for clause, reason in {o.clause: o.detail for o in outcomes}.items():
+            if clause not in names:
+                self._reasons[clause][reason] += 1
+
+    @property
+    def unreached(self) -> list[str]:
+        return [clause for clause in self._worst if not self._checked[clause]]
+
+    @property
+    def worst(self) -> Outcome | None:
+        return max(filter(None, self._worst.values()), key=_severity, default=None)
+
+    def clauses(self) -> tuple[ClauseRecord, ...]:
+        return tuple(
+            ClauseRecord(
+                clause,
+                self._checked[clause],
+                self.examples - self._checked[clause],
+                dict(self._reasons[clause]),
+                worst.residual if worst else None,
+                worst.tolerance if worst else None,
+            )
+            for clause, worst in self._worst.items()
+        )
+
+
+def _severity(outcome: Outcome) -> tuple[bool, float, float, float]:
+    """The share of the tolerance used. A tie goes to the inexact, so that it is not hidden."""
+    violated = outcome.status == "violated"
+    residual, tolerance = outcome.residual, outcome.tolerance
+    share = residual / tolerance if tolerance else math.inf if violated else 0.0
+    return violated, share, residual, tolerance
+
+
 @dataclass(frozen=True)
-class _Trial:
+class _Checked:
     """What a check yielded on one example, and what it raised."""
 
     outcomes: list[Outcome]
@@ -115,7 +181,7 @@ class _Trial:
         )
 
 
-def _trial(subject: Claim | Counterexample, argument: Any, oracle: Oracle) -> _Trial:
+def _check(subject: Claim | Counterexample, argument: Any, oracle: Oracle) -> _Checked:
     outcomes = []
     try:
         for outcome in subject.check(argument, oracle):
@@ -123,8 +189,8 @@ def _trial(subject: Claim | Counterexample, argument: Any, oracle: Oracle) -> _T
     except NotApplicableError:
         pass
     except Exception as error:  # it refutes nothing, but its example is worth shrinking too
-        return _Trial(outcomes, error)
-    return _Trial(outcomes)
+        return _Checked(outcomes, error)
+    return _Checked(outcomes)
 
 
 def _on_generated_data(
@@ -134,7 +200,7 @@ def _on_generated_data(
     failures: list[Failure] = []
 
     def is_bad(example: Example) -> bool:
-        trial = _trial(claim, example, oracle)
+        trial = _check(claim, example, oracle)
         if not failures:
             tally.add(trial.outcomes)
         failure = trial.failure(example.problem, example.seed)
@@ -153,7 +219,7 @@ def _on_generated_data(
 
 def _doubt(counterexample: Counterexample, oracle: Oracle) -> Failure | None:
     """Why a counterexample is not confirmed, if it is not."""
-    trial = _trial(counterexample, counterexample, oracle)
+    trial = _check(counterexample, counterexample, oracle)
     failure = trial.failure(counterexample.problem, None)
     if failure or any(outcome.status == "holds" for outcome in trial.outcomes):
         return failure
@@ -187,3 +253,42 @@ def counterexample_record(shown: Counterexample, confirmed: bool) -> Counterexam
 def _strings(value: Any) -> Any:
     nested = isinstance(value, tuple | list | np.ndarray)
     return [_strings(item) for item in value] if nested else str(value)
+
+
+_PROBLEMS: dict[str, Callable[..., st.SearchStrategy[Problem]]] = {
+    "separable": strategies.separable_problems,
+    "overlapping": strategies.overlapping_problems,
+    "degenerate": strategies.degenerate_problems,
+    "any": strategies.problems,
+}
+
+
+def examples(data: Data) -> st.SearchStrategy[Example]:
+    problems = _PROBLEMS[data.kind](
+        max_size=data.max_size,
+        max_features=data.max_features,
+        C=None if data.C is None else st.sampled_from(data.C),
+        kernels=st.sampled_from(data.kernels),
+    )
+    return st.builds(Example, problems, SEEDS)
+
+
+ILLUSTRATED = "loo-bound"
+"""The claim that the curves go with."""
+
+_GAMMA = 0.5
+_VALUES_OF_C = tuple(2.0**k for k in range(-3, 10))
+
+
+def error_curves() -> ErrorCurves:
+    from sklearn.datasets import load_iris
+
+    X, y = load_iris(return_X_y=True)
+    problem = Problem(X[y > 0], y[y > 0], kernel=Kernel("rbf", gamma=_GAMMA))
+    points = tuple(
+        CurvePoint(trial.C, loo.errors, loo.support_vectors, folds.errors, trial.certain)
+        for trial in choose_C(problem, _VALUES_OF_C).trials
+        if (loo := trial.loo) and (folds := trial.cross_validation)
+    )
+    data = f"Fisher's irises, versicolor against virginica, with an RBF kernel of gamma {_GAMMA}"
+    return ErrorCurves(data, data_hash(problem.X, problem.y), len(problem.y), FOLDS, points)

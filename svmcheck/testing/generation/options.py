@@ -1,4 +1,7 @@
-"""What the caller asked for, and one setting drawn from it."""
+"""What the caller asked for, and one setting drawn from it.
+
+The kernels for which data can be constructed.
+"""
 
 import math
 from dataclasses import dataclass
@@ -9,9 +12,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from svmcheck.model.errors import InputError
-from svmcheck.model.kernel import Kernel
+from svmcheck.model.kernel import Kernel, is_psd_by_theorem
 from svmcheck.model.problem import Problem
-from svmcheck.testing.generation.kernels import usable
 
 FINITE_C = (1.0, 2.0, 0.5, 4.0, 0.25, 16.0, 1 / 16, 64.0, 1 / 64)
 """Powers of 2, so that C times a weight is exact. Shrinking moves towards the front."""
@@ -141,3 +143,18 @@ def _require_strategy(name: str, value: Any) -> None:
             f"{name} must be a Hypothesis strategy: write {name}=st.{wrapper}({value!r:.60})."
             + objects
         )
+
+
+def usable(kernel: Any) -> Kernel:
+    """The constructions rest on a convex problem whose f can follow a hyperplane."""
+    if not isinstance(kernel, Kernel):
+        raise InputError(f"kernels must draw Kernel objects, but drew {kernel!r:.60}.")
+    constant = (kernel.name in ("poly", "rbf") and kernel.gamma == 0) or (
+        kernel.name == "poly" and kernel.degree == 0
+    )
+    if constant or not is_psd_by_theorem(kernel):
+        raise InputError(
+            f"Nothing can be promised about data under {kernel!r}. Use linear, conjunctions, rbf "
+            "with gamma > 0, or poly with gamma > 0, coef0 ≥ 0 and a whole degree of at least 1."
+        )
+    return kernel

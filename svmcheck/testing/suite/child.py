@@ -20,9 +20,19 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.solution import Solution, settled
 from svmcheck.readers.objects.any_estimator import solution_of
 from svmcheck.runtime.orphans import end_family
-from svmcheck.testing.suite.fitting import Fit
-from svmcheck.testing.suite.messages import GRACE, SEEDS, Answer, Request, Trouble, hang
-from svmcheck.testing.suite.solver_sources import Ask, Introduction, Mirror, Named
+from svmcheck.testing.suite.messages import (
+    GRACE,
+    SEEDS,
+    Answer,
+    Ask,
+    Introduction,
+    Mirror,
+    Named,
+    Request,
+    Trouble,
+    hang,
+)
+from svmcheck.testing.suite.solver import Solver
 
 _FRAMES_SHOWN = 4
 _PACKAGE = str(Path(__file__).parents[2]) + os.sep
@@ -64,7 +74,7 @@ def _private_pipes() -> tuple[BinaryIO, BinaryIO]:
 
 def _load(
     source: Mirror | Named, limit: float, ask: Ask
-) -> tuple[Fit | None, Introduction | Trouble]:
+) -> tuple[Solver | None, Introduction | Trouble]:
     try:
         with _contained(0, limit):
             return source.load(ask)
@@ -76,7 +86,7 @@ def _load(
         return None, _raised(error)
 
 
-def _answer(fit: Fit, request: Request) -> Answer:
+def _answer(fit: Solver, request: Request) -> Answer:
     try:
         with _contained(request.seed, request.limit):  # a score function may hang too
             return _read(fit(request.problem), request)

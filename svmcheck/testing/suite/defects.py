@@ -1,4 +1,7 @@
-"""Gather the items of a run into defects and verdicts, whatever order they came in."""
+"""Gather the items of a run into defects and verdicts, whatever order they came in.
+
+Whether a run in which nothing failed has shown the solver to be right.
+"""
 
 import itertools
 import os
@@ -13,19 +16,19 @@ from svmcheck.explain.grading import SEVERITY
 from svmcheck.judge.residual import Verdict
 from svmcheck.model.case import write_case_text
 from svmcheck.model.errors import InputError
-from svmcheck.testing.suite.assurance import doubt
-from svmcheck.testing.suite.claims import CLAIMS
-from svmcheck.testing.suite.failure_note import is_saved_failure
+from svmcheck.testing.suite.claims import CLAIMS, OPTIMALITY, Invariance
 from svmcheck.testing.suite.families import FAMILIES
 from svmcheck.testing.suite.records import (
+    REPLAYED,
     Defect,
     Failure,
     ItemRecord,
     Setup,
     SolverRecord,
     SuiteResult,
+    covers,
+    is_saved_failure,
 )
-from svmcheck.testing.suite.running import REPLAYED, covers
 from svmcheck.tolerances import DEFAULT_TOL
 from svmcheck.wording import count
 
@@ -171,3 +174,34 @@ def _stale(setup: Setup, items: tuple[ItemRecord, ...]) -> tuple[str, ...]:
         for pattern in setup.known_failures
         if not any(item.failure and covers(pattern, item.id, item.failure) for item in items)
     )
+
+
+CHECKS_FITS = {OPTIMALITY.id} | {claim.id for claim in CLAIMS if isinstance(claim, Invariance)}
+"""The other claims can hold for a solver that is nowhere optimal."""
+
+_EXPOSE = (
+    "Have fit return the multipliers and the intercept, as Solution(alpha=..., b=...); or w and b; "
+    "or a decision_function. Labels alone cannot show an optimum."
+)
+
+
+def doubt(items: Sequence[ItemRecord]) -> str | None:
+    """Why these items are no pass even if none failed, and what to do about it."""
+    checks = [item for item in items if item.claim in CHECKS_FITS]
+    if not checks:
+        return "No fit was checked for optimality. Select an optimality or invariance item too."
+    if not (checks := [item for item in checks if not item.known]):
+        return "Every item that checks optimality failed as listed. Mend one, or skip the test."
+    if not any(map(_optimal, checks)):
+        return f"No fit could be shown to be optimal. {_EXPOSE}"
+    # A solver may show less under one kernel, or on all but the smallest problems.
+    for kernel in sorted({item.kernel for item in checks}):
+        own = [item for item in checks if item.kernel == kernel]
+        if sum(item.inconclusive for item in own) > sum(map(_optimal, own)):
+            return f"Most fits under the {kernel} kernel could not be decided. {_EXPOSE}"
+    return None
+
+
+def _optimal(item: ItemRecord) -> int:
+    """A replay asks only whether its one problem is now handled rightly."""
+    return item.passed if item.family == REPLAYED else item.passed - item.refused

@@ -10,11 +10,10 @@ from svmcheck.model.case import case_of
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution, training_labels, training_scores
 from svmcheck.solvers.optimum import Optimum
-from svmcheck.testing.suite.failure_note import Note
 from svmcheck.testing.suite.investigation import VAGUE_CAUSES, Investigation
-from svmcheck.testing.suite.records import Failure, Kind, Model
+from svmcheck.testing.suite.messages import Introduction
+from svmcheck.testing.suite.records import Failure, Kind, Model, Note
 from svmcheck.testing.suite.reference import reference
-from svmcheck.testing.suite.solver_sources import Introduction
 from svmcheck.testing.suite.trials import Trial
 from svmcheck.wording import count
 

@@ -1,11 +1,24 @@
-"""What passes between the suite and the process that runs the solver."""
+"""What passes between the suite and the process that runs the solver.
 
-from dataclasses import dataclass
-from typing import Literal
+How a solver gets into the process that runs it.
+"""
+
+import importlib
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Self, TypeAlias
 
 from svmcheck.model.arrays import Dense, Vector
+from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution
+from svmcheck.readers.objects.any_estimator import is_estimator
+from svmcheck.testing.suite.imports import Imports, module_from
+from svmcheck.testing.suite.mirror import Changes, Holdings, StandIns
+from svmcheck.testing.suite.solver import Solver
 
 SEEDS = 2**32
 """How many seeds NumPy's global generator takes."""
@@ -16,7 +29,7 @@ GRACE = 0.5
 
 @dataclass(frozen=True)
 class Request:
-    """Fit this problem within `limit` seconds, and say on which side `new_rows` fall."""
+    """Solver this problem within `limit` seconds, and say on which side `new_rows` fall."""
 
     problem: Problem
     seed: int
@@ -51,3 +64,122 @@ class Answer:
 
 def hang(limit: float, traceback: str) -> Trouble:
     return Trouble("hang", f"It was still running after {limit:.2g} s.", traceback=traceback)
+
+
+Ask: TypeAlias = Callable[[Holdings], Changes]
+
+
+@dataclass(frozen=True)
+class Introduction:
+    """What is known of a solver once it is loaded.
+
+    Attributes:
+        declared: Keyword arguments of `suite` that come with it.
+        imports, callee: An import statement, and the expression that then fits a problem.
+    """
+
+    declared: dict[str, Any] = field(default_factory=dict)
+    imports: str = ""
+    callee: str = "fit"
+
+
+@dataclass(frozen=True)
+class Live:
+    """An object of this process. The solver's process gets a `Mirror` of it."""
+
+    fit: Solver
+    imports: Imports = field(default_factory=Imports.here)
+
+    @property
+    def home(self) -> str:
+        """The package that defines it."""
+        solver = getattr(self.fit.solver, "func", self.fit.solver)  # of a partial
+        return str(getattr(solver, "__module__", "")).partition(".")[0]
+
+
+@dataclass
+class Mirror:
+    """Loads a `Live` solver, with its modules as they are in the process that holds it."""
+
+    imports: Imports
+    home: str
+    compared: frozenset[str] = frozenset()
+    stand_ins: StandIns = field(default_factory=StandIns)
+
+    def load(self, ask: Ask) -> tuple[Solver, Introduction]:
+        self.imports.repeat()
+        fit = self._changes(ask).apply(self.stand_ins)
+        while self._behind():  # the changes have brought more modules
+            fit = self._changes(ask).apply(self.stand_ins)
+        return fit, Introduction()
+
+    def caught_up(self, ask: Ask) -> bool:
+        """Whether something that the last fit used had to be changed. Then it does not count."""
+        changed = False
+        while self._behind():
+            changes = self._changes(ask)
+            if changes.values or changes.absent:
+                changes.apply(self.stand_ins)
+                changed = True
+        return changed or self.stand_ins.call_for_another_fit(self.compared)
+
+    def _behind(self) -> frozenset[str]:
+        """The modules of both processes that have not been compared."""
+        return frozenset(sys.modules.keys() & self.imports.places.keys()) - self.compared
+
+    def _changes(self, ask: Ask) -> Changes:
+        new = self._behind()
+        self.compared |= new
+        return ask(Holdings.of(self.compared, new, self.home))
+
+
+@dataclass(frozen=True)
+class Named:
+    """FILE.py:NAME or MODULE:NAME. The name may also be a test that `suite` returned."""
+
+    place: str
+    name: str
+
+    @classmethod
+    def parse(cls, target: str) -> Self:
+        place, _, name = target.replace("::", ":").rpartition(":")
+        if not place or not name.isidentifier():
+            raise InputError(
+                f"Name the solver as FILE.py:FUNCTION or MODULE:FUNCTION, not {target!r:.80}."
+            )
+        if place.endswith(".py") and not Path(place).is_file():
+            raise InputError(f"There is no file {place}.")
+        return cls(place, name)
+
+    def load(self, ask: Ask) -> tuple[Solver, Introduction]:
+        module = self._module()
+        if not hasattr(module, self.name):
+            raise InputError(f"{self.place} defines nothing called {self.name}.")
+        found, imports = getattr(module, self.name), f"from {module.__name__} import {self.name}"
+        if (declared := getattr(found, "_declared", None)) is not None:
+            return found.fit, Introduction(declared, imports, f"{self.name}.fit")
+        fit = Solver(found)
+        callee = f"svmcheck.suite({self.name}).fit" if is_estimator(fit.solver) else self.name
+        return fit, Introduction(fit.declared, imports, callee)
+
+    def caught_up(self, ask: Ask) -> bool:
+        """No other process has imported it."""
+        return False
+
+    def _module(self) -> Any:
+        if not self.place.endswith(".py"):
+            sys.path.insert(0, str(Path.cwd()))
+            return importlib.import_module(self.place)
+        # As pytest does: a file in a package is imported as part of it, and a link stays where it
+        # is. Beside the link's target is only the second place to look.
+        file = Path(os.path.abspath(self.place))  # noqa: PTH100
+        root = _root(file)
+        sys.path[:0] = [str(root), str(_root(file.resolve())), str(Path.cwd())]
+        return module_from(".".join(file.relative_to(root).with_suffix("").parts), file)
+
+
+def _root(file: Path) -> Path:
+    return next(folder for folder in file.parents if not (folder / "__init__.py").exists())
+
+
+Source = Live | Named

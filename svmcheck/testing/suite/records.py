@@ -1,14 +1,28 @@
-"""The record of a run of the suite, from which pytest, the terminal, JSON and HTML all report."""
+"""The record of a run of the suite, from which pytest, the terminal, JSON and HTML all report.
+
+The note that a saved failure carries in its case file, under the key "failure".
+"""
 
 import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from svmcheck.judge.residual import Verdict
 from svmcheck.model import strict_json
-from svmcheck.model.strict_json import FORMAT_VERSION
+from svmcheck.model.case import parse_case
+from svmcheck.model.errors import InputError
+from svmcheck.model.files import FilePath
+from svmcheck.model.problem import Problem
+from svmcheck.model.solution import Solution
+from svmcheck.model.strict_json import FORMAT_VERSION, read_saved
+
+REPLAYED = "case"
+"""Stands for the family of a problem that was read from a case file."""
+
 
 Kind: TypeAlias = Literal[
     "wrong", "nan", "raised", "nothing", "unusable", "hang", "died", "not_refused"
@@ -197,3 +211,42 @@ class SuiteResult:
     def to_json(self) -> str:
         """Strict JSON, keyed by the attribute names."""
         return strict_json.dumps(self)
+
+
+def covers(pattern: str, item: str, failure: Failure) -> bool:
+    """Whether an entry of the known failures names this item, or this defect."""
+    return any(fnmatchcase(name, pattern) for name in (item, failure.defect, failure.cause or ""))
+
+
+@dataclass(frozen=True)
+class Note:
+    """
+    Attributes:
+        seed: What `random` and NumPy were seeded with.
+        what: What the solver did, in a sentence.
+    """
+
+    defect: str
+    seed: int
+    what: str
+
+
+def load_noted_case(path: FilePath) -> tuple[Problem, Solution, Note | None]:
+    """`load_case`, with the note. The file is read once, since it may be a pipe."""
+    return read_saved(path, lambda case: (*parse_case(case), _note(case)), "a case file")
+
+
+def is_saved_failure(path: Path) -> bool:
+    """Whether the suite wrote this file. It writes no links."""
+    try:
+        return path.is_file() and not path.is_symlink() and load_noted_case(path)[2] is not None
+    except InputError:
+        return False
+
+
+def _note(case: dict[str, Any]) -> Note | None:
+    """To `parse_case` the key is the user's own, so it may hold anything."""
+    match case.get("failure"):
+        case {"defect": str(defect), "seed": int(seed), "what": str(what)}:
+            return Note(defect, seed, what)
+    return None

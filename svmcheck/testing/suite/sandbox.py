@@ -17,10 +17,19 @@ from svmcheck.model.arrays import Dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem
 from svmcheck.runtime.orphans import end_family, watcher
-from svmcheck.testing.suite.messages import GRACE, Answer, Request, Trouble, hang
+from svmcheck.testing.suite.messages import (
+    GRACE,
+    Answer,
+    Introduction,
+    Live,
+    Mirror,
+    Request,
+    Source,
+    Trouble,
+    hang,
+)
 from svmcheck.testing.suite.mirror import Changes, Holdings
 from svmcheck.testing.suite.module_state import fingerprint
-from svmcheck.testing.suite.solver_sources import Introduction, Live, Mirror, Source
 
 LOAD_SECONDS = 60.0
 """The least time allowed for importing the solver."""

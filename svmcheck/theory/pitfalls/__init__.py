@@ -1,17 +1,16 @@
 """Statements that are often printed and are false, each with the form that holds."""
 
 from svmcheck.theory.claim import Pitfall
-from svmcheck.theory.pitfalls.duals import BOX_BOUND, BOX_ONLY_DUAL
-from svmcheck.theory.pitfalls.kkt import KKT_LIST
-from svmcheck.theory.pitfalls.leave_one_out import LOO_BOUND_UNCONDITIONAL
-from svmcheck.theory.pitfalls.margins import B_FROM_ANY_SUPPORT_VECTOR, ON_THE_MARGIN
+from svmcheck.theory.pitfalls.duals import BOX_BOUND, BOX_ONLY_DUAL, KKT_LIST
 from svmcheck.theory.pitfalls.similar_points import SIMILAR_POINTS
 from svmcheck.theory.pitfalls.support_vectors import (
+    B_FROM_ANY_SUPPORT_VECTOR,
+    ON_THE_MARGIN,
     SUPPORT_VECTOR_DEFINITIONS,
     SUPPORT_VECTORS_MOVE_BOUNDARY,
 )
 from svmcheck.theory.pitfalls.tanh import TANH_KERNEL
-from svmcheck.theory.pitfalls.uniqueness import UNIQUE_MINIMUM
+from svmcheck.theory.pitfalls.uniqueness import LOO_BOUND_UNCONDITIONAL, UNIQUE_MINIMUM
 
 PITFALLS: tuple[Pitfall, ...] = (
     LOO_BOUND_UNCONDITIONAL,

@@ -11,17 +11,18 @@ import numpy as np
 from svmcheck.arithmetic.rational import ZERO
 from svmcheck.model.arrays import dense
 from svmcheck.model.problem import Problem
-from svmcheck.theory.claim import Example, Pitfall
-from svmcheck.theory.fit import Fit
-from svmcheck.theory.oracle import Oracle
-from svmcheck.theory.outcome import Outcome, equal, not_applicable, show, true
-from svmcheck.theory.pitfalls.definitions import has_unique_alpha, optimal, points, with_point
-from svmcheck.theory.pitfalls.exhibit import (
+from svmcheck.theory.claim import Example, Outcome, Pitfall, equal, not_applicable, show, true
+from svmcheck.theory.oracle import ExactOptimum, Oracle
+from svmcheck.theory.pitfalls.common import (
     SOFT_MARGINS,
     Findings,
     counterexample,
+    has_unique_alpha,
     on_a_line,
+    optimal,
+    points,
     solution,
+    with_point,
 )
 from svmcheck.theory.theorems.common import SLIDES
 
@@ -42,7 +43,7 @@ def _where_the_tendency_holds(example: Example, oracle: Oracle) -> Iterator[Outc
     yield _twins(oracle.fit(with_point(problem, x, label)), pair)
 
 
-def _opposite_pair(fit: Fit, pair: list[int]) -> Iterator[Outcome]:
+def _opposite_pair(fit: ExactOptimum, pair: list[int]) -> Iterator[Outcome]:
     """Their margins sum to ±w·(x − v). If that is below 2, one of them is below 1."""
     x, v = points(fit.problem)[pair]
     if fit.norm2 * ((x - v) @ (x - v)) < 4:
@@ -55,7 +56,7 @@ def _opposite_pair(fit: Fit, pair: list[int]) -> Iterator[Outcome]:
         yield not_applicable(BOTH_AT_BOUND, "the pair is on a margin or beyond it")
 
 
-def _twins(fit: Fit, pair: list[int]) -> Outcome:
+def _twins(fit: ExactOptimum, pair: list[int]) -> Outcome:
     """The dual sees only the sum of their α."""
     total = fit.alpha[pair].sum()
     if total > fit.C:
@@ -65,7 +66,7 @@ def _twins(fit: Fit, pair: list[int]) -> Outcome:
     return optimal(ONE_AT_ZERO, replace(fit, alpha=merged))
 
 
-def _two_pairs(fit: Fit, obeying: list[int], defying: list[int]) -> Findings:
+def _two_pairs(fit: ExactOptimum, obeying: list[int], defying: list[int]) -> Findings:
     X = points(fit.problem)
     steps = [X[i] - X[j] for i, j in (obeying, defying)]
     distances = [step @ step for step in steps]

@@ -1,22 +1,29 @@
-"""The objective is strictly convex in w alone, so b and α need not be unique."""
+"""The objective is strictly convex in w alone, so b and α need not be unique.
+
+A row with α = 0 can still be a leave-one-out error, because b may move when it goes.
+"""
 
 from collections.abc import Iterator
 
 import numpy as np
 from flint import fmpq
 
+from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.model.problem import Problem
-from svmcheck.theory.claim import Example, Pitfall
-from svmcheck.theory.fit import Fit
-from svmcheck.theory.oracle import Oracle
-from svmcheck.theory.outcome import Outcome, at_most, equal, not_applicable, true
-from svmcheck.theory.pitfalls.definitions import is_free, optimal, primal, without
-from svmcheck.theory.pitfalls.exhibit import (
+from svmcheck.theory.claim import Example, Outcome, Pitfall, at_most, equal, not_applicable, true
+from svmcheck.theory.oracle import ExactOptimum, Oracle
+from svmcheck.theory.pitfalls.common import (
     SOFT_MARGINS,
     Findings,
     counterexample,
+    has_classmate,
+    is_free,
     on_a_line,
+    optimal,
+    points,
+    primal,
     solution,
+    without,
 )
 from svmcheck.theory.theorems.common import LECTURE
 
@@ -58,10 +65,10 @@ def _many_intercepts(problem: Problem, oracle: Oracle) -> Findings:
 
 
 def _many_multipliers(problem: Problem, oracle: Oracle) -> Findings:
-    """Fit each pair of rows alone, and give the other pair α = 0."""
+    """ExactOptimum each pair of rows alone, and give the other pair α = 0."""
     first, second = oracle.fit(without(problem, [2, 3])), oracle.fit(without(problem, [0, 1]))
-    one = Fit(problem, np.append(first.alpha, 0 * second.alpha), first.b_interval)
-    other = Fit(problem, np.append(0 * first.alpha, second.alpha), second.b_interval)
+    one = ExactOptimum(problem, np.append(first.alpha, 0 * second.alpha), first.b_interval)
+    other = ExactOptimum(problem, np.append(0 * first.alpha, second.alpha), second.b_interval)
     return solution(one) | {"another alpha": other.alpha}, [
         optimal("one α is optimal", one),
         optimal("so is the other", other),
@@ -92,6 +99,94 @@ UNIQUE_MINIMUM = Pitfall(
             "The bottom pair of the square can carry the boundary alone, and so can the top pair.",
             Problem([[0, 0], [1, 0], [0, 1], [1, 1]], [-1, 1, -1, 1], C=4),
             _many_multipliers,
+        ),
+    ),
+)
+
+
+AT_MOST_ONE = "at most one row with α = 0 is an error"
+NONE_IF_FREE = "with a free support vector, no row with α = 0 is an error"
+
+
+def _held_out_scores(problem: Problem, row: int, oracle: Oracle) -> Rationals:
+    """f(x) of the row left out, at the least and at the greatest optimal b of the refit."""
+    refit = oracle.fit(without(problem, [row]))
+    return np.asarray(points(problem)[row] @ refit.w + np.array(refit.b_interval))
+
+
+def _worst_margin(problem: Problem, row: int, oracle: Oracle) -> Rational:
+    if not has_classmate(problem)[row]:
+        return -1  # the refit sees one class, and predicts it everywhere
+    return min(int(problem.y[row]) * _held_out_scores(problem, row, oracle))
+
+
+def _errors_beyond_support(example: Example, oracle: Oracle) -> Iterator[Outcome]:
+    """Without a row of α = 0, the same α and w stay optimal; a free vector also holds b still.
+
+    Otherwise the interval of b can widen. Two such rows of one class stop it for each other, and
+    an error in each class would force w = 0, where they cannot both have a margin of 1.
+    """
+    problem, fit = example.problem, oracle.fit(example.problem)
+    idle = np.flatnonzero(fit.alpha == 0)
+    errors = sum(_worst_margin(problem, int(row), oracle) <= 0 for row in idle)
+    if len(idle) > 1:
+        yield at_most(AT_MOST_ONE, errors, 1)
+    else:
+        yield not_applicable(AT_MOST_ONE, "fewer than two rows have α = 0")
+    if len(idle) and is_free(fit).any():
+        yield at_most(NONE_IF_FREE, errors, 0)
+    else:
+        yield not_applicable(NONE_IF_FREE, "no free support vector, or no row with α = 0")
+
+
+def _at_the_middle_intercept(problem: Problem, oracle: Oracle) -> Findings:
+    fit, rows = oracle.fit(problem), range(len(problem.y))
+    scores = np.array([_held_out_scores(problem, row, oracle).sum() / 2 for row in rows])
+    errors = np.count_nonzero(np.where(scores >= 0, 1, -1) != problem.y)
+    support = np.count_nonzero(fit.alpha > 0)
+    numbers = {"held-out f": scores, "errors": errors, "support vectors": support}
+    return solution(fit) | numbers, [
+        optimal("the fit is optimal", fit),
+        true("errors outnumber support vectors", errors > support, f"{errors} ≤ {support}"),
+    ]
+
+
+def _at_the_worst_intercept(problem: Problem, oracle: Oracle) -> Findings:
+    fit, rows = oracle.fit(problem), range(len(problem.y))
+    worst = np.array([_worst_margin(problem, row, oracle) for row in rows])
+    errors, support = np.count_nonzero(worst < 0), np.count_nonzero(fit.alpha > 0)
+    numbers = {"least held-out margin": worst, "errors": errors, "support vectors": support}
+    return solution(fit) | numbers, [
+        optimal("the fit is optimal", fit),
+        true("errors outnumber support vectors", errors > support, f"{errors} ≤ {support}"),
+    ]
+
+
+LOO_BOUND_UNCONDITIONAL = Pitfall(
+    id="loo-bound-unconditional",
+    as_printed="Only a support vector can be misclassified when it is left out.",
+    printed_formula=(r"\alpha_i = 0 \implies y_i f_{-i}(x_i) > 0",),
+    statement=(
+        "That is so if some 0 < α < C, or the margin is hard. Otherwise a refit may choose another "
+        "b, and the errors can exceed the number of points with α > 0, though only by one."
+    ),
+    formula=(r"\#\{i : \alpha_i = 0,\; y_i f_{-i}(x_i) \le 0\} \le 1",),
+    side_conditions=("A refit may take any optimal b, and f = 0 counts as an error.",),
+    source=f"{LECTURE}, before (6.20)",
+    data=SOFT_MARGINS,
+    check=_errors_beyond_support,
+    counterexamples=(
+        counterexample(
+            "The first point has α = 0. Without it the middle intercept gives f = 0, which "
+            "predicts +1, so it is an error like all the others.",
+            on_a_line(range(5), [-1, 1, -1, -1, 1], C=1),
+            _at_the_middle_intercept,
+        ),
+        counterexample(
+            "No tie is needed, nor w = 0: every refit has an optimal b that puts the point left "
+            "out strictly on the wrong side.",
+            on_a_line(range(5), [-1, -1, 1, -1, 1], C=1 / 16),
+            _at_the_worst_intercept,
         ),
     ),
 )

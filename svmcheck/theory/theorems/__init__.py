@@ -7,7 +7,6 @@ from svmcheck.theory.theorems import (
     invariance,
     kernels,
     kkt,
-    margin_bounds,
     soft_margin,
     support,
 )
@@ -19,7 +18,6 @@ THEOREMS = (
     *support.CLAIMS,
     *soft_margin.CLAIMS,
     *generalisation.CLAIMS,
-    *margin_bounds.CLAIMS,
     *kernels.CLAIMS,
     *invariance.CLAIMS,
 )

@@ -1,4 +1,7 @@
-"""What the theorems share: their data, exact random numbers, and the two routes to an optimum."""
+"""What the theorems share: their data, exact random numbers, and the two routes to an optimum.
+
+Leave-one-out by n plain refits, with no shortcut that rests on the theorems being checked.
+"""
 
 import math
 
@@ -10,9 +13,8 @@ from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.model.arrays import Dense, Mask, dense
 from svmcheck.model.kernel import Kernel
 from svmcheck.model.problem import Problem, changed
-from svmcheck.theory.fit import Fit
-from svmcheck.theory.oracle import NotApplicableError, Oracle, Primal
-from svmcheck.theory.quadratic import identity, zeros
+from svmcheck.theory.oracle import ExactOptimum, NotApplicableError, Oracle, Primal
+from svmcheck.theory.programs import identity, ones, zeros
 
 LECTURE = "Globerson, SVM lecture"
 SLIDES = "Smith, CSE 446 slides"
@@ -35,14 +37,14 @@ def exact_data(problem: Problem) -> tuple[Rationals, Rationals]:
     return rationals(dense(problem.X)), rationals(problem.y)
 
 
-def dual_optimum(problem: Problem, oracle: Oracle) -> Fit:
+def dual_optimum(problem: Problem, oracle: Oracle) -> ExactOptimum:
     fit = oracle.optimum(problem)
     if fit is None:
         raise NotApplicableError("the classes are not separable")
     return fit
 
 
-def both_optima(problem: Problem, oracle: Oracle) -> tuple[Primal, Fit]:
+def both_optima(problem: Problem, oracle: Oracle) -> tuple[Primal, ExactOptimum]:
     """The primal and the dual, solved apart. Any optimum of one pairs with any of the other."""
     fit, primal = dual_optimum(problem, oracle), oracle.primal(problem)
     if primal is None:
@@ -88,3 +90,30 @@ def rotated_in_more_dimensions(random: np.random.Generator, X: Rationals) -> Rat
         v = rationals(random.permutation(np.r_[random.choice([-1, 1], 4), np.zeros(d - 4)]))
         X = X @ (identity(d) - 2 * np.outer(v, v) / (v @ v))
     return X
+
+
+def held_out_margins(problem: Problem, oracle: Oracle) -> Rationals:
+    """yᵢf(xᵢ) after training without row i, at each end of the refit's interval of b.
+
+    A refit that has lost a class predicts the other one, and gets the margin −1.
+    """
+    n = len(problem.y)
+    margins = -ones(n, 2)
+    for i, label in enumerate(problem.y):
+        others = np.arange(n) != i
+        if label in problem.y[others]:
+            refit = oracle.fit(on_rows(problem, others))
+            (score,) = refit.scores_at(problem.X[[i]])
+            margins[i] = [int(label) * (score + b) for b in refit.b_interval]
+    return margins
+
+
+def possible_errors(held_out: Rationals) -> Mask:
+    """The rows that some optimal refit gets wrong or leaves on its boundary."""
+    return np.asarray((held_out <= 0).any(axis=1))
+
+
+def possible_support(fit: ExactOptimum) -> Mask:
+    """The rows with y·f ≤ 1 for some optimal b. They depend on no choice of α or b."""
+    low, high = fit.b_interval
+    return np.asarray((fit.margins(low) <= 1) | (fit.margins(high) <= 1))

@@ -8,9 +8,10 @@ import numpy as np
 from svmcheck.arithmetic.rational import ZERO, is_psd, rational
 from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.model.problem import Problem, changed
-from svmcheck.theory.claim import Claim, Data, Example
-from svmcheck.theory.oracle import Oracle
-from svmcheck.theory.outcome import (
+from svmcheck.theory.claim import (
+    Claim,
+    Data,
+    Example,
     Outcome,
     at_most,
     equal,
@@ -20,6 +21,7 @@ from svmcheck.theory.outcome import (
     true,
     within,
 )
+from svmcheck.theory.oracle import Oracle
 from svmcheck.theory.theorems.common import (
     LECTURE,
     LINEAR,

@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from svmcheck.arithmetic.rational import nearest, rationals
 from svmcheck.model.problem import changed
 from svmcheck.theory import programs
-from svmcheck.theory.claim import Claim, Data, Example
-from svmcheck.theory.oracle import Oracle
-from svmcheck.theory.outcome import (
+from svmcheck.theory.claim import (
+    Claim,
+    Data,
+    Example,
     Outcome,
     at_most,
     equal,
@@ -22,6 +23,7 @@ from svmcheck.theory.outcome import (
     true,
     within,
 )
+from svmcheck.theory.oracle import Oracle
 from svmcheck.theory.theorems.common import (
     LECTURE,
     LINEAR,

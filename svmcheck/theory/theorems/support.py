@@ -8,10 +8,19 @@ from flint import fmpq
 
 from svmcheck.arithmetic.rational import ZERO
 from svmcheck.arithmetic.space import Rational, Rationals
-from svmcheck.theory.claim import Claim, Data, Example
-from svmcheck.theory.fit import Fit
-from svmcheck.theory.oracle import Oracle
-from svmcheck.theory.outcome import Outcome, at_most, equal, given, not_applicable, show, true
+from svmcheck.theory.claim import (
+    Claim,
+    Data,
+    Example,
+    Outcome,
+    at_most,
+    equal,
+    given,
+    not_applicable,
+    show,
+    true,
+)
+from svmcheck.theory.oracle import ExactOptimum, Oracle
 from svmcheck.theory.theorems.common import (
     LECTURE,
     SLIDES,
@@ -67,7 +76,7 @@ def intercept_recovery(example: Example, oracle: Oracle) -> Iterator[Outcome]:
     yield true(outside, worse, f"a b just outside {show((low, high))} is optimal too")
 
 
-def least_objective(fit: Fit, X: Rationals, w: Rationals) -> Rational:
+def least_objective(fit: ExactOptimum, X: Rationals, w: Rationals) -> Rational:
     """P at w and its best b, which is at a knot since P is piecewise linear in b."""
     scores = X @ w
     losses = (np.maximum(1 - fit.y * (scores + b), ZERO).sum() for b in fit.y - scores)

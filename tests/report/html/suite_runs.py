@@ -13,11 +13,10 @@ from svmcheck.model.solution import settled
 from svmcheck.testing.suite.defects import solver_record
 from svmcheck.testing.suite.failures import failure_of
 from svmcheck.testing.suite.investigation import Investigation
-from svmcheck.testing.suite.messages import Answer, Trouble
+from svmcheck.testing.suite.messages import Answer, Introduction, Trouble
 from svmcheck.testing.suite.plan import plan_of
 from svmcheck.testing.suite.records import ItemRecord
 from svmcheck.testing.suite.reference import reference
-from svmcheck.testing.suite.solver_sources import Introduction
 from svmcheck.testing.suite.trials import Bench
 
 RANDOM = np.random.default_rng(0)

@@ -5,7 +5,7 @@ from sklearn.svm import SVC, LinearSVC, NuSVC
 
 import svmcheck
 from svmcheck import InputError, Kernel, Problem
-from svmcheck.testing.suite.fitting import Fit
+from svmcheck.testing.suite.solver import Solver
 from tests.zoo.running import run_suite
 
 PROBLEM = Problem([[0], [1], [2], [4]], [-1, 1, -1, 1], C=0.5, kernel=Kernel("rbf", gamma=0.25))
@@ -13,18 +13,18 @@ PROBLEM = Problem([[0], [1], [2], [4]], [-1, 1, -1, 1], C=0.5, kernel=Kernel("rb
 
 def test_an_estimator_is_copied_and_told_the_problem():
     unfitted = SVC(tol=1e-5)
-    fitted = Fit(unfitted)(PROBLEM)
+    fitted = Solver(unfitted)(PROBLEM)
     assert (fitted.C, fitted.gamma, fitted.tol) == (0.5, 0.25, 1e-5)
     assert unfitted.C == 1
     assert not hasattr(unfitted, "support_")
-    assert Fit(make_pipeline(SVC()))(PROBLEM)[0].C == 0.5
-    assert Fit(SGDClassifier(tol=None))(Problem(PROBLEM.X, PROBLEM.y, C=0.5)).alpha == 1 / 2
+    assert Solver(make_pipeline(SVC()))(PROBLEM)[0].C == 0.5
+    assert Solver(SGDClassifier(tol=None))(Problem(PROBLEM.X, PROBLEM.y, C=0.5)).alpha == 1 / 2
 
 
 def test_an_estimator_declares_its_own_problem():
-    assert Fit(SVC()).declared == {"kernels": ["rbf"]}
-    assert Fit(LinearSVC()).declared == {"loss": "squared_hinge", "intercept": "penalized"}
-    assert Fit(LinearSVC(loss="hinge", fit_intercept=False)).declared == {"intercept": "none"}
+    assert Solver(SVC()).declared == {"kernels": ["rbf"]}
+    assert Solver(LinearSVC()).declared == {"loss": "squared_hinge", "intercept": "penalized"}
+    assert Solver(LinearSVC(loss="hinge", fit_intercept=False)).declared == {"intercept": "none"}
 
 
 @pytest.mark.slow

@@ -14,8 +14,8 @@ import pytest
 
 from svmcheck import InputError
 from svmcheck.testing.suite.imports import Imports, module_from
+from svmcheck.testing.suite.messages import Mirror
 from svmcheck.testing.suite.mirror import Changes
-from svmcheck.testing.suite.solver_sources import Mirror
 
 SOLVER = """
 import contextvars, ctypes, dataclasses, enum, functools, threading, types, unittest.mock

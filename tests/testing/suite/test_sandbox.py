@@ -10,9 +10,9 @@ import psutil
 import pytest
 
 from svmcheck import InputError, Problem, Solution
-from svmcheck.testing.suite.fitting import Fit
+from svmcheck.testing.suite.messages import Live
 from svmcheck.testing.suite.sandbox import Sandbox
-from svmcheck.testing.suite.solver_sources import Live
+from svmcheck.testing.suite.solver import Solver
 from tests.runtime.work import survivors
 
 PROBLEM = Problem([[0.0], [1.0]], [-1, 1])
@@ -20,7 +20,7 @@ ANSWER = Solution(alpha=[1, 1], b=-0.5)
 
 
 def sandbox(solver, timeout=30):
-    return Sandbox(Live(Fit(solver)), timeout)
+    return Sandbox(Live(Solver(solver)), timeout)
 
 
 def spins(problem):
@@ -113,7 +113,7 @@ def test_the_solver_may_write_to_its_data_and_is_judged_on_the_original():
 
     with sandbox(centres) as box:
         assert box.fit(PROBLEM, 0).solution.alpha.tolist() == [1, 1]
-    assert Fit(centres)(PROBLEM).b == -0.5
+    assert Solver(centres)(PROBLEM).b == -0.5
     assert PROBLEM.X.tolist() == [[0], [1]]
 
 

@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from svmcheck import InputError, Problem, Solution, save_case
-from svmcheck.testing.suite.standalone import run_named
+from svmcheck.testing.suite.running import run_named
 from svmcheck.testing.suite.text import defect_text
 from tests.testing.suite.project import write
 

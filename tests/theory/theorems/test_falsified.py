@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from svmcheck.testing.claims.examples import examples as examples_of
+from svmcheck.testing.claims.runner import examples as examples_of
 from svmcheck.testing.claims.runner import run_claim
 from svmcheck.testing.search import search
 from svmcheck.theory.oracle import NotApplicableError, Oracle

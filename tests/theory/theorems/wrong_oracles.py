@@ -8,7 +8,7 @@ from flint import fmpq
 
 from svmcheck.model.problem import changed
 from svmcheck.theory.oracle import Oracle
-from svmcheck.theory.quadratic import Minimum, identity, zeros
+from svmcheck.theory.programs import Minimum, identity, zeros
 
 
 class ChangesTheFit(Oracle):

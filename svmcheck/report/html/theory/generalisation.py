@@ -35,9 +35,13 @@ from svmcheck.theory.scenes import (
     SEPARABLE,
     solved,
 )
-from svmcheck.theory.theorems.common import exact_data
+from svmcheck.theory.theorems.common import (
+    exact_data,
+    held_out_margins,
+    possible_errors,
+    possible_support,
+)
 from svmcheck.theory.theorems.generalisation import Population
-from svmcheck.theory.theorems.refits import held_out_margins, possible_errors, possible_support
 
 _SIZES = range(2, 7)
 _PERCENTS = (2, 5, 10, 20, 50, 100)
