@@ -6,18 +6,15 @@ The table for choosing C.
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
-from svmcheck.loo.count import RULE, LeaveOneOut, count_errors, refitting
+from svmcheck.loo.count import LeaveOneOut, count_errors, refitting
 from svmcheck.loo.refits import Refits
-from svmcheck.model import strict_json
 from svmcheck.model.arrays import Rows
-from svmcheck.model.kernel import settings_of
 from svmcheck.model.problem import Problem, changed
-from svmcheck.model.strict_json import FORMAT_VERSION
 from svmcheck.solvers.errors import NotSeparableError, SolverError
 
 FOLDS = 5
@@ -50,9 +47,6 @@ def cross_validate(refits: Refits) -> CrossValidation:
     return CrossValidation(errors, undecided)
 
 
-_HEADER = ("format_version", "kind")  # a file has these once, not for each trial
-
-
 @dataclass(frozen=True)
 class Counts:
     """One value of C: its counts, or the refusal that stands in their place."""
@@ -82,23 +76,6 @@ class Choice:
     def certain(self) -> bool:
         return all(trial.certain for trial in self.trials)
 
-    def to_json(self, data: str, notes: Iterable[str]) -> str:
-        """The best trial's fields at the top level, and every trial's under ``trials``."""
-        problem = self.problem
-        table = {
-            "format_version": FORMAT_VERSION,
-            **_fields(self.best),
-            "certain": self.certain,
-            "data": data,
-            "kernel": settings_of(problem.kernel),
-            "loss": problem.loss,
-            "intercept": problem.intercept,
-            "rule": RULE,
-            "notes": list(notes),
-            "trials": [_fields(trial) for trial in self.trials],
-        }
-        return strict_json.dumps(table)
-
 
 def choose_C(problem: Problem, values: Iterable[float]) -> Choice:
     """Try the problem at each C. If none has a certified solution, raise as `solve` does."""
@@ -117,12 +94,3 @@ def _trial(problem: Problem) -> Counts:
         except (NotSeparableError, SolverError) as refusal:
             return Counts(problem.C, refusal=refusal)
         return Counts(problem.C, count_errors(refits), cross_validate(refits))
-
-
-def _fields(trial: Counts) -> dict[str, Any]:
-    C = None if trial.C == math.inf else trial.C  # as in a case file
-    if trial.loo is None or trial.cross_validation is None:
-        return {"C": C, "refusal": str(trial.refusal)}
-    counts = {key: value for key, value in vars(trial.loo).items() if key not in _HEADER}
-    folds = {"folds": min(FOLDS, trial.loo.n), **trial.cross_validation._asdict()}
-    return {"C": C, **counts, "cross_validation": folds}

@@ -49,7 +49,7 @@ class Bound:
 
 
 @dataclass(frozen=True, kw_only=True)
-class LeaveOneOut:
+class LeaveOneOut(strict_json.Record):
     """What n refits, each without one row, make of the row left out. Rows count from 0.
 
     Attributes:
@@ -90,10 +90,6 @@ class LeaveOneOut:
     support_vectors: int
     support_vector_rate: float
     bounds: tuple[Bound, ...]
-
-    def to_json(self) -> str:
-        """Strict JSON, keyed by the attribute names."""
-        return strict_json.dumps(self)
 
     def __str__(self) -> str:
         text = f"Leave-one-out errors: {self.errors:,} of {self.n:,} ({self.error_rate:.1%})"

@@ -15,6 +15,18 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath, read_text
 
 
+class Record:
+    """A dataclass of plain data, which can be saved."""
+
+    def to_json(self) -> str:
+        """Strict JSON, keyed by the attribute names."""
+        return dumps(self._saved())
+
+    def _saved(self) -> Any:
+        """What the file holds. Override it only where the format departs from the fields."""
+        return self
+
+
 def dumps(value: Any) -> str:
     """Serialise records and arrays. Fields whose names start with _ are left out.
 

@@ -107,7 +107,7 @@ class ErrorCurves:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ClaimsResult:
+class ClaimsResult(strict_json.Record):
     """
     Attributes:
         error_curves: Present if ``loo-bound`` was run. They illustrate it, and decide nothing.
@@ -121,7 +121,3 @@ class ClaimsResult:
     versions: dict[str, str]
     claims: tuple[ClaimRecord, ...]
     error_curves: ErrorCurves | None = None
-
-    def to_json(self) -> str:
-        """Strict JSON, keyed by the attribute names."""
-        return strict_json.dumps(self)

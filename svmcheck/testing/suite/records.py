@@ -194,7 +194,7 @@ class SolverRecord:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SuiteResult:
+class SuiteResult(strict_json.Record):
     """
     Attributes:
         claims, families: What each one that was used means, in the order of the plan.
@@ -207,10 +207,6 @@ class SuiteResult:
     claims: dict[str, str]
     families: dict[str, str]
     solvers: tuple[SolverRecord, ...]
-
-    def to_json(self) -> str:
-        """Strict JSON, keyed by the attribute names."""
-        return strict_json.dumps(self)
 
 
 def covers(pattern: str, item: str, failure: Failure) -> bool:
