@@ -170,7 +170,7 @@ def check(
     """Check the solution in a case file."""
     from svmcheck.report.saved import page_of
     from svmcheck.report.terminal.audit import render
-    from svmcheck.testing.suite.failure_note import load_noted_case
+    from svmcheck.testing.suite.records import load_noted_case
 
     _require_outputs([case], html, repair)
     with working("Checking", jobs):

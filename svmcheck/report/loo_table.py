@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from svmcheck.loo.choice import Choice, Trial
-from svmcheck.loo.cross_validation import FOLDS
+from svmcheck.loo.choice import FOLDS, Choice, Counts
 from svmcheck.wording import count
 
 HEADINGS = ("C", "LOO errors", "LOO rate", "#SV/n", f"{FOLDS}-fold errors", f"{FOLDS}-fold rate")
@@ -24,7 +23,7 @@ def headline(choice: Choice, written: Callable[[float], str] = text_of_C) -> str
     return f"The best C is {C}, with {errors} in {count(loo.n, 'row')}{doubt}"
 
 
-def cells(trial: Trial) -> tuple[str, ...]:
+def cells(trial: Counts) -> tuple[str, ...]:
     loo, folds = trial.loo, trial.cross_validation
     if loo is None or folds is None:
         return ("-",) * (len(HEADINGS) - 1)
@@ -45,7 +44,7 @@ def _errors(errors: int, undecided: int) -> str:
     return "≤ " * bool(undecided) + f"{errors:,}"
 
 
-def _remarks(trial: Trial) -> Iterator[str]:
+def _remarks(trial: Counts) -> Iterator[str]:
     at, loo, folds = f"At C = {text_of_C(trial.C)}", trial.loo, trial.cross_validation
     if loo is None or folds is None:
         yield f"{at}: {trial.refusal}"

@@ -29,7 +29,7 @@ KINDS = {
         "report.html.loo:choice_page",
     ),
     "leave_one_out": Kind(
-        "loo.record:LeaveOneOut",
+        "loo.count:LeaveOneOut",
         "report.terminal.console:plain",
         "report.html.loo:count_page",
     ),

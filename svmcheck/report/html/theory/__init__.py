@@ -24,8 +24,8 @@ from svmcheck.report.html.theory.outline import (
     counterexample_pictures,
     theorem_pictures,
 )
-from svmcheck.testing.claims.curves import ILLUSTRATED
 from svmcheck.testing.claims.records import ClaimRecord, ClaimsResult, CounterexampleRecord, Failure
+from svmcheck.testing.claims.runner import ILLUSTRATED
 from svmcheck.theory.catalogue import CLAIMS
 
 _CHAPTER = {name: chapter for chapter, titles in CHAPTERS.items() for name in titles}

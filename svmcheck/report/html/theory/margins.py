@@ -35,7 +35,7 @@ from svmcheck.theory.scenes import (
     solved,
 )
 from svmcheck.theory.theorems.common import both_optima, exact_data
-from svmcheck.theory.theorems.margin_bounds import mistakes
+from svmcheck.theory.theorems.generalisation import mistakes
 
 
 def distance() -> Picture:

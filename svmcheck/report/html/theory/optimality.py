@@ -31,7 +31,7 @@ from svmcheck.report.html.canvas import (
 )
 from svmcheck.report.html.plot import COLOURS, Key, columns, log_axis, name_axes, plotting
 from svmcheck.theory import programs
-from svmcheck.theory.fit import Fit
+from svmcheck.theory.oracle import ExactOptimum
 from svmcheck.theory.scenes import (
     ON_A_LINE,
     ORACLE,
@@ -46,7 +46,7 @@ from svmcheck.theory.theorems.support import least_objective
 def weak() -> Picture:
     fit, K = solved(OVERLAPPING), ORACLE.gram(OVERLAPPING)
     steps = [fmpq(k, 40) for k in range(41)]
-    scaled = [Fit(OVERLAPPING, t * fit.alpha, (t * fit.b, t * fit.b)) for t in steps]
+    scaled = [ExactOptimum(OVERLAPPING, t * fit.alpha, (t * fit.b, t * fit.b)) for t in steps]
     P = [point.objective() for point in scaled]
     D = [dual_value(point.alpha, fit.y, K) for point in scaled]
     with plotting(2.5) as axes:

@@ -26,13 +26,12 @@ from svmcheck.report.html.canvas import (
 )
 from svmcheck.report.html.plot import COLOURS, Key, name_axes, plotting
 from svmcheck.theory.claim import Counterexample
-from svmcheck.theory.pitfalls.definitions import dual
+from svmcheck.theory.pitfalls.common import dual
 from svmcheck.theory.scenes import (
     ORACLE,
     solved,
 )
-from svmcheck.theory.theorems.common import exact_data
-from svmcheck.theory.theorems.refits import held_out_margins
+from svmcheck.theory.theorems.common import exact_data, held_out_margins
 from svmcheck.theory.theorems.support import least_objective
 
 _BORDER = np.array([0.6, 0.5])
