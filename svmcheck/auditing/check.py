@@ -36,7 +36,7 @@ from svmcheck.model.solution import (
     samples_of,
     settled,
 )
-from svmcheck.readers.objects.any_estimator import Estimator, is_estimator, outputs_of, solution_of
+from svmcheck.readers.objects.estimator import Estimator, is_estimator, outputs_of, solution_of
 from svmcheck.runtime import parallel, progress
 from svmcheck.solvers.optimum import witness_of
 from svmcheck.tolerances import DEFAULT_TOL, MAX_TOL

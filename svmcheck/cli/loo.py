@@ -120,7 +120,7 @@ def _numbers(word: str) -> list[float] | None:
 def _kernel(name: str, stated: dict[str, float], table: "Data") -> tuple["Kernel", list[str]]:
     """The kernel, and a note on each parameter that was assumed or ignored."""
     from svmcheck.model.kernel import PARAMETERS, Kernel
-    from svmcheck.readers.libsvm_lines import uses_index_zero
+    from svmcheck.readers.libsvm_text import uses_index_zero
 
     as_choice(name, "--kernel", _KERNELS)
     used = {key: value for key, value in stated.items() if key in PARAMETERS[name]}

@@ -1,4 +1,4 @@
-"""What an audit is told, and what the adapters give back."""
+"""What an audit is told, and what the readers give back."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace

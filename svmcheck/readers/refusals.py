@@ -1,5 +1,6 @@
-"""Name the models that solve some other problem, so that none is misjudged."""
+"""The errors for what cannot be read: a model of another problem, or a missing library."""
 
+from importlib import import_module
 from typing import Any
 
 from svmcheck.model.errors import InputError
@@ -45,3 +46,12 @@ def of_object(model: Any) -> InputError:
         "LIBSVM and LIBLINEAR packages; and the path of a model file. Give any other SVM to "
         "svmcheck.check."
     )
+
+
+def imported(module: str, extra: str) -> Any:
+    try:
+        return import_module(module)
+    except ModuleNotFoundError:
+        raise InputError(
+            f'Reading this needs {module.partition(".")[0]}: pip install "svmcheck[{extra}]"'
+        ) from None

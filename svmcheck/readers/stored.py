@@ -1,4 +1,4 @@
-"""A model as any library stores it, before it has met its training data."""
+"""A model as any library stores it, and what it outputs, before it has met its training data."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,6 +14,7 @@ from svmcheck.model.kernel import Kernel
 from svmcheck.model.problem import Kind
 from svmcheck.readers.reading import Settings
 from svmcheck.readers.tolerances import RECOMPUTED_ROW
+from svmcheck.tolerances import DEFAULT_TOL
 from svmcheck.wording import count
 
 
@@ -195,3 +196,36 @@ def one_vs_rest(W: Dense, intercepts: Vector, classes: int) -> list[StoredFuncti
 def expansion(coefficients: Vector, b: float) -> list[StoredFunction]:
     """The one function of a model without classes."""
     return [StoredFunction(b=b, vectors=np.arange(len(coefficients)), coefficients=coefficients)]
+
+
+def winners(table: Any, classes: Any) -> Any:
+    """The class with the highest score. A single score is that of the second class."""
+    table = np.reshape(table, (len(table), -1))
+    best = 1 * (table[:, 0] > 0) if table.shape[1] == 1 else table.argmax(axis=1)
+    return np.asarray(classes, dtype=object).take(best, mode="clip")
+
+
+def unelected(
+    predicted: Any,
+    classes: Any,
+    sides: Sequence[tuple[int | None, int]],
+    scores: Dense,
+    tie: float = DEFAULT_TOL,
+) -> Mask:
+    """The rows whose predicted class cannot have won, however ties and near ties are broken.
+
+    Each column of scores has a negative class and a positive one. Against the rest, which is None,
+    the largest score wins, and otherwise the most votes.
+    """
+    near = tie * min(1.0, float(np.abs(scores).max()))  # a flat f still has a sign
+    least, most = np.zeros((2, len(scores), len(classes)))
+    for (negative, positive), column in zip(sides, scores.T, strict=True):
+        if negative is None:
+            least[:, positive], most[:, positive] = column, column + near
+            continue
+        for side, lead in ((negative, -column), (positive, column)):
+            least[:, side] += lead > near
+            most[:, side] += ~(lead < -near)
+    may_win = ~(most < least.max(axis=1, keepdims=True))
+    named = np.asarray(predicted, dtype=object)[:, None] == np.asarray(classes, dtype=object)
+    return np.asarray(~(named & may_win).any(axis=1))

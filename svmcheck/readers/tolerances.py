@@ -1,4 +1,4 @@
-"""The tolerances of the adapters, each with its reason."""
+"""The tolerances of the readers, each with its reason."""
 
 from svmcheck.tolerances import ASYMMETRY, DEFAULT_TOL, FLOAT32_ROUNDOFF, UNIT_ROUNDOFF
 

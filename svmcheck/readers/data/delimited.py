@@ -14,10 +14,9 @@ from numpy.typing import NDArray
 
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
-from svmcheck.readers.data.cells import BOOLEANS, is_figure, is_number
 from svmcheck.readers.data.header import SNIFFED_LINES, Row, Sheet
 from svmcheck.readers.data.record import Wanted
-from svmcheck.readers.data.table import Table
+from svmcheck.readers.data.table import BOOLEANS, Table, is_figure, is_number
 
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 """Those that decimal commas can stand beside come first."""

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
-from svmcheck.readers.data.cells import INDEX_NAME, LABEL_NAMES, MISSING, is_figure, is_value
 from svmcheck.readers.data.numbered import Role, are_row_names, role_of
 from svmcheck.readers.data.record import Wanted, listed
+from svmcheck.readers.data.table import INDEX_NAME, LABEL_NAMES, MISSING, is_figure, is_value
 from svmcheck.wording import count
 
 SNIFFED_LINES = 40

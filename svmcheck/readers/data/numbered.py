@@ -14,8 +14,8 @@ import numpy as np
 from scipy.special import bdtrc
 
 from svmcheck.model.arrays import Dense, Mask, Vector
-from svmcheck.readers.data.cells import LABEL_NAMES, MISSING, is_figure, is_value, with_point
 from svmcheck.readers.data.record import Wanted
+from svmcheck.readers.data.table import LABEL_NAMES, MISSING, is_figure, is_value, with_point
 
 Role = Literal["header", "data", "either"]
 

@@ -14,9 +14,17 @@ from numpy.typing import NDArray
 from svmcheck.model.arrays import read_only
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
-from svmcheck.readers.data.cells import INDEX_NAME, LABEL_NAMES, WEIGHT_NAME, is_figure
 from svmcheck.readers.data.record import Data, Wanted, labels_in_words, listed
-from svmcheck.readers.data.table import Table, labels, numbers, with_gaps
+from svmcheck.readers.data.table import (
+    INDEX_NAME,
+    LABEL_NAMES,
+    WEIGHT_NAME,
+    Table,
+    is_figure,
+    labels,
+    numbers,
+    with_gaps,
+)
 from svmcheck.wording import count
 
 _INDEX_HINT = re.compile(r"(?i:row|no\.?|nr\.?|.+[ _.](id|no\.?))|.*[a-z]I[dD]")

@@ -11,7 +11,7 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.model.problem import Kind
 from svmcheck.readers import refusals
-from svmcheck.readers.files.header import COPY_AGAIN, Header
+from svmcheck.readers.libsvm_text import COPY_AGAIN, Header
 from svmcheck.readers.reading import DEFAULT_EPSILON, DEFAULT_NU, Settings
 from svmcheck.readers.stored import StoredModel, one_vs_rest
 

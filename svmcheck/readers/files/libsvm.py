@@ -1,17 +1,27 @@
-"""A LIBSVM model file: a header, the line ``SV``, and one support vector a line."""
+"""A LIBSVM model file: a header, the line ``SV``, and one support vector a line.
 
+R's e1071 writes the same format, and scale files beside it with a centre and a scale a line.
+"""
+
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from svmcheck.model.arrays import Vector
 from svmcheck.model.errors import InputError
-from svmcheck.model.files import FilePath
+from svmcheck.model.files import FilePath, read_text
 from svmcheck.model.kernel import PARAMETERS, Kernel
 from svmcheck.model.problem import Kind
-from svmcheck.readers.files.header import COPY_AGAIN, Header
-from svmcheck.readers.libsvm_lines import parse_vectors
-from svmcheck.readers.stored import Rounding, StoredModel, expansion, one_vs_one, pair_count
+from svmcheck.readers.libsvm_text import COPY_AGAIN, Header, parse_vectors
+from svmcheck.readers.stored import (
+    Rounding,
+    Scaling,
+    StoredModel,
+    expansion,
+    one_vs_one,
+    pair_count,
+)
 from svmcheck.readers.tolerances import SIX_DIGITS, STORED_FEATURE
 
 HEADER_KEYS = (
@@ -107,3 +117,43 @@ def _counts(header: Header, classes: int, total: int) -> list[int]:
             "nr_sv", f"nr_sv must be counts that add up to total_sv, {total}. {COPY_AGAIN}"
         )
     return counts
+
+
+def scale_file_beside(model: FilePath) -> Path | None:
+    """`write.svm` gives the model and its scale files one stem by default."""
+    path = Path(model).with_suffix(".scale")
+    return path if path.is_file() and path != Path(model) else None
+
+
+def with_scale_file(model: StoredModel, path: FilePath) -> StoredModel:
+    """A regression's targets were scaled too, if there is a .yscale file beside this one."""
+    model = replace(model, scaling=_scaling(path), notes=(_note("features", path),))
+    targets = Path(path).with_suffix(".yscale")
+    if model.kind != "regression" or not targets.is_file():
+        return model
+    if len((scaling := _scaling(targets)).shift) != 1:
+        raise InputError(f"{targets} must have one line, with the targets' centre and scale.")
+    note = f"{_note('targets', targets)} C, ε and the results are in those units."
+    return replace(model, target_scaling=scaling, notes=(*model.notes, note))
+
+
+def _note(what: str, path: FilePath) -> str:
+    return f"The {what} were standardised with {Path(path).name}, as e1071 does in training."
+
+
+def _scaling(path: FilePath) -> Scaling:
+    lines = [line.split() for line in read_text(path).splitlines() if line.strip()]
+    try:
+        centres, scales = np.array(lines, dtype=float).reshape(-1, 2 if lines else 0).T
+        if len(centres) == len(lines) and np.isfinite(centres).all() and _invertible(scales):
+            return Scaling(centres, 1 / scales)
+    except ValueError:
+        pass
+    raise InputError(
+        f"{path} is not a scale file of e1071's write.svm, which has a centre and a positive scale "
+        "on each line. After svm-scale, pass its output as the data."
+    )
+
+
+def _invertible(scales: np.ndarray) -> bool:
+    return bool(((scales >= np.finfo(float).tiny) & (scales < np.inf)).all())

@@ -7,7 +7,7 @@ import numpy as np
 
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
-from svmcheck.readers.extras import imported
+from svmcheck.readers.refusals import imported
 from svmcheck.readers.stored import Scaling
 
 _MODELS = ("SVMClassifier", "SVMRegressor", "LinearClassifier", "LinearRegressor", "MatMul")

@@ -12,12 +12,11 @@ import numpy as np
 from svmcheck.arithmetic.tiles import TILE, blocks
 from svmcheck.limits import INTERPRETED_KERNEL_VALUES
 from svmcheck.model.arrays import Dense, Mask, Matrix, dense
-from svmcheck.readers.extras import imported
 from svmcheck.readers.files.onnx_graph import Graph
 from svmcheck.readers.reading import UnconfirmedError
-from svmcheck.readers.stored import Shown, StoredModel
+from svmcheck.readers.refusals import imported
+from svmcheck.readers.stored import Shown, StoredModel, unelected, winners
 from svmcheck.readers.tolerances import FLOAT32_FEATURE, SAME_OUTPUT
-from svmcheck.readers.votes import unelected, winners
 from svmcheck.runtime import progress
 from svmcheck.tolerances import DEFAULT_TOL
 

@@ -1,9 +1,11 @@
-"""A model saved by OpenCV's ``ml.SVM``."""
+"""A model saved by OpenCV's ``ml.SVM``, as XML, YAML or JSON."""
 
+import re
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import accumulate, combinations
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +15,6 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.model.kernel import PARAMETERS, CallableKernel, Kernel
 from svmcheck.model.problem import Kind
-from svmcheck.readers.files.opencv_storage import parse_storage
 from svmcheck.readers.reading import Settings
 from svmcheck.readers.stored import Rounding, StoredFunction, StoredModel, pair_count
 from svmcheck.readers.tolerances import FLOAT32_FEATURE
@@ -29,6 +30,8 @@ _TYPES: dict[str, tuple[Kind, dict[str, str]]] = {
 """The kind of each, and the key of each setting that it uses."""
 
 _KERNELS = ("LINEAR", "POLY", "RBF", "SIGMOID", "CHI2", "INTER")
+
+_DEEPEST = 32  # some versions of libyaml recurse until the process dies
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ class _Node:
 
 
 def read_opencv(path: FilePath, text: str) -> StoredModel:
-    svm = _Node(path, parse_storage(path, text)).child("opencv_ml_svm")
+    svm = _Node(path, _parse_storage(path, text)).child("opencv_ml_svm")
     svm_type = svm.choice("svmType", _TYPES)
     kind, keys = _TYPES[svm_type]
     settings: dict[str, Any] = {name: svm.number(key) for name, key in keys.items()}
@@ -174,3 +177,35 @@ def _chi_squared(A: Matrix, B: Matrix) -> Dense:
     rows = dense(B)
     terms = ((x - rows) ** 2 / np.where(x + rows, x + rows, np.inf) for x in dense(A))
     return np.array([row.sum(axis=1) for row in terms])
+
+
+def _parse_storage(path: FilePath, text: str) -> Any:
+    """The file as nested dicts and lists of strings."""
+    import yaml
+
+    # Entities and aliases can blow up a small file, and OpenCV writes neither.
+    if re.search(r"<!DOCTYPE|<!ENTITY|[&*]", text):
+        raise InputError(f"{path} has entities or aliases, so OpenCV did not write it.")
+    try:
+        if text.lstrip().startswith("<"):
+            return _from_xml(ElementTree.fromstring(text.lstrip()))
+        steps = (1 if bracket in "[{" else -1 for bracket in re.findall(r"[][{}]", text))
+        if max(accumulate(steps), default=0) > _DEEPEST or "- " * _DEEPEST in text:
+            raise ValueError("it is nested too deeply")
+        # OpenCV's dialect has a directive of its own, and no space after the colons within braces.
+        standard = re.sub(r"([{,]\s*\w+):(?=\S)", r"\1: ", re.sub(r"\A\s*%YAML.*", "", text))
+        return yaml.load(standard, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    except (ElementTree.ParseError, yaml.YAMLError, ValueError, RecursionError) as error:
+        cause = " ".join(str(error).split())
+        raise InputError(
+            f"{path} is truncated or damaged: {cause:.160}. Save the model again."
+        ) from None
+
+
+def _from_xml(element: ElementTree.Element) -> Any:
+    if not len(element):
+        words = (element.text or "").split()
+        return words[0] if len(words) == 1 else words
+    if all(child.tag == "_" for child in element):
+        return [_from_xml(child) for child in element]
+    return {child.tag: _from_xml(child) for child in element}

@@ -7,7 +7,7 @@ from typing import Any
 
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath, require_small_archive
-from svmcheck.readers.extras import imported
+from svmcheck.readers.refusals import imported
 
 _FLAG = "If you trust it, pass --allow-pickle, or allow_pickle=True in Python."
 

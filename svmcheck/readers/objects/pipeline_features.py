@@ -16,7 +16,7 @@ import numpy as np
 
 from svmcheck.model.arrays import as_matrix
 from svmcheck.model.errors import InputError
-from svmcheck.readers.objects.own_outputs import called
+from svmcheck.readers.objects.estimator import called
 from svmcheck.readers.tolerances import NAMED_ROW
 from svmcheck.readers.training.matching import rows_differ
 

@@ -12,12 +12,12 @@ from svmcheck.model.arrays import Vector, read_only
 from svmcheck.model.errors import InputError
 from svmcheck.model.labels import as_classes
 from svmcheck.readers.data.record import Data
-from svmcheck.readers.extras import imported
-from svmcheck.readers.objects.own_outputs import called
+from svmcheck.readers.objects.estimator import called
 from svmcheck.readers.objects.pipeline_features import transformed
 from svmcheck.readers.objects.sklearn_estimator import read_estimator
-from svmcheck.readers.objects.sklearn_wrappers import Fit, expendable, unwrapped
+from svmcheck.readers.objects.sklearn_wrappers import Nested, expendable, unwrapped
 from svmcheck.readers.reading import Predictor, Reading, Readings, Settings, WrongDataError
+from svmcheck.readers.refusals import imported
 from svmcheck.readers.training.alignment import columns_of, counts_from_zero
 
 _IN_ORDER = "The folds were drawn again, so the rows must be in the order of training."
@@ -35,7 +35,7 @@ def read_sklearn(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
     """A pipeline's training is replayed only where the features that it gives now will not do."""
     X = _as_fitted(model, X) if isinstance(X, Data) else X
     n = X.shape[0] if getattr(X, "shape", ()) else len(X) if hasattr(X, "__len__") else 0
-    top = Fit(expendable(model), X, y, stated, np.arange(n))
+    top = Nested(expendable(model), X, y, stated, np.arange(n))
     fits = list(unwrapped(top))
     if not fits[0].wrappers:
         return _read(top)
@@ -54,7 +54,7 @@ def read_sklearn(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
         return whole
 
 
-def _whole(top: Fit, fits: list[Fit]) -> Readings:
+def _whole(top: Nested, fits: list[Nested]) -> Readings:
     wholes = list(map(_read, fits))
     classes = as_classes(top.y, len(top.rows))[1] if wholes[0].classes else ()
     assumptions = [fit.assumption for fit in fits]
@@ -76,7 +76,7 @@ def _whole(top: Fit, fits: list[Fit]) -> Readings:
     )
 
 
-def _read(fit: Fit) -> Readings:
+def _read(fit: Nested) -> Readings:
     in_fold = any(name.startswith("fold ") for name in fit.names)
     notes = (_IN_ORDER,) * in_fold + (_REBUILT,) * fit.rebuilt
     try:
@@ -91,7 +91,7 @@ def _read(fit: Fit) -> Readings:
     return replace(whole, notes=whole.notes + notes)
 
 
-def _in_wrapper(fit: Fit, whole: Readings, wrapper: Any) -> Iterator[Reading]:
+def _in_wrapper(fit: Nested, whole: Readings, wrapper: Any) -> Iterator[Reading]:
     for part in whole.parts:
         classes, names = fit.classes or part.classes, [*fit.names, *filter(None, [part.name])]
         if names and not names[-1].startswith("class ") and (fit.classes or len(whole.classes) > 2):
@@ -136,3 +136,24 @@ def _as_fitted(model: Any, data: Data) -> Any:
     if isinstance(table, np.ndarray) or np.prod(table.shape, dtype=float) > DENSE_ENTRIES:
         return table
     return table.toarray()  # many steps refuse sparse rows, and all take dense ones
+
+
+def known_words(model: Any) -> frozenset[str]:
+    """The classes and categories of all its estimators, so that "NA" among them is not a gap."""
+    words: set[str] = set()
+    for fitted in _attributes(model, set()):
+        for values in (fitted.get("classes_", ()), *(fitted.get("categories_") or ())):
+            words.update(value for value in np.ravel(values) if isinstance(value, str))
+    return frozenset(words)
+
+
+def _attributes(part: Any, seen: set[int]) -> Iterator[dict[str, Any]]:
+    if id(part) in seen:
+        return
+    seen.add(id(part))
+    if hasattr(part, "get_params") or hasattr(part, "estimator"):  # a fold of a calibration too
+        yield vars(part)
+        part = list(vars(part).values())
+    if isinstance(part, list | tuple):
+        for inner in part:
+            yield from _attributes(inner, seen)

@@ -12,21 +12,20 @@ from svmcheck.model.arrays import Rows, as_matrix
 from svmcheck.model.errors import InputError
 from svmcheck.model.labels import as_classes
 from svmcheck.model.problem import as_weights, symmetric
-from svmcheck.readers.objects.own_outputs import sampled_rows, some_rows
+from svmcheck.readers.objects.estimator import sampled_rows, some_rows
 from svmcheck.readers.objects.pipeline_features import are_same, training_features, transformed
 from svmcheck.readers.objects.sklearn_estimator import family_of, require_fitted
 from svmcheck.readers.objects.wrapper_outputs import other_calibration, other_outputs, wrong_votes
 from svmcheck.readers.reading import Settings
-from svmcheck.readers.training.classes import find_class, listed
 from svmcheck.readers.training.interpretation import REST, against_the_rest
-from svmcheck.readers.training.posing import class_weights
+from svmcheck.readers.training.posing import class_weights, find_class, listed
 
 _RANDOM_FEATURES = "The pipeline gives other features at each call, and one draw was assumed."
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
-    """A model with the data that it was fitted to.
+class Nested:
+    """A model at some depth of wrappers, with the data that it was fitted to.
 
     Attributes:
         rows: Which rows of the user's X those are.
@@ -64,7 +63,7 @@ def expendable(model: Any) -> Any:
         return model
 
 
-def unwrapped(fit: Fit) -> Iterator[Fit]:
+def unwrapped(fit: Nested) -> Iterator[Nested]:
     if (family := family_of(fit.model, tuple(_OPENERS))) is None:
         yield fit
         return
@@ -72,7 +71,7 @@ def unwrapped(fit: Fit) -> Iterator[Fit]:
         yield from unwrapped(inner)
 
 
-def _pipeline(fit: Fit) -> Iterator[Fit]:
+def _pipeline(fit: Nested) -> Iterator[Nested]:
     for name, step in fit.model.steps[:-1]:
         if hasattr(step, "fit_resample"):
             raise InputError(
@@ -97,21 +96,21 @@ def _pipeline(fit: Fit) -> Iterator[Fit]:
     yield inner
 
 
-def _search(fit: Fit) -> Iterator[Fit]:
+def _search(fit: Nested) -> Iterator[Nested]:
     if not fit.model.refit:
         raise InputError(
-            "This search has refit=False, so it kept no model. Fit it with refit=True."
+            "This search has refit=False, so it kept no model. Nested it with refit=True."
         )
     require_fitted(fit.model, "best_estimator_")
     yield _same_predictions(fit, replace(fit, model=fit.model.best_estimator_))
 
 
-def _frozen(fit: Fit) -> Iterator[Fit]:
+def _frozen(fit: Nested) -> Iterator[Nested]:
     assumption = "A frozen estimator was fitted beforehand, and this X was assumed to be its data."
     yield _same_predictions(fit, replace(fit, model=fit.model.estimator, assumption=assumption))
 
 
-def _one_vs_rest(fit: Fit) -> Iterator[Fit]:
+def _one_vs_rest(fit: Nested) -> Iterator[Nested]:
     require_fitted(fit.model, "estimators_")
     class_of_row, classes = _classes(fit)
     fit = _with_contradiction(fit, wrong_votes(fit.model, fit.X, class_of_row, pairs=False))
@@ -125,7 +124,7 @@ def _one_vs_rest(fit: Fit) -> Iterator[Fit]:
             yield _relabelled(named, class_of_row, classes, None, k)
 
 
-def _one_vs_one(fit: Fit) -> Iterator[Fit]:
+def _one_vs_one(fit: Nested) -> Iterator[Nested]:
     """Each model saw only its pair's rows, and is positive for the later class."""
     require_fitted(fit.model, "estimators_")
     class_of_row, classes = _classes(fit)
@@ -137,7 +136,7 @@ def _one_vs_one(fit: Fit) -> Iterator[Fit]:
         yield _relabelled(inner, class_of_row, classes, i, j)
 
 
-def _calibrated(fit: Fit) -> Iterator[Fit]:
+def _calibrated(fit: Nested) -> Iterator[Nested]:
     """An ensemble has one model for each fold, fitted to the rows outside it."""
     require_fitted(fit.model, "calibrated_classifiers_")
     fit = _with_contradiction(fit, other_calibration(fit.model, fit.X))
@@ -155,7 +154,7 @@ def _calibrated(fit: Fit) -> Iterator[Fit]:
         yield _on_rows(replace(fit, model=model, names=(*fit.names, f"fold {number}")), rows)
 
 
-def _training_folds(fit: Fit) -> list[Rows]:
+def _training_folds(fit: Nested) -> list[Rows]:
     from sklearn.model_selection import check_cv
 
     splitter = check_cv(
@@ -175,7 +174,7 @@ def _training_folds(fit: Fit) -> list[Rows]:
         raise InputError(f"The calibration's folds cannot be drawn again: {error!s:.200}") from None
 
 
-def _classes(fit: Fit) -> tuple[Rows, tuple[Any, ...]]:
+def _classes(fit: Nested) -> tuple[Rows, tuple[Any, ...]]:
     if fit.y is None:
         raise InputError("y is missing. A classifier needs one label for each row of X.")
     if getattr(fit.model, "multilabel_", False):
@@ -193,8 +192,8 @@ def _classes(fit: Fit) -> tuple[Rows, tuple[Any, ...]]:
 
 
 def _relabelled(
-    fit: Fit, class_of_row: Rows, classes: tuple[Any, ...], negative: int | None, positive: int
-) -> Fit:
+    fit: Nested, class_of_row: Rows, classes: tuple[Any, ...], negative: int | None, positive: int
+) -> Nested:
     stated = fit.stated
     if stated.class_weight is not None and not isinstance(stated.class_weight, str):
         weights = class_weights(
@@ -206,7 +205,7 @@ def _relabelled(
     return replace(fit, stated=stated, classes=names)
 
 
-def _on_rows(fit: Fit, rows: Rows) -> Fit:
+def _on_rows(fit: Nested, rows: Rows) -> Nested:
     from sklearn.utils import get_tags
 
     X = some_rows(fit.X, rows)
@@ -220,15 +219,15 @@ def _on_rows(fit: Fit, rows: Rows) -> Fit:
     return replace(fit, X=X, y=np.asarray(fit.y)[rows], stated=stated, rows=fit.rows[rows])
 
 
-def _same_predictions(outer: Fit, inner: Fit) -> Fit:
+def _same_predictions(outer: Nested, inner: Nested) -> Nested:
     return _with_contradiction(inner, other_outputs(outer.model, outer.X, inner.model, inner.X))
 
 
-def _with_contradiction(fit: Fit, fact: str | None) -> Fit:
+def _with_contradiction(fit: Nested, fact: str | None) -> Nested:
     return replace(fit, contradiction=fit.contradiction or fact)
 
 
-_OPENERS: dict[str, Callable[[Fit], Iterator[Fit]]] = {
+_OPENERS: dict[str, Callable[[Nested], Iterator[Nested]]] = {
     "Pipeline": _pipeline,
     "BaseSearchCV": _search,
     "FrozenEstimator": _frozen,

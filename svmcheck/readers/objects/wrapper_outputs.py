@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from svmcheck.model.arrays import Rows
-from svmcheck.readers.objects.own_outputs import called, is_libraries_own, sampled_rows, some_rows
+from svmcheck.readers.objects.estimator import called, is_libraries_own, sampled_rows, some_rows
 from svmcheck.readers.objects.sklearn_estimator import family_of
+from svmcheck.readers.stored import unelected, winners
 from svmcheck.readers.tolerances import DISSENTING_SHARE, SAME_OUTPUT
-from svmcheck.readers.votes import unelected, winners
 
 
 def other_outputs(wrapper: Any, X: Any, model: Any, features: Any) -> str | None:

@@ -11,7 +11,7 @@ from svmcheck.limits import FEATURE_ENTRIES
 from svmcheck.model.arrays import MAX_COLUMNS, Matrix, Rows, as_matrix, dense, read_only
 from svmcheck.model.errors import InputError
 from svmcheck.readers.data.record import Data
-from svmcheck.readers.libsvm_lines import uses_index_zero
+from svmcheck.readers.libsvm_text import uses_index_zero
 from svmcheck.readers.stored import StoredModel
 from svmcheck.readers.training.matching import with_width
 

@@ -13,7 +13,7 @@ from svmcheck.model.problem import changed
 from svmcheck.readers.reading import DEFAULT_C, DEFAULT_NU, Reading, Settings, Unknowns
 from svmcheck.readers.stored import StoredModel
 from svmcheck.readers.tolerances import SAME_CAP
-from svmcheck.readers.training.price_search import best_price
+from svmcheck.readers.training.cost_search import best_price
 
 _STATE_IT = "That cannot show that the intended value was used: state it to check that too."
 

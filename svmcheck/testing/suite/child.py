@@ -18,7 +18,7 @@ import numpy as np
 from svmcheck.auditing.outputs.new_rows import sides
 from svmcheck.model.errors import InputError
 from svmcheck.model.solution import Solution, settled
-from svmcheck.readers.objects.any_estimator import solution_of
+from svmcheck.readers.objects.estimator import solution_of
 from svmcheck.runtime.orphans import end_family
 from svmcheck.testing.suite.messages import (
     GRACE,

@@ -15,7 +15,7 @@ from svmcheck.model.arrays import Dense, Vector
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution
-from svmcheck.readers.objects.any_estimator import is_estimator
+from svmcheck.readers.objects.estimator import is_estimator
 from svmcheck.testing.suite.imports import Imports, module_from
 from svmcheck.testing.suite.mirror import Changes, Holdings, StandIns
 from svmcheck.testing.suite.solver import Solver

@@ -12,7 +12,7 @@ from typing import Any
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import Kernel, settings_of
 from svmcheck.model.problem import Problem
-from svmcheck.readers.objects.any_estimator import is_estimator
+from svmcheck.readers.objects.estimator import is_estimator
 
 DEFAULT_TIMEOUT = 10.0  # seconds for one fit
 

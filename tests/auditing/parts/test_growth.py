@@ -9,7 +9,7 @@ from sklearn.svm import SVC, LinearSVC, NuSVC
 
 import svmcheck
 from svmcheck.auditing import lazy_problems as shelf
-from svmcheck.readers.objects import own_outputs
+from svmcheck.readers.objects import estimator
 
 
 def clouds(n, d, classes):
@@ -95,7 +95,7 @@ def test_another_threshold_is_seen_on_the_few_rows_that_a_large_model_is_asked(
         def predict(self, X):
             return 1 * (self.decision_function(X) > threshold)
 
-    monkeypatch.setattr(own_outputs, "_affordable_rows", lambda model, n: 2)
+    monkeypatch.setattr(estimator, "_affordable_rows", lambda model, n: 2)
     X, y = clouds(1500, 20, 2)
     X[:, :2] -= 6.5 * np.eye(2)[y]
     assert svmcheck.audit(SVC(kernel=kernel).fit(X, y), X, y).verdict == "pass"

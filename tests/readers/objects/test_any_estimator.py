@@ -9,7 +9,7 @@ from sklearn.svm import SVC, LinearSVC
 
 from svmcheck import InputError, check, solve
 from svmcheck.model.problem import changed
-from svmcheck.readers.objects.any_estimator import solution_of
+from svmcheck.readers.objects.estimator import solution_of
 from tests.forms import KERNELS, RBF, blobs, fitted, verdict
 
 WEIGHTS = np.resize([0, 1, 2, 1, 0.5], 12)

@@ -5,8 +5,7 @@ from sklearn.svm import SVC
 
 from svmcheck import InputError, Kernel
 from svmcheck.readers.reading import Settings
-from svmcheck.readers.training.classes import find_class
-from svmcheck.readers.training.posing import training_of
+from svmcheck.readers.training.posing import find_class, training_of
 
 X, y = np.arange(4.0)[:, None], np.array([-1.0, 1.0, 1.0, 1.0])
 
