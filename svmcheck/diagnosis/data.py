@@ -152,7 +152,7 @@ def _multipliers_alone(tester: HypothesisTester) -> Variant | None:
 
 def _solved_in_float32(tester: HypothesisTester) -> Variant | None:
     """The model that a KKT point of the rounded matrix gives, where rounding can move a score."""
-    from svmcheck.solvers.floats import float_optimum
+    from svmcheck.solvers.router import float_optimum
 
     stated, form, best = tester.stated, tester.form, tester.reference
     if best is None or len(form.y) > SPECTRUM_ROWS or form.kernel.name == "callable":

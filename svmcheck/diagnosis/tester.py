@@ -142,7 +142,7 @@ class HypothesisTester:
             return self.reference
         space = self._space_of(problem)
         if self._optimum is None and space.form.spectrum.psd and self.spend():
-            from svmcheck.solvers.floats import float_optimum
+            from svmcheck.solvers.router import float_optimum
 
             self._optimum = float_optimum(space)
         return self._optimum

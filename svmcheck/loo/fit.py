@@ -15,13 +15,13 @@ from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.tiles import blocks
 from svmcheck.bounds.certificate import Certificate, feasible
+from svmcheck.bounds.proposal import Proposal
 from svmcheck.loo import tuning
 from svmcheck.loo.paths import Tableau
 from svmcheck.loo.products import Anchor, Factored, Products, Stored
 from svmcheck.model.arrays import Rows, Vector
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem
-from svmcheck.model.solution import Solution
 from svmcheck.runtime import progress
 from svmcheck.solvers.certified import attempt
 from svmcheck.solvers.exact import RationalHessian
@@ -30,7 +30,6 @@ from svmcheck.solvers.hessians import FloatHessian, Gram, float_hessian, rank_bo
 from svmcheck.solvers.optimum import witness_of
 from svmcheck.solvers.smo import smo
 from svmcheck.solvers.solve import require_convex, solve
-from svmcheck.tolerances import CERTIFIED_GAP
 
 
 def require_size(form: Form) -> None:
@@ -133,12 +132,13 @@ def certified_fit(form: Form) -> tuple[FullFit, Certificate]:
         require_convex(form)
         stored = Stored(space)
         if (alpha := _by_smo(stored)) is not None:
-            found = attempt(space, Solution(alpha), "SMO", CERTIFIED_GAP)
-            if found.meets(CERTIFIED_GAP):
+            found = attempt(space, "SMO", Proposal(alpha))
+            if found is not None and found.acceptable:
                 return FullFit(form, alpha, found.certificate.high, stored), found.certificate
     best = solve(form.problem)
-    certificate = attempt(space, best, best.method, CERTIFIED_GAP, witness_of(best)).certificate
-    return FullFit(form, best.alpha, certificate.high, stored), certificate
+    found = attempt(space, best.method, Proposal(best.alpha, best.w, witness_of(best)))
+    assert found is not None  # `solve` has accepted it
+    return FullFit(form, best.alpha, found.certificate.high, stored), found.certificate
 
 
 def _by_smo(stored: Stored) -> Vector | None:

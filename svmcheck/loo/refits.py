@@ -31,7 +31,7 @@ from svmcheck.model.solution import Solution
 from svmcheck.runtime.parallel import spread
 from svmcheck.solvers.active_set import ActiveSet
 from svmcheck.solvers.exact import RationalHessian, budget_from, exact_intercepts, solve_exactly
-from svmcheck.solvers.floats import solution_of, step_budget
+from svmcheck.solvers.floats import proposal_of, step_budget
 from svmcheck.solvers.hessians import FloatHessian
 from svmcheck.tolerances import BOUND_INFLATION, UNDERFLOW
 
@@ -198,8 +198,8 @@ def _start(fit: FullFit, held_out: Rows) -> Vector:
 def _proposals(H: FloatHessian, run: ActiveSet, fold: Fold, space: Space) -> Iterator[Solution]:
     """The points of a run that are worth a certificate, which costs as much as many steps."""
     for _ in chain(_promising_steps(H, run, fold, space), [None]):
-        if solution := solution_of(H, run):
-            yield solution
+        if proposal := proposal_of(H, run):
+            yield Solution(proposal.alpha, proposal.w)
 
 
 def _promising_steps(H: FloatHessian, run: ActiveSet, fold: Fold, space: Space) -> Iterator[None]:

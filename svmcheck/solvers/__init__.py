@@ -1,1 +1,1 @@
-"""Solvers, which only propose: `solve` certifies each answer with the checks."""
+"""Solvers, which only propose. `solve` accepts an answer by the bounds that it proves."""

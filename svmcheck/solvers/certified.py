@@ -1,28 +1,78 @@
-"""Put a solver's answer through the checks."""
+"""Run a method of `solve` until an answer's certificate is good enough, or say what fell short."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from svmcheck.arithmetic.rational import RationalForm, nearest, nearest_floats
-from svmcheck.arithmetic.space import Space, Witness
-from svmcheck.bounds.candidate import candidate_of
-from svmcheck.bounds.certificate import Certificate, certify
-from svmcheck.judge.verdict import judge
+from svmcheck import limits
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rational import RationalForm, affordable, is_rational, nearest
+from svmcheck.arithmetic.rounding import Interval, largest, roundoff
+from svmcheck.arithmetic.space import Space
+from svmcheck.bounds.candidate import Candidate
+from svmcheck.bounds.certificate import Certificate, certify, constant_bound
+from svmcheck.bounds.proposal import Overlap, Proposal, certificate_of
+from svmcheck.model.arrays import Vector
+from svmcheck.model.errors import InputError
+from svmcheck.model.problem import changed
 from svmcheck.model.solution import Solution
-from svmcheck.tolerances import DEFAULT_TOL
+from svmcheck.solvers.errors import SolverError
+from svmcheck.solvers.exact import exact_intercepts, exactly
+from svmcheck.solvers.floats import solve_in_floats
+from svmcheck.solvers.hessians import float_hessian
+from svmcheck.solvers.optimum import Optimum
+from svmcheck.solvers.router import Answer, answers
+from svmcheck.solvers.separability import not_separable
+from svmcheck.tolerances import (
+    CERTIFIED_GAP,
+    CERTIFIED_W,
+    CONIC_GAP,
+    DEFAULT_TOL,
+    POINT_INTERVAL,
+    STORAGE_ERROR,
+)
+
+_BY_CVXPY = ("primal", "dual")
 
 
 @dataclass(frozen=True, eq=False)
 class Attempt:
+    """An answer, with what it proves."""
+
     method: str
     certificate: Certificate
-    passes: bool
-    """Whether `check` accepts it with no solver's help."""
 
-    def meets(self, gap: float) -> bool:
-        return self.passes and self.certificate.relative_gap <= gap
+    @property
+    def required_gap(self) -> float:
+        return CONIC_GAP if self.method in _BY_CVXPY else CERTIFIED_GAP
+
+    @property
+    def acceptable(self) -> bool:
+        """Whether `solve` may return it."""
+        certificate = self.certificate
+        if not certificate.relative_gap <= self.required_gap:
+            return False
+        if certificate.is_zero or certificate.candidate.f.witness is not None:
+            return True
+        pinned = self.method not in _BY_CVXPY or self.w_error <= DEFAULT_TOL or self._is_constant
+        return pinned and self.kkt_miss <= DEFAULT_TOL * self.unit
+
+    @property
+    def final(self) -> bool:
+        """Whether a dearer answer is not worth having. A small gap can hide a wrong w where f is
+        flat or the loss swamps ½‖w‖², and multipliers that are too large for float64."""
+        candidate = self.certificate.candidate
+        if not self.acceptable or candidate.f.witness is not None:
+            return self.acceptable
+        small, space = len(candidate.form.y) <= limits.SMALL_ROWS, candidate.space
+        if self.certificate.is_zero:
+            return not small
+        blur = STORAGE_ERROR * space.reach(np.asarray(candidate.alpha)) * space.radius
+        pinned = self.w_error <= (CERTIFIED_W if small else DEFAULT_TOL)
+        return pinned and self.kkt_miss + blur <= DEFAULT_TOL * self.unit
 
     @property
     def w_error(self) -> float:
@@ -30,26 +80,189 @@ class Attempt:
         norm = self.certificate.candidate.scores.norm.low
         return self.certificate.radius / norm if norm > 0 else math.inf
 
+    @cached_property
+    def kkt_miss(self) -> float:
+        """The largest slope of the dual along which a multiplier has room to move.
 
-def attempt(
-    space: Space, solution: Solution, method: str, gap: float, witness: Witness | None = None
-) -> Attempt:
-    """Certify in float64, and again in higher precision if our own rounding may be in the way."""
-    candidate = candidate_of(space, solution, witness)
-    judgement = judge(candidate, DEFAULT_TOL, propose=lambda _: None)
-    certificate = judgement.own
-    assert certificate is not None  # no solver is run on an indefinite kernel
-    short = certificate.relative_gap > gap and judgement.verdict != "fail"
-    while short and (precise := certificate.candidate.precisely()):
-        certificate = certify(precise)
-        short = certificate.relative_gap > gap
-    return Attempt(method, certificate, judgement.verdict == "pass")
+        An interior-point method leaves none on its bound, so there the gap has to speak alone.
+        """
+        if self.method in _BY_CVXPY:
+            return 0.0
+        candidate = self.certificate.candidate
+        form, alpha = candidate.form, np.asarray(candidate.alpha)
+        slope = candidate.shortfall - form.ridge * alpha
+        return largest(np.maximum(slope * (alpha < form.upper), -slope * (alpha > 0)))
+
+    @cached_property
+    def unit(self) -> float:
+        """The scale of f: the margin, or else the size of the scores and the range of targets."""
+        candidate = self.certificate.candidate
+        form, rows = candidate.form, candidate.form.taking_part
+        if form.classifies:
+            return 1.0
+        sizes = np.abs(candidate.scores.values[rows] - candidate.f.b)
+        return max(largest(sizes), float(np.ptp((form.y * form.fixed_target)[rows])))
+
+    @property
+    def _is_constant(self) -> bool:
+        """Whether w = 0 is as good as any, and f is level."""
+        certificate, candidate = self.certificate, self.certificate.candidate
+        gain = constant_bound(candidate.form) - certificate.low
+        spread = np.ptp(candidate.scores.values[candidate.form.taking_part])
+        return bool(
+            gain <= CERTIFIED_GAP * certificate.size.low and spread <= DEFAULT_TOL * self.unit
+        )
 
 
-def exact_attempt(space: Space, exact: RationalForm, witness: Witness) -> Attempt | None:
-    """None if the optimum lies outside the range of float64."""
-    alpha, b = nearest_floats(witness.alpha), nearest(witness.b)
-    w = nearest_floats(exact.weights(witness.alpha * exact.y)) if space.form.linear else None
-    if not all(np.isfinite(part).all() for part in (alpha, b, 0.0 if w is None else w)):
+def attempt(space: Space, method: str, proposal: Proposal) -> Attempt | None:
+    """Certify in float64, and again in higher precision if its rounding may be in the way."""
+    if (certificate := certificate_of(space, proposal)) is None:
         return None
-    return attempt(space, Solution(alpha, w, b), "exact", math.inf, witness)
+    found = Attempt(method, certificate)
+    while (
+        found.certificate.relative_gap > found.required_gap
+        and found.kkt_miss <= DEFAULT_TOL * found.unit + largest(found.certificate.candidate.error)
+        and (precise := found.certificate.candidate.precisely())
+    ):
+        found = Attempt(method, certify(precise))
+    return found
+
+
+def run(space: Space, method: str, start: Candidate | None) -> tuple[Optimum, Vector]:
+    """The optimum, and its scores on the rows of the form."""
+    tried: list[Attempt] = []
+    for found in _by_cvxpy(space, method) if method in _BY_CVXPY else _own(space, method, start):
+        tried.append(found)
+        if found.final or (method in _BY_CVXPY and found.acceptable):
+            break
+    best = min(tried, key=_shortcoming, default=None)
+    if best is None or not best.acceptable:
+        raise _failure(best, method)
+    return _optimum(best), best.certificate.candidate.scores.values
+
+
+def _shortcoming(found: Attempt) -> tuple[bool, bool, float]:
+    return not found.acceptable, not found.final, found.certificate.relative_gap
+
+
+def require_size(form: Form, method: str) -> None:
+    n, d = form.problem.X.shape
+    if method == "exact" and not is_rational(form.kernel):
+        raise InputError(
+            f"method='exact' needs rational kernel values, which {form.kernel!r} does not have. "
+            "Use method='auto'."
+        )
+    if method == "exact" and not (n <= limits.EXACT_ROWS and affordable(form, len(form.y))):
+        raise InputError(
+            f"This {n:,}×{d:,} problem is too large for method='exact', which takes up to "
+            f"{limits.EXACT_ROWS} rows and {limits.RATIONAL_ENTRIES:,} entries, and fewer at a "
+            "high degree. Use method='auto'."
+        )
+    if method != "auto" and not form.linear and len(form.y) > limits.GRAM_ROWS:
+        raise InputError(
+            f"This {n:,}×{d:,} problem is too large for method={method!r}, which takes up to "
+            f"{limits.GRAM_ROWS:,} rows with a kernel, or half as many in regression. Use "
+            "method='auto'."
+        )
+
+
+def _own(space: Space, method: str, start: Candidate | None) -> Iterator[Attempt]:
+    for name, found in answers(space, start) if method == "auto" else _exact(space.form):
+        if isinstance(found, Overlap):
+            raise not_separable(space.form, found)
+        if tried := attempt(space, name, found):
+            yield tried
+
+
+def _exact(form: Form) -> Iterator[Answer]:
+    try:
+        H = float_hessian(form)
+    except InputError:  # the kernel overflows float64, which rationals do not mind
+        H = None
+    guess = None if H is None else solve_in_floats(H)
+    if found := exactly(form, guess.alpha if guess is not None and guess.optimal else None):
+        yield Answer("exact", found)
+
+
+def _by_cvxpy(space: Space, method: str) -> Iterator[Attempt]:
+    from svmcheck.solvers.dual import solve_dual
+    from svmcheck.solvers.primal import solve_primal
+
+    program = solve_primal if method == "primal" else solve_dual
+    form, unit, high = space.form, 1.0, math.inf
+    # Clarabel suits values near 1. A second try rescales by the first's objective, and a third
+    # lowers caps that no multiplier can reach.
+    for lower_caps in (False, False, True):
+        proposal = program(_capped(form, high) if lower_caps else form, unit)
+        if proposal is None or (found := attempt(space, method, proposal)) is None:
+            break
+        yield found
+        size, high = found.certificate.size, min(high, found.certificate.high)
+        if not 0 < (unit := size.low or size.high) < math.inf:
+            break
+    # "Infeasible" is a status like any other: it takes a proof.
+    for _, answer in answers(space, None) if form.hard else ():
+        if isinstance(answer, Overlap):
+            raise not_separable(form, answer)
+
+
+def _capped(form: Form, high: float) -> Form:
+    """The same optimum with smaller Cᵢ. Since Σα ≤ 2P* ≤ 2·high, a cap of twice that is idle."""
+    if not (form.classifies and form.boxed and 0 < high < math.inf):
+        return form
+    problem = form.problem
+    weights = np.minimum(problem.sample_weight, 4 * high / problem.C)
+    return Form(changed(problem, sample_weight=weights))
+
+
+def _failure(found: Attempt | None, method: str) -> SolverError:
+    by_cvxpy = method in _BY_CVXPY
+    remedy = "Use method='auto'." if by_cvxpy else "Standardise the features, or lower C."
+    if found is not None and found.certificate.candidate.form.mirrored and not by_cvxpy:
+        remedy = "Standardise the features and the targets, or lower C."
+    if found is None:
+        cause = "Clarabel gave up" if by_cvxpy else "float64 cannot hold or find the optimum"
+        return SolverError(f"method={method!r} found no answer: {cause}. {remedy}")
+    certificate, candidate = found.certificate, found.certificate.candidate
+    gap = found.required_gap
+    if certificate.relative_gap > gap:
+        flaw = f"a relative gap of {certificate.relative_gap:.2g} where {gap:g} is required"
+    elif by_cvxpy:
+        flaw = f"but w is certain only to {found.w_error:.2g} of its length"
+    else:
+        flaw = "but its multipliers miss the KKT conditions in float64"
+    return SolverError(
+        f"method={method!r} certified only that the optimum lies in [{certificate.low:.12g}, "
+        f"{certificate.high:.12g}], {flaw}. {remedy}",
+        Interval(certificate.low, certificate.high),
+        Solution(candidate.form.folded(np.asarray(candidate.alpha)), candidate.f.w, candidate.f.b),
+    )
+
+
+def _optimum(found: Attempt) -> Optimum:
+    certificate, candidate = found.certificate, found.certificate.candidate
+    return Optimum(
+        alpha=candidate.form.folded(np.asarray(candidate.alpha)),
+        w=candidate.f.w,
+        b=candidate.f.b,
+        b_interval=_intercepts(found),
+        objective=certificate.low / 2 + certificate.high / 2,
+        objective_bounds=Interval(certificate.low, certificate.high),
+        w_error_bound=certificate.radius + candidate.witness_rounding,
+        method=found.method,
+        _problem=candidate.form.problem,
+        _witness=candidate.f.witness,
+    )
+
+
+def _intercepts(found: Attempt) -> Interval:
+    candidate = found.certificate.candidate
+    form, b, witness = candidate.form, candidate.f.b, candidate.f.witness
+    if witness is not None:
+        return Interval(
+            *map(nearest, exact_intercepts(RationalForm(form), witness.alpha, form.active))
+        )
+    low, high = candidate.objective.best_shifts(tie=roundoff(len(form.y)))
+    if not form.free or high - low <= POINT_INTERVAL * found.unit:
+        return Interval(b, b)
+    return Interval(b + low, b + high)

@@ -11,8 +11,8 @@ from scipy import sparse
 
 from svmcheck.arithmetic.form import Form
 from svmcheck.bounds.candidate import Candidate
+from svmcheck.bounds.proposal import Proposal
 from svmcheck.model.arrays import squared_lengths
-from svmcheck.model.solution import Solution
 from svmcheck.runtime import progress
 from svmcheck.runtime.compiled import compiled
 from svmcheck.solvers.hessians import rank_bound
@@ -34,7 +34,7 @@ def is_wide(form: Form) -> bool:
 @progress.task("Coordinate descent")
 def by_coordinates(
     form: Form, gap: float = COORDINATE_GAP, model: Candidate | None = None
-) -> Solution:
+) -> Proposal:
     X = sparse.csr_array(form.X)
     rows, lengths = np.flatnonzero(form.active), squared_lengths(X)
     penalty = _PENALTY * (float(lengths[rows].mean()) or 1.0) if form.free else form.bias
@@ -61,7 +61,7 @@ def by_coordinates(
         slope = shortfall - form.ridge * alpha
         resting = ((alpha == 0) & (slope < 0)) | ((alpha == form.upper) & (slope > 0))
         moving = np.flatnonzero(form.active & ~resting)
-    return Solution(alpha, w)
+    return Proposal(alpha, w)
 
 
 def _relative_gap(form: Form, alpha: Any, w: Any, shortfall: Any, imbalance: float) -> float:

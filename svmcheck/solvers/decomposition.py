@@ -16,9 +16,9 @@ from svmcheck.arithmetic.rounding import largest
 from svmcheck.arithmetic.space import Function, Space
 from svmcheck.arithmetic.tiles import TILE
 from svmcheck.bounds.candidate import Candidate
+from svmcheck.bounds.proposal import Proposal
 from svmcheck.limits import GRAM_ROWS
 from svmcheck.model.arrays import Rows, Vector
-from svmcheck.model.solution import Solution
 from svmcheck.runtime import parallel, progress
 from svmcheck.solvers.floats import finished, first_coefficients, shortfall_of, signed_box
 from svmcheck.solvers.hessians import Gram, knot_scale
@@ -36,7 +36,7 @@ _GAIN = 0.1  # a round that has only some of the rows cuts their violation to th
 _PATIENCE = 20  # rounds in which the violations must halve, beyond those of the first sweep
 
 
-def decomposed(space: Space, model: Candidate | None = None) -> Solution | None:
+def decomposed(space: Space, model: Candidate | None = None) -> Proposal | None:
     """The optimum, or where the rounds stopped gaining. It is not certified."""
     rounds = _Rounds(space.form, first_coefficients(space.form, model))
     with progress.task("Rounds on a working set") as advance, parallel.one_blas_thread():
@@ -49,7 +49,7 @@ def decomposed(space: Space, model: Candidate | None = None) -> Solution | None:
             if not rounds.violation() > rounds.goal + 2 * largest(scores.error):
                 break
     c = rounds.c
-    return Solution(np.abs(c), rounds.K.weights(c)) if np.isfinite(c).all() else None
+    return Proposal(np.abs(c), rounds.K.weights(c)) if np.isfinite(c).all() else None
 
 
 class _Rounds:

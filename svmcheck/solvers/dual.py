@@ -8,11 +8,11 @@ import cvxpy as cp
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
-from svmcheck.model.solution import Solution
+from svmcheck.bounds.proposal import Proposal
 from svmcheck.solvers.conic import linear_features, on_all_rows, run
 
 
-def solve_dual(form: Form, unit: float = 1.0) -> Solution | None:
+def solve_dual(form: Form, unit: float = 1.0) -> Proposal | None:
     """An uncertified answer. α is measured in `unit`s, to help Clarabel's tolerances."""
     rows = np.flatnonzero(form.active)
     y, C, target = form.y[rows], form.cost[rows], form.target[rows]
@@ -37,4 +37,4 @@ def solve_dual(form: Form, unit: float = 1.0) -> Solution | None:
     if not run(cp.Maximize(target @ alpha - unit * curvature / 2), constraints):
         return None
     found = on_all_rows(form, unit * alpha.value)
-    return Solution(found, X.T @ (y * found[rows]) if form.linear else None)
+    return Proposal(found, X.T @ (y * found[rows]) if form.linear else None)

@@ -12,11 +12,14 @@ from svmcheck.arithmetic.rational import (
     as_flint,
     entries,
     is_rational,
+    nearest,
+    nearest_floats,
     rationals,
 )
 from svmcheck.arithmetic.space import Rational, Rationals, Witness
+from svmcheck.bounds.exact import proves_inseparable
 from svmcheck.bounds.objective import best_intercepts
-from svmcheck.bounds.proposal import Overlap
+from svmcheck.bounds.proposal import Overlap, Proposal
 from svmcheck.limits import EXACT_ROWS, EXACT_WORK, SMALL_ROWS
 from svmcheck.model.arrays import Mask, Rows, Vector
 from svmcheck.solvers.active_set import ActiveSet, Hessian
@@ -97,6 +100,25 @@ def solve_exactly(
         return run.ray
     low, high = exact_intercepts(H.exact, run.alpha, enabled)
     return Witness(run.alpha, (low + high) / 2)
+
+
+def exactly(
+    form: Form, guess: Vector | None, budget: int | None = None
+) -> Proposal | Overlap | None:
+    """`solve_exactly` on the whole problem."""
+    H = RationalHessian(form)
+    found = solve_exactly(H, form.active, guess, budget)
+    if isinstance(found, Witness):
+        return _proposal(H.exact, found)
+    return found if found is not None and proves_inseparable(form, *found) else None
+
+
+def _proposal(exact: RationalForm, witness: Witness) -> Proposal | None:
+    """None if the optimum lies outside the range of float64."""
+    alpha, b = nearest_floats(witness.alpha), nearest(witness.b)
+    w = nearest_floats(exact.weights(witness.alpha * exact.y)) if exact.form.linear else None
+    finite = all(np.isfinite(part).all() for part in (alpha, b, 0.0 if w is None else w))
+    return Proposal(alpha, w, witness) if finite else None
 
 
 def exact_budget(form: Form, free: int) -> int | None:

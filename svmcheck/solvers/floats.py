@@ -5,33 +5,20 @@ from contextlib import nullcontext
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
-from svmcheck.arithmetic.space import Space
-from svmcheck.bounds.candidate import Candidate, candidate_of
+from svmcheck.bounds.candidate import Candidate
 from svmcheck.bounds.certificate import feasible
+from svmcheck.bounds.proposal import Proposal
 from svmcheck.limits import COMPILED_ROWS, SMALL_ROWS, THREADED_RANK
 from svmcheck.model.arrays import Vector
-from svmcheck.model.solution import Solution
 from svmcheck.runtime import parallel
 from svmcheck.solvers.active_set import ActiveSet
-from svmcheck.solvers.coordinates import by_coordinates, is_wide
-from svmcheck.solvers.hessians import FloatHessian, Gram, float_hessian, rank_bound
+from svmcheck.solvers.hessians import FloatHessian, Gram, rank_bound
 from svmcheck.solvers.screening import near_optimum
 from svmcheck.solvers.smo import smo_while_it_pays
 from svmcheck.tolerances import SMO_VIOLATION
 
 _STEPS_PER_ROW = 20
 _ROWS_PER_RANK = 10  # of a tall problem, only about so many rows still move after the start
-
-
-def float_optimum(space: Space) -> Candidate | None:
-    """The float answer, uncertified, with no turn to the exact solver however it ends."""
-    if is_wide(space.form):
-        return candidate_of(space, by_coordinates(space.form))
-    if (H := float_hessian(space.form)) is None:
-        return None
-    run = solve_in_floats(H)
-    solution = solution_of(H, run) if run.ray is None else None
-    return None if solution is None else candidate_of(space, solution)
 
 
 def solve_in_floats(H: FloatHessian, model: Candidate | None = None) -> ActiveSet:
@@ -85,8 +72,8 @@ def step_budget(H: FloatHessian) -> int:
     return _STEPS_PER_ROW * max(min(len(H.y), _ROWS_PER_RANK * rank_bound(H.form)), SMALL_ROWS)
 
 
-def solution_of(H: FloatHessian, run: ActiveSet) -> Solution | None:
-    """Where a run stands, unless it has overflowed. b is left for the checks to recover."""
+def proposal_of(H: FloatHessian, run: ActiveSet) -> Proposal | None:
+    """Where a run stands, unless it has overflowed."""
     if not (np.isfinite(run.alpha).all() and np.isfinite(run.image).all()):
         return None
-    return Solution(np.clip(run.alpha, 0, H.form.upper), H.weights(run.image, run.alpha * H.y))
+    return Proposal(np.clip(run.alpha, 0, H.form.upper), H.weights(run.image, run.alpha * H.y))

@@ -9,12 +9,12 @@ import numpy as np
 
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.rounding import roundoff
+from svmcheck.bounds.proposal import Proposal
 from svmcheck.model.arrays import Dense, Matrix
-from svmcheck.model.solution import Solution
 from svmcheck.solvers.conic import linear_features, on_all_rows, run
 
 
-def solve_primal(form: Form, unit: float = 1.0) -> Solution | None:
+def solve_primal(form: Form, unit: float = 1.0) -> Proposal | None:
     """An uncertified answer. The objective is measured in `unit`s, for Clarabel's sake."""
     rows = np.flatnonzero(form.active)
     y, C, target = form.y[rows], form.cost[rows], form.target[rows]
@@ -34,7 +34,7 @@ def solve_primal(form: Form, unit: float = 1.0) -> Solution | None:
     if not run(cp.Minimize(objective / unit), [margins]):
         return None
     # α is the Lagrange multiplier of the margin constraints.
-    return Solution(on_all_rows(form, unit * margins.dual_value), w.value if form.linear else None)
+    return Proposal(on_all_rows(form, unit * margins.dual_value), w.value if form.linear else None)
 
 
 def _features_of(K: Dense) -> Dense:

@@ -15,13 +15,14 @@ from svmcheck.arithmetic.rational import (
 from svmcheck.arithmetic.space import Rationals
 from svmcheck.bounds.exact import proves_inseparable
 from svmcheck.bounds.proposal import Overlap
-from svmcheck.limits import EXACT_ROWS, FEATURE_ENTRIES, RATIONAL_ENTRIES
+from svmcheck.limits import COMPILED_ROWS, EXACT_ROWS, FEATURE_ENTRIES, RATIONAL_ENTRIES
 from svmcheck.model.arrays import Rows, Vector, dense
 from svmcheck.model.problem import changed
 from svmcheck.solvers.active_set import ActiveSet
 from svmcheck.solvers.errors import NotSeparableError
 from svmcheck.solvers.exact import RationalHessian, exact_budget, solve_exactly
-from svmcheck.solvers.hessians import rank_bound
+from svmcheck.solvers.floats import solve_in_floats
+from svmcheck.solvers.hessians import float_hessian, rank_bound
 
 _ROWS_NAMED = 8
 
@@ -55,6 +56,17 @@ def overlap_after(run: ActiveSet) -> Overlap | None:
     by_margin = rows[np.argsort((form.y * (level - knots))[rows])]
     sample = by_margin[np.linspace(0, len(rows) - 1, EXACT_ROWS // 2).astype(int)]
     return _linear_overlap(form, np.union1d(suspects, sample)) if form.linear else None
+
+
+def overlap_in_a_sample(form: Form) -> Overlap | None:
+    """If some rows cannot be separated, neither can all."""
+    sides = (np.flatnonzero(form.active & (form.y == sign)) for sign in (-1, 1))
+    rows = np.concatenate([side[:: 2 * len(side) // COMPILED_ROWS + 1] for side in sides])
+    X = form.gram(rows) if form.kernel.name == "precomputed" else form.X[rows]
+    H = float_hessian(Form(changed(form.problem, X=X, y=form.y[rows], sample_weight=None)))
+    run = None if H is None else solve_in_floats(H)
+    found = None if run is None or run.optimal else overlap_after(run)
+    return found and proven(form, Overlap(rows[found.rows], found.weights))
 
 
 def _linear_overlap(form: Form, rows: Rows) -> Overlap | None:

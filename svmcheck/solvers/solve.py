@@ -1,7 +1,5 @@
 """`solve`: a certified optimum, or an error that says why there is none."""
 
-from contextlib import suppress
-
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
@@ -12,7 +10,6 @@ from svmcheck.model.errors import InputError, as_choice
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import require_problem
 from svmcheck.runtime import parallel, progress
-from svmcheck.solvers.errors import SolverError
 from svmcheck.solvers.optimum import Optimum
 
 METHODS = ("auto", "primal", "dual", "exact")
@@ -45,10 +42,7 @@ def solve(problem: Problem, method: str = "auto", *, n_jobs: int | None = None) 
 
 def solve_from(problem: Problem, model: Candidate | None) -> tuple[Optimum, Vector]:
     """`solve`, started warm from a model, with the optimum's scores on the rows of the form."""
-    if model is not None:
-        with suppress(SolverError):  # a wild model can be a worse start than none
-            return _solved(problem, "auto", model)
-    return _solved(problem, "auto", None)
+    return _solved(problem, "auto", model)
 
 
 def _solved(problem: Problem, method: str, model: Candidate | None) -> tuple[Optimum, Vector]:
@@ -58,14 +52,14 @@ def _solved(problem: Problem, method: str, model: Candidate | None) -> tuple[Opt
             f"solve does not take nu for {problem.kind}. State {other} in its place: checking a ν "
             f"model gives the {other} that it amounts to."
         )
-    from svmcheck.solvers import methods  # loads FLINT and LAPACK
+    from svmcheck.solvers import certified  # loads FLINT and LAPACK
 
     form = Form(problem)
     # Overflow ends as NaN or infinity, which certifies nothing.
     with progress.task("Solving"), np.errstate(all="ignore"):
-        methods.require_size(form, method)
+        certified.require_size(form, method)
         require_convex(form)
-        return methods.run(float_space(form), method, model)
+        return certified.run(float_space(form), method, model)
 
 
 def require_convex(form: Form) -> None:

@@ -12,7 +12,7 @@ import svmcheck
 from svmcheck import Kernel, Problem
 from svmcheck.arithmetic.form import Form
 from svmcheck.bounds.exact import proves_inseparable
-from svmcheck.solvers import auto, screening
+from svmcheck.solvers import router, screening, separability
 from svmcheck.solvers.kernel_blocks import KernelBlocks
 from svmcheck.tolerances import CERTIFIED_GAP
 from tests.solvers.routes import ROUTES, solve_by
@@ -50,7 +50,7 @@ def assert_certified(problem, best):
 def test_each_route_finds_the_plain_optimum_unaided(monkeypatch, route, kernel, form):
     problem = noisy(70, 4, kernel, **FORMS[form])
     plain = svmcheck.solve(problem)
-    monkeypatch.setattr(auto, "budget_from", lambda form, alpha: 0)
+    monkeypatch.setattr(router, "budget_from", lambda form, alpha: 0)
     best = solve_by(route, problem)
     assert_certified(problem, best)
     assert best.objective == pytest.approx(plain.objective, rel=2 * CERTIFIED_GAP)
@@ -134,5 +134,5 @@ def test_a_large_hard_margin_is_refused_with_a_proof_from_a_sample():
     X = np.random.default_rng(0).normal(size=(300, 2))
     problem = Problem(X, np.arange(300) % 2, math.inf, Kernel("poly", degree=2, coef0=1))
     form = Form(problem)
-    assert proves_inseparable(form, *auto._overlap_in_a_sample(form))
-    assert auto._overlap_in_a_sample(Form(Problem(X, X[:, 0] > 0, math.inf))) is None
+    assert proves_inseparable(form, *separability.overlap_in_a_sample(form))
+    assert separability.overlap_in_a_sample(Form(Problem(X, X[:, 0] > 0, math.inf))) is None

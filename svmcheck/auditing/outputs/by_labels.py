@@ -88,7 +88,7 @@ def _refutation(rule: Labels) -> Outcome | None:
 
 def _least_objective(rule: Labels) -> float:
     """A rigorous lower bound on the objective of a function with these labels."""
-    from svmcheck.solvers.floats import float_optimum
+    from svmcheck.solvers.router import float_optimum
 
     space = float_space(rule.constrained())
     found = float_optimum(space)

@@ -66,7 +66,7 @@ def best_price(readings: Callable[[], Iterator[Reading]]) -> float:
 
 def _compared(reading: Reading, C: float) -> tuple[float, float]:
     """The model's miss at this C in units of the tolerance, and by how much ‖w*‖ exceeds ‖w‖."""
-    from svmcheck.solvers.floats import float_optimum
+    from svmcheck.solvers.router import float_optimum
 
     space = float_space(Form(changed(reading.problem, C=C)))
     best, w = float_optimum(space), np.asarray(reading.solution.w)
@@ -82,7 +82,7 @@ def _compared(reading: Reading, C: float) -> tuple[float, float]:
 
 def best_factors(model: Candidate, groups: Sequence[Mask]) -> Vector | None:
     """What to multiply each group's weights by. None if the search cannot be finished."""
-    from svmcheck.solvers.floats import float_optimum
+    from svmcheck.solvers.router import float_optimum
 
     own, planes = _terms(model, groups), []
     best = factors = np.ones(len(groups))

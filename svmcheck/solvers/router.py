@@ -1,0 +1,119 @@
+"""Which algorithm takes which problem, and in what order.
+
+Answers come lazily, each dearer and as a rule better than the last: a rough one for a wide problem,
+one in float64, and then one in rationals. They are numbers only, and none is certified here.
+"""
+
+from collections.abc import Generator, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from svmcheck import limits
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.space import Space
+from svmcheck.bounds.candidate import Candidate, candidate_of
+from svmcheck.bounds.proposal import Overlap, Proposal, certificate_of
+from svmcheck.model.arrays import Vector
+from svmcheck.model.solution import Solution
+from svmcheck.solvers.coordinates import by_coordinates, is_wide
+from svmcheck.solvers.decomposition import decomposed
+from svmcheck.solvers.exact import budget_from, exactly
+from svmcheck.solvers.floats import proposal_of, solve_in_floats
+from svmcheck.solvers.hessians import float_hessian, rank_bound
+from svmcheck.solvers.separability import conflicting_rows, overlap_after, overlap_in_a_sample
+from svmcheck.tolerances import CERTIFIED_GAP, COORDINATE_GAP, SMO_VIOLATION
+
+_INTERIOR_POINT_STEPS = 30  # what EXPLAIN_WORK allows for
+
+
+class Answer(NamedTuple):
+    method: str
+    found: Proposal | Overlap
+
+
+def proposals(
+    space: Space, start: Candidate | None, *, needed: bool
+) -> Iterator[Proposal | Overlap]:
+    """Ever better answers for the judge. Unless its verdict needs them, only the cheap ones."""
+    form, rank, start = space.form, rank_bound(space.form), _usable(start)
+    # A hard margin starts cold, and factors its face again for every support vector.
+    factorings = max(rank / _INTERIOR_POINT_STEPS, 1) if form.hard else 1
+    if not needed and len(form.y) * rank**2 * factorings > limits.EXPLAIN_WORK:
+        return
+    if is_wide(form):
+        yield (rough := by_coordinates(form, COORDINATE_GAP, start))
+        if start is not None and not _within(space, rough, 2 * COORDINATE_GAP):
+            yield (rough := by_coordinates(form, COORDINATE_GAP))
+        start = _candidate(space, rough)
+    if rank <= limits.REFERENCE_ROWS:
+        for answer in answers(space, start, patient=needed):
+            yield answer.found
+
+
+def float_optimum(space: Space) -> Candidate | None:
+    """The first answer, uncertified, for a problem that needs no decomposition."""
+    form = space.form
+    if rank_bound(form) > limits.GRAM_ROWS and not is_wide(form):
+        return None
+    found = next(proposals(space, None, needed=True), None)
+    return _candidate(space, found) if isinstance(found, Proposal) else None
+
+
+def answers(space: Space, start: Candidate | None, *, patient: bool = True) -> Iterator[Answer]:
+    """Those of float64 and beyond, at any size. Only the patient wait seconds for rationals."""
+    form, start = space.form, _usable(start)
+    if form.hard and not form.linear and (overlap := conflicting_rows(form)):
+        yield Answer("exact", overlap)
+        return
+    last, converged = yield from _in_floats(space, start)
+    if start is not None and not (isinstance(last, Overlap) or _within(space, last)):
+        last, converged = yield from _in_floats(space, None)  # a wild start is worse than none
+    small = len(form.y) <= limits.SMALL_ROWS
+    if isinstance(last, Overlap) or not (patient or (small and form.linear)):
+        return
+    # A run that went astray is no place to start from either: its α is huge, and inside the box.
+    cold = small and not converged
+    yield from _in_rationals(form, np.zeros(len(form.y)) if cold or last is None else last.alpha)
+
+
+def _in_floats(
+    space: Space, start: Candidate | None
+) -> Generator[Answer, None, tuple[Proposal | Overlap | None, bool]]:
+    """Returns its last answer, and whether the method that found it came to its end."""
+    form = space.form
+    found: Proposal | Overlap | None
+    if (H := float_hessian(form)) is not None:
+        run = solve_in_floats(H, start)
+        overlap = overlap_after(run) if form.hard and not run.optimal else None
+        if (found := overlap or proposal_of(H, run)) is not None:
+            yield Answer("float64", found)
+        return found, run.optimal
+    if is_wide(form) and not isinstance(form.X, np.ndarray):  # sparse rows are quickest singly
+        yield Answer("float64", found := by_coordinates(form, SMO_VIOLATION, start))
+        start = _candidate(space, found)
+    if (found := decomposed(space, start)) is not None:
+        yield Answer("float64", found)
+    if form.hard and (overlap := overlap_in_a_sample(form)):
+        yield Answer("exact", found := overlap)
+    return found, found is not None
+
+
+def _in_rationals(form: Form, alpha: Vector) -> Iterator[Answer]:
+    if (budget := budget_from(form, alpha)) != 0 and (found := exactly(form, alpha, budget)):
+        yield Answer("exact", found)
+
+
+def _within(space: Space, proposal: Proposal | None, gap: float = CERTIFIED_GAP) -> bool:
+    certificate = None if proposal is None else certificate_of(space, proposal)
+    return certificate is not None and certificate.relative_gap <= gap
+
+
+def _candidate(space: Space, proposal: Proposal) -> Candidate | None:
+    return _usable(candidate_of(space, Solution(proposal.alpha, proposal.w)))
+
+
+def _usable(start: Candidate | None) -> Candidate | None:
+    if start is None or not np.isfinite(start.scores.values).all():
+        return None
+    return start if start.alpha is None or np.isfinite(start.alpha).all() else None
