@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from svmcheck.arithmetic.rbf import expand_rbf
-from svmcheck.arithmetic.rounding import roundoff, row_lengths, terms_per_row
+from svmcheck.arithmetic.rounding import largest, roundoff, terms_per_row
 from svmcheck.arithmetic.tiles import TILE, blocks, by_strips, kernel_sums, summation_error
 from svmcheck.limits import DENSE_ENTRIES
 from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, dense
-from svmcheck.model.kernel import Kernel, kernel_matrix
+from svmcheck.model.formulas import Gaussian
+from svmcheck.model.kernel import Kernel, formula_of, kernel_matrix
 from svmcheck.runtime import progress
-from svmcheck.tolerances import LIBM_ROUNDINGS, UNDERFLOW
+from svmcheck.tolerances import UNDERFLOW
 
 _SPARSE_SLOWDOWN = 32  # a sparse product costs about this many BLAS products per entry
 _ENVELOPE_ROWS = 4 * TILE  # few enough to copy, and enough to hide the cost of a sparse slice
@@ -19,13 +20,18 @@ _ENVELOPE_ROWS = 4 * TILE  # few enough to copy, and enough to hide the cost of 
 
 def expand(kernel: Kernel, X: Matrix, S: Matrix, c: Vector) -> tuple[Vector, Vector]:
     """The values and their error, for support vectors S with coefficients c."""
-    if kernel.name == "callable":
-        # A user's code gets no threads unasked.
+    formula = formula_of(kernel)
+    if formula is None:  # a user's code gets no threads unasked
         return _as_given(by_strips(_called, (kernel, S, c), X, S, threads=False), len(c))
     if worth_densifying(S):
         S = dense(S)
-    route = expand_rbf if kernel.name == "rbf" else _expand_by_dot_products
-    values, error = route(kernel, X, S, c)
+    if isinstance(formula, Gaussian):
+        values, error = expand_rbf(kernel, formula, X, S, c)
+    else:
+        (values,) = kernel_sums(kernel, X, S, c[None, :])
+        error = summation_error(len(c)) * _rank_one_sums(formula.envelope, X, S, c)
+        per_entry = roundoff(formula.roundings(terms_per_row(S)))
+        error += per_entry * _rank_one_sums(formula.error_scale, X, S, c)
     return values, error + (len(c) + np.abs(c).sum()) * UNDERFLOW
 
 
@@ -41,42 +47,45 @@ def expand_stored(K: Matrix, support: Rows, c: Vector) -> tuple[Vector, Vector]:
 
 
 def envelope(kernel: Kernel, X: Matrix) -> Vector:
-    """ρ with |K(x, v)| ≤ ρ(x)ρ(v), by Cauchy-Schwarz. For a PSD kernel it bounds ‖φ(x)‖."""
-    match kernel.name:
-        case "rbf" | "sigmoid":
-            return np.ones(X.shape[0])
-        case "poly":
-            powered = _argument_envelope(kernel, X) ** kernel.degree
-            return powered * (1 + roundoff(LIBM_ROUNDINGS)) + UNDERFLOW
-        case "conjunctions":
-            return _by_rows(_conjunctions_envelope, X, _ENVELOPE_ROWS)
-        case _:
-            diagonal = _by_rows(lambda A: kernel_matrix(kernel, A, A).diagonal(), X, TILE // 8)
-            return root_of_diagonal(diagonal)
+    """ρ with |K(x, v)| ≤ ρ(x)ρ(v). For a PSD kernel it bounds ‖φ(x)‖."""
+    if formula := formula_of(kernel):
+        upwards = 1 + roundoff(formula.roundings(terms_per_row(X)) + 2)
+        return _by_rows(formula.envelope, X) * upwards + UNDERFLOW
+    diagonal = _by_rows(lambda A: kernel_matrix(kernel, A, A).diagonal(), X, TILE // 8)
+    return root_of_diagonal(diagonal)
 
 
 def entry_errors(kernel: Kernel, X: Matrix) -> Vector:
-    """e such that `kernel_matrix` errs by at most e(x)e(v), where no theorem makes K PSD.
-
-    The roundings are those of `_expand_by_dot_products`, with |tanh t| ≤ |t|.
-    """
-    terms = terms_per_row(X) + 3
-    match kernel.name:
-        case "precomputed" | "callable":  # their values define the problem
-            return np.zeros(X.shape[0])
-        case "poly":
-            relative, size = kernel.degree * terms, envelope(kernel, X)
-        case "sigmoid":
-            relative, size = terms, _argument_envelope(kernel, X)
-        case _:
-            raise NotImplementedError(f"No rounding error is derived for the {kernel.name} kernel.")
-    exact = np.full(X.shape[0], kernel.coef0 == 0)  # then a row of zeros has the argument 0
+    """e such that `kernel_matrix` errs by at most e(x)e(v) on these rows."""
+    formula = formula_of(kernel)
+    if formula is None:
+        return np.zeros(X.shape[0])
+    exact = np.full(X.shape[0], formula.exact_at_origin)
     exact[X.nonzero()[0]] = False
-    return np.where(exact, 0.0, np.sqrt(roundoff(relative + LIBM_ROUNDINGS) * size**2 + UNDERFLOW))
+    squares = roundoff(formula.roundings(terms_per_row(X))) * _by_rows(formula.error_scale, X) ** 2
+    return np.where(exact, 0.0, np.sqrt(squares + UNDERFLOW))
+
+
+def relative_entry_error(kernel: Kernel, X: Matrix) -> float:
+    """η such that `kernel_matrix` errs by at most η·ρ(x)ρ(v) here, apart from underflow."""
+    formula = formula_of(kernel)
+    if formula is None:
+        return 0.0
+    sigma, rho = _by_rows(formula.error_scale, X), _by_rows(formula.envelope, X)
+    ratios = np.divide(sigma, rho, out=np.ones(len(rho)), where=sigma != rho)
+    return roundoff(formula.roundings(terms_per_row(X))) * largest(ratios**2)
 
 
 def root_of_diagonal(diagonal: Vector) -> Vector:
     return np.sqrt(np.abs(diagonal)) * (1 + roundoff(2))
+
+
+def worth_densifying(S: Matrix) -> bool:
+    """Whether BLAS on a dense copy of sparse rows beats a sparse product."""
+    if isinstance(S, np.ndarray):
+        return False
+    m, d = S.shape
+    return d <= TILE or (m * d <= _SPARSE_SLOWDOWN * S.nnz and max(m, TILE) * d <= DENSE_ENTRIES)
 
 
 def _called(shared: tuple[Kernel, Matrix, Vector], strip: Matrix) -> Dense:
@@ -96,51 +105,14 @@ def _as_given(sums: Dense, terms: int) -> tuple[Vector, Vector]:
     return values, summation_error(terms) * magnitude + terms * UNDERFLOW
 
 
-def _expand_by_dot_products(
-    kernel: Kernel, X: Matrix, S: Matrix, c: Vector
-) -> tuple[Vector, Vector]:
-    """Each entry errs by a multiple of ρ(x)ρ(s), so the bound needs no second product."""
-    (values,) = kernel_sums(kernel, X, S, c[None, :])
-    terms = terms_per_row(S) + 3
-    magnitude = envelope(kernel, X) * (np.abs(c) @ envelope(kernel, S))
-    error = (summation_error(len(c)) + roundoff(LIBM_ROUNDINGS)) * magnitude
-    match kernel.name:
-        case "poly":  # a power multiplies the relative error of its base by the degree
-            return values, error + roundoff(kernel.degree * terms) * magnitude
-        case "conjunctions":  # three roundings for each factor
-            return values, error + roundoff(3 * terms) * magnitude
-        case "sigmoid":  # tanh has a slope of at most 1
-            argument = _argument_envelope(kernel, X) * (np.abs(c) @ _argument_envelope(kernel, S))
-            return values, error + roundoff(terms) * argument
-    raise NotImplementedError(f"No rounding error is derived for the {kernel.name} kernel.")
+def _rank_one_sums(size: Callable[[Matrix], Vector], X: Matrix, S: Matrix, c: Vector) -> Vector:
+    """Σⱼ |cⱼ|·size(x)·size(sⱼ) for each row x, which needs no second pass over the pairs."""
+    of_rows, of_support = (_by_rows(size, table) + UNDERFLOW for table in (X, S))
+    return np.asarray(of_rows * (np.abs(c) @ of_support))
 
 
-def _argument_envelope(kernel: Kernel, X: Matrix) -> Vector:
-    """τ with |γ|·Σ|xₖvₖ| + |coef0| ≤ τ(x)τ(v). The floor turns underflow into relative error."""
-    floor = (abs(kernel.gamma) + 1) * X.shape[1] * UNDERFLOW / roundoff(1)
-    square = (
-        abs(kernel.gamma) * _by_rows(row_lengths, X, _ENVELOPE_ROWS) ** 2
-        + abs(kernel.coef0)
-        + floor
-    )
-    return np.asarray(np.sqrt(square) * (1 + roundoff(4)))
-
-
-def _conjunctions_envelope(X: Matrix) -> Vector:
-    logs = np.log1p(X * X) if isinstance(X, np.ndarray) else (X * X).log1p()
-    allowance = 1 + roundoff(terms_per_row(X) + LIBM_ROUNDINGS + 2)
-    return np.asarray(np.exp(logs.sum(axis=1) / 2 * allowance) * allowance)
-
-
-def _by_rows(measure: Callable[[Matrix], Vector], X: Matrix, size: int) -> Vector:
+def _by_rows(measure: Callable[[Matrix], Vector], X: Matrix, size: int = _ENVELOPE_ROWS) -> Vector:
     """Some rows at a time, so that no temporary is as large as X."""
     if X.shape[0] <= size:
         return measure(X)
     return np.hstack([measure(X[rows]) for rows in blocks(X.shape[0], size)])
-
-
-def worth_densifying(S: Matrix) -> bool:
-    if isinstance(S, np.ndarray):
-        return False
-    m, d = S.shape
-    return d <= TILE or (m * d <= _SPARSE_SLOWDOWN * S.nnz and max(m, TILE) * d <= DENSE_ENTRIES)

@@ -13,6 +13,7 @@ from svmcheck.arithmetic.rounding import around, exact_sum, roundoff
 from svmcheck.arithmetic.space import Function, Scores, Space
 from svmcheck.limits import EXTENDED_WORK
 from svmcheck.model.arrays import Matrix, Rows, Vector
+from svmcheck.model.kernel import formula_of
 from svmcheck.tolerances import EXTENDED_GAIN, UNDERFLOW, UNIT_ROUNDOFF
 
 
@@ -87,7 +88,8 @@ class ExtendedSpace(KernelSpace):
         wider = bool(np.finfo(np.longdouble).epsneg <= UNIT_ROUNDOFF * EXTENDED_GAIN)
         if form.stored_gram is not None:
             return wider and n * support <= EXTENDED_WORK
-        return wider and form.kernel.name in ("rbf", "poly") and n * support * d <= EXTENDED_WORK
+        named = not form.linear and formula_of(form.kernel) is not None
+        return wider and named and n * support * d <= EXTENDED_WORK
 
     def _expand(self, c: Vector, new_rows: Matrix | None) -> tuple[Vector, Vector]:
         form, support = self.form, np.flatnonzero(c)

@@ -146,7 +146,7 @@ class BulkSpace(LinearSpace):
 
 def _combination(c: Vector, X: Dense) -> tuple[Vector, int]:
     """c @ X, summed in tiles and then in tiles of those, and the most roundings in a row."""
-    roundings = TILE
+    roundings = min(len(c), TILE)
     while len(c) > TILE:
         X = np.vstack(in_threads(partial(_tile_sums, c, X), _shares(len(c))))
         c, roundings = np.ones(len(X)), roundings + min(len(X), TILE)

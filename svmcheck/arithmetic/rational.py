@@ -13,7 +13,8 @@ from svmcheck import limits
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.model.arrays import Matrix, Rows, Vector, dense
-from svmcheck.model.kernel import Kernel, kernel_matrix
+from svmcheck.model.formulas import Exact
+from svmcheck.model.kernel import Kernel, formula_of, kernel_matrix
 from svmcheck.tolerances import KERNEL_BITS
 
 ZERO = fmpq(0)
@@ -58,8 +59,8 @@ def is_psd(K: Rationals) -> bool:
 
 def is_rational(kernel: Kernel) -> bool:
     """Whether the kernel takes rational values. A user's own values count as exact."""
-    fractional = kernel.name == "poly" and not isinstance(kernel.degree, int)
-    return not (fractional or kernel.name in ("rbf", "sigmoid"))
+    formula = formula_of(kernel)
+    return formula is None or formula.rational
 
 
 def affordable(form: Form, columns: int) -> bool:
@@ -67,9 +68,10 @@ def affordable(form: Form, columns: int) -> bool:
     n, d = map(int, form.X.shape)
     if form.stored_gram is not None:
         return n * columns <= limits.RATIONAL_ENTRIES
-    if form.kernel.name == "callable" or n * d > limits.RATIONAL_ENTRIES:
+    formula = formula_of(form.kernel)
+    if formula is None or n * d > limits.RATIONAL_ENTRIES:
         return False
-    factors = {"poly": form.kernel.degree, "conjunctions": d}.get(form.kernel.name, 1)
+    factors = formula.factors(d)
     return form.linear or (
         n * columns <= limits.RATIONAL_ENTRIES
         and n * columns * d * factors <= limits.RATIONAL_WORK
@@ -168,21 +170,10 @@ class RationalForm:
         return as_flint(self.X)
 
     def formula(self, A: Rationals, B: Rationals) -> Rationals:
-        kernel = self.form.kernel
-        if kernel.name == "conjunctions":
-            return np.asarray(np.prod(1 + A[:, None, :] * B[None, :, :], axis=2))
-        if kernel.name == "rbf":
-            distances = (A * A).sum(axis=1)[:, None] + (B * B).sum(axis=1) - 2 * _dots(A, B)
-            return self._rounded(arb.exp, distances * -rational(kernel.gamma))
-        argument = _dots(A, B) * rational(kernel.gamma) + rational(kernel.coef0)
-        if kernel.name == "sigmoid":
-            return self._rounded(arb.tanh, argument)
-        if kernel.name != "poly":
-            raise NotImplementedError(f"No exact formula is given for the {kernel.name} kernel.")
-        if is_rational(kernel):
-            return np.asarray(argument**kernel.degree)
-        # Rounding can leave a base just below 0 that float64 took for 0.
-        return self._rounded(lambda base: abs(base) ** arb(kernel.degree), argument)
+        """K(a, b) for all pairs of rows, under a named kernel."""
+        formula = formula_of(self.form.kernel)
+        assert formula is not None
+        return formula.exact(A, B, Exact(rational, _dots, self._rounded))
 
     def _rounded(self, function: Any, arguments: Rationals) -> Rationals:
         """Multiples of 2^−KERNEL_BITS near the function's values, by ball arithmetic."""

@@ -1,25 +1,12 @@
-"""exp for large RBF passes. Without AVX-512, NumPy's is not vectorised, and is most of their time.
+"""The RBF pass, Σⱼ cⱼ exp(−γ‖x − sⱼ‖²), with its rounding error. There are three routes.
 
-exp(x) = 2ᵏ·exp(r), where r = x − k·log 2 lies within ½·log 2 of 0. Taylor's polynomial of degree 12
-misses exp(r) by 2.2u, and Horner's rule adds Σ(2j + 2)|r|ʲ/j!·u < 4u. As exp(r) > 0.7, that is
-within LIBM_ROUNDINGS. Two more errors are for the caller to count: forming r moves x by at most
-3u(|x| + 1), and no result is below LEAST_VALUE.
-
-The RBF kernel's pass, Σⱼ cⱼ exp(−γ‖x − sⱼ‖²), and its rounding error.
-
-The RBF pass with some twenty times less error, for problems too large for wider numbers.
-
-Split each x = μ + h + l without rounding, where h lies on a grid g so coarse that BLAS computes
-‖h − h′‖² exactly, and |l| ≤ g/2. With e = 2h·l + ‖l‖²,
-
-    ‖x − x′‖² = ‖h − h′‖² + e + e′ − 2(h·l′ + l·(h′ + l′)).
-
-If |h| + g ≤ M, the last terms total at most 4dMg, so their rounding is some 2⁻²⁰ of the plain
-pass's. The sum over support vectors runs in groups of eight, and the groups are added with their
-rounding errors kept.
+by differences     The kernel's own formula. It is slow, and loses nothing to an offset.
+by a dot product   One BLAS call gives the exponents. Large passes also get a compiled exp.
+by split rows      Twice the work for some twenty times less error, and still all BLAS.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,100 +22,75 @@ from svmcheck.arithmetic.tiles import (
     summation_error,
     tiled_sums,
 )
-from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, dense, squared_lengths
-from svmcheck.model.kernel import Kernel, dot_products
+from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, dense, dot_products, squared_lengths
+from svmcheck.model.formulas import Gaussian
+from svmcheck.model.kernel import Kernel
 from svmcheck.runtime.compiled import compiled
 from svmcheck.tolerances import LIBM_ROUNDINGS, RBF_EXPONENT_ERROR, UNDERFLOW
+
+_SMALL_PASS = 2**24  # multiplications that take milliseconds without BLAS
+_LARGE_PASS = 2**27  # kernel values on which the compiled exp about repays loading Numba
 
 _LEAST_EXPONENT = -700.0  # 2ᵏ is still a normal number
 LEAST_VALUE = 2 * math.exp(_LEAST_EXPONENT)
 _TAYLOR = tuple(1 / math.factorial(j) for j in range(12, -1, -1))
 _LOG_2 = math.log(2)
 
-
-def exponentials(z: Dense, p: Vector, q: Vector) -> Dense:
-    """exp(zᵢⱼ − pᵢ − qⱼ), in place, for finite exponents that are not above 700."""
-    compiled(_in_place, reorder=False)(z, p, q)
-    return z
+_GROUP = 8  # terms of a split pass that are summed before the rounding errors are kept
+_SAFE_EXPONENT = 400  # within 2^±this, no square of the grid underflows or overflows
 
 
-def _in_place(z, p, q):  # type: ignore[no-untyped-def]
-    for i in range(len(p)):
-        row = z[i]
-        for j in range(len(q)):
-            x = max(row[j] - p[i] - q[j], _LEAST_EXPONENT)
-            k = np.floor(x * (1 / _LOG_2) + 0.5)
-            r, value = x - k * _LOG_2, 0.0
-            for coefficient in _TAYLOR:
-                value = value * r + coefficient
-            row[j] = value * np.int64((np.int64(np.int32(k)) + 1023) << 52).view(np.float64)
+def expand_rbf(
+    kernel: Kernel, formula: Gaussian, X: Matrix, S: Matrix, c: Vector
+) -> tuple[Vector, Vector]:
+    """By a dot product, unless the pass is small or that would lose too many digits."""
+    has_differences = c.dtype == np.float64 and isinstance(S, np.ndarray)  # all that cdist takes
+    if not has_differences or X.shape[0] * S.size > _SMALL_PASS:
+        limit = RBF_EXPONENT_ERROR if has_differences else None
+        large = has_differences and X.shape[0] * len(c) >= _LARGE_PASS
+        if found := _by_dot_product(Exponents(kernel.gamma, S), X, S, c, limit, large=large):
+            return found
+    values, magnitude = kernel_sums(kernel, X, S, np.array([c, np.abs(c)]))
+    # The error of exp itself is relative, so it is charged on Σ|c|K and not on Σ|c|.
+    error = (summation_error(len(c)) + roundoff(LIBM_ROUNDINGS)) * magnitude
+    return values, error + roundoff(formula.exponent_roundings(S.shape[1])) * np.abs(c).sum()
 
 
-_SMALL_PASS = 2**24  # multiplications that take milliseconds without BLAS
-_LARGE_PASS = 2**27  # kernel values on which the compiled exp about repays loading Numba
+class Exponents:
+    """−γ‖x − s‖² for fixed rows s, as [x − μ, −q(x), 1]·[2γ(s − μ), 1, −q(s)].
 
-
-def expand_rbf(kernel: Kernel, X: Matrix, S: Matrix, c: Vector) -> tuple[Vector, Vector]:
-    """With q = γ‖x − μ‖², the exponent 2γ(x − μ)·(s − μ) − q(x) − q(s) is one BLAS product.
-
-    It errs by at most ε = γₖ(q(x) + q(s)), which changes K by a factor of at most exp(ε).
-    """
-    n, d = X.shape
-    has_fallback = c.dtype == np.float64 and isinstance(S, np.ndarray)  # all that cdist takes
-    if has_fallback and n * S.size <= _SMALL_PASS:
-        return _by_differences(kernel, X, S, c)
-    large = has_fallback and n * len(c) >= _LARGE_PASS
-    support = _Support(kernel.gamma, S, c, compiled=large)
-    per_q = roundoff(
-        3 * (d if isinstance(S, np.ndarray) else terms_per_row(X) + 3 * terms_per_row(S)) + 12
-    )
-    # The support vectors are mostly rows too, so this foresees most passes that would be in vain.
-    if has_fallback and not 2 * per_q * support.largest_q <= RBF_EXPONENT_ERROR:
-        return _by_differences(kernel, X, S, c)
-    values, magnitude, weighted, q_rows = by_strips(_Support.sums, support, X, S)
-    worst = per_q * (largest(q_rows) + support.largest_q)
-    if has_fallback and not worst <= RBF_EXPONENT_ERROR:
-        return _by_differences(kernel, X, S, c)
-    per_magnitude = summation_error(len(c)) + roundoff(LIBM_ROUNDINGS) + per_q * q_rows
-    per_magnitude += 4 * (kernel.gamma + 1) * d * UNDERFLOW
-    error = per_magnitude * magnitude + per_q * weighted + np.abs(c).sum() * UNDERFLOW
-    if large:  # the exponent is at most 2(q(x) + q(s)) in size
-        error += roundoff(6) * ((q_rows + 1) * magnitude + weighted) + np.abs(c).sum() * LEAST_VALUE
-    return values, error * np.exp(worst)
-
-
-class _Support:
-    """The support vectors' factor of the exponent, [2γ(s − μ), 1, −q(s)], in blocks.
-
-    Of sparse rows, only mostly full columns are centred.
+    Here q(x) = γ‖x − μ‖², and μ is the mean of the s. Of sparse rows, only mostly full columns are
+    centred.
     """
 
-    def __init__(self, gamma: float, S: Matrix, c: Vector, *, compiled: bool) -> None:
-        self._gamma, self._compiled = gamma, compiled
+    def __init__(self, gamma: float, S: Matrix, tile: int = TILE) -> None:
+        self._gamma, self._terms = gamma, terms_per_row(S)
         self._centre = S.mean(axis=0) if isinstance(S, np.ndarray) else _sparse_centre(S)
         self._columns = _varying_columns(S, self._centre)
         self._factors, q_blocks = [], []
-        for block in blocks(len(c)):
+        for block in blocks(S.shape[0], tile):
             centred, q = self._centred(S[block])
             centred *= 2 * gamma
             self._factors.append(_appended(centred, np.ones(len(q)), -q))
             q_blocks.append(q)
-        q = np.hstack(q_blocks)
-        self._weights = np.array([c, np.abs(c), np.abs(c) * q])
-        self.largest_q = largest(q)
+        self.q: Vector = np.hstack(q_blocks)
 
-    def sums(self, strip: Matrix) -> Dense:
-        """Σ cK, Σ |c|K, Σ |c|q(s)K and q(x), for each row x."""
+    def tiles(self, strip: Matrix) -> tuple[Iterator[Dense], Vector]:
+        """The exponents of some rows, in tiles from left to right, and q(x) for each row."""
         centred, q = self._centred(strip)
         left = _appended(centred, -q, np.ones(len(q)))
-        exponents = (dot_products(left, right) for right in self._factors)
-        tiles = map(self._exp, exponents)
-        return np.vstack([tiled_sums(tiles, self._weights, len(q)), q])
+        return (dot_products(left, right) for right in self._factors), q
 
-    def _exp(self, z: Dense) -> Dense:
-        if self._compiled:
-            return exponentials(z, np.zeros(z.shape[0]), np.zeros(z.shape[1]))
-        return np.asarray(np.exp(z, out=z))
+    def error(self, X: Matrix) -> tuple[float, float]:
+        """r and a, such that an exponent errs by at most r·(q(x) + q(s)) + a on these rows.
+
+        The product's n terms total at most 2(q(x) + q(s)), so it counts 2n roundings, and q counts
+        n. Twelve more cover the centring and the rest. A sparse μ has at most twice the entries of
+        the fullest s. The a is for underflow.
+        """
+        is_dense = isinstance(self._centre, np.ndarray)
+        terms = self._terms if is_dense else terms_per_row(X) + 3 * self._terms
+        return roundoff(3 * terms + 12), (self._gamma + 1) * UNDERFLOW * 4 * X.shape[1]
 
     def _centred(self, X: Matrix) -> tuple[Any, Vector]:
         """x − μ, in the columns where some s − μ is not 0, and q(x)."""
@@ -138,6 +100,37 @@ class _Support:
             centred = sparse.csr_array(X) - self._centre[np.zeros(X.shape[0], dtype=np.intp)]
         q = self._gamma * squared_lengths(centred)
         return centred if self._columns is None else centred.take(self._columns, axis=1), q
+
+
+def _by_dot_product(
+    exponents: Exponents, X: Matrix, S: Matrix, c: Vector, limit: float | None, *, large: bool
+) -> tuple[Vector, Vector] | None:
+    """An exponent's error ε changes K by a factor of exp(ε). None if ε may pass the limit."""
+    (per_q, lost), largest_q = exponents.error(X), largest(exponents.q)
+    # The support vectors are mostly rows too, so this foresees most passes that would be in vain.
+    if limit is not None and not 2 * per_q * largest_q <= limit:
+        return None
+    weights = np.array([c, np.abs(c), np.abs(c) * exponents.q])
+    values, magnitude, weighted, q = by_strips(_sums, (exponents, weights, large), X, S)
+    worst = per_q * (largest(q) + largest_q)
+    if limit is not None and not worst <= limit:
+        return None
+    per_magnitude = summation_error(len(c)) + roundoff(LIBM_ROUNDINGS) + per_q * q + lost
+    error = per_magnitude * magnitude + per_q * weighted + np.abs(c).sum() * UNDERFLOW
+    if large:  # the errors of `exponentials`, where |x| ≤ 2(q(x) + q(s))
+        error += roundoff(6) * ((q + 1) * magnitude + weighted) + np.abs(c).sum() * LEAST_VALUE
+    return values, error * np.exp(worst)
+
+
+def _sums(shared: tuple[Exponents, Dense, bool], strip: Matrix) -> Dense:
+    """Σ cK, Σ |c|K, Σ |c|q(s)K and q(x), for each row x."""
+    exponents, weights, large = shared
+    tiles, q = exponents.tiles(strip)
+    values = (
+        exponentials(z, np.zeros(len(q)), np.zeros(z.shape[1])) if large else np.exp(z, out=z)
+        for z in tiles
+    )
+    return np.vstack([tiled_sums(values, weights, len(q)), q])
 
 
 def _varying_columns(S: Matrix, centre: Any) -> Rows | None:
@@ -157,25 +150,48 @@ def _appended(A: Matrix, *columns: Vector) -> Any:
 def _sparse_centre(S: Any) -> Any:
     """The mean of each column that at least half the rows use, as one sparse row."""
     columns, position, counts = np.unique(S.indices, return_inverse=True, return_counts=True)
-    full, means = 2 * counts >= S.shape[0], np.bincount(position, S.data, len(columns)) / S.shape[0]
+    sums = np.bincount(position, S.data.astype(float), len(columns))  # it takes no long double
+    full, means = 2 * counts >= S.shape[0], sums / S.shape[0]
     return sparse.csr_array((means[full], columns[full], [0, full.sum()]), shape=(1, S.shape[1]))
 
 
-def _by_differences(kernel: Kernel, X: Matrix, S: Matrix, c: Vector) -> tuple[Vector, Vector]:
-    """Slower, but the exponent z has a small relative error, and z·exp(−z) ≤ 1/e."""
-    values, magnitude = kernel_sums(kernel, X, S, np.array([c, np.abs(c)]))
-    d = S.shape[1]
-    per_entry = roundoff(d + 4) / math.e + kernel.gamma * d * UNDERFLOW
-    summed = (summation_error(len(c)) + roundoff(LIBM_ROUNDINGS)) * magnitude
-    return values, summed + per_entry * np.abs(c).sum()
+def exponentials(z: Dense, p: Vector, q: Vector) -> Dense:
+    """exp(zᵢⱼ − pᵢ − qⱼ), in place, for finite exponents that are not above 700.
+
+    Without AVX-512, NumPy's exp is not vectorised, and is most of the time of a pass.
+
+    exp(x) = 2ᵏ·exp(r), where r = x − k·log 2 lies within ½·log 2 of 0. Taylor's polynomial of
+    degree 12 misses exp(r) by 2.2u, and Horner's rule adds Σ(2j + 2)|r|ʲ/j!·u < 4u. As
+    exp(r) > 0.7, that is within LIBM_ROUNDINGS. Two more errors are for the caller to count:
+    forming r moves x by at most 3u(|x| + 1), and no result is below exp(−700) < LEAST_VALUE.
+    """
+    compiled(_exp_in_place, reorder=False)(z, p, q)
+    return z
 
 
-_GROUP = 8
-_SAFE_EXPONENT = 400  # within 2^±this, no square of the grid underflows or overflows
+def _exp_in_place(z, p, q):  # type: ignore[no-untyped-def]
+    for i in range(len(p)):
+        row = z[i]
+        for j in range(len(q)):
+            x = max(row[j] - p[i] - q[j], _LEAST_EXPONENT)
+            k = np.floor(x * (1 / _LOG_2) + 0.5)
+            r, value = x - k * _LOG_2, 0.0
+            for coefficient in _TAYLOR:
+                value = value * r + coefficient
+            row[j] = value * np.int64((np.int64(np.int32(k)) + 1023) << 52).view(np.float64)
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
+    """Splits x = μ + h + l without rounding. h lies on a grid g so coarse that BLAS computes
+    ‖h − h′‖² exactly, and |l| ≤ g/2. With e = 2h·l + ‖l‖²,
+
+        ‖x − x′‖² = ‖h − h′‖² + e + e′ − 2(h·l′ + l·(h′ + l′)).
+
+    If |h| + g ≤ M, the last terms total at most 4dMg, so their rounding is some 2⁻²⁰ of that of
+    the plain dot product.
+    """
+
     step: float
     centre: Vector
     reach: float
@@ -201,12 +217,15 @@ class Grid:
 
 
 def expand_split(gamma: float, grid: Grid, X: Dense, S: Dense, c: Vector) -> tuple[Vector, Vector]:
-    """Σⱼ cⱼ exp(−γ‖x − sⱼ‖²) and its error, for rows within the range of the grid."""
+    """Σⱼ cⱼ exp(−γ‖x − sⱼ‖²) and its error, for rows within the range of the grid.
+
+    The sum runs in groups, and the groups are added with their rounding errors kept.
+    """
     h, rest, squares, e = grid.split(S)
     ones, d = np.ones(len(S)), X.shape[1]
     coarse = np.column_stack([-2 * h, ones, squares])
     fine = np.column_stack([-2 * rest, -2 * (h + rest), ones, e])
-    values, magnitude, weighted = by_strips(_strip, (gamma, grid, coarse, fine, c), X, S)
+    values, magnitude, weighted = by_strips(_split_sums, (gamma, grid, coarse, fine, c), X, S)
     exponent_error = gamma * (roundoff(3 * d + 8) * 4 * d * grid.reach * grid.step)
     exponent_error += 8 * (gamma + 1) * d * UNDERFLOW
     # The kept errors are themselves summed with rounding, which is of second order.
@@ -216,7 +235,7 @@ def expand_split(gamma: float, grid: Grid, X: Dense, S: Dense, c: Vector) -> tup
     return values, error * np.exp(4 * exponent_error) + 2 * (len(c) + np.abs(c).sum()) * UNDERFLOW
 
 
-def _strip(shared: tuple[float, Grid, Dense, Dense, Vector], strip: Matrix) -> Dense:
+def _split_sums(shared: tuple[float, Grid, Dense, Dense, Vector], strip: Matrix) -> Dense:
     """Σ cK, Σ|c|K and Σ|c|zK for each row."""
     gamma, grid, coarse, fine, c = shared
     h, rest, squares, e = grid.split(np.asarray(strip))

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.rounding import Interval, dot, largest, root, roundoff
 from svmcheck.model.arrays import Matrix, Vector
+from svmcheck.tolerances import UNDERFLOW
 
 Rational: TypeAlias = Any
 """A flint.fmpq."""
@@ -107,4 +108,4 @@ class Space(ABC):
         """The most that w can move when each coefficient moves by |change|."""
         moved = np.flatnonzero(change != 0)
         total = dot(np.abs(change[moved]), self.lengths[moved] + self.centre_length)
-        return total * (1 + roundoff(len(moved) + 2))
+        return total * (1 + roundoff(len(moved) + 2)) + len(moved) * UNDERFLOW

@@ -11,13 +11,8 @@ from svmcheck.diagnosis.hypotheses import DerivedKernel, Diagnosis, Hypothesis, 
 from svmcheck.diagnosis.screens import RowScreen
 from svmcheck.diagnosis.search import least
 from svmcheck.diagnosis.tester import HypothesisTester
-from svmcheck.model.arrays import Dense, Matrix
-from svmcheck.model.kernel import (
-    PARAMETERS,
-    Kernel,
-    dot_products,
-    expanded_squares,
-)
+from svmcheck.model.arrays import Dense, Matrix, dot_products, expanded_squares
+from svmcheck.model.kernel import PARAMETERS, Kernel
 from svmcheck.wording import number
 
 _DEGREES = range(1, 7)

@@ -129,6 +129,28 @@ def squared_lengths(matrix: Matrix) -> Vector:
     return np.asarray(_with_entries(matrix, matrix.data * matrix.data).sum(axis=1))
 
 
+def dot_products(A: Matrix, B: Matrix) -> Dense:
+    """a·b for all pairs of rows."""
+    if not isinstance(A, np.ndarray) and not isinstance(B, np.ndarray) and B.shape[1] > B.nnz:
+        A, B = _without_empty_columns(A, B)  # SciPy's product allocates a pointer per column
+    product: Any = A @ B.T
+    return dense(product)
+
+
+def _without_empty_columns(A: Any, B: Any) -> tuple[Matrix, Matrix]:
+    used = np.union1d(A.indices, B.indices)
+    A, B = (
+        sparse.csr_array((M.data, used.searchsorted(M.indices), M.indptr), (M.shape[0], len(used)))
+        for M in (A, B)
+    )
+    return A, B
+
+
+def expanded_squares(A: Matrix, B: Matrix) -> Dense:
+    """‖a − b‖² for all pairs of rows, by one product. Rounding can leave it below 0."""
+    return squared_lengths(A)[:, None] + squared_lengths(B) - 2 * dot_products(A, B)
+
+
 def magnitudes(matrix: Matrix) -> Matrix:
     """|x| for each entry."""
     return (

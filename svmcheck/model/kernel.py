@@ -1,4 +1,4 @@
-"""Kernels: K(x, v) = φ(x)·φ(v)."""
+"""A kernel K(x, v) = φ(x)·φ(v) as the user states it. `formulas` has the mathematics of each."""
 
 import math
 from collections.abc import Callable
@@ -6,31 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from svmcheck.model.arrays import (
-    Dense,
-    Matrix,
-    as_floats,
-    as_matrix,
-    as_number,
-    dense,
-    squared_lengths,
-)
+from svmcheck.model.arrays import Dense, Matrix, as_floats, as_matrix, as_number, dense
 from svmcheck.model.errors import InputError
+from svmcheck.model.formulas import FORMULAS, Formula
 
-PARAMETERS: dict[str, tuple[str, ...]] = {
-    "linear": (),
-    "poly": ("gamma", "degree", "coef0"),
-    "rbf": ("gamma",),
-    "sigmoid": ("gamma", "coef0"),
-    "conjunctions": (),
-    "precomputed": (),
-}
+PARAMETERS = {name: formula.parameters for name, formula in FORMULAS.items()} | {"precomputed": ()}
 """The parameters that each kernel reads."""
-
-MAX_DEGREE = 1024
-"""Past this degree any base of 2 or more overflows float64."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,13 +50,8 @@ class Kernel:
                 raise InputError(f"The kernel's {parameter} must be finite, not {value}.")
             whole = parameter == "degree" and value.is_integer()
             object.__setattr__(self, parameter, int(value) if whole else value)
-        if self.name == "rbf" and self.gamma < 0:
-            raise InputError(f"The rbf kernel needs gamma ≥ 0, not {self.gamma}.")
-        if self.name == "poly" and not (self.degree == 0 or 1 <= self.degree <= MAX_DEGREE):
-            raise InputError(
-                f"The poly kernel needs a degree of 0, or from 1 to {MAX_DEGREE}, "
-                f"not {self.degree}."
-            )
+        if formula := formula_of(self):
+            formula.validate()
 
     def __call__(self, A: Any, B: Any) -> Dense:
         A, B = as_matrix(A, "A"), as_matrix(B, "B")
@@ -119,77 +96,30 @@ def settings_of(kernel: Kernel) -> dict[str, Any]:
     return {key: getattr(kernel, key) for key in ("name", *PARAMETERS.get(kernel.name, ()))}
 
 
+def formula_of(kernel: Kernel) -> Formula | None:
+    """None for a stored matrix or a user's function, whose values are data and count as exact."""
+    formula = FORMULAS.get(kernel.name)
+    return formula(kernel.gamma, kernel.degree, kernel.coef0) if formula else None
+
+
 def is_psd_by_theorem(kernel: Kernel) -> bool:
     """Whether every Gram matrix of this kernel is positive semi-definite."""
-    if kernel.name == "poly":
-        return kernel.gamma >= 0 and kernel.coef0 >= 0 and isinstance(kernel.degree, int)
-    return kernel.name in ("linear", "rbf", "conjunctions")
+    formula = formula_of(kernel)
+    return formula is not None and formula.psd
 
 
 def kernel_matrix(kernel: Kernel, A: Matrix, B: Matrix) -> Dense:
     """K(a, b) for every row a of A and b of B, both already validated."""
     if isinstance(kernel, CallableKernel):
         return _call(kernel.function, A, B)
+    formula = formula_of(kernel)
     with np.errstate(all="ignore"):
-        K = _formula(kernel, A, B)
+        K = formula.values(A, B) if formula else dense(A)  # precomputed rows hold their values
     if not np.isfinite(K).all():
         raise InputError(
             f"{kernel!r} overflows or is undefined on this data. Rescale the features; "
             "a fractional degree also needs gamma x·v + coef0 ≥ 0."
         )
-    return K
-
-
-def _formula(kernel: Kernel, A: Matrix, B: Matrix) -> Dense:
-    match kernel.name:
-        case "linear":
-            return dot_products(A, B)
-        case "poly":
-            return (kernel.gamma * dot_products(A, B) + kernel.coef0) ** kernel.degree
-        case "rbf":
-            return np.exp(-kernel.gamma * _squared_distances(A, B))
-        case "sigmoid":
-            return np.tanh(kernel.gamma * dot_products(A, B) + kernel.coef0)
-        case "conjunctions":
-            return _conjunctions(A, B)
-        case _:  # precomputed: the rows of A already hold the kernel values
-            return dense(A)
-
-
-def dot_products(A: Matrix, B: Matrix) -> Dense:
-    if not isinstance(A, np.ndarray) and not isinstance(B, np.ndarray) and B.shape[1] > B.nnz:
-        A, B = _without_empty_columns(A, B)  # SciPy's product allocates a pointer per column
-    product: Any = A @ B.T
-    return dense(product)
-
-
-def _without_empty_columns(A: Any, B: Any) -> tuple[Matrix, Matrix]:
-    used = np.union1d(A.indices, B.indices)
-    A, B = (
-        sparse.csr_array((M.data, used.searchsorted(M.indices), M.indptr), (M.shape[0], len(used)))
-        for M in (A, B)
-    )
-    return A, B
-
-
-def expanded_squares(A: Matrix, B: Matrix) -> Dense:
-    """‖a − b‖² for all pairs of rows, by one product. Rounding can leave it below 0."""
-    return squared_lengths(A)[:, None] + squared_lengths(B) - 2 * dot_products(A, B)
-
-
-def _squared_distances(A: Matrix, B: Matrix) -> Dense:
-    if isinstance(A, np.ndarray) or isinstance(B, np.ndarray):
-        from scipy.spatial.distance import cdist  # slow to import
-
-        return np.asarray(cdist(dense(A), dense(B), "sqeuclidean"))
-    return np.maximum(expanded_squares(A, B), 0)
-
-
-def _conjunctions(A: Matrix, B: Matrix) -> Dense:
-    K = np.ones((A.shape[0], B.shape[0]))
-    shared = np.intersect1d(A.nonzero()[1], B.nonzero()[1])  # other columns give a factor of 1
-    for a, b in zip(dense(A[:, shared]).T, dense(B[:, shared]).T, strict=True):
-        K *= 1 + np.outer(a, b)
     return K
 
 

@@ -8,11 +8,10 @@ from scipy import sparse
 
 from svmcheck import Kernel, Problem
 from svmcheck.arithmetic import rbf, tiles
-from svmcheck.arithmetic.expansion import expand
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import ExtendedSpace, SplitSpace, float_space
 from svmcheck.arithmetic.precise import PreciseSpace
-from svmcheck.arithmetic.rational import RationalForm, nearest_floats, rationals
+from svmcheck.arithmetic.rational import nearest_floats, rationals
 from svmcheck.arithmetic.rbf import LEAST_VALUE, Grid, expand_split, exponentials
 from svmcheck.arithmetic.rounding import roundoff
 from svmcheck.arithmetic.space import Function
@@ -192,13 +191,3 @@ def test_the_compiled_exp_is_within_its_bound():
 def test_the_compiled_exp_takes_off_a_term_for_the_row_and_one_for_the_column():
     found = exponentials(np.zeros((2, 2)), np.array([1.0, 2]), np.array([10.0, 20]))
     assert np.log(found) == pytest.approx(np.array([[-11, -21], [-12, -22]]))
-
-
-def test_a_kernel_without_a_derivation_is_not_taken_for_another():
-    problem = Problem(np.eye(2), [-1, 1], kernel=Kernel("poly", degree=2))
-    form, X = Form(problem), problem.X
-    object.__setattr__(form.kernel, "name", "new")
-    with pytest.raises(NotImplementedError, match="rounding error"):
-        expand(form.kernel, X, X, np.ones(2))
-    with pytest.raises(NotImplementedError, match="exact formula"):
-        RationalForm(form).formula(rationals(X), rationals(X))

@@ -43,7 +43,7 @@ def ladder(form):
         ),
         (form(POLY), 1200, [ExtendedSpace], []),
         (form("precomputed"), 400, [ExtendedSpace], []),
-        (form(Kernel("sigmoid")), 1200, [], []),
+        (form(Kernel("sigmoid")), 1200, [ExtendedSpace], []),
     ],
 )
 def test_where_rationals_cost_too_much(monkeypatch, problem, work, within, beyond):

@@ -7,9 +7,8 @@ import numpy as np
 
 from svmcheck.arithmetic.tiles import blocks
 from svmcheck.limits import DENSE_ENTRIES
-from svmcheck.model.arrays import Mask, Matrix, Rows, Vector, dense
+from svmcheck.model.arrays import Mask, Matrix, Rows, Vector, dense, expanded_squares
 from svmcheck.model.errors import InputError
-from svmcheck.model.kernel import expanded_squares
 from svmcheck.readers.reading import DEFAULT_C, DEFAULT_NU, WrongDataError
 from svmcheck.readers.stored import StoredModel
 from svmcheck.readers.tolerances import LOOKS_ALIKE, NAMED_ROW
