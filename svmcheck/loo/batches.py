@@ -1,4 +1,6 @@
-"""The signs of held-out scores, proven for a batch of folds from any proposed multipliers.
+"""Refits of a large problem, many at a time: paths propose, SMO tightens, and `Proofs` decides.
+
+The proof takes any proposed multipliers. It runs as follows.
 
 A fold lacks row i, and keeps both classes. Its rows have the losses Lⱼ(m) = Cⱼ·loss(m). A penalised
 intercept is one more feature, and then b = 0, as with none.
@@ -29,8 +31,6 @@ moved adversely, then every optimal b lies that way, and f*(xᵢ) has the sign �
 
 **A hard margin** has Σα* = 2P*, which leaving a row out only lowers. So it has the same optima as
 the hinge with any C above twice the whole problem's P*, and is treated as that.
-
-Refits of a large problem, many at a time: paths propose, SMO tightens, and `proofs` decides.
 """
 
 from functools import cached_property
@@ -102,20 +102,22 @@ class Proofs:
         own, y = self._own, self._form.y[self._own[1]]
         score = self._g[own] + self._b
         side = np.where(score > 0, 1.0, -1.0)
-        doubt = np.outer(self.radii, self._anchor.products.lengths) + self._error
-        proven = self._falls(side, doubt) if self._form.free else np.abs(score) > doubt[own]
+        uncertainty = np.outer(self.radii, self._anchor.products.lengths) + self._error
+        proven = (
+            self._falls(side, uncertainty) if self._form.free else np.abs(score) > uncertainty[own]
+        )
         return np.where(proven & np.isfinite(self.radii), y * side, np.nan)
 
     def _intercepts(self) -> Vector:
         """Any b is sound. This one halves the worst violation of the KKT conditions."""
         form, alpha = self._form, self._alpha
-        knots = form.y - self._g - form.ridge * self._c if form.squared else form.y - self._g
+        breakpoints = form.y - self._g - form.ridge * self._c if form.squared else form.y - self._g
         below, above, positive = alpha < self._top, alpha > 0, form.y > 0
         below[self._own] = False
-        # This puts a row that cannot move out of the running, with no branch to mispredict.
-        far = 2 * np.abs(knots).max(axis=1, keepdims=True)
-        rising = knots - far * ~((below & positive) | (above & ~positive))
-        falling = knots + far * ~((above & positive) | (below & ~positive))
+        # Adding `far` excludes the rows that cannot move, and is faster than a mask.
+        far = 2 * np.abs(breakpoints).max(axis=1, keepdims=True)
+        rising = breakpoints - far * ~((below & positive) | (above & ~positive))
+        falling = breakpoints + far * ~((above & positive) | (below & ~positive))
         return np.asarray(rising.max(axis=1) / 2 + falling.min(axis=1) / 2)
 
     def _gaps(self) -> Vector:
@@ -134,14 +136,18 @@ class Proofs:
         terms[self._own] = 0
         return np.asarray(terms.sum(axis=1) + 4 * len(self._cost) * UNDERFLOW)
 
-    def _falls(self, side: Vector, doubt: Dense) -> Mask:
+    def _falls(self, side: Vector, uncertainty: Dense) -> Mask:
         """Whether the loss provably falls as b leaves b₀ towards this side."""
         form, own = self._form, self._own
         # How far each score can be ahead of the held-out one, seen from that side.
-        ahead = side[:, None] * (self._g - self._g[own][:, None]) + doubt + doubt[own][:, None]
+        ahead = (
+            side[:, None] * (self._g - self._g[own][:, None])
+            + uncertainty
+            + uncertainty[own][:, None]
+        )
         towards = np.outer(side, form.y)
         slack = 1 - towards * ahead
-        # The rounding in `doubt` is spare, so it does not matter how a slack of 0 is counted.
+        # `uncertainty` is a strict overestimate, so a slack of exactly 0 may be counted either way.
         pull = np.maximum(slack, 0) if form.squared else (slack > 0).astype(float)
         pull[own] = 0
         n = len(self._cost)

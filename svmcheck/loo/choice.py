@@ -1,6 +1,6 @@
-"""Stratified k-fold cross-validation, by the same certified refits and the same tie rule.
+"""The table for choosing C: leave-one-out beside stratified k-fold cross-validation.
 
-The table for choosing C.
+Both use the same certified refits and the same rule for ties.
 """
 
 import math
@@ -26,27 +26,6 @@ class CrossValidation(NamedTuple):
     """How many of the errors are scores too near 0 for their sign to be proven."""
 
 
-def stratified_folds(form: Form) -> list[Rows]:
-    """Deal out the rows in order, one class after the other. Fewer rows than folds fill fewer."""
-    rows = np.flatnonzero(form.active)
-    dealt = rows[np.argsort(form.y[rows], kind="stable")]
-    return [dealt[first::FOLDS] for first in range(min(FOLDS, len(rows)))]
-
-
-def cross_validate(refits: Refits) -> CrossValidation:
-    form, errors, undecided, fitted = refits.form, 0, 0, []
-    for held_out in stratified_folds(form):
-        classes = np.unique(form.y[np.setdiff1d(np.flatnonzero(form.active), held_out)])
-        if len(classes) == 1:  # the one class that is left is all that can be predicted
-            errors += int(np.sum(form.y[held_out] != classes[0]))
-        else:
-            fitted.append(held_out)
-    for signs, _ in refits.without(fitted, "Cross-validating"):
-        errors += int(np.sum(~(signs.midpoint > 0)))
-        undecided += int(np.isnan(signs.midpoint).sum())
-    return CrossValidation(errors, undecided)
-
-
 @dataclass(frozen=True)
 class Counts:
     """One value of C: its counts, or the refusal that stands in their place."""
@@ -58,7 +37,7 @@ class Counts:
 
     @property
     def certain(self) -> bool:
-        """That a hard margin has no solution is proven too."""
+        """Whether every sign is proven, or else that the hard margin has no solution."""
         if self.loo is None or self.cross_validation is None:
             return isinstance(self.refusal, NotSeparableError)
         return not (self.loo.undecided_rows or self.cross_validation.undecided)
@@ -80,17 +59,38 @@ class Choice:
 def choose_C(problem: Problem, values: Iterable[float]) -> Choice:
     """Try the problem at each C. If none has a certified solution, raise as `solve` does."""
     problems = [changed(problem, C=C) for C in sorted(set(values))]  # a bad C stops us at once
-    trials = tuple(map(_trial, problems))
+    trials = tuple(map(_counts, problems))
     best = min(trials, key=lambda trial: math.inf if trial.loo is None else trial.loo.errors)
     if best.refusal is not None:
         raise best.refusal
     return Choice(problem, trials, best)
 
 
-def _trial(problem: Problem) -> Counts:
+def _counts(problem: Problem) -> Counts:
     with refitting(problem):
         try:
             refits = Refits(problem)
         except (NotSeparableError, SolverError) as refusal:
             return Counts(problem.C, refusal=refusal)
         return Counts(problem.C, count_errors(refits), cross_validate(refits))
+
+
+def stratified_folds(form: Form) -> list[Rows]:
+    """Deal the rows into the folds in turn, one class after the other. No fold is empty."""
+    rows = np.flatnonzero(form.active)
+    dealt = rows[np.argsort(form.y[rows], kind="stable")]
+    return [dealt[first::FOLDS] for first in range(min(FOLDS, len(rows)))]
+
+
+def cross_validate(refits: Refits) -> CrossValidation:
+    form, errors, undecided, fitted = refits.form, 0, 0, []
+    for held_out in stratified_folds(form):
+        classes = np.unique(form.y[np.setdiff1d(np.flatnonzero(form.active), held_out)])
+        if len(classes) == 1:  # the one class that is left is all that can be predicted
+            errors += int(np.sum(form.y[held_out] != classes[0]))
+        else:
+            fitted.append(held_out)
+    for signs, _ in refits.without(fitted, "Cross-validating"):
+        errors += int(np.sum(~(signs.midpoint > 0)))
+        undecided += int(np.isnan(signs.midpoint).sum())
+    return CrossValidation(errors, undecided)

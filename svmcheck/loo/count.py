@@ -1,11 +1,4 @@
-"""What `leave_one_out` returns.
-
-`leave_one_out`: the count that n refits would give.
-
-The classical bounds on leave-one-out errors, each only where it is a theorem.
-
-The last row of a class is an error by rule, which no theorem foresees, so each bound counts it.
-"""
+"""`leave_one_out`: the count that n refits would give, with the classical bounds on it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -30,6 +23,10 @@ RULE = (
     "A refit takes the midpoint of its optimal intercepts. A score of exactly 0 is an error, "
     "and so is the last row of a class."
 )
+
+
+_HINGE_AND_FREE = "It is for the hinge loss with a free intercept."
+_UNSTABLE = "those whose α the other free support vectors have no room to take up"
 
 
 @dataclass(frozen=True)
@@ -136,8 +133,8 @@ def leave_one_out(problem: Problem, *, n_jobs: int | None = None) -> LeaveOneOut
 def refitting(problem: Problem) -> Iterator[None]:
     """Overflow ends as NaN or infinity, which proves nothing, so it needs no warning.
 
-    The work is shared out in whole tasks. BLAS's own threads would spin between its many short
-    calls, and NumPy's against SciPy's, which takes several times as long.
+    A large problem is shared out in whole tasks, each with one BLAS thread. Otherwise the idle
+    threads of NumPy's BLAS and of SciPy's compete for the cores, and it takes several times longer.
     """
     large = len(problem.y) > PLAIN_ROWS
     with np.errstate(all="ignore"), parallel.one_blas_thread() if large else nullcontext():
@@ -169,7 +166,7 @@ def count_errors(refits: "Refits") -> LeaveOneOut:
         exact_refits=exact_refits,
         support_vectors=support_vectors,
         support_vector_rate=support_vectors / n,
-        bounds=bounds_of(skips),
+        bounds=_bounds(skips),
     )
 
 
@@ -177,11 +174,11 @@ def _rows(mask: Mask) -> tuple[int, ...]:
     return tuple(np.flatnonzero(mask).tolist())
 
 
-_HINGE_AND_FREE = "It is for the hinge loss with a free intercept."
-_UNSTABLE = "those whose α the other free support vectors have no room to take up"
+def _bounds(skips: Skips) -> tuple[Bound, ...]:
+    """Each is given only where it is a theorem.
 
-
-def bounds_of(skips: Skips) -> tuple[Bound, ...]:
+    The last row of a class is an error by rule, which the theorems omit, so each bound adds it.
+    """
     return (
         _support_vectors(skips),
         _jaakkola_haussler(skips),

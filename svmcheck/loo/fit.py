@@ -1,7 +1,4 @@
-"""The fit to all rows, and what its refits share.
-
-The certified fit to all rows. The kernel matrix that the refits need is put to use here too.
-"""
+"""The certified fit to all rows, and the matrices that its refits share."""
 
 import threading
 from collections.abc import Iterator
@@ -32,27 +29,8 @@ from svmcheck.solvers.smo import smo
 from svmcheck.solvers.solve import require_convex, solve
 
 
-def require_size(form: Form) -> None:
-    n, d = form.X.shape
-    if not is_tall(form) and n > tuning.KERNEL_ROWS:
-        raise InputError(
-            f"This {n:,}×{d:,} problem is too large for leave-one-out, which stores the kernel "
-            f"matrix of up to {tuning.KERNEL_ROWS:,} rows. Only a linear problem with few columns "
-            "can have more. Use a sample."
-        )
-
-
-def is_tall(form: Form) -> bool:
-    return rank_bound(form) < len(form.y)
-
-
-def can_factor(form: Form, alpha: Vector) -> bool:
-    """Whether a step of the active-set method is short enough, from here."""
-    return is_tall(form) or int(np.sum((alpha > 0) & (alpha < form.upper))) <= tuning.FACTORED_ROWS
-
-
 class FullFit:
-    """It pickles as the problem and α. The matrices are made when first asked for."""
+    """The α of all rows. Its matrices are made when first asked for, and are not pickled."""
 
     def __init__(
         self, form: Form, alpha: Vector, high: float, stored: Stored | None = None
@@ -98,13 +76,13 @@ class FullFit:
 
     @cached_property
     def residual(self) -> Vector:
-        """The knots, less the b that lies between those of the rows that can rise and can fall."""
+        """The breakpoints y − Hc, less the b that best meets the KKT conditions."""
         c, (low, high) = self.alpha * self.form.y, signed_box(self.form)
-        knots = self.products.knots(c)
+        breakpoints = self.products.breakpoints(c)
         if not self.form.free:
-            return knots
-        rising, falling = knots[c < high], knots[c > low]
-        return knots - float(rising.max(initial=-np.inf) + falling.min(initial=np.inf)) / 2
+            return breakpoints
+        rising, falling = breakpoints[c < high], breakpoints[c > low]
+        return breakpoints - float(rising.max(initial=-np.inf) + falling.min(initial=np.inf)) / 2
 
     @cached_property
     def tableau(self) -> Tableau:
@@ -125,8 +103,8 @@ def _fit_of(problem: Problem, alpha: Vector, high: float) -> FullFit:
 
 
 def certified_fit(form: Form) -> tuple[FullFit, Certificate]:
-    """It meets the standard of `solve`, which takes over wherever SMO falls short of that."""
-    require_size(form)
+    """By SMO on the matrix that the refits need, or by `solve` if that misses its certified gap."""
+    _require_size(form)
     space, stored = float_space(form), None
     if len(form.y) > tuning.PLAIN_ROWS and not is_tall(form):
         require_convex(form)
@@ -142,7 +120,7 @@ def certified_fit(form: Form) -> tuple[FullFit, Certificate]:
 
 
 def _by_smo(stored: Stored) -> Vector | None:
-    """None if even the first goal is missed. Newton steps finish, since every proof starts here."""
+    """None if SMO misses its first goal. Every proof starts from this α, so Newton polishes it."""
     form = stored.form
     with progress.task("Fitting all rows"):
         rounds = tightened(stored, np.zeros(len(form.y)), np.zeros(0, dtype=np.intp))
@@ -155,17 +133,39 @@ def _by_smo(stored: Stored) -> Vector | None:
 
 
 def tightened(products: Products, alpha: Vector, held_out: Rows) -> Iterator[Vector]:
-    """Ever better α without these rows, while SMO reaches its goals. It needs a stored matrix."""
+    """The α without these rows at each of SMO's goals, until one is missed. It needs a stored H."""
     if not isinstance(products, Stored):
         return
     form, alpha = products.form, alpha.copy()
     low, high = signed_box(form)
     low[held_out] = high[held_out] = alpha[held_out] = 0
     c = feasible(form, alpha) * form.y
-    knots, budget = products.knots(c), tuning.SMO_STEPS_PER_ROW * len(c)
+    breakpoints, budget = products.breakpoints(c), tuning.SMO_STEPS_PER_ROW * len(c)
     for goal in tuning.SMO_GOALS:
-        violation = smo(products.H, knots, c, (low, high), free=form.free, goal=goal, budget=budget)
+        violation = smo(
+            products.H, breakpoints, c, (low, high), free=form.free, goal=goal, budget=budget
+        )
         if np.isfinite(c).all():
             yield np.abs(c)
         if not violation <= goal:
             return
+
+
+def _require_size(form: Form) -> None:
+    n, d = form.X.shape
+    if not is_tall(form) and n > tuning.KERNEL_ROWS:
+        raise InputError(
+            f"This {n:,}×{d:,} problem is too large for leave-one-out, which stores the kernel "
+            f"matrix of up to {tuning.KERNEL_ROWS:,} rows. Only a linear problem with few columns "
+            "can have more. Use a sample."
+        )
+
+
+def is_tall(form: Form) -> bool:
+    """Whether K = ZZᵀ for a Z with fewer columns than rows, so that K need not be stored."""
+    return rank_bound(form) < len(form.y)
+
+
+def can_factor(form: Form, alpha: Vector) -> bool:
+    """Whether the active-set method can afford to factor the free rows of this α."""
+    return is_tall(form) or int(np.sum((alpha > 0) & (alpha < form.upper))) <= tuning.FACTORED_ROWS

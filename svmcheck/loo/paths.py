@@ -1,8 +1,8 @@
-"""How the optimum answers a change of one coefficient, from one factorisation that all folds share.
+"""Proposals for the refits: follow the optimum as one row's c falls to 0.
 
-In the notation of `solvers.active_set`, let r = ρ − b be the residual knots, which are 0 on the
-face F. While no row enters or leaves F, a change of c on the other rows N moves c on F, b, and r on
-N linearly. With b first, and counted in F,
+In the notation of `solvers.active_set`, let r = ρ − b be the residuals, which are 0 on the face F.
+While no row enters or leaves F, a change of c on the other rows N moves c on F, b, and r on N
+linearly. With b first, and counted in F,
 
     δ(c_F, r_N) = −T·(0, δc_N),    T = [ −A_FF⁻¹       A_FF⁻¹A_FN             ]    A = [ 0  1ᵀ ]
                                        [ A_NF·A_FF⁻¹   A_NN − A_NF·A_FF⁻¹A_FN ],       [ 1  H  ].
@@ -10,10 +10,8 @@ N linearly. With b first, and counted in F,
 T is A *swept* on F: Gauss-Jordan elimination in its symmetric form. Without a free intercept, the
 border is 0. Small terms on A's diagonal keep every pivot from vanishing. All this only proposes.
 
-Proposals for the refits: follow the optimum as one row's c falls to 0.
-
-The path is piecewise linear. It bends where a row enters or leaves the face, which is one more
-sweep of the tableau. T is shared and never changed: a fold keeps only its own pivot columns, so
+A path is piecewise linear. It bends where a row enters or leaves the face, which is one more
+sweep of this tableau. T is shared and never changed: a fold keeps only its own pivot columns, so
 its k bends cost k²/2 passes over one line of T.
 """
 
@@ -29,7 +27,7 @@ from svmcheck.model.arrays import Dense, Rows, Vector
 from svmcheck.runtime import parallel, progress
 from svmcheck.runtime.compiled import compiled
 
-_THREADED_WORK = 2**26  # a smaller sweep ends before the threads would repay their start
+_THREADED_WORK = 2**26  # for a smaller sweep, starting threads costs more than it saves
 
 
 class Tableau:

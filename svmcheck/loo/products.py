@@ -3,11 +3,6 @@
 Here a penalised intercept is one more feature, so K includes B², and H = K + diag(ridge) is the
 dual's Hessian. If each entry errs by at most η·ρᵢρⱼ, where ρᵢ ≥ ‖φ(xᵢ)‖, and a sum by γₘ times
 the size of its terms, then gᵢ = Σⱼ cⱼKᵢⱼ errs by at most (η + γₘ)·ρᵢ·Σⱼ|cⱼ|ρⱼ.
-
-The full fit's scores, from which those of a refit differ by a short and small sum.
-
-A refit changes c on few rows, and by little. So its product costs less, and errs by a multiple of
-Σ|δc| in place of Σ|c|, which is hundreds of times less on a large problem.
 """
 
 import math
@@ -26,7 +21,7 @@ from svmcheck.model.arrays import Dense, Rows, Vector, dense
 from svmcheck.runtime.parallel import in_threads
 from svmcheck.tolerances import BOUND_INFLATION, UNDERFLOW
 
-_STRIP_COLUMNS = 2048  # one task: a few gigaflops at most, between two looks at Ctrl-C
+_STRIP_COLUMNS = 2048  # one task is a few gigaflops at most, so that Ctrl-C is prompt
 
 
 class Products(ABC):
@@ -68,7 +63,7 @@ class Products(ABC):
             error += size * _on(rows, 2 * relative * form.ridge + self._lift * BOUND_INFLATION)
         return self._times(c, rows), error
 
-    def knots(self, c: Vector) -> Vector:
+    def breakpoints(self, c: Vector) -> Vector:
         """y − Hc, with no guarantee."""
         return np.asarray(self.form.y - self._times(c[None], None)[0] - self.form.ridge * c)
 
@@ -133,9 +128,15 @@ def _on(rows: Rows | None, values: Dense) -> Dense:
 
 
 class Anchor:
+    """The scores of the full fit, from which those of a refit are measured.
+
+    A refit changes c on few rows, and by little. So its product costs less, and errs by a multiple
+    of Σ|δc| in place of Σ|c|, which is hundreds of times less on a large problem.
+    """
+
     def __init__(self, products: Products, c: Vector) -> None:
         self.products, self._c, self._sum = products, c, exact_sum(c)
-        self._g, self._error = self._scores_of_its_own()
+        self._g, self._error = self._full_scores()
 
     def scores(self, c: Dense) -> tuple[Dense, Dense]:
         """g for each line of c, and its error. `Products` allows for the rounding of δc."""
@@ -150,8 +151,8 @@ class Anchor:
         rounding = roundoff(len(self._c) + 2) * (np.abs(change).sum(axis=1) + abs(self._sum))
         return np.asarray(np.abs(change.sum(axis=1) + self._sum) + rounding)
 
-    def _scores_of_its_own(self) -> tuple[Vector, Vector]:
-        """In higher precision where that pays: every row left unproven costs passes like this."""
+    def _full_scores(self) -> tuple[Vector, Vector]:
+        """In higher precision on a large problem: one such pass leaves fewer refits unproven."""
         form = self.products.form
         if len(self._c) <= SPLIT_ROWS or not SplitSpace.suits(form):
             g, error = self.products.scores(self._c[None])

@@ -1,6 +1,6 @@
-"""Refits in rational arithmetic, for ties and near-ties.
+"""Refits without some rows: started from the full fit, and stopped once their signs are proven.
 
-Refits without some rows: started from the whole fit, and stopped once their signs are proven.
+Floats prove no tie, so a tie or a near-tie goes on to rational arithmetic.
 """
 
 import math
@@ -30,82 +30,14 @@ from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution
 from svmcheck.runtime.parallel import spread
 from svmcheck.solvers.active_set import ActiveSet
-from svmcheck.solvers.exact import RationalHessian, budget_from, exact_intercepts, solve_exactly
+from svmcheck.solvers.exact import budget_from, exact_intercepts, solve_exactly
 from svmcheck.solvers.floats import proposal_of, step_budget
 from svmcheck.solvers.hessians import FloatHessian
 from svmcheck.tolerances import BOUND_INFLATION, UNDERFLOW
 
 
 @dataclass(frozen=True, eq=False)
-class ExactFit:
-    """A verified optimum: f on every row, at the least and at the greatest optimal b."""
-
-    y: Vector
-    least: Rationals
-    greatest: Rationals
-    blur: Rational
-    """How far the true f can be from these. It is 0 unless the kernel is irrational."""
-
-    def signs(self, rows: Rows) -> Signs:
-        least, greatest = self.least[rows], self.greatest[rows]
-        tie = math.nan if self.blur else 0.0
-        return Signs.of(
-            self.y[rows],
-            [
-                np.select([f > self.blur, f < -self.blur], [1.0, -1.0], tie)
-                for f in (least, (least + greatest) / 2, greatest)
-            ],
-        )
-
-    @property
-    def least_margins(self) -> Rationals:
-        return np.asarray(np.where(self.y > 0, self.least, -self.greatest) - self.blur)
-
-
-def fit_exactly(
-    H: RationalHessian, enabled: Mask, guess: Vector | None, budget: int | None, whole: float
-) -> ExactFit | None:
-    """None if the solver's answer does not verify. `whole` is at least P* on all rows."""
-    found, exact = solve_exactly(H, enabled, guess, budget), H.exact
-    if not isinstance(found, Witness):
-        return None
-    alpha = found.alpha
-    g = exact.times(alpha * exact.y)
-    low, high = exact_intercepts(exact, alpha, enabled)
-    if not meets_kkt(exact, enabled, alpha, g + low):
-        return None
-    blur = _kernel_blur(exact, alpha, whole) if exact.kernel_error else 0.0
-    return ExactFit(H.form.y, g + low, g + high, rational(blur)) if blur < math.inf else None
-
-
-def meets_kkt(exact: RationalForm, enabled: Mask, alpha: Rationals, f: Rationals) -> bool:
-    """Whether α is feasible and complementary to its own f, with no tolerance at all."""
-    form = exact.form
-    if alpha[~enabled].any() or (form.free and alpha @ exact.y != 0):
-        return False
-    shortfall = (exact.target - exact.y * f - exact.ridge * alpha)[enabled]
-    alpha, cost = alpha[enabled], exact.cost[enabled]
-    at_top = (alpha == cost) & form.boxed
-    in_box = (alpha >= ZERO) & ((alpha <= cost) | (not form.boxed))
-    return bool((in_box & ((shortfall <= 0) | at_top) & ((shortfall >= 0) | (alpha == 0))).all())
-
-
-def _kernel_blur(exact: RationalForm, alpha: Rationals, whole: float) -> float:
-    """How far f can move when the kernel's entries move by `kernel_error`.
-
-    Under the true kernel, α is optimal for margin targets that are off by η = error·Σα at most.
-    The KKT conditions are monotone, so ‖w − w*‖² ≤ η·‖α − α*‖₁, and Σα* ≤ 2P*, which leaving rows
-    out only lowers. The ends of the interval of b move no further than the knots do.
-    """
-    total = nearest(alpha.sum()) + UNDERFLOW
-    eta = nearest(exact.kernel_error) * total + UNDERFLOW
-    distance = math.sqrt(eta) * math.sqrt(total + 2 * whole)
-    reach = float_space(exact.form).radius + math.sqrt(exact.form.bias)
-    return 2 * (eta + distance * reach) * BOUND_INFLATION
-
-
-@dataclass(frozen=True, eq=False)
-class Fold(Form):
+class _Fold(Form):
     """A problem in which some rows take no part. It copies no data and calls no kernel again."""
 
     whole: Form
@@ -161,7 +93,7 @@ class Refits:
 
 
 def _refit(fit: FullFit, held_out: Rows) -> tuple[Signs, bool]:
-    fold, start = Fold(fit.form.problem, fit.form, held_out), fit.alpha
+    fold, start = _Fold(fit.form.problem, fit.form, held_out), fit.alpha
     space = float_space(fold)
     signs, candidate = Signs(*np.full((len(Signs._fields), len(held_out)), math.nan)), None
 
@@ -177,7 +109,7 @@ def _refit(fit: FullFit, held_out: Rows) -> tuple[Signs, bool]:
         run = ActiveSet(fit.floats, start, fold.active)
         if any(map(decides, _proposals(fit.floats, run, fold, space))):
             return signs, False
-        # A run that went astray is a poor start: its α is huge, and inside the box.
+        # A run that did not converge may have a huge α, which is a worse start than the full fit.
         if exact := _exactly(fit, fold.active, run.alpha if run.optimal else fit.alpha):
             return exact.signs(held_out), True
     if candidate is not None and signs.undecided.any():
@@ -189,34 +121,34 @@ def _refit(fit: FullFit, held_out: Rows) -> tuple[Signs, bool]:
 
 
 def _start(fit: FullFit, held_out: Rows) -> Vector:
-    """The best that the compiled solvers make of it. Their steps cost less than a certificate."""
+    """The last α of the path and of SMO, whose steps cost less than a certificate does."""
     alpha = proposals(fit, held_out)[0] if len(held_out) == 1 else fit.alpha.copy()
     alpha[held_out] = 0
     return [alpha, *tightened(fit.products, alpha, held_out)][-1]
 
 
-def _proposals(H: FloatHessian, run: ActiveSet, fold: Fold, space: Space) -> Iterator[Solution]:
+def _proposals(H: FloatHessian, run: ActiveSet, fold: _Fold, space: Space) -> Iterator[Solution]:
     """The points of a run that are worth a certificate, which costs as much as many steps."""
     for _ in chain(_promising_steps(H, run, fold, space), [None]):
         if proposal := proposal_of(H, run):
             yield Solution(proposal.alpha, proposal.w)
 
 
-def _promising_steps(H: FloatHessian, run: ActiveSet, fold: Fold, space: Space) -> Iterator[None]:
+def _promising_steps(H: FloatHessian, run: ActiveSet, fold: _Fold, space: Space) -> Iterator[None]:
     wanted = 1.0
     with suppress(np.linalg.LinAlgError):  # rounding has made the face singular
         for _ in islice(run.steps(), step_budget(H)):
-            if (doubt := _doubt(run, fold, space)) < wanted:
+            if (error := _relative_error(run, fold, space)) < wanted:
                 yield
-                wanted = doubt / 2
+                wanted = error / 2
 
 
-def _doubt(run: ActiveSet, fold: Fold, space: Space) -> float:
+def _relative_error(run: ActiveSet, fold: _Fold, space: Space) -> float:
     """A cheap guess at the certified error of the held-out scores, relative to their size."""
     if fold.free and not len(run.face):
         return math.inf
-    (knots, noise), alpha = run.knots(), run.alpha
-    r = fold.y * (knots - (knots[run.face[0]] if fold.free else 0)) + fold.ridge * alpha
+    (breakpoints, noise), alpha = run.knots(), run.alpha
+    r = fold.y * (breakpoints - (breakpoints[run.face[0]] if fold.free else 0)) + fold.ridge * alpha
     slack = np.maximum(r, 0) * fold.active
     if fold.hard:  # stretching f to feasibility costs ‖w‖² = Σα times the worst slack
         loss = alpha.sum() * largest(slack)
@@ -228,7 +160,69 @@ def _doubt(run: ActiveSet, fold: Fold, space: Space) -> float:
     return float(np.max(np.sqrt(2 * gap) * reach / np.abs(1 - r[fold.held_out])))
 
 
-def _exactly(fit: FullFit, enabled: Mask, guess: Vector) -> ExactFit | None:
+@dataclass(frozen=True, eq=False)
+class _ExactScores:
+    """A verified optimum: f on every row, at the least and at the greatest optimal b."""
+
+    y: Vector
+    least: Rationals
+    greatest: Rationals
+    blur: Rational
+    """How far the true f can be from these. It is 0 unless the kernel is irrational."""
+
+    def signs(self, rows: Rows) -> Signs:
+        least, greatest = self.least[rows], self.greatest[rows]
+        tie = math.nan if self.blur else 0.0
+        return Signs.of(
+            self.y[rows],
+            [
+                np.select([f > self.blur, f < -self.blur], [1.0, -1.0], tie)
+                for f in (least, (least + greatest) / 2, greatest)
+            ],
+        )
+
+    @property
+    def least_margins(self) -> Rationals:
+        return np.asarray(np.where(self.y > 0, self.least, -self.greatest) - self.blur)
+
+
+def _exactly(fit: FullFit, enabled: Mask, guess: Vector) -> _ExactScores | None:
+    """None if rationals would cost too much, or if the solver's answer does not verify."""
     if (budget := budget_from(fit.form, guess)) == 0:
         return None
-    return fit_exactly(fit.rationals, enabled, guess, budget, fit.high)
+    found, exact = solve_exactly(fit.rationals, enabled, guess, budget), fit.rationals.exact
+    if not isinstance(found, Witness):
+        return None
+    alpha = found.alpha
+    g = exact.times(alpha * exact.y)
+    low, high = exact_intercepts(exact, alpha, enabled)
+    if not _meets_kkt(exact, enabled, alpha, g + low):
+        return None
+    blur = _kernel_blur(exact, alpha, fit.high) if exact.kernel_error else 0.0
+    return _ExactScores(fit.form.y, g + low, g + high, rational(blur)) if blur < math.inf else None
+
+
+def _meets_kkt(exact: RationalForm, enabled: Mask, alpha: Rationals, f: Rationals) -> bool:
+    """Whether α is feasible and complementary to its own f, with no tolerance at all."""
+    form = exact.form
+    if alpha[~enabled].any() or (form.free and alpha @ exact.y != 0):
+        return False
+    shortfall = (exact.target - exact.y * f - exact.ridge * alpha)[enabled]
+    alpha, cost = alpha[enabled], exact.cost[enabled]
+    at_top = (alpha == cost) & form.boxed
+    in_box = (alpha >= ZERO) & ((alpha <= cost) | (not form.boxed))
+    return bool((in_box & ((shortfall <= 0) | at_top) & ((shortfall >= 0) | (alpha == 0))).all())
+
+
+def _kernel_blur(exact: RationalForm, alpha: Rationals, whole: float) -> float:
+    """How far f can move when the kernel's entries move by `kernel_error`. `whole` is at least P*.
+
+    Under the true kernel, α is optimal for margin targets that are off by η = error·Σα at most.
+    The KKT conditions are monotone, so ‖w − w*‖² ≤ η·‖α − α*‖₁, and Σα* ≤ 2P*, which leaving rows
+    out only lowers. The ends of the interval of b move no further than the breakpoints do.
+    """
+    total = nearest(alpha.sum()) + UNDERFLOW
+    eta = nearest(exact.kernel_error) * total + UNDERFLOW
+    distance = math.sqrt(eta) * math.sqrt(total + 2 * whole)
+    reach = float_space(exact.form).radius + math.sqrt(exact.form.bias)
+    return 2 * (eta + distance * reach) * BOUND_INFLATION

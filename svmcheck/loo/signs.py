@@ -68,16 +68,18 @@ def _score_error(certificate: Certificate) -> Vector:
 def _ends_of_shifts(certificate: Certificate, exact_cost: Rationals) -> tuple[Interval, Interval]:
     """Enclose the least optimal δ and the greatest apart, for the hinge with a free intercept.
 
-    Each is a weighted order statistic of the knots, so it rises with every knot. Which statistic
-    hangs on ties between sums of Cᵢ, so those are summed exactly.
+    Each is a weighted order statistic of the breakpoints, so it rises with every one of them.
+    Which statistic it is depends on ties between sums of Cᵢ, so those are summed exactly.
     """
     candidate, error = certificate.candidate, _score_error(certificate)
     form, rows = candidate.form, candidate.form.active
-    knots = form.y * candidate.shortfall
-    if not np.isfinite((knots + error)[rows]).all():
+    breakpoints = form.y * candidate.shortfall
+    if not np.isfinite((breakpoints + error)[rows]).all():
         return WHOLE_LINE, WHOLE_LINE
     lowered, raised = (
-        best_intercepts(form, (knots + side * error)[rows], form.y[rows] > 0, exact_cost[rows])
+        best_intercepts(
+            form, (breakpoints + side * error)[rows], form.y[rows] > 0, exact_cost[rows]
+        )
         for side in (-1, 1)
     )
     return Interval(lowered[0], raised[0]), Interval(lowered[1], raised[1])

@@ -1,7 +1,4 @@
-"""The sizes at which leave-one-out changes its method, or stops.
-
-The tolerances of leave-one-out, each with its reason.
-"""
+"""The sizes at which leave-one-out changes its method, and the tolerances of its proposals."""
 
 from svmcheck.tolerances import RANK_CUTOFF, UNIT_ROUNDOFF
 
@@ -9,7 +6,7 @@ KERNEL_ROWS = 20_000
 """The most rows whose kernel matrix is stored: 3.2 GB."""
 
 PLAIN_ROWS = 256
-"""Up to here the refits are made one by one, which ends sooner than Numba loads."""
+"""Up to here the refits are made one by one, which takes less time than loading Numba."""
 
 FACE_ROWS = 8192
 """The most free support vectors in the tableau of a stored matrix. With the next: 680 MB."""

@@ -1,1 +1,1 @@
-"""The claims of the theory, their counterexamples, and leave-one-out."""
+"""The claims of the theory and their counterexamples, checked in rational arithmetic."""

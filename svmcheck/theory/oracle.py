@@ -1,6 +1,4 @@
-"""An optimum in rational numbers, and the textbook's quantities at it.
-
-Where the claims get their numbers. A test of a claim hands it an oracle that is wrong.
+"""The exact optima on which the claims are checked. A test of a claim swaps in a wrong oracle.
 
 There are two exact routes to an optimum. `optimum` runs the package's active-set method on the
 dual. `primal` runs a general method on the primal, in which w, b and ξ are variables of their own.
@@ -16,7 +14,7 @@ import numpy as np
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.rational import ZERO, RationalForm, is_psd, rational, rationals
 from svmcheck.arithmetic.space import Rational, Rationals, Witness
-from svmcheck.model.arrays import Matrix, dense
+from svmcheck.model.arrays import Mask, Matrix, dense
 from svmcheck.model.problem import Problem
 from svmcheck.solvers.errors import NotSeparableError, SolverError
 from svmcheck.solvers.exact import RationalHessian, exact_intercepts, solve_exactly
@@ -24,6 +22,9 @@ from svmcheck.solvers.optimum import Optimum
 from svmcheck.solvers.solve import solve
 from svmcheck.theory import programs
 from svmcheck.theory.programs import Minimum, Program, identity, zeros
+
+PERCEPTRON_UPDATES = 1000
+"""Where the perceptron is stopped. A margin of 1e-9 could take 1e18 updates."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,12 @@ class ExactOptimum:
     @cached_property
     def y(self) -> Rationals:
         return rationals(self.problem.y)
+
+    @property
+    def free(self) -> Mask:
+        """0 < α < C. Under a hard margin that is every support vector."""
+        positive = np.asarray(self.alpha > 0)
+        return positive if math.isinf(self.problem.C) else positive & (self.alpha < self.C)
 
     @property
     def C(self) -> Rational:
@@ -84,10 +91,6 @@ class ExactOptimum:
     @cached_property
     def _exact(self) -> RationalForm:
         return RationalForm(Form(self.problem))
-
-
-PERCEPTRON_UPDATES = 1000
-"""Where the perceptron is stopped. A margin of 1e-9 could take 1e18 updates."""
 
 
 class NotApplicableError(Exception):

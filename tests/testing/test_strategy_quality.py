@@ -18,7 +18,7 @@ from svmcheck.strategies import (
     separable_problems,
 )
 from svmcheck.theory.oracle import Oracle
-from svmcheck.theory.pitfalls.common import has_classmate, has_unique_alpha, is_free, without
+from svmcheck.theory.pitfalls.common import has_classmate, has_unique_alpha, without
 
 SHRINKING = settings(max_examples=500, phases=[Phase.generate, Phase.shrink])
 
@@ -51,7 +51,7 @@ def one_b(fit):
 
 
 def bounded(fit):
-    return (fit.alpha > 0) & ~is_free(fit)
+    return (fit.alpha > 0) & ~fit.free
 
 
 def refits(fit):
@@ -91,8 +91,8 @@ CONDITIONS = {
     "C above every hard-margin α": lambda f: not hard(f) and reaches_hard_margin(f),
     "b is not unique": lambda f: not one_b(f),
     "b is not unique, and w ≠ 0": lambda f: not one_b(f) and f.norm2 > 0,
-    "no free vector, yet one b": lambda f: not any(is_free(f)) and one_b(f),
-    "free and bounded vectors": lambda f: any(is_free(f)) and any(bounded(f)),
+    "no free vector, yet one b": lambda f: not any(f.free) and one_b(f),
+    "free and bounded vectors": lambda f: any(f.free) and any(bounded(f)),
     "every α at its bound": lambda f: all(bounded(f)),
     "w = 0": lambda f: f.norm2 == 0,
     "w = 0 with one b": lambda f: f.norm2 == 0 and one_b(f),
@@ -115,9 +115,9 @@ CONDITIONS = {
         sum(held_out_margins(f, row, refit)) == 0 for row, refit in refits(f)
     ),
     "a stable fit with an unstable fold": lambda f: (
-        any(is_free(f)) and any(not any(is_free(refit)) for _, refit in refits(f))
+        any(f.free) and any(not any(refit.free) for _, refit in refits(f))
     ),
-    "a leave-one-out error with α = 0": lambda f: not any(is_free(f)) and has_idle_error(f),
+    "a leave-one-out error with α = 0": lambda f: not any(f.free) and has_idle_error(f),
 }
 
 

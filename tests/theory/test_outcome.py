@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 from flint import fmpq
 
-from svmcheck.theory.claim import at_most, equal, given, show, true, within
+from svmcheck.theory.outcome import at_most, equal, given, show, true, within
 
 
 @pytest.mark.parametrize(

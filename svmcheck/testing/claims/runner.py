@@ -1,11 +1,4 @@
-"""Run claims and record what happened. pytest and `svmcheck claims` both come through here.
-
-The strategy that draws a claim's examples.
-
-Count outcomes, by example and by clause.
-
-Leave-one-out on real data, beside its bound and beside cross-validation.
-"""
+"""Run claims and record what happened. pytest and `svmcheck claims` both come through here."""
 
 import math
 from collections import Counter, defaultdict
@@ -39,8 +32,9 @@ from svmcheck.testing.claims.records import (
     Failure,
 )
 from svmcheck.testing.search import SEEDS, search
-from svmcheck.theory.claim import Claim, Counterexample, Data, Example, Outcome, Pitfall
+from svmcheck.theory.claim import Claim, Counterexample, Data, Example, Pitfall
 from svmcheck.theory.oracle import NotApplicableError, Oracle
+from svmcheck.theory.outcome import Outcome
 
 PROFILES = {"standard": 1, "thorough": 50}
 """How many times each claim's own number of examples a profile draws."""
@@ -49,6 +43,21 @@ EXTRA_ROUNDS = 10
 """How many more standard batches may be drawn for a clause that no example has reached."""
 
 _PACKAGES = ("svmcheck", "hypothesis", "numpy", "python-flint", "cvxpy", "clarabel")
+
+
+_PROBLEMS: dict[str, Callable[..., st.SearchStrategy[Problem]]] = {
+    "separable": strategies.separable_problems,
+    "overlapping": strategies.overlapping_problems,
+    "degenerate": strategies.degenerate_problems,
+    "any": strategies.problems,
+}
+
+ILLUSTRATED = "loo-bound"
+"""The claim that the error curves go with."""
+
+_GAMMA = 0.5
+
+_VALUES_OF_C = tuple(2.0**k for k in range(-3, 10))
 
 
 def run_claims(
@@ -83,8 +92,8 @@ def run_claim(
     count = claim.data.examples * _multiplier(profile)
     tally, failure = _on_generated_data(claim, oracle, count, Random(f"{claim.id} {seed}"))
     shown = claim.counterexamples if isinstance(claim, Pitfall) else ()
-    doubts = [_doubt(counterexample, oracle) for counterexample in shown]
-    failure = failure or next(filter(None, doubts), None)
+    objections = [_objection(counterexample, oracle) for counterexample in shown]
+    failure = failure or next(filter(None, objections), None)
     verdict, summary = _verdict(tally, failure)
     return ClaimRecord(
         id=claim.id,
@@ -102,12 +111,26 @@ def run_claim(
         worst_residual=tally.worst.residual if tally.worst else None,
         tolerance=tally.worst.tolerance if tally.worst else None,
         clauses=tally.clauses(),
-        counterexamples=tuple(map(counterexample_record, shown, (not doubt for doubt in doubts))),
+        counterexamples=tuple(
+            map(counterexample_record, shown, (not objection for objection in objections))
+        ),
         failure=failure,
     )
 
 
-class Tally:
+def examples(data: Data) -> st.SearchStrategy[Example]:
+    problems = _PROBLEMS[data.kind](
+        max_size=data.max_size,
+        max_features=data.max_features,
+        C=None if data.C is None else st.sampled_from(data.C),
+        kernels=st.sampled_from(data.kernels),
+    )
+    return st.builds(Example, problems, SEEDS)
+
+
+class _Tally:
+    """Counts outcomes, by example and by clause."""
+
     def __init__(self) -> None:
         self.examples = self.checked = 0
         self._checked: Counter[str] = Counter()
@@ -153,7 +176,7 @@ class Tally:
 
 
 def _severity(outcome: Outcome) -> tuple[bool, float, float, float]:
-    """The share of the tolerance used. A tie goes to the inexact, so that it is not hidden."""
+    """Orders by the share of the tolerance used. At a tie, an inexact clause is the worse."""
     violated = outcome.status == "violated"
     residual, tolerance = outcome.residual, outcome.tolerance
     share = residual / tolerance if tolerance else math.inf if violated else 0.0
@@ -195,8 +218,8 @@ def _check(subject: Claim | Counterexample, argument: Any, oracle: Oracle) -> _C
 
 def _on_generated_data(
     claim: Claim, oracle: Oracle, count: int, random: Random
-) -> tuple[Tally, Failure | None]:
-    tally = Tally()
+) -> tuple[_Tally, Failure | None]:
+    tally = _Tally()
     failures: list[Failure] = []
 
     def is_bad(example: Example) -> bool:
@@ -217,7 +240,7 @@ def _on_generated_data(
     return tally, failures[-1] if failures else None
 
 
-def _doubt(counterexample: Counterexample, oracle: Oracle) -> Failure | None:
+def _objection(counterexample: Counterexample, oracle: Oracle) -> Failure | None:
     """Why a counterexample is not confirmed, if it is not."""
     trial = _check(counterexample, counterexample, oracle)
     failure = trial.failure(counterexample.problem, None)
@@ -226,7 +249,7 @@ def _doubt(counterexample: Counterexample, oracle: Oracle) -> Failure | None:
     return Failure(None, "nothing was checked", problem_as_case(counterexample.problem), None)
 
 
-def _verdict(tally: Tally, failure: Failure | None) -> tuple[Verdict, str]:
+def _verdict(tally: _Tally, failure: Failure | None) -> tuple[Verdict, str]:
     if failure and failure.clause is not None:
         return "fail", f'"{failure.clause}" is violated: {failure.detail or "see the example"}.'
     if failure:
@@ -255,32 +278,8 @@ def _strings(value: Any) -> Any:
     return [_strings(item) for item in value] if nested else str(value)
 
 
-_PROBLEMS: dict[str, Callable[..., st.SearchStrategy[Problem]]] = {
-    "separable": strategies.separable_problems,
-    "overlapping": strategies.overlapping_problems,
-    "degenerate": strategies.degenerate_problems,
-    "any": strategies.problems,
-}
-
-
-def examples(data: Data) -> st.SearchStrategy[Example]:
-    problems = _PROBLEMS[data.kind](
-        max_size=data.max_size,
-        max_features=data.max_features,
-        C=None if data.C is None else st.sampled_from(data.C),
-        kernels=st.sampled_from(data.kernels),
-    )
-    return st.builds(Example, problems, SEEDS)
-
-
-ILLUSTRATED = "loo-bound"
-"""The claim that the curves go with."""
-
-_GAMMA = 0.5
-_VALUES_OF_C = tuple(2.0**k for k in range(-3, 10))
-
-
 def error_curves() -> ErrorCurves:
+    """Leave-one-out on real data, beside its bound and beside cross-validation."""
     from sklearn.datasets import load_iris
 
     X, y = load_iris(return_X_y=True)

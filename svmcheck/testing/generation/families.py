@@ -1,6 +1,6 @@
-"""Each function turns arbitrary rows into data with one property, and says why it has it.
+"""The families of data: how each is built, and what it needs in order to keep its promise.
 
-The families of data: how each is built, and what it needs in order to keep its promise.
+Each construction turns arbitrary rows into data with one property, and says why it has it.
 """
 
 from collections.abc import Callable

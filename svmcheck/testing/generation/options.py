@@ -1,7 +1,4 @@
-"""What the caller asked for, and one setting drawn from it.
-
-The kernels for which data can be constructed.
-"""
+"""What the caller of a strategy asked for, and one setting drawn from it."""
 
 import math
 from dataclasses import dataclass

@@ -1,7 +1,4 @@
-"""`suite`: a solver as a test that pytest collects.
-
-The pytest function that runs a suite's items. The plugin only gathers their records.
-"""
+"""`suite`: a solver as a test that pytest collects. The plugin only gathers the records."""
 
 import os
 import shlex
@@ -28,6 +25,9 @@ from svmcheck.testing.suite.running import Runner, unfinished
 from svmcheck.testing.suite.sandbox import Sandbox
 from svmcheck.testing.suite.solver import DEFAULT_TIMEOUT, Solver
 from svmcheck.testing.suite.text import defect_text, printable
+
+_RECORD = pytest.StashKey[ItemRecord]()
+_RUNNER = pytest.StashKey[tuple[object, Runner]]()
 
 
 def suite(
@@ -74,18 +74,14 @@ def suite(
     declared = solver.declared | {key: value for key, value in stated.items() if value is not None}
     declared |= {"hard_margin": hard_margin, "weights": weights, "profile": profile}
     declared |= {"seed": seed, "timeout": timeout, "known_failures": known_failures}
-    return as_test(solver, declared)
+    return _as_test(solver, declared)
 
 
 def _listed(kernels: Any) -> Any:
     return list(kernels) if isinstance(kernels, Iterable) else kernels
 
 
-_RECORD = pytest.StashKey[ItemRecord]()
-_RUNNER = pytest.StashKey[tuple[object, Runner]]()
-
-
-def as_test(fit: Solver, declared: dict[str, Any]) -> Callable[..., None]:
+def _as_test(fit: Solver, declared: dict[str, Any]) -> Callable[..., None]:
     plan = plan_of(**declared)
 
     @pytest.mark.parametrize("svmcheck_item", plan.items, ids=lambda item: item.id)

@@ -1,7 +1,4 @@
-"""Gather the items of a run into defects and verdicts, whatever order they came in.
-
-Whether a run in which nothing failed has shown the solver to be right.
-"""
+"""Gather the items of a run into defects and verdicts, whatever order they came in."""
 
 import itertools
 import os
@@ -37,6 +34,15 @@ _CLAIMS = {claim.id: claim.statement for claim in CLAIMS}
 _FAMILIES = {name: family.description for name, family in FAMILIES.items()} | {
     REPLAYED: "The problem in a case file."
 }
+
+
+CHECKS_FITS = {OPTIMALITY.id} | {claim.id for claim in CLAIMS if isinstance(claim, Invariance)}
+"""The other claims can hold for a solver that is nowhere optimal."""
+
+_EXPOSE = (
+    "Have fit return the multipliers and the intercept, as Solution(alpha=..., b=...); or w and b; "
+    "or a decision_function. Labels alone cannot show an optimum."
+)
 
 
 def suite_result(solvers: Sequence[SolverRecord]) -> SuiteResult:
@@ -106,8 +112,8 @@ def _place(item: ItemRecord) -> tuple[str, int, int]:
 
 
 def _defects(items: tuple[ItemRecord, ...]) -> tuple[Defect, ...]:
-    """One fault has several true explanations on data this small, so under each kernel the wrong
-    answers count as the defect that most of them have. A second fault shows once it is mended."""
+    """On data this small, several causes fit one fault. So under each kernel all wrong answers
+    count as the defect that most of them have. A second fault shows once the first is mended."""
     alike: defaultdict[tuple[str, str, str | None], dict[str, Failure]] = defaultdict(dict)
     for item in items:
         if item.failure is not None:
@@ -174,15 +180,6 @@ def _stale(setup: Setup, items: tuple[ItemRecord, ...]) -> tuple[str, ...]:
         for pattern in setup.known_failures
         if not any(item.failure and covers(pattern, item.id, item.failure) for item in items)
     )
-
-
-CHECKS_FITS = {OPTIMALITY.id} | {claim.id for claim in CLAIMS if isinstance(claim, Invariance)}
-"""The other claims can hold for a solver that is nowhere optimal."""
-
-_EXPOSE = (
-    "Have fit return the multipliers and the intercept, as Solution(alpha=..., b=...); or w and b; "
-    "or a decision_function. Labels alone cannot show an optimum."
-)
 
 
 def doubt(items: Sequence[ItemRecord]) -> str | None:

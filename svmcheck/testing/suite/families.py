@@ -47,7 +47,7 @@ class DataFamily:
     def applies(self, coverage: Coverage, kernel: KernelChoice) -> bool:
         construction = self.construction
         return not (
-            self._prices(coverage) == ()
+            self._values_of_C(coverage) == ()
             or (self.weighted and not coverage.weights)
             or (self.name == "rescaled" and not kernel.scalable)
             or (self.name == "shifted" and not kernel.shiftable)
@@ -56,11 +56,11 @@ class DataFamily:
         )
 
     def problems(self, coverage: Coverage, kernel: KernelChoice) -> st.SearchStrategy[Problem]:
-        prices = self._prices(coverage)
+        values = self._values_of_C(coverage)
         options = Options(
             *self.rows,
             self.features,
-            C=None if prices is None else st.sampled_from(prices),
+            C=None if values is None else st.sampled_from(values),
             kernels=st.sampled_from(kernel.variants),
             losses=st.just(coverage.loss),
             intercepts=st.just(coverage.intercept),
@@ -71,7 +71,7 @@ class DataFamily:
             return problems
         return st.builds(lambda change, problem: change(problem), self.change, problems)
 
-    def _prices(self, coverage: Coverage) -> tuple[float, ...] | None:
+    def _values_of_C(self, coverage: Coverage) -> tuple[float, ...] | None:
         return self.C and tuple(C for C in self.C if C < math.inf or coverage.hard_margin)
 
 
@@ -103,10 +103,10 @@ def _by(
 
 def _ill_conditioned(name: str, description: str) -> DataFamily:
     construction = DEGENERATE[name]
-    own_price = construction.C is not None or construction.saturated
+    own_C = construction.C is not None or construction.saturated
     soft = construction.soft or construction.shifted
-    prices = (1.0, 64.0, 1 / 64) + (math.inf,) * (not soft)
-    return DataFamily(name, description, construction, C=None if own_price else prices)
+    values = (1.0, 64.0, 1 / 64) + (math.inf,) * (not soft)
+    return DataFamily(name, description, construction, C=None if own_C else values)
 
 
 _ANY = Family("any", _any_labels)

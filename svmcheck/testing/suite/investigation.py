@@ -1,11 +1,7 @@
 """From the failing examples of an item to the smallest one, with its cause.
 
-Shrink a failing example.
-
 Hypothesis's own shrinker needs hundreds of fits, and takes a failure that comes and goes for an
 error in the test. Working on the rows and the numbers themselves needs tens.
-
-Problems that are easier to work by hand than a given one, the boldest steps first.
 """
 
 import math
@@ -28,6 +24,11 @@ VAGUE_CAUSES = ("not_converged", "unexplained")
 _DIAGNOSED = 3  # the largest examples, on which a cause is least likely to fit by chance
 _RERUNS = 8
 _TRIES_IF_INTERMITTENT = 5
+
+
+MAX_FITS = 120
+
+Change = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def investigate(bench: Bench, failed: list[Trial], *, fixed_kernel: bool) -> Inv
     hangs = drawn.kind == "hang"
     steady = hangs or _failures(bench, drawn, same_seed=False) == _RERUNS
     tries = 1 if steady else _TRIES_IF_INTERMITTENT
-    smallest = shrunk(bench, drawn, again, tries=tries, fixed_kernel=fixed_kernel)
+    smallest = _shrunk(bench, drawn, again, tries=tries, fixed_kernel=fixed_kernel)
     intermittent = None if hangs else _intermittence(bench, smallest)
     smallest = _diagnosed(bench, smallest, causes or VAGUE_CAUSES)
     return Investigation(smallest, drawn, largest, intermittent)
@@ -121,10 +122,7 @@ def _needs_history(bench: Bench, trial: Trial) -> str | None:
     )
 
 
-MAX_FITS = 120
-
-
-def shrunk(
+def _shrunk(
     bench: Bench,
     trial: Trial,
     again: Callable[..., Trial | None],
@@ -137,7 +135,7 @@ def shrunk(
     Each candidate gets `tries` fits. Fits that hang share one more time limit between them.
     """
     seen, fits = {fingerprint(trial.problem)}, 0
-    candidates = simpler(trial.problem, fixed_kernel=fixed_kernel)
+    candidates = _simpler(trial.problem, fixed_kernel=fixed_kernel)
     while fits < MAX_FITS and not bench.sandbox.out_of_patience:
         if (candidate := next(candidates, None)) is None:
             break
@@ -146,11 +144,8 @@ def shrunk(
         seen.add(key)
         fits += 1
         if found := next(filter(None, (again(candidate, k) for k in range(tries))), None):
-            trial, candidates = found, simpler(candidate, fixed_kernel=fixed_kernel)
+            trial, candidates = found, _simpler(candidate, fixed_kernel=fixed_kernel)
     return trial
-
-
-Change = dict[str, Any]
 
 
 def complexity(problem: Problem) -> tuple[float, ...]:
@@ -165,7 +160,8 @@ def complexity(problem: Problem) -> tuple[float, ...]:
     return len(X), -len(np.unique(X + 0.0, axis=0)), X.shape[1], characters, *sizes
 
 
-def simpler(problem: Problem, *, fixed_kernel: bool) -> Iterator[Problem]:
+def _simpler(problem: Problem, *, fixed_kernel: bool) -> Iterator[Problem]:
+    """Problems that are easier to work by hand than this one, the boldest steps first."""
     own = complexity(problem)
     for changes in (_fewer_rows, _fewer_features, _plainer_settings, _plainer_data):
         for change in changes(problem):

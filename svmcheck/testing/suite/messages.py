@@ -1,7 +1,4 @@
-"""What passes between the suite and the process that runs the solver.
-
-How a solver gets into the process that runs it.
-"""
+"""What passes between the suite and the solver's process: the solver, requests and answers."""
 
 import importlib
 import os
@@ -29,7 +26,7 @@ GRACE = 0.5
 
 @dataclass(frozen=True)
 class Request:
-    """Solver this problem within `limit` seconds, and say on which side `new_rows` fall."""
+    """Fit this problem within `limit` seconds, and say on which side `new_rows` fall."""
 
     problem: Problem
     seed: int
@@ -85,7 +82,7 @@ class Introduction:
 
 @dataclass(frozen=True)
 class Live:
-    """An object of this process. The solver's process gets a `Mirror` of it."""
+    """A solver of this process. The solver's process gets a `Mirror` of it."""
 
     fit: Solver
     imports: Imports = field(default_factory=Imports.here)
@@ -114,7 +111,7 @@ class Mirror:
         return fit, Introduction()
 
     def caught_up(self, ask: Ask) -> bool:
-        """Whether something that the last fit used had to be changed. Then it does not count."""
+        """Whether the last fit must be repeated, because something that it used has changed."""
         changed = False
         while self._behind():
             changes = self._changes(ask)
@@ -163,7 +160,7 @@ class Named:
         return fit, Introduction(fit.declared, imports, callee)
 
     def caught_up(self, ask: Ask) -> bool:
-        """No other process has imported it."""
+        """Never: no other process holds a version of its modules to catch up with."""
         return False
 
     def _module(self) -> Any:

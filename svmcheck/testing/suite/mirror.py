@@ -121,11 +121,12 @@ def _owner(slot: Slot) -> Any:
 class StandIns:
     """The values that could not be copied.
 
-    One may be no patch at all, but something that the solver makes on its first call, such as the
-    handle of a compiled library. So a fit that uses one is tried once with the value of the import.
+    Such a value may be something that the solver makes on its first call, like the handle of a
+    compiled library. So a fit that uses one is tried once with the value that the import gives.
 
     Attributes:
-        untried, on_trial: That value, and the digest of pytest's.
+        untried: For each slot not yet tried, the import's value and the digest of pytest's.
+        on_trial: For each slot being tried, the digest of pytest's value.
     """
 
     untried: dict[Slot, tuple[Any, bytes]] = field(default_factory=dict)
@@ -139,7 +140,7 @@ class StandIns:
         return _Missing(slot, self.used)
 
     def call_for_another_fit(self, names: frozenset[str]) -> bool:
-        """After a fit. One on trial counts only if it has made what pytest holds."""
+        """Whether to repeat the fit. A value on trial is kept if it now equals pytest's."""
         if wanted := self.used & self.untried.keys():
             for slot in wanted:
                 own, self.on_trial[slot] = self.untried.pop(slot)

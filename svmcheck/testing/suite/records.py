@@ -1,7 +1,4 @@
-"""The record of a run of the suite, from which pytest, the terminal, JSON and HTML all report.
-
-The note that a saved failure carries in its case file, under the key "failure".
-"""
+"""The record of a run of the suite, from which pytest, the terminal, JSON and HTML all report."""
 
 import re
 from collections import Counter
@@ -95,8 +92,8 @@ class Failure:
         """The kernel with its parameters, and C."""
         kernel, C = (self.case["problem"][key] for key in ("kernel", "C"))
         parameters = [f"{key} = {number(value)}" for key, value in kernel.items() if key != "name"]
-        price = "a hard margin" if C is None else f"C = {number(C)}"
-        return ", ".join([f"{kernel['name']} kernel", *parameters, price])
+        margin = "a hard margin" if C is None else f"C = {number(C)}"
+        return ", ".join([f"{kernel['name']} kernel", *parameters, margin])
 
     def file_stem(self, solver: str) -> str:
         return re.sub(r"[^\w.-]+", "-", f"{solver}-{self.defect}")
@@ -216,7 +213,8 @@ def covers(pattern: str, item: str, failure: Failure) -> bool:
 
 @dataclass(frozen=True)
 class Note:
-    """
+    """What a saved failure carries in its case file, under the key "failure".
+
     Attributes:
         seed: What `random` and NumPy were seeded with.
         what: What the solver did, in a sentence.

@@ -1,7 +1,4 @@
-"""Run items against a solver. pytest and `svmcheck test` both come through here.
-
-The suite without pytest, for a solver that is named on the command line.
-"""
+"""Run items against a solver: one by one for pytest, or all of them for `svmcheck test`."""
 
 import shlex
 from collections import Counter
@@ -34,6 +31,8 @@ from svmcheck.testing.suite.records import (
 from svmcheck.testing.suite.sandbox import Sandbox
 from svmcheck.testing.suite.solver import DEFAULT_TIMEOUT
 from svmcheck.testing.suite.trials import Bench, Trial
+
+_ITEMS_PER_PROCESS = 6  # fewer would not repay starting one
 
 
 class Runner:
@@ -97,9 +96,6 @@ def unfinished(item: Item) -> ItemRecord:
     return ItemRecord(
         id=item.id, claim=claim, family=family, kernel=kernel, status="crashed", reasons={}
     )
-
-
-_ITEMS_PER_PROCESS = 6  # fewer would not repay starting one
 
 
 def run_named(

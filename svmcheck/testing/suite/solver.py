@@ -1,7 +1,4 @@
-"""One way to call whatever the author gave: a function, or an unfitted estimator.
-
-What an author declares that the solver covers.
-"""
+"""The solver as its author gives it: how to call it, and what it is declared to cover."""
 
 import copy
 import inspect
@@ -17,9 +14,21 @@ from svmcheck.readers.objects.estimator import is_estimator
 DEFAULT_TIMEOUT = 10.0  # seconds for one fit
 
 
+VARIANTS = {
+    "linear": (Kernel("linear"),),
+    "rbf": tuple(Kernel("rbf", gamma=gamma) for gamma in (0.5, 0.25, 1, 0.125, 2)),
+    "poly": tuple(
+        Kernel("poly", degree=degree, gamma=gamma, coef0=coef0)
+        for degree, gamma, coef0 in ((2, 1, 1), (2, 0.5, 2), (3, 0.25, 1), (3, 0.5, 0))
+    ),
+    "conjunctions": (Kernel("conjunctions"),),
+}
+"""The parameters that are tried for a kernel declared by name. They suit data in [−4, 4]."""
+
+
 @dataclass(frozen=True)
 class Solver:
-    """Calling it on a problem gives what the solver returns for a copy that it may write to."""
+    """A function or an unfitted estimator. A call fits a copy of the problem, free to write to."""
 
     solver: Any
 
@@ -27,7 +36,7 @@ class Solver:
         if isinstance(self.solver, type) and is_estimator(self.solver):
             raise InputError(f"Give an unfitted {self.solver.__name__}(), not the class.")
         if is_estimator(self.solver):
-            _require_price(self.solver)
+            _require_C(self.solver)
         else:
             _require_one_argument(self.solver)
 
@@ -86,7 +95,7 @@ def _last(name: str) -> str:
     return name.rpartition("__")[2]
 
 
-def _require_price(estimator: Any) -> None:
+def _require_C(estimator: Any) -> None:
     names = set(map(_last, _parameters(estimator)))
     if "C" not in names and not {"alpha", "penalty"} <= names:
         raise InputError(
@@ -109,18 +118,6 @@ def _require_one_argument(solver: Any) -> None:
         ) from None
     except ValueError:  # compiled functions may have no signature
         pass
-
-
-VARIANTS = {
-    "linear": (Kernel("linear"),),
-    "rbf": tuple(Kernel("rbf", gamma=gamma) for gamma in (0.5, 0.25, 1, 0.125, 2)),
-    "poly": tuple(
-        Kernel("poly", degree=degree, gamma=gamma, coef0=coef0)
-        for degree, gamma, coef0 in ((2, 1, 1), (2, 0.5, 2), (3, 0.25, 1), (3, 0.5, 0))
-    ),
-    "conjunctions": (Kernel("conjunctions"),),
-}
-"""The parameters that are tried for a kernel declared by name. They suit data in [−4, 4]."""
 
 
 @dataclass(frozen=True)

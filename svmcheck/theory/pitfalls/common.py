@@ -1,8 +1,7 @@
-"""What the pitfalls share: their data, and counterexamples that compute their own numbers.
+"""What the pitfalls share: their data, their counterexamples' form, and the linear primal and dual.
 
-The linear primal and dual, evaluated from their definitions in rationals.
-
-They share no arithmetic with the solver, so a counterexample need not take its optimum on trust.
+Those two are evaluated from their definitions in rationals. They share no arithmetic with the
+solver, so a counterexample need not take its optimum on trust.
 """
 
 import math
@@ -18,8 +17,9 @@ from svmcheck.arithmetic.rational import ZERO, as_flint, rational, rationals
 from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.model.arrays import Dense, Mask, dense
 from svmcheck.model.problem import Problem, changed
-from svmcheck.theory.claim import Counterexample, Data, Outcome, equal, not_applicable, show, true
+from svmcheck.theory.claim import Counterexample, Data
 from svmcheck.theory.oracle import ExactOptimum, Oracle
+from svmcheck.theory.outcome import Outcome, equal, not_applicable, show, true
 from svmcheck.theory.theorems.common import on_rows
 
 SOFT_MARGINS = Data(C=(1.0, 4.0, 0.25, 64.0, 1 / 16), examples=40)
@@ -123,12 +123,6 @@ def optimal(clause: str, fit: ExactOptimum) -> Outcome:
     if not all(feasible):
         return true(clause, feasible, f"α = {show(alpha)} with b = {show(fit.b)} is not feasible")
     return equal(clause, [primal(problem, fit.w, b) for b in fit.b_interval], dual(problem, alpha))
-
-
-def is_free(fit: ExactOptimum) -> Mask:
-    """0 < α < C. Under a hard margin that is every support vector."""
-    positive = np.asarray(fit.alpha > 0)
-    return positive if math.isinf(fit.problem.C) else positive & (fit.alpha < fit.C)
 
 
 def has_unique_alpha(fit: ExactOptimum) -> bool:

@@ -1,7 +1,4 @@
-"""Two ways to pair a primal with the dual of another problem.
-
-Stationarity in w is not stationarity in (w, b).
-"""
+"""A constraint dropped or a constant mislaid, which pairs a primal with the wrong dual."""
 
 import math
 from collections.abc import Iterator
@@ -9,8 +6,9 @@ from collections.abc import Iterator
 from svmcheck.arithmetic.rational import ZERO, rational
 from svmcheck.arithmetic.space import Rational
 from svmcheck.model.problem import Problem, changed
-from svmcheck.theory.claim import Example, Outcome, Pitfall, at_most, equal, show, true
+from svmcheck.theory.claim import Example, Pitfall
 from svmcheck.theory.oracle import ExactOptimum, Oracle
+from svmcheck.theory.outcome import Outcome, at_most, equal, show, true
 from svmcheck.theory.pitfalls.common import (
     HARD_MARGINS,
     SOFT_MARGINS,

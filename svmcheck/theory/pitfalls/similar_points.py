@@ -11,8 +11,9 @@ import numpy as np
 from svmcheck.arithmetic.rational import ZERO
 from svmcheck.model.arrays import dense
 from svmcheck.model.problem import Problem
-from svmcheck.theory.claim import Example, Outcome, Pitfall, equal, not_applicable, show, true
+from svmcheck.theory.claim import Example, Pitfall
 from svmcheck.theory.oracle import ExactOptimum, Oracle
+from svmcheck.theory.outcome import Outcome, equal, not_applicable, show, true
 from svmcheck.theory.pitfalls.common import (
     SOFT_MARGINS,
     Findings,

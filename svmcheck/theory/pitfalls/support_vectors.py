@@ -1,6 +1,7 @@
-"""Two hard-margin facts that are carried over to the soft margin, where α = C breaks them.
+"""What is wrongly said of support vectors.
 
-A point can touch the margin without holding it up.
+Two hard-margin facts are carried over to the soft margin, where α = C breaks them. And a point can
+lie on the margin with α = 0, or have α > 0 and yet be redundant.
 """
 
 import math
@@ -11,17 +12,9 @@ import numpy as np
 from svmcheck.arithmetic.rational import ZERO
 from svmcheck.model.arrays import dense
 from svmcheck.model.problem import Problem, changed
-from svmcheck.theory.claim import (
-    Example,
-    Outcome,
-    Pitfall,
-    at_most,
-    equal,
-    not_applicable,
-    show,
-    true,
-)
+from svmcheck.theory.claim import Example, Pitfall
 from svmcheck.theory.oracle import ExactOptimum, Oracle
+from svmcheck.theory.outcome import Outcome, at_most, equal, not_applicable, show, true
 from svmcheck.theory.pitfalls.common import (
     HARD_MARGINS,
     SOFT_MARGINS,
@@ -29,7 +22,6 @@ from svmcheck.theory.pitfalls.common import (
     counterexample,
     has_classmate,
     has_unique_alpha,
-    is_free,
     optimal,
     primal,
     solution,
@@ -51,7 +43,7 @@ def _where_support_vectors_lie(example: Example, oracle: Oracle) -> Iterator[Out
     low, high = (fit.margins(b) for b in fit.b_interval)
     least, most = np.minimum(low, high), np.maximum(low, high)
     yield at_most("α > 0 lies on the margin or short of it", most[fit.alpha > 0], 1)
-    yield where(is_free(fit), "0 < α < C lies on the margin", NO_FREE, equal, fit.margins(), 1)
+    yield where(fit.free, "0 < α < C lies on the margin", NO_FREE, equal, fit.margins(), 1)
     yield where(least < 1, "short of the margin, α = C", "no slack", equal, fit.alpha, fit.C)
     if hard := oracle.optimum(changed(example.problem, C=math.inf)):
         yield equal(HARD_ON_MARGIN, hard.margins()[hard.alpha > 0], 1)
@@ -101,7 +93,7 @@ def _which_rows_give_b(example: Example, oracle: Oracle) -> Iterator[Outcome]:
     """Solving yᵢf(xᵢ) = 1 gives yᵢ − w·xᵢ, which is b + yᵢξᵢ on a support vector."""
     fit = oracle.fit(example.problem)
     read_off = fit.y - fit.scores
-    yield where(is_free(fit), "every 0 < α < C gives b", NO_FREE, equal, read_off, fit.b)
+    yield where(fit.free, "every 0 < α < C gives b", NO_FREE, equal, read_off, fit.b)
     yield where(
         fit.alpha == fit.C,
         "α = C misses b by the row's slack",

@@ -16,8 +16,9 @@ from svmcheck.arithmetic.rational import rational, rationals
 from svmcheck.arithmetic.space import Rationals
 from svmcheck.model.kernel import Kernel
 from svmcheck.model.problem import Problem, changed
-from svmcheck.theory.claim import Data, Example, Outcome, Pitfall, at_most, show, true
+from svmcheck.theory.claim import Data, Example, Pitfall
 from svmcheck.theory.oracle import Oracle
+from svmcheck.theory.outcome import Outcome, at_most, show, true
 from svmcheck.theory.pitfalls.common import Findings, counterexample, points, where
 from svmcheck.theory.theorems.common import SLIDES, dual_value
 

@@ -1,6 +1,6 @@
 """The objective is strictly convex in w alone, so b and α need not be unique.
 
-A row with α = 0 can still be a leave-one-out error, because b may move when it goes.
+Since b may move when a row is left out, even a row with α = 0 can be a leave-one-out error.
 """
 
 from collections.abc import Iterator
@@ -8,24 +8,21 @@ from collections.abc import Iterator
 import numpy as np
 from flint import fmpq
 
-from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.model.problem import Problem
-from svmcheck.theory.claim import Example, Outcome, Pitfall, at_most, equal, not_applicable, true
+from svmcheck.theory.claim import Example, Pitfall
 from svmcheck.theory.oracle import ExactOptimum, Oracle
+from svmcheck.theory.outcome import Outcome, at_most, equal, not_applicable, true
 from svmcheck.theory.pitfalls.common import (
     SOFT_MARGINS,
     Findings,
     counterexample,
-    has_classmate,
-    is_free,
     on_a_line,
     optimal,
-    points,
     primal,
     solution,
     without,
 )
-from svmcheck.theory.theorems.common import LECTURE
+from svmcheck.theory.theorems.common import LECTURE, held_out_margins, possible_errors
 
 ONE_B = "a free support vector leaves one b"
 
@@ -43,7 +40,7 @@ def _only_w_is_unique(example: Example, oracle: Oracle) -> Iterator[Outcome]:
     yield optimal("every b of the interval is optimal", fit)
     outside = [primal(problem, fit.w, b) for b in (low - JUST_OUTSIDE, high + JUST_OUTSIDE)]
     yield true("no other b is", best < min(outside), "the interval of optimal b is wider")
-    if is_free(fit).any():
+    if fit.free.any():
         yield equal(ONE_B, low, high)
     else:
         yield not_applicable(ONE_B, "no free support vector")
@@ -65,7 +62,7 @@ def _many_intercepts(problem: Problem, oracle: Oracle) -> Findings:
 
 
 def _many_multipliers(problem: Problem, oracle: Oracle) -> Findings:
-    """ExactOptimum each pair of rows alone, and give the other pair α = 0."""
+    """Fit each pair of rows alone, and give the other pair α = 0."""
     first, second = oracle.fit(without(problem, [2, 3])), oracle.fit(without(problem, [0, 1]))
     one = ExactOptimum(problem, np.append(first.alpha, 0 * second.alpha), first.b_interval)
     other = ExactOptimum(problem, np.append(0 * first.alpha, second.alpha), second.b_interval)
@@ -108,40 +105,28 @@ AT_MOST_ONE = "at most one row with α = 0 is an error"
 NONE_IF_FREE = "with a free support vector, no row with α = 0 is an error"
 
 
-def _held_out_scores(problem: Problem, row: int, oracle: Oracle) -> Rationals:
-    """f(x) of the row left out, at the least and at the greatest optimal b of the refit."""
-    refit = oracle.fit(without(problem, [row]))
-    return np.asarray(points(problem)[row] @ refit.w + np.array(refit.b_interval))
-
-
-def _worst_margin(problem: Problem, row: int, oracle: Oracle) -> Rational:
-    if not has_classmate(problem)[row]:
-        return -1  # the refit sees one class, and predicts it everywhere
-    return min(int(problem.y[row]) * _held_out_scores(problem, row, oracle))
-
-
 def _errors_beyond_support(example: Example, oracle: Oracle) -> Iterator[Outcome]:
     """Without a row of α = 0, the same α and w stay optimal; a free vector also holds b still.
 
-    Otherwise the interval of b can widen. Two such rows of one class stop it for each other, and
-    an error in each class would force w = 0, where they cannot both have a margin of 1.
+    Otherwise the interval of b can widen. Of two such rows in one class, the one that stays still
+    bounds b. An error in each class would force w = 0, where they cannot both have a margin of 1.
     """
     problem, fit = example.problem, oracle.fit(example.problem)
     idle = np.flatnonzero(fit.alpha == 0)
-    errors = sum(_worst_margin(problem, int(row), oracle) <= 0 for row in idle)
+    errors = possible_errors(held_out_margins(problem, oracle))[idle].sum()
     if len(idle) > 1:
         yield at_most(AT_MOST_ONE, errors, 1)
     else:
         yield not_applicable(AT_MOST_ONE, "fewer than two rows have α = 0")
-    if len(idle) and is_free(fit).any():
+    if len(idle) and fit.free.any():
         yield at_most(NONE_IF_FREE, errors, 0)
     else:
         yield not_applicable(NONE_IF_FREE, "no free support vector, or no row with α = 0")
 
 
 def _at_the_middle_intercept(problem: Problem, oracle: Oracle) -> Findings:
-    fit, rows = oracle.fit(problem), range(len(problem.y))
-    scores = np.array([_held_out_scores(problem, row, oracle).sum() / 2 for row in rows])
+    fit = oracle.fit(problem)
+    scores = fit.y * held_out_margins(problem, oracle).sum(axis=1) / 2
     errors = np.count_nonzero(np.where(scores >= 0, 1, -1) != problem.y)
     support = np.count_nonzero(fit.alpha > 0)
     numbers = {"held-out f": scores, "errors": errors, "support vectors": support}
@@ -152,8 +137,7 @@ def _at_the_middle_intercept(problem: Problem, oracle: Oracle) -> Findings:
 
 
 def _at_the_worst_intercept(problem: Problem, oracle: Oracle) -> Findings:
-    fit, rows = oracle.fit(problem), range(len(problem.y))
-    worst = np.array([_worst_margin(problem, row, oracle) for row in rows])
+    fit, worst = oracle.fit(problem), held_out_margins(problem, oracle).min(axis=1)
     errors, support = np.count_nonzero(worst < 0), np.count_nonzero(fit.alpha > 0)
     numbers = {"least held-out margin": worst, "errors": errors, "support vectors": support}
     return solution(fit) | numbers, [

@@ -1,7 +1,4 @@
-"""What the theorems share: their data, exact random numbers, and the two routes to an optimum.
-
-Leave-one-out by n plain refits, with no shortcut that rests on the theorems being checked.
-"""
+"""What the theorems share: their data, exact random numbers, both optima, and plain refits."""
 
 import math
 
@@ -95,7 +92,8 @@ def rotated_in_more_dimensions(random: np.random.Generator, X: Rationals) -> Rat
 def held_out_margins(problem: Problem, oracle: Oracle) -> Rationals:
     """yᵢf(xᵢ) after training without row i, at each end of the refit's interval of b.
 
-    A refit that has lost a class predicts the other one, and gets the margin −1.
+    These are n plain refits, with no shortcut that rests on the theorems being checked. A refit
+    that has lost a class predicts the other one, and gets the margin −1.
     """
     n = len(problem.y)
     margins = -ones(n, 2)

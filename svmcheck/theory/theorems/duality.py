@@ -8,10 +8,9 @@ import numpy as np
 from svmcheck.arithmetic.rational import ZERO, is_psd, rational
 from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.model.problem import Problem, changed
-from svmcheck.theory.claim import (
-    Claim,
-    Data,
-    Example,
+from svmcheck.theory.claim import Claim, Data, Example
+from svmcheck.theory.oracle import Oracle
+from svmcheck.theory.outcome import (
     Outcome,
     at_most,
     equal,
@@ -21,7 +20,6 @@ from svmcheck.theory.claim import (
     true,
     within,
 )
-from svmcheck.theory.oracle import Oracle
 from svmcheck.theory.theorems.common import (
     LECTURE,
     LINEAR,

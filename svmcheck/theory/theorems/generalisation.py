@@ -1,9 +1,7 @@
-"""Leave-one-out, the support vectors, and the error on new data.
+"""The error on new data: leave-one-out, the support vectors, and the bounds by R²/γ².
 
 An expectation is a finite sum here. The rows of the problem are the atoms of a distribution, and
 every sample of it is enumerated, as a sorted tuple of rows with its multinomial probability.
-
-The perceptron, and the bounds in which R²/γ² takes the place of the dimension.
 """
 
 import math
@@ -19,19 +17,9 @@ from svmcheck.arithmetic.rational import rationals
 from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.model.problem import Problem, changed
 from svmcheck.theory import programs
-from svmcheck.theory.claim import (
-    Claim,
-    Data,
-    Example,
-    Outcome,
-    at_most,
-    equal,
-    given,
-    not_applicable,
-    show,
-    true,
-)
+from svmcheck.theory.claim import Claim, Data, Example
 from svmcheck.theory.oracle import ExactOptimum, Oracle
+from svmcheck.theory.outcome import Outcome, at_most, equal, given, not_applicable, show, true
 from svmcheck.theory.programs import zeros
 from svmcheck.theory.theorems.common import (
     HARD,
@@ -95,7 +83,7 @@ class Population:
         return self.probability[predicts_positive != (self.problem.y > 0)].sum()
 
     def loo_errors(self, sample: Sample) -> int:
-        """The copies of an atom have one fate, so only the first of them is left out."""
+        """Leaving out any copy of an atom gives the same refit, so one refit serves them all."""
         return sum(sample.count(row) * self._errs_without(sample, row) for row in set(sample))
 
     def support_vectors(self, sample: Sample) -> int:
@@ -108,7 +96,7 @@ class Population:
         rest = sample[:i] + sample[i + 1 :]
         if not self._has_both_classes(rest):
             return bool(y[rest[0]] != y[row])
-        # A weight of 0, where `risk` has fewer rows: the two sides share no fit.
+        # `risk` drops rows and this zeroes a weight, so the two sides share no computation.
         weights = np.where(np.arange(len(sample)) == i, 0.0, 1.0)
         fit = self.oracle.fit(changed(on_rows(self.problem, sample), sample_weight=weights))
         return bool((fit.scores[i] + fit.b >= 0) != (y[row] > 0))
@@ -141,12 +129,6 @@ def expected_error_bound(example: Example, oracle: Oracle) -> Iterator[Outcome]:
         population.expectation(n - 1, population.risk),
         population.expectation(n, population.support_vectors) / n,
     )
-
-
-_LEARNER = (
-    "The points are independent draws from one distribution, and C is fixed.",
-    "b is the middle of its interval, f = 0 predicts +1, and a one-class sample its class.",
-)
 
 
 def _novikoff(fit: ExactOptimum, K: Rationals) -> Rational:
@@ -214,6 +196,12 @@ def margin_bound(example: Example, oracle: Oracle) -> Iterator[Outcome]:
         yield not_applicable(clause, "float64 cannot hold the embedded rows")
     else:
         yield equal(clause, _sides(changed(problem, X=embedded), oracle), sides)
+
+
+_LEARNER = (
+    "The points are independent draws from one distribution, and C is fixed.",
+    "b is the middle of its interval, f = 0 predicts +1, and a one-class sample its class.",
+)
 
 
 CLAIMS = (

@@ -7,8 +7,9 @@ from flint import fmpq
 
 from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.theory import programs
-from svmcheck.theory.claim import Claim, Data, Example, Outcome, at_most, equal, not_applicable
+from svmcheck.theory.claim import Claim, Data, Example
 from svmcheck.theory.oracle import Oracle
+from svmcheck.theory.outcome import Outcome, at_most, equal, not_applicable
 from svmcheck.theory.programs import zeros
 from svmcheck.theory.theorems.common import (
     HARD,

@@ -13,8 +13,9 @@ from svmcheck.arithmetic.rational import rationals
 from svmcheck.arithmetic.space import Rationals
 from svmcheck.model.arrays import Dense, dense
 from svmcheck.model.problem import Problem, changed
-from svmcheck.theory.claim import Claim, Data, Example, Outcome, equal, not_applicable
+from svmcheck.theory.claim import Claim, Data, Example
 from svmcheck.theory.oracle import Oracle
+from svmcheck.theory.outcome import Outcome, equal, not_applicable
 from svmcheck.theory.theorems.common import (
     CONJUNCTIONS,
     LINEAR,

@@ -10,18 +10,9 @@ from svmcheck.arithmetic.rational import ZERO, is_psd, is_rational, nearest_floa
 from svmcheck.arithmetic.space import Rationals
 from svmcheck.model.kernel import Kernel
 from svmcheck.model.problem import changed
-from svmcheck.theory.claim import (
-    Claim,
-    Data,
-    Example,
-    Outcome,
-    equal,
-    not_applicable,
-    show,
-    true,
-    within,
-)
+from svmcheck.theory.claim import Claim, Data, Example
 from svmcheck.theory.oracle import Oracle
+from svmcheck.theory.outcome import Outcome, equal, not_applicable, show, true, within
 from svmcheck.theory.programs import identity
 from svmcheck.theory.theorems.common import (
     CONJUNCTIONS,

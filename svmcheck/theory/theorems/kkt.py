@@ -10,10 +10,9 @@ from collections.abc import Iterator
 from svmcheck.arithmetic.rational import nearest, rationals
 from svmcheck.model.problem import changed
 from svmcheck.theory import programs
-from svmcheck.theory.claim import (
-    Claim,
-    Data,
-    Example,
+from svmcheck.theory.claim import Claim, Data, Example
+from svmcheck.theory.oracle import Oracle
+from svmcheck.theory.outcome import (
     Outcome,
     at_most,
     equal,
@@ -23,7 +22,6 @@ from svmcheck.theory.claim import (
     true,
     within,
 )
-from svmcheck.theory.oracle import Oracle
 from svmcheck.theory.theorems.common import (
     LECTURE,
     LINEAR,

@@ -8,8 +8,9 @@ import numpy as np
 from svmcheck.arithmetic.rational import ZERO, nearest, rational
 from svmcheck.model.problem import changed
 from svmcheck.theory import programs
-from svmcheck.theory.claim import Claim, Data, Example, Outcome, at_most, equal, given
+from svmcheck.theory.claim import Claim, Data, Example
 from svmcheck.theory.oracle import Oracle
+from svmcheck.theory.outcome import Outcome, at_most, equal, given
 from svmcheck.theory.programs import identity
 from svmcheck.theory.theorems.common import (
     HARD,

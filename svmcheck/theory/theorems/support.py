@@ -8,19 +8,9 @@ from flint import fmpq
 
 from svmcheck.arithmetic.rational import ZERO
 from svmcheck.arithmetic.space import Rational, Rationals
-from svmcheck.theory.claim import (
-    Claim,
-    Data,
-    Example,
-    Outcome,
-    at_most,
-    equal,
-    given,
-    not_applicable,
-    show,
-    true,
-)
+from svmcheck.theory.claim import Claim, Data, Example
 from svmcheck.theory.oracle import ExactOptimum, Oracle
+from svmcheck.theory.outcome import Outcome, at_most, equal, given, not_applicable, show, true
 from svmcheck.theory.theorems.common import (
     LECTURE,
     SLIDES,
@@ -53,10 +43,9 @@ def support_vectors(example: Example, oracle: Oracle) -> Iterator[Outcome]:
 
 def intercept_recovery(example: Example, oracle: Oracle) -> Iterator[Outcome]:
     primal, fit = both_optima(example.problem, oracle)
-    knots = fit.y - fit.scores  # the b that puts each row on its margin
-    below_C = fit.alpha < fit.C if example.problem.C < math.inf else np.full(len(knots), True)
-    free = (fit.alpha > 0) & below_C
-    outcome = equal("each row with 0 < α < C gives b", knots[free], primal.b)
+    breakpoints = fit.y - fit.scores  # the b that puts each row on its margin
+    free = fit.free
+    outcome = equal("each row with 0 < α < C gives b", breakpoints[free], primal.b)
     yield given(free.any(), outcome, "there is no such row")
 
     inside, outside = "with no such row, b is anywhere in an interval", "and nowhere outside it"
@@ -64,8 +53,8 @@ def intercept_recovery(example: Example, oracle: Oracle) -> Iterator[Outcome]:
         yield from (not_applicable(clause, "a row has 0 < α < C") for clause in (inside, outside))
         return
     # α = 0 demands y·f ≥ 1 and α = C demands y·f ≤ 1, and each bounds b on one side.
-    bounds_below = (fit.y > 0) == below_C
-    low, high = max(knots[bounds_below]), min(knots[~bounds_below])
+    bounds_below = (fit.y > 0) == (fit.alpha == 0)
+    low, high = max(breakpoints[bounds_below]), min(breakpoints[~bounds_below])
     between = low + (high - low) * fractions(example.random(), 1)[0]
     outcome = equal(inside, [fit.objective(b) for b in (low, between, high)], primal.value)
     # An interval that is one point is checked too, but is not counted as evidence.
@@ -77,7 +66,7 @@ def intercept_recovery(example: Example, oracle: Oracle) -> Iterator[Outcome]:
 
 
 def least_objective(fit: ExactOptimum, X: Rationals, w: Rationals) -> Rational:
-    """P at w and its best b, which is at a knot since P is piecewise linear in b."""
+    """P at w and its best b, which is at a breakpoint since P is piecewise linear in b."""
     scores = X @ w
     losses = (np.maximum(1 - fit.y * (scores + b), ZERO).sum() for b in fit.y - scores)
     return w @ w / 2 + fit.C * min(losses)

@@ -9,19 +9,9 @@ from hypothesis.configuration import storage_directory
 from svmcheck import InputError, Problem
 from svmcheck.testing.claims.runner import run_claim, run_claims
 from svmcheck.theory.catalogue import select
-from svmcheck.theory.claim import (
-    Claim,
-    Counterexample,
-    Data,
-    Pitfall,
-    at_most,
-    equal,
-    given,
-    not_applicable,
-    true,
-    within,
-)
+from svmcheck.theory.claim import Claim, Counterexample, Data, Pitfall
 from svmcheck.theory.oracle import NotApplicableError
+from svmcheck.theory.outcome import at_most, equal, given, not_applicable, true, within
 
 
 def claim_of(check, examples=20):
