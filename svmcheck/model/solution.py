@@ -19,9 +19,9 @@ from svmcheck.model.samples import (
     sampled_scores,
 )
 from svmcheck.model.support import (
+    alpha_by_row,
     as_support,
     as_support_vectors,
-    dealt,
     groups_of,
     require_copies,
     rows_of,
@@ -226,7 +226,7 @@ def _full_alpha(problem: Problem, solution: Solution, values: Vector, *, signed:
     if len(values) != named:
         return values * signs if signed else values
     if rows is None:
-        return dealt(problem, groups, values, signed=signed)
+        return alpha_by_row(problem, groups, values, signed=signed)
     alpha = np.zeros(n)
     alpha[rows] = values * signs[rows] if signed else values
     return alpha

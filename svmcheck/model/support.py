@@ -1,18 +1,15 @@
-"""Which training rows a solver's support vectors are.
+"""The multiplier of each training row, from those of a solver's support vectors.
 
-Deal the multipliers of support vectors out to the training rows that they are copies of.
-
-Among equal rows of one class the largest α goes to the largest weight, which respects the box if
-any assignment does. Where a row has both labels, the sign of a coefficient says which is meant.
-Without signs, the assignment with the best dual value is taken: if any meets the KKT conditions,
-that one does.
+Where several rows are equal, a vector could be any of them. Among those of one class the largest α
+goes to the largest weight, which respects the box if any assignment does. Where a row has both
+labels, the sign of a coefficient says which is meant. Without signs, the assignment with the best
+dual value is taken: if any meets the KKT conditions, that one does.
 """
 
 import itertools
 import math
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,15 +29,12 @@ from svmcheck.model.arrays import (
 )
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import kernel_matrix
+from svmcheck.model.matching import Group, Precision, in_float32, match_groups
 from svmcheck.model.problem import Problem
 from svmcheck.tolerances import DEFAULT_TOL
 
-
-class Group(NamedTuple):
-    """Training rows that cannot be told apart, and the support vectors that are copies of them."""
-
-    rows: list[int]
-    vectors: list[int]
+Assignment: TypeAlias = dict[int, float]
+"""α by row, for the rows of one group."""
 
 
 def as_support(value: Any) -> NDArray[Any]:
@@ -93,9 +87,8 @@ def groups_of(vectors: Matrix, X: Matrix) -> list[Group]:
             f"support_vectors has {vectors.shape[1]} columns, but X has {X.shape[1]}. "
             "Give the rows as they are in X, without a constant feature."
         )
-    vectors = dense(vectors) if isinstance(X, np.ndarray) else sparse.csr_array(vectors)
-    for precision in (np.float64, np.float32):
-        groups = _grouped(_keys(vectors, precision), _keys(X, precision))
+    for rounded in (np.asarray, in_float32):
+        groups = match_groups(vectors, X, Precision(rounded))
         short = next((group for group in groups if len(group.vectors) > len(group.rows)), None)
         if short is None:
             return groups
@@ -113,27 +106,6 @@ def require_copies(groups: list[Group], rows: Rows) -> None:
         )
 
 
-def _grouped(vector_keys: list[bytes], row_keys: list[bytes]) -> list[Group]:
-    groups: dict[bytes, Group] = defaultdict(lambda: Group([], []))
-    for vector, key in enumerate(vector_keys):
-        groups[key].vectors.append(vector)
-    for row, key in enumerate(row_keys):
-        if key in groups:
-            groups[key].rows.append(row)
-    return list(groups.values())
-
-
-def _keys(table: Matrix, precision: type[np.floating[Any]]) -> list[bytes]:
-    """One key for each row, the same for rows that are equal in this precision."""
-    with np.errstate(over="ignore", under="ignore"):
-        rounded: Any = table.astype(precision)
-    if isinstance(rounded, np.ndarray):
-        return [row.tobytes() for row in rounded + precision(0)]  # adding 0 turns −0 into 0
-    rounded.eliminate_zeros()
-    parts = (np.split(v, rounded.indptr[1:-1]) for v in (rounded.indices.astype(int), rounded.data))
-    return [columns.tobytes() + values.tobytes() for columns, values in zip(*parts, strict=True)]
-
-
 def _unmatched(group: Group) -> str:
     vector = f"Support vector {group.vectors[0]} (counting from 0)"
     if group.rows:
@@ -147,47 +119,38 @@ def _unmatched(group: Group) -> str:
     )
 
 
-Hand: TypeAlias = dict[int, float]
-"""α by row, for the rows of one group."""
-
-
-def dealt(problem: Problem, groups: list[Group], values: Vector, *, signed: bool) -> Vector:
+def alpha_by_row(problem: Problem, groups: list[Group], values: Vector, *, signed: bool) -> Vector:
     """α for every row, from α or αy for each support vector."""
     alpha, choices = np.zeros(len(problem.y)), []
     for group in groups:
         rows = sorted(group.rows, key=lambda row: -problem.sample_weight[row])
         own = sorted(values[group.vectors].tolist(), key=abs, reverse=True)
-        hands = [_by_sign(problem, rows, own)] if signed else _unsigned(problem, rows, own)
-        if len(hands) > 1:
-            choices.append(hands)
+        options = [_by_sign(problem, rows, own)] if signed else _unsigned(problem, rows, own)
+        if len(options) > 1:
+            choices.append(options)
         else:
-            _play(hands[0], alpha)
-    for hand in _best_hands(problem, alpha, choices) if choices else ():
-        _play(hand, alpha)
+            alpha[list(options[0])] = list(options[0].values())
+    for option in _best_options(problem, alpha, choices) if choices else ():
+        alpha[list(option)] = list(option.values())
     return alpha
 
 
-def _play(hand: Hand, alpha: Vector) -> None:
-    for row, value in hand.items():
-        alpha[row] = value
-
-
-def _by_sign(problem: Problem, rows: list[int], coefficients: list[float]) -> Hand:
+def _by_sign(problem: Problem, rows: list[int], coefficients: list[float]) -> Assignment:
     """A coefficient with no row of its sign left takes another, and so has a negative α."""
-    hand: Hand = {}
+    option: Assignment = {}
     unserved = []
     for sign in (-1, 1):
         own = [c for c in coefficients if (c > 0) == (sign > 0)]
         places = [row for row in rows if problem.y[row] == sign]
-        hand |= _in_order(problem, places, [c * sign for c in own])
+        option |= _in_order(problem, places, [c * sign for c in own])
         unserved += own[len(places) :]
     for c in unserved:
-        row = next((row for row in rows if row not in hand), rows[0])
-        hand[row] = hand.get(row, 0.0) + c * problem.y[row]
-    return hand
+        row = next((row for row in rows if row not in option), rows[0])
+        option[row] = option.get(row, 0.0) + c * problem.y[row]
+    return option
 
 
-def _in_order(problem: Problem, rows: list[int], values: list[float]) -> Hand:
+def _in_order(problem: Problem, rows: list[int], values: list[float]) -> Assignment:
     """Both are sorted, largest first. One vector may stand for all the copies of its row."""
     if len(values) == 1 < len(rows) and _is_merged(problem, rows[0], values[0]):
         weights = problem.sample_weight[rows]
@@ -202,16 +165,18 @@ def _is_merged(problem: Problem, row: int, value: float) -> bool:
     return problem.loss == "squared_hinge" or value > problem.C * problem.sample_weight[row]
 
 
-def _unsigned(problem: Problem, rows: list[int], values: list[float]) -> list[Hand]:
-    """The distinct hands that could be optimal, without those that leave the box if some do not."""
+def _unsigned(problem: Problem, rows: list[int], values: list[float]) -> list[Assignment]:
+    """The distinct assignments that could be optimal: those inside the box, if there are any."""
     if len({problem.y[row] for row in rows}) == 1 or not math.isfinite(sum(values)):
         return [_in_order(problem, rows, values)]
-    hands = {frozenset(hand.items()): hand for hand in _splits(problem, rows, values)}.values()
-    inside = [hand for hand in hands if _fits_box(problem, hand)]
-    return inside or list(hands) or [_in_order(problem, rows, values)]
+    options = {
+        frozenset(option.items()): option for option in _splits(problem, rows, values)
+    }.values()
+    inside = [option for option in options if _fits_box(problem, option)]
+    return inside or list(options) or [_in_order(problem, rows, values)]
 
 
-def _splits(problem: Problem, rows: list[int], values: list[float]) -> Iterator[Hand]:
+def _splits(problem: Problem, rows: list[int], values: list[float]) -> Iterator[Assignment]:
     """At the optimum one class of such a group has α = t·Cᵢ on every row: t = 1 for the hinge."""
     for sign in (-1, 1):
         first, second = ([row for row in rows if problem.y[row] == s] for s in (sign, -sign))
@@ -234,40 +199,46 @@ def _claim(values: list[float], wanted: list[float]) -> tuple[list[float], list[
     return sorted(claimed, reverse=True), rest
 
 
-def _fits_box(problem: Problem, hand: Hand) -> bool:
-    weights = problem.sample_weight[list(hand)]
-    price = problem.C if problem.loss == "hinge" else math.inf
-    upper = np.where(weights > 0, price, 0.0) * weights
-    return bool((np.array(list(hand.values())) <= (1 + DEFAULT_TOL) * upper).all())
+def _fits_box(problem: Problem, option: Assignment) -> bool:
+    weights = problem.sample_weight[list(option)]
+    cap = problem.C if problem.loss == "hinge" else math.inf
+    upper = np.where(weights > 0, cap, 0.0) * weights
+    return bool((np.array(list(option.values())) <= (1 + DEFAULT_TOL) * upper).all())
 
 
-def _best_hands(problem: Problem, fixed: Vector, choices: list[list[Hand]]) -> tuple[Hand, ...]:
+def _best_options(
+    problem: Problem, fixed: Vector, choices: list[list[Assignment]]
+) -> tuple[Assignment, ...]:
     if math.prod(map(len, choices)) > ASSIGNMENTS:
         raise InputError(
             f"{len(choices)} support vectors occur in X under both labels, too many to work out "
             "which label each α belongs to. Give dual_coef, which has the sign, or give support."
         )
-    points = np.array([next(iter(hands[0])) for hands in choices], dtype=np.intp)
-    nets = [[sum(a * problem.y[row] for row, a in h.items()) for h in hands] for hands in choices]
-    ridges = [[_ridge_cost(problem, hand) for hand in hands] for hands in choices]
+    points = np.array([next(iter(options[0])) for options in choices], dtype=np.intp)
+    nets = [
+        [sum(a * problem.y[row] for row, a in one.items()) for one in options]
+        for options in choices
+    ]
+    ridges = [[_ridge_cost(problem, option) for option in options] for options in choices]
     with np.errstate(all="ignore"):
         cost = _dual_cost(problem, fixed * problem.y, points, np.array([*itertools.product(*nets)]))
         cost += np.array([*itertools.product(*ridges)]).sum(axis=1)
     return next(itertools.islice(itertools.product(*choices), int(np.argmin(cost)), None))
 
 
-def _ridge_cost(problem: Problem, hand: Hand) -> float:
+def _ridge_cost(problem: Problem, option: Assignment) -> float:
     """Σ α²/4Cᵢ, the squared hinge's term in the dual."""
     if problem.loss != "squared_hinge":
         return 0.0
     weights = problem.sample_weight
-    return float(sum(a * a / (4 * problem.C * weights[i]) for i, a in hand.items() if weights[i]))
+    return float(sum(a * a / (4 * problem.C * weights[i]) for i, a in option.items() if weights[i]))
 
 
 def _dual_cost(problem: Problem, fixed: Vector, points: Rows, nets: Dense) -> Vector:
     """−D up to a constant, for each row of coefficients on the points.
 
-    Σαy = 0 is held by an exact penalty: any price above |b*| will do, and |b*| ≤ 1 + max|w·φ(x)|.
+    Σαy = 0 is held by an exact penalty: any weight above |b*| will do, and
+    |b*| ≤ 1 + max|w·φ(x)|.
     """
     others, k = np.flatnonzero(fixed), len(points)
     K = _gram(problem, np.concatenate([points, others]))

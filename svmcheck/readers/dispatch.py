@@ -17,6 +17,7 @@ from svmcheck.readers.files.libsvm import (
 from svmcheck.readers.files.onnx import read_onnx
 from svmcheck.readers.files.opencv import read_opencv
 from svmcheck.readers.files.saved_objects import load_pickle, load_skops
+from svmcheck.readers.objects.estimator import Estimator
 from svmcheck.readers.objects.libsvm_packages import (
     is_package_model,
     read_package_model,
@@ -58,11 +59,8 @@ class Model:
 
     @property
     def kind(self) -> str:
-        if isinstance(self._found, StoredModel):
-            return self._found.kind
-        if hasattr(self._found, "classes_"):
-            return "classification"
-        return "one_class" if hasattr(self._found, "score_samples") else "regression"
+        found = self._found
+        return found.kind if isinstance(found, StoredModel) else Estimator(found).kind
 
     @property
     def features(self) -> int | None:

@@ -101,7 +101,7 @@ class StoredModel:
         float32: Whether the solver saw the features rounded to float32.
         class_of_vector: For each support vector, its position in ``labels``.
         precision: The relative error of the stored features.
-        guesses: Ways in which the support vectors may be numbered among the rows of X.
+        numberings: Ways in which the support vectors may be numbered among the rows of X.
         coded: Whether the labels may be R's factor codes, and the targets standardised.
         takes_sample_weights: Whether its library does. No model keeps them.
         ignores_class_weights: Whether its library accepts them to no effect.
@@ -127,7 +127,7 @@ class StoredModel:
     vectors: Matrix | None = None
     class_of_vector: Rows | None = None
     precision: float = RECOMPUTED_ROW
-    guesses: tuple[Rows, ...] = ()
+    numberings: tuple[Rows, ...] = ()
     coded: bool = False
     takes_sample_weights: bool = False
     ignores_class_weights: bool = False

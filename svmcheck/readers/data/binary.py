@@ -26,6 +26,7 @@ _FEATURE_ARRAYS = ("X", "x", "X_train", "x_train")
 _WEIGHT_ARRAYS = ("w", "weight", "weights", "sample_weight", "sample_weights")
 _COLUMN_ARRAYS = ("columns", "names", "header", "feature_names")
 _UNUSED_SHOWN = 5
+_OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
 _PANDAS_INDEX = """
     SELECT unnest(json_extract_string(decode(value), '$.index_columns[*]'))
     FROM parquet_kv_metadata(?) WHERE key = 'pandas'
@@ -36,7 +37,7 @@ def read_parquet(path: FilePath, content: bytes) -> Table:
     import duckdb
 
     # DuckDB takes a name for a pattern or an address, so it gets a plain copy.
-    with tempfile.TemporaryDirectory() as folder, duckdb.connect() as database:
+    with tempfile.TemporaryDirectory() as folder, duckdb.connect(config=_OFFLINE) as database:
         copy = Path(folder, "data.parquet")
         copy.write_bytes(content)
         try:

@@ -1,6 +1,8 @@
 """CSV and TSV files, with the titles, blank rows and decimal commas that spreadsheets leave.
 
-Python's own reader is used because it skips nothing unasked: no row may be lost unseen.
+Python's csv module splits the cells, because it skips nothing unasked: no row may be lost unseen.
+The delimiter is the one that leaves the most numbers. csv.Sniffer and DuckDB's sniffer go by the
+count of cells instead, which does not tell the two marks of "1,5;2,5" apart.
 """
 
 import csv

@@ -19,13 +19,13 @@ from svmcheck.model.solution import Solution
 from svmcheck.model.support import as_support, as_support_vectors, rows_of
 from svmcheck.readers.reading import Outputs
 from svmcheck.readers.stored import Shown, StoredModel, scores_of, unelected, winners
-from svmcheck.readers.training.support_rows import are_copies
+from svmcheck.readers.training.support_rows import named_rows
 from svmcheck.tolerances import DEFAULT_TOL, FLOAT32_ROUNDOFF, UNIT_ROUNDOFF
 
 _BINARY = ((0, 1),)
 _SIGNS = ((-1, 1), (0, 1))
 
-_LIBRARIES = ("sklearn", "sklearnex")
+_LIBRARIES = {"sklearn": "scikit-learn ", "sklearnex": "scikit-learn-intelex "}
 
 
 def is_estimator(thing: Any) -> bool:
@@ -41,6 +41,19 @@ class Estimator:
     @property
     def labels(self) -> tuple[Any, ...]:
         return tuple(np.asarray(getattr(self.model, "classes_", ())).tolist())
+
+    @property
+    def kind(self) -> Kind:
+        if hasattr(self.model, "classes_"):
+            return "classification"
+        # A wrapper passes on the method of a one-class model, but not its attribute.
+        one_class = hasattr(self.model, "offset_") or hasattr(self.model, "score_samples")
+        return "one_class" if one_class else "regression"
+
+    @property
+    def source(self) -> str:
+        package = type(self.model).__module__.partition(".")[0]
+        return _LIBRARIES.get(package, "") + type(self.model).__name__
 
     @property
     def coefficients(self) -> Dense | None:
@@ -185,14 +198,14 @@ def _multipliers(estimator: Estimator, problem: Problem) -> dict[str, Any]:
     if len(coef) != len(named):
         return {"dual_coef": coef, "support": named}
 
-    def holds(rows: Rows) -> bool:
-        if problem.classes and (coef * problem.y[rows] < 0).any():
-            return False
-        comparable = vectors is not None and vectors.shape == (len(rows), problem.X.shape[1])
-        return not comparable or are_copies(vectors, problem.X, rows)
+    def has_classes(rows: Rows) -> bool:
+        return not (problem.classes and (coef * problem.y[rows] < 0).any())
 
-    guesses = estimator.numberings(named, problem.sample_weight)
-    return {"dual_coef": coef, "support": next(filter(holds, guesses), guesses[0])}
+    if vectors is not None and vectors.shape != (len(named), problem.X.shape[1]):
+        vectors = None
+    numberings = estimator.numberings(named, problem.sample_weight)
+    rows = named_rows(numberings, vectors, problem.X, has_classes)
+    return {"dual_coef": coef, "support": numberings[0] if rows is None else rows}
 
 
 def is_libraries_own(model: Any) -> bool:

@@ -16,9 +16,9 @@ import numpy as np
 
 from svmcheck.model.arrays import as_matrix
 from svmcheck.model.errors import InputError
+from svmcheck.model.matching import rows_differ
 from svmcheck.readers.objects.estimator import called
 from svmcheck.readers.tolerances import NAMED_ROW
-from svmcheck.readers.training.matching import rows_differ
 
 _UNSEEDED = (
     "The pipeline's steps give other features in training than afterwards, and fitting them again "

@@ -11,6 +11,7 @@ from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, as_matrix
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import PARAMETERS, Kernel
 from svmcheck.model.labels import as_classes
+from svmcheck.model.matching import rows_differ
 from svmcheck.model.problem import Kind, as_weights, symmetric
 from svmcheck.readers import refusals
 from svmcheck.readers.objects.estimator import (
@@ -30,7 +31,6 @@ from svmcheck.readers.stored import (
 )
 from svmcheck.readers.tolerances import FLOAT32_FEATURE, RECOMPUTED_KERNEL, RECOMPUTED_ROW
 from svmcheck.readers.training.interpretation import interpret
-from svmcheck.readers.training.matching import rows_differ
 from svmcheck.readers.training.posing import find_class, training_of
 from svmcheck.readers.training.support_rows import wrong_data
 
@@ -39,7 +39,8 @@ _WRONG_COLUMNS = (
     "With a precomputed or callable kernel and zero sample weights, scikit-learn predicts from "
     "the wrong columns of the kernel matrix. Remove the rows of weight 0 and fit again."
 )
-LINEAR_ESTIMATORS = ("LinearSVC", "LinearSVR", "SGDClassifier")
+_LINEAR_ESTIMATORS = ("LinearSVC", "LinearSVR", "SGDClassifier")
+_OF_LIBSVM = ("support_", "dual_coef_", "intercept_", "kernel")
 _LOSSES = {
     "hinge": "hinge",
     "squared_hinge": "squared_hinge",
@@ -60,22 +61,22 @@ def require_fitted(model: Any, attribute: str) -> None:
 
 
 def read_estimator(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
-    family = family_of(model, (*LINEAR_ESTIMATORS, "BaseLibSVM"))
-    if family is None and not has_support_vectors(model):
+    family = family_of(model, (*_LINEAR_ESTIMATORS, "BaseLibSVM"))
+    if family is None and not all(hasattr(model, name) for name in _OF_LIBSVM):
         raise refusals.of_object(model)
     require_fitted(model, "intercept_")
     _require_column_names(model, X)
     by_function = callable(getattr(model, "kernel", None))
-    table = gram_matrix(model, X) if by_function else as_matrix(X, "X")
+    table = _gram_matrix(model, X) if by_function else as_matrix(X, "X")
     n = table.shape[0]
     weights = as_weights(stated.sample_weight, n)
     classified = hasattr(model, "classes_") and y is not None
     class_of_row = as_classes(y, n)[0] if classified else np.zeros(n, dtype=np.intp)
     estimator = Estimator(copy.copy(model))  # the result outlives a refit of the caller's model
-    if family in LINEAR_ESTIMATORS:
-        stored = read_linear_estimator(estimator, str(family), class_of_row, weights)
+    if family in _LINEAR_ESTIMATORS:
+        stored = _read_linear_estimator(estimator, str(family), class_of_row, weights)
     else:
-        stored = read_kernel_estimator(estimator, weights)
+        stored = _read_kernel_estimator(estimator, weights)
     if not by_function:
         _require_shape(model, stored, table, y, stated)
     if estimator.runs:
@@ -116,29 +117,22 @@ def _require_shape(model: Any, stored: StoredModel, X: Matrix, y: Any, stated: S
         raise wrong_data(stored, training, fact, "Pass the X and y that fit was given.")
 
 
-def has_support_vectors(model: Any) -> bool:
-    return all(hasattr(model, name) for name in ("support_", "dual_coef_", "intercept_", "kernel"))
-
-
-def read_kernel_estimator(estimator: Estimator, weights: Vector) -> StoredModel:
+def _read_kernel_estimator(estimator: Estimator, weights: Vector) -> StoredModel:
     """The public attributes are what is read. `weights` are the sample weights of training."""
-    model, labels = estimator.model, estimator.labels
-    kind: Kind = (
-        "classification" if labels else "one_class" if hasattr(model, "offset_") else "regression"
-    )
+    model, labels, kind = estimator.model, estimator.labels, estimator.kind
     support, kernel = np.asarray(model.support_, dtype=np.intp), _kernel(model)
     functions = _functions(estimator, len(labels), len(support))
     if kernel.name == "linear" and len(support):  # without any, a sparse coef_ has the wrong shape
         functions = _with_weights(estimator.weights, functions)
-    guesses = estimator.numberings(support, weights)
+    numberings = estimator.numberings(support, weights)
     notes = [_STOPPED] * bool(getattr(model, "fit_status_", 0))
-    if kernel.name == "precomputed" and not np.array_equal(guesses[0], support):
+    if kernel.name == "precomputed" and not np.array_equal(numberings[0], support):
         notes.append(_WRONG_COLUMNS)
     vectors = None if kernel.name == "precomputed" else estimator.vectors
     single = vectors is not None and model.support_vectors_.dtype == np.float32
     by_libsvm = getattr(getattr(model, "fit", None), "__module__", "").startswith("sklearn.")
     return StoredModel(
-        source=source_of(model),
+        source=estimator.source,
         kind=kind,
         labels=labels,
         kernel=kernel,
@@ -146,22 +140,16 @@ def read_kernel_estimator(estimator: Estimator, weights: Vector) -> StoredModel:
         recorded=_settings(model, kind, labels),
         features=None if vectors is None else vectors.shape[1],
         vectors=vectors,
-        class_of_vector=_classes_of_vectors(model, functions, len(labels)),
+        class_of_vector=_classes_of_vectors(estimator, functions),
         precision=FLOAT32_FEATURE if single else RECOMPUTED_ROW,
-        guesses=guesses,
+        numberings=numberings,
         takes_sample_weights=True,
         ignores_class_weights=by_libsvm and bool(getattr(model, "nu", 0)),
         notes=tuple(notes),
     )
 
 
-def source_of(model: Any) -> str:
-    package = type(model).__module__.partition(".")[0]
-    known = {"sklearn": "scikit-learn ", "sklearnex": "scikit-learn-intelex "}
-    return known.get(package, "") + type(model).__name__
-
-
-def gram_matrix(model: Any, X: Any) -> Matrix:
+def _gram_matrix(model: Any, X: Any) -> Matrix:
     """Call the kernel as the model does, on whole inputs, which need not be tables of numbers."""
     fitted = getattr(model, "_BaseLibSVM__Xfit", X)
     K = _call(model.kernel, fitted, fitted)
@@ -240,18 +228,19 @@ def _with_weights(W: Dense | None, functions: list[StoredFunction]) -> list[Stor
     return [replace(f, w=w) for w, f in zip(W, functions, strict=True)]
 
 
-def _classes_of_vectors(model: Any, functions: list[StoredFunction], classes: int) -> Rows | None:
+def _classes_of_vectors(estimator: Estimator, functions: list[StoredFunction]) -> Rows | None:
     """Not every library sorts the vectors of two classes, but there the signs tell."""
+    model, classes = estimator.model, len(estimator.labels)
     if classes > 2:
         return np.repeat(np.arange(classes), model.n_support_)
     if not classes:
         return None
-    if source_of(model).startswith("scikit-learn-intelex") or not hasattr(model, "n_support_"):
+    if estimator.source.startswith("scikit-learn-intelex") or not hasattr(model, "n_support_"):
         return (np.asarray(functions[0].coefficients) > 0).astype(np.intp)
     return np.asarray(np.arange(len(model.support_)) >= model.n_support_[0], dtype=np.intp)
 
 
-def read_linear_estimator(
+def _read_linear_estimator(
     estimator: Estimator, family: str, class_of_row: Rows, weights: Vector
 ) -> StoredModel:
     model, labels = estimator.model, estimator.labels
@@ -267,8 +256,8 @@ def read_linear_estimator(
     else:
         C = model.C
     return StoredModel(
-        source=source_of(model),
-        kind="classification" if labels else "regression",
+        source=estimator.source,
+        kind=estimator.kind,
         labels=labels,
         functions=one_vs_rest(W, np.broadcast_to(b, len(W)), len(labels)),
         features=W.shape[1],

@@ -10,10 +10,10 @@ from scipy import sparse
 from svmcheck.limits import FEATURE_ENTRIES
 from svmcheck.model.arrays import MAX_COLUMNS, Matrix, Rows, as_matrix, dense, read_only
 from svmcheck.model.errors import InputError
+from svmcheck.model.matching import with_width
 from svmcheck.readers.data.record import Data
 from svmcheck.readers.libsvm_text import uses_index_zero
 from svmcheck.readers.stored import StoredModel
-from svmcheck.readers.training.matching import with_width
 
 _DENSE_FROM = 0.25
 """The share of written entries from which a data file is held dense, for BLAS."""

@@ -10,6 +10,7 @@ import numpy as np
 from svmcheck.limits import CONFIRMED_ROWS
 from svmcheck.model.arrays import Matrix, Rows, Vector, dense, read_only
 from svmcheck.model.kernel import PARAMETERS, Kernel
+from svmcheck.model.matching import rows_differ, with_width
 from svmcheck.model.problem import Problem, coefficient_signs
 from svmcheck.model.solution import Solution
 from svmcheck.readers.reading import (
@@ -23,7 +24,6 @@ from svmcheck.readers.reading import (
 from svmcheck.readers.stored import Shown, StoredFunction, StoredModel, scores_of
 from svmcheck.readers.training.alignment import aligned, rows_of_package, tables_of
 from svmcheck.readers.training.inference import completed
-from svmcheck.readers.training.matching import rows_differ, with_width
 from svmcheck.readers.training.posing import Training, class_weights, training_of
 from svmcheck.readers.training.support_rows import classes_of_labels, support_rows
 from svmcheck.wording import label_text

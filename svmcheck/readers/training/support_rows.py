@@ -1,6 +1,6 @@
 """Find a model's classes and support vectors in its training data, or say how the data differs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,15 +9,22 @@ from svmcheck.arithmetic.tiles import blocks
 from svmcheck.limits import DENSE_ENTRIES
 from svmcheck.model.arrays import Mask, Matrix, Rows, Vector, dense, expanded_squares
 from svmcheck.model.errors import InputError
-from svmcheck.readers.reading import DEFAULT_C, DEFAULT_NU, WrongDataError
-from svmcheck.readers.stored import StoredModel
-from svmcheck.readers.tolerances import LOOKS_ALIKE, NAMED_ROW
-from svmcheck.readers.training.matching import (
+from svmcheck.model.matching import (
     UNMATCHED,
     Precision,
+    in_float32,
     match_rows,
     rows_differ,
     with_width,
+)
+from svmcheck.readers.reading import DEFAULT_C, DEFAULT_NU, WrongDataError
+from svmcheck.readers.stored import StoredModel
+from svmcheck.readers.tolerances import (
+    FEATURE_DIGITS,
+    LOOKS_ALIKE,
+    NAMED_ROW,
+    NEAR_TIE,
+    STORED_FEATURE,
 )
 from svmcheck.readers.training.posing import LABELS_SHOWN, Training, find_class, listed
 from svmcheck.runtime.parallel import in_threads
@@ -32,6 +39,8 @@ _SCALING = (
     "svm-scale, or e1071's scale file with --scale-file."
 )
 _COLUMNS = "Check whether the indices start at 0 or 1, and which columns are features."
+
+_EXACT_POWERS_OF_TEN = np.array([float(10**k) for k in range(23)])
 
 
 def classes_of_labels(
@@ -72,9 +81,12 @@ def support_rows(
     if model.functions[0].vectors is None:
         return np.empty(0, dtype=np.intp)
     due = None if model.class_of_vector is None else np.take(class_of_label, model.class_of_vector)
-    for rows in model.guesses:
-        if _holds(model, training, rows, due):
-            return rows
+
+    def has_classes(rows: Rows) -> bool:
+        return due is None or np.array_equal(training.class_of_row[rows], due)
+
+    if (named := named_rows(model.numberings, model.vectors, training.X, has_classes)) is not None:
+        return named
     if model.vectors is None:
         fact = "the model's support vectors are not the rows, with their labels, that it names"
         remedy = "Pass X and y in the order of training, and any sample_weight with zeros."
@@ -103,16 +115,19 @@ def wrong_data(model: StoredModel, training: Training, fact: str, remedy: str) -
     return WrongDataError(fact, remedy, training.problem(*sides, **settings), model.source)
 
 
-def _holds(model: StoredModel, training: Training, rows: Rows, due: Rows | None) -> bool:
-    if not ((rows >= 0) & (rows < len(training.weights))).all():
-        return False
-    if due is not None and not np.array_equal(training.class_of_row[rows], due):
-        return False
-    return model.vectors is None or are_copies(model.vectors, training.X, rows)
+def named_rows(
+    numberings: Iterable[Rows], vectors: Any, X: Matrix, has_classes: Callable[[Rows], bool]
+) -> Rows | None:
+    """The first numbering whose rows have the classes of the vectors, and their values if given."""
+    for rows in numberings:
+        usable = ((rows >= 0) & (rows < X.shape[0])).all() and has_classes(rows)
+        if usable and (vectors is None or _are_copies(vectors, X, rows)):
+            return rows
+    return None
 
 
-def are_copies(vectors: Any, X: Matrix, rows: Rows) -> bool:
-    """Whether they are these rows. They are compared in blocks, since they may be half of X."""
+def _are_copies(vectors: Any, X: Matrix, rows: Rows) -> bool:
+    """They are compared in blocks, since they may be half of X."""
     size = max(_COMPARED_ENTRIES * len(rows) // max(vectors.size, 1), 1)
 
     def differs(block: slice) -> bool:
@@ -124,7 +139,8 @@ def are_copies(vectors: Any, X: Matrix, rows: Rows) -> bool:
 def _matched(model: StoredModel, block: Rows, X: Matrix, weights: Vector) -> Rows:
     assert model.vectors is not None
     floor = None if model.scaling is None else np.abs(np.multiply(*model.scaling))
-    precision = Precision(model.precision, floor)
+    rounded = in_float32 if model.precision > STORED_FEATURE else round_as_stored
+    precision = Precision(rounded, model.precision, floor)
     return match_rows(
         model.vectors[block], model.largest_coefficients[block], X, weights, precision
     )
@@ -211,3 +227,16 @@ def _ends(table: Any, sign: int) -> Any:
 
 def _spans(table: Any) -> Any:
     return _ends(table, 1) + _ends(table, -1)
+
+
+def round_as_stored(x: Vector) -> Vector:
+    """Exactly float("%.8g" % x) for each non-zero x, without printing most of them."""
+    shift = FEATURE_DIGITS - 1 - np.floor(np.log10(np.abs(x))).astype(np.intp)
+    exact_shift = np.clip(shift, 0, len(_EXACT_POWERS_OF_TEN) - 1)
+    scale = _EXACT_POWERS_OF_TEN[exact_shift]
+    scaled = x * scale
+    digits = np.rint(scaled)
+    rounded: Vector = digits / scale  # both are exact, so the quotient is correctly rounded
+    doubtful = (shift != exact_shift) | (np.abs(scaled - digits) > 0.5 - NEAR_TIE)
+    rounded[doubtful] = [float(f"{value:.{FEATURE_DIGITS}g}") for value in x[doubtful]]
+    return rounded

@@ -5,14 +5,14 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
-from svmcheck.readers.tolerances import STORED_FEATURE
-from svmcheck.readers.training.matching import (
+from svmcheck.model.matching import (
     UNMATCHED,
     Precision,
     match_rows,
-    round_as_stored,
     rows_differ,
 )
+from svmcheck.readers.tolerances import STORED_FEATURE
+from svmcheck.readers.training.support_rows import round_as_stored
 
 
 def printed(x):
@@ -23,7 +23,7 @@ def match(stored, X, alpha=None, weights=None, floor=None):
     alpha = np.ones(len(stored)) if alpha is None else np.array(alpha)
     weights = np.ones(len(X)) if weights is None else np.array(weights)
     stored, X = np.array(stored, dtype=float), np.array(X, dtype=float)
-    return match_rows(stored, alpha, X, weights, Precision(STORED_FEATURE, floor))
+    return match_rows(stored, alpha, X, weights, Precision(round_as_stored, STORED_FEATURE, floor))
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False).filter(bool))
