@@ -61,7 +61,7 @@ class Watch(SchedulerPlugin):
     def transition(self, key, start, finish, *_, worker=None, **__):
         if finish == "processing":
             self.bytes[key] = len(pickle.dumps(self.cluster.scheduler.tasks[key].run_spec))
-        if finish == "memory" and key.startswith("batch"):
+        if finish == "memory" and key.startswith("_run"):
             self.workers.add(worker)
             self.done_after_kill += not self.victims
             self.cluster.kill(self.victims)

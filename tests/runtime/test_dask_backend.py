@@ -118,6 +118,16 @@ def test_a_task_that_dask_gives_up_is_an_error_and_not_a_hang(cluster, on_cluste
         on_cluster(lambda: spread(lambda _, task: task and os._exit(1), range(2)))
 
 
+def test_the_options_of_the_back_end_reach_every_task(cluster, on_cluster):
+    def on_one_worker():
+        with joblib.parallel_config(backend="dask", workers=[min(cluster.scheduler.workers)]):
+            return spread(pow, range(30), 2)
+
+    answers, watch = on_cluster(on_one_worker)
+    assert answers == [2**k for k in range(30)]
+    assert watch.workers == {min(cluster.scheduler.workers)}
+
+
 def test_an_interrupt_leaves_nothing_on_the_cluster(cluster, on_cluster, interruptible):
     def nap(caller, task):
         time.sleep(0.1)
