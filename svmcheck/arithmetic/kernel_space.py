@@ -18,6 +18,7 @@ from svmcheck.tolerances import EXTENDED_GAIN, UNDERFLOW, UNIT_ROUNDOFF
 
 
 def float_space(form: Form) -> Space:
+    """The quickest space for a problem."""
     if not form.linear:
         return KernelSpace(form)
     return BulkSpace(form) if is_bulk(form) else LinearSpace(form)
@@ -33,7 +34,7 @@ class KernelSpace(Space):
     def scores(self, f: Function) -> Scores:
         c = f.coef
         assert c is not None
-        # The rule and the bounds mostly ask about the same c, and a pass is the whole cost.
+        # Each pass is kept, since the judge and the bounds mostly ask about the same c.
         key = (c + 0.0).tobytes()  # adding 0 turns −0 into 0
         if key not in self._passes:
             self._passes[key] = self._expand(c, None)

@@ -1,11 +1,4 @@
-"""The linear kernel, evaluated through w.
-
-The linear kernel on a large dense table, where each pass over X has to be one BLAS call.
-
-`LinearSpace` centres the rows and bounds errors entry by entry, which takes three passes for one.
-Here X is read as it is, and Cauchy-Schwarz bounds each sum of |xₖwₖ| by ‖x‖‖w‖. That is rigorous
-on any data, and about as tight where the columns are near the origin and of one scale.
-"""
+"""The linear kernel, evaluated through w."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -111,6 +104,7 @@ class LinearSpace(Space):
 
 
 def is_bulk(form: Form) -> bool:
+    """Whether X is large and dense, with columns that are near the origin and of one scale."""
     X = form.X
     if not (form.linear and isinstance(X, np.ndarray) and X.size >= BULK_ENTRIES):
         return False
@@ -121,6 +115,13 @@ def is_bulk(form: Form) -> bool:
 
 
 class BulkSpace(LinearSpace):
+    """For a large dense table, where each pass over X has to be one BLAS call.
+
+    `LinearSpace` centres the rows and bounds errors entry by entry, which takes three passes. Here
+    X is read as it is, and Cauchy-Schwarz bounds each Σ|xₖwₖ| by ‖x‖‖w‖. That is rigorous on any
+    data, and about as tight where the columns are near the origin and of one scale.
+    """
+
     def __init__(self, form: Form) -> None:
         super().__init__(form, centred=False)
         self._last: tuple[Vector, Vector, Vector] | None = None
@@ -129,7 +130,7 @@ class BulkSpace(LinearSpace):
         return np.concatenate(in_threads(lambda rows: row_lengths(X[rows]), _shares(X.shape[0])))
 
     def _combine(self, coef: Vector) -> tuple[Vector, Vector]:
-        """The rule and the bounds mostly ask about the same c."""
+        """The last answer is kept, since the judge and the bounds mostly ask about the same c."""
         if np.count_nonzero(coef) * TILE < len(coef):
             return super()._combine(coef)
         if self._last is None or not np.array_equal(coef, self._last[0]):
@@ -161,5 +162,5 @@ def _tile_sums(c: Vector, X: Dense, rows: slice) -> Dense:
 
 
 def _shares(n: int) -> list[slice]:
-    """Rows enough to repay a thread."""
+    """Blocks of rows, each large enough to be worth a thread."""
     return blocks(n, TILE * TILE)

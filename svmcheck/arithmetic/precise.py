@@ -1,4 +1,13 @@
-"""Feature space in rational arithmetic, for when float64's own rounding could change a verdict."""
+"""The ladder of precisions, and its top rung: feature space in rational arithmetic.
+
+Where rounding could change an answer, a space is followed by the first of these that suits the
+problem and is more precise than itself. `Candidate.refinements` is the loop that climbs.
+
+    LinearSpace     after BulkSpace: centred rows, with errors bounded entry by entry
+    PreciseSpace    rationals, if the problem is small enough; nothing follows
+    SplitSpace      a dense RBF problem, of any size
+    ExtendedSpace   long double, up to a limit on the work; nothing follows
+"""
 
 import math
 from functools import cached_property
@@ -23,7 +32,7 @@ from svmcheck.tolerances import STORAGE_ERROR, UNDERFLOW
 
 
 def in_higher_precision(space: Space, alpha: Vector | None) -> Space | None:
-    """The next more precise counterpart of a space, if the problem is small enough for one."""
+    """The next rung of the ladder, if there is one. α says how many support vectors to expect."""
     if isinstance(space, PreciseSpace | ExtendedSpace):
         return None
     if isinstance(space, BulkSpace):
@@ -107,6 +116,5 @@ class PreciseSpace(Space):
 
 def _rounded(values: Rationals, error: Rationals) -> tuple[Vector, Vector]:
     floats = nearest_floats(values)
-    return floats, roundoff(1) * np.abs(floats) + nearest_floats(error) * (
-        1 + roundoff(2)
-    ) + UNDERFLOW
+    inherited = nearest_floats(error) * (1 + roundoff(2))
+    return floats, roundoff(1) * np.abs(floats) + inherited + UNDERFLOW

@@ -1,6 +1,6 @@
-"""A decision function, and its values with their rounding error.
+"""A decision function, its scores with their rounding error, and the spaces that compute them.
 
-The interface through which the checks evaluate functions in feature space.
+`kernel_space.float_space` gives a problem its first space, and `precise` the ones that follow.
 """
 
 from abc import ABC, abstractmethod

@@ -1,6 +1,6 @@
 """Is M, with Mᵢⱼ = yᵢyⱼKᵢⱼ, positive semi-definite? It has the eigenvalues of K.
 
-Computed eigenvalues refute that, or propose a shift. Only `checks.cholesky` proves it.
+Computed eigenvalues refute that, or propose a shift. Only `cholesky` proves it.
 """
 
 import hashlib

@@ -41,7 +41,7 @@ def tiled_sums(tiles: Iterable[Dense], weights: Dense, rows: int) -> Dense:
 def by_strips(
     work: Callable[[Any, Matrix], Dense], shared: Any, X: Matrix, S: Matrix, *, threads: bool = True
 ) -> Dense:
-    """work(shared, strip) for each strip of X, side by side. S only says how much work that is.
+    """work(shared, strip) for each strip of X, joined left to right. S only sizes the work.
 
     A row's sums are formed within one task, so their error bound holds wherever that runs.
     """

@@ -1,10 +1,9 @@
-"""The error for bad input.
-
-Refuse an argument that is not one of its choices, and quote values in such messages.
-"""
+"""The error for bad input, and two helpers for its messages."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
+
+_VALUES_SHOWN = 5
 
 
 class InputError(ValueError):
@@ -17,9 +16,6 @@ class InputError(ValueError):
     ...     print(error)
     C must be positive, or infinite for a hard margin, not -1.
     """
-
-
-_VALUES_SHOWN = 5
 
 
 def as_choice(value: Any, name: str, choices: Collection[str]) -> str:

@@ -1,6 +1,6 @@
-"""Read whole files, with errors that name the file.
+"""Read whole files, and write one without destroying another. Errors name the file.
 
-Write a file without destroying one. Every output of svmcheck goes through here.
+Every output of svmcheck goes through `Output`.
 """
 
 import bz2
@@ -29,6 +29,8 @@ FilePath: TypeAlias = str | os.PathLike[str]
 
 _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _CHUNK = 2**18
+_HEAD_BYTES = 2**17  # ten times the styles of a report, after which it names its maker
+_STREAMS = {1: "standard output", 2: "standard error"}
 
 
 def read_bytes(path: FilePath) -> bytes:
@@ -80,10 +82,6 @@ def _within_limit(path: FilePath, stream: BinaryIO) -> bytes:
                 f"{path} holds more than {FILE_BYTES:,} bytes. Load data of that size in Python."
             )
     return content.getvalue()
-
-
-_HEAD_BYTES = 2**17  # ten times the styles of a report, after which it names its maker
-_STREAMS = {1: "standard output", 2: "standard error"}
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ MAX_DEGREE = 1024
 
 
 class Exact(NamedTuple):
-    """The operations on rationals that an exact formula is lent."""
+    """What an exact formula needs of rational arithmetic, which lies above this package."""
 
     number: Callable[[float], Any]
     dot_products: Callable[[Numbers, Numbers], Numbers]
@@ -67,7 +67,7 @@ class Formula(ABC):
 
     @abstractmethod
     def values(self, A: Matrix, B: Matrix) -> Dense:
-        """K̂(a, b) for all pairs of rows. Rows in long double must be worked in long double."""
+        """K̂(a, b) for all pairs of rows. Rows in long double must stay in long double."""
 
     @abstractmethod
     def exact(self, A: Numbers, B: Numbers, exactly: Exact) -> Numbers:
@@ -110,13 +110,15 @@ class Linear(Formula):
         return _affine_envelope(X, 1.0, 0.0)
 
     def roundings(self, terms: int) -> float:
-        """One for each term, and to spare one for each row that was centred first."""
+        """One for each term. Three more cover underflow, and rows that were centred first."""
         return terms + 3
 
 
 class _OfDotProduct(Formula):
-    """A function of t = γ·x·v + coef0. The computed t errs by at most γₙ₊₃·τ(x)·τ(v), where n
-    counts the terms, and τ is `_affine_envelope`."""
+    """A function of t = gamma·x·v + coef0.
+
+    With n terms, the computed t errs by at most γₙ₊₃·τ(x)·τ(v), where τ is `_affine_envelope`.
+    """
 
     def argument(self, A: Matrix, B: Matrix) -> Dense:
         return self.gamma * dot_products(A, B) + self.coef0
@@ -131,7 +133,7 @@ class _OfDotProduct(Formula):
 
 
 class Polynomial(_OfDotProduct):
-    """(γ·x·v + coef0)^degree."""
+    """(gamma·x·v + coef0)^degree."""
 
     parameters = ("gamma", "degree", "coef0")
 
@@ -172,7 +174,7 @@ class Polynomial(_OfDotProduct):
 
 
 class Sigmoid(_OfDotProduct):
-    """tanh(γ·x·v + coef0)."""
+    """tanh(gamma·x·v + coef0)."""
 
     parameters = ("gamma", "coef0")
     psd = rational = False
@@ -195,10 +197,10 @@ class Sigmoid(_OfDotProduct):
 
 
 class Gaussian(Formula):
-    """exp(−γ‖x − v‖²).
+    """exp(−gamma·‖x − v‖²).
 
-    The count is for distances taken from differences, which needs one of the tables to be dense.
-    Sparse and large tables take them from a dot product, whose error `arithmetic.rbf` derives.
+    The count is for distances taken from differences, which needs a dense table in float64. Other
+    passes, and large ones, take them from a dot product, whose error `arithmetic.rbf` derives.
     """
 
     parameters = ("gamma",)
@@ -272,7 +274,7 @@ FORMULAS: dict[str, type[Formula]] = {
 
 
 def _affine_envelope(X: Matrix, gamma: float, coef0: float) -> Vector:
-    """τ with |γ|·Σ|xₖvₖ| + |coef0| ≤ τ(x)·τ(v), by Cauchy-Schwarz.
+    """τ with |gamma|·Σ|xₖvₖ| + |coef0| ≤ τ(x)·τ(v), by Cauchy-Schwarz.
 
     Its floor is so high that whatever underflows in the sum is less than one rounding of τ(x)·τ(v).
     """

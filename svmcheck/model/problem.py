@@ -37,7 +37,7 @@ class Problem:
         X: One row per point: an array, a list, a data frame or a sparse matrix. With
             ``kernel="precomputed"``, the kernel matrix of the points.
         y: Any two labels. The larger one is +1.
-        C: The price of slack. ``math.inf`` is the hard margin.
+        C: The cost of a unit of slack. ``math.inf`` is the hard margin.
         kernel: A `Kernel`, a function from two tables of rows to their kernel matrix, or
             ``"precomputed"``.
         loss: ``"hinge"`` is max(0, 1 − m), and ``"squared_hinge"`` its square.
@@ -89,7 +89,7 @@ class Problem:
         nu: float | None = None,
         assume_psd: bool = False,
     ) -> None:
-        kernel, X, C = as_kernel(kernel), as_matrix(X, "X"), _price(C)
+        kernel, X, C = as_kernel(kernel), as_matrix(X, "X"), _cost(C)
         if kernel.name == "precomputed":
             X = read_only(symmetric(X, "With kernel='precomputed', X"))
         kind = as_choice(kind, "kind", get_args(Kind))
@@ -227,7 +227,7 @@ def _require_known_form(problem: Problem) -> None:
         raise InputError("A problem with nu has the hinge loss and a free intercept.")
 
 
-def _price(value: Any) -> float:
+def _cost(value: Any) -> float:
     if value is None:
         raise InputError("C must be a number, not None. A hard margin is math.inf.")
     C = as_number(value, "C")

@@ -1,11 +1,8 @@
 """A model's scores or labels, written down so that the model is no longer needed.
 
-Rows beside the training rows, on which a model that shows only its outputs is questioned.
-
 The training rows alone do not fix a function: under an RBF kernel any scores on them are those of
-some expansion, and with d > n they leave most of w unseen.
-
-Read predicted labels as signs, however the model spells them.
+some expansion, and with d > n they leave most of w unseen. So the model is also asked about
+*probes*, which are rows made up beside the training rows.
 """
 
 import math
@@ -28,6 +25,7 @@ Model: TypeAlias = Callable[[Any], Any]
 # Two rounds of 32 sections place the boundary to a thousandth of a segment, a tenth of DEFAULT_TOL.
 _SECTIONS = 32
 _ROUNDS = 2
+_OVERSHOOT = 0.25  # how far past its end a segment is followed, as a share of its length
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,9 +130,6 @@ def _contract(name: str) -> str:
 
 def _no_probes(problem: Problem) -> Matrix:
     return np.empty((0, problem.X.shape[1]))
-
-
-_OVERSHOOT = 0.25  # how far past its end a segment is followed, as a share of its length
 
 
 def takes_probes(problem: Problem) -> bool:

@@ -1,7 +1,4 @@
-"""JSON that every parser accepts.
-
-What case files and saved results share: JSON with a format version.
-"""
+"""Write JSON that every parser accepts, and read saved files with their format version."""
 
 import dataclasses
 import json
@@ -13,6 +10,11 @@ import numpy as np
 
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath, read_text
+
+FORMAT_VERSION = 1
+"""It rises only when a key changes its meaning or goes, since readers ignore new keys."""
+
+Content = TypeVar("Content")
 
 
 class Record:
@@ -51,12 +53,6 @@ def _plain(value: Any) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return json.dumps(value)
     return value
-
-
-FORMAT_VERSION = 1
-"""It rises only when a key changes its meaning or goes, since readers ignore new keys."""
-
-Content = TypeVar("Content")
 
 
 def read_saved(path: FilePath, parse: Callable[[Any], Content], expected: str) -> Content:

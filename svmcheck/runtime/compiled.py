@@ -15,11 +15,7 @@ def compiled(loop: Callable[..., Any], *, reorder: bool = True) -> Any:
     import numba
 
     liberties = {"contract", "reassoc", "nsz"} if reorder else {"contract"}
-    options: Any = {
-        "nogil": True,
-        "error_model": "numpy",
-        "fastmath": liberties,
-    }
+    options: Any = {"nogil": True, "error_model": "numpy", "fastmath": liberties}
     try:
         return numba.njit(cache=True, **options)(loop)
     except RuntimeError:  # there is no folder that it may write to

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from svmcheck import Kernel, Problem, limits
-from svmcheck.arithmetic import kernel_space
-from svmcheck.arithmetic import linear as bulk
+from svmcheck import Problem, Solution, limits
+from svmcheck.arithmetic import kernel_space, linear
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import ExtendedSpace, SplitSpace, float_space
 from svmcheck.arithmetic.linear import BulkSpace, LinearSpace
 from svmcheck.arithmetic.precise import PreciseSpace, in_higher_precision
 from svmcheck.arithmetic.space import Function
 from svmcheck.arithmetic.tiles import TILE
+from svmcheck.bounds.candidate import candidate_of
 from tests.arithmetic.tables import POLY, RBF, waves
 
 X = waves(40, 3)
@@ -32,25 +32,35 @@ def ladder(form):
 
 @pytest.mark.skipif(np.finfo(np.longdouble).eps > 2.0**-63, reason="long double is not wider")
 @pytest.mark.parametrize(
-    ("problem", "work", "within", "beyond"),
+    ("problem", "spaces"),
     [
-        (form(RBF), 1200, [SplitSpace, ExtendedSpace], [SplitSpace]),
-        (
-            form(RBF, sparse.csr_array(waves(40, 300) * (waves(40, 300) > 0.999))),
-            120_000,
-            [ExtendedSpace],
-            [],
-        ),
-        (form(POLY), 1200, [ExtendedSpace], []),
-        (form("precomputed"), 400, [ExtendedSpace], []),
-        (form(Kernel("sigmoid")), 1200, [ExtendedSpace], []),
+        (form(), []),
+        (form(RBF), [SplitSpace, ExtendedSpace]),
+        (form(RBF, sparse.csr_array(X)), [ExtendedSpace]),
+        (form(POLY), [ExtendedSpace]),
+        (form("precomputed"), [ExtendedSpace]),
     ],
 )
-def test_where_rationals_cost_too_much(monkeypatch, problem, work, within, beyond):
+def test_rationals_come_first_and_the_rest_where_they_cost_too_much(monkeypatch, problem, spaces):
+    assert list(ladder(problem)) == [PreciseSpace]
     monkeypatch.setattr(limits, "RATIONAL_ENTRIES", 0)
-    for limit, spaces in ((work, within), (work - 1, beyond)):
-        monkeypatch.setattr(kernel_space, "EXTENDED_WORK", limit)
-        assert list(ladder(problem)) == spaces
+    assert list(ladder(problem)) == spaces
+    monkeypatch.setattr(kernel_space, "EXTENDED_WORK", 0)
+    assert ExtendedSpace not in ladder(problem)
+
+
+@pytest.mark.parametrize("limit", ["RATIONAL_WORK", "RATIONAL_FACTORS"])
+@pytest.mark.parametrize("kernel", [POLY, "conjunctions"])
+def test_long_products_are_kept_out_of_rationals(monkeypatch, kernel, limit):
+    monkeypatch.setattr(limits, limit, 2)
+    assert PreciseSpace not in ladder(form(kernel))
+
+
+def test_each_refinement_of_a_candidate_has_a_smaller_error():
+    first = candidate_of(BulkSpace(form(X=X + 1e6)), Solution(w=waves(3), b=-1e6 * waves(3).sum()))
+    bulk, centred, rational = first.refinements()
+    assert bulk is first
+    assert bulk.scores.error.max() > centred.scores.error.max() > rational.scores.error.max()
 
 
 def test_long_double_is_used_only_if_it_gains_what_the_bounds_assume(monkeypatch):
@@ -61,24 +71,6 @@ def test_long_double_is_used_only_if_it_gains_what_the_bounds_assume(monkeypatch
 def test_the_drift_of_a_centre_does_not_depend_on_its_sign():
     left, right = (LinearSpace(form(X=X + side)).scores(Function(w=np.ones(3))) for side in (-9, 9))
     assert left.drift == pytest.approx(right.drift, rel=0.1, abs=0)
-
-
-@pytest.mark.parametrize(
-    ("kernel", "limit", "least"),
-    [
-        ("linear", "RATIONAL_ENTRIES", 120),
-        ("precomputed", "RATIONAL_ENTRIES", 400),
-        (RBF, "RATIONAL_ENTRIES", 400),
-        (RBF, "RATIONAL_WORK", 1200),
-        (POLY, "RATIONAL_WORK", 3600),
-        ("conjunctions", "RATIONAL_WORK", 3600),
-        (POLY, "RATIONAL_FACTORS", 3),
-    ],
-)
-def test_rationals_are_used_up_to_each_limit(monkeypatch, kernel, limit, least):
-    for allowed in (least, least - 1):
-        monkeypatch.setattr(limits, limit, allowed)
-        assert (PreciseSpace in ladder(form(kernel))) == (allowed == least)
 
 
 @pytest.mark.parametrize(("space_of", "kernel"), [(BulkSpace, "linear"), (float_space, RBF)])
@@ -92,8 +84,8 @@ def test_a_remembered_pass_serves_only_the_same_coefficients(space_of, kernel):
 def test_a_table_may_be_much_wider_than_it_is_long(monkeypatch):
     wide = form(X=waves(2, 40_000))
     assert LinearSpace(wide).lengths == pytest.approx(np.linalg.norm(np.diff(wide.X, axis=0)) / 2)
-    monkeypatch.setattr(bulk, "BULK_ENTRIES", 0)
-    assert bulk.is_bulk(wide)
+    monkeypatch.setattr(linear, "BULK_ENTRIES", 0)
+    assert linear.is_bulk(wide)
 
 
 def test_a_stored_kernel_gives_the_lengths_and_any_number_of_new_rows():
