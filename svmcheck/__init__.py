@@ -18,14 +18,14 @@ if TYPE_CHECKING:
     from svmcheck.auditing.audit import audit
     from svmcheck.auditing.check import check
     from svmcheck.auditing.repair import Repair
-    from svmcheck.auditing.result import Finding, Result
+    from svmcheck.auditing.result import Result, load_result
     from svmcheck.loo import LeaveOneOut, leave_one_out
     from svmcheck.model.case import load_case, save_case
     from svmcheck.model.errors import InputError
     from svmcheck.model.kernel import Kernel
     from svmcheck.model.problem import Problem
     from svmcheck.model.solution import Solution
-    from svmcheck.report.saved import load_result
+    from svmcheck.records.audit import Finding
     from svmcheck.solvers.errors import NotSeparableError, SolverError
     from svmcheck.solvers.optimum import Optimum
     from svmcheck.solvers.solve import solve
@@ -55,7 +55,7 @@ __all__ = [
 
 # pytest imports this package for its plugin in every project, so names load on first use.
 _HOMES = {
-    "Finding": "auditing.result",
+    "Finding": "records.audit",
     "InputError": "model.errors",
     "Kernel": "model.kernel",
     "LeaveOneOut": "loo",
@@ -70,7 +70,7 @@ _HOMES = {
     "check": "auditing.check",
     "leave_one_out": "loo",
     "load_case": "model.case",
-    "load_result": "report.saved",
+    "load_result": "auditing.result",
     "save_case": "model.case",
     "solve": "solvers.solve",
     "suite": "testing.suite.collection",

@@ -86,8 +86,8 @@ RECOVERY_ROWS = 2000
 RECOVERY_ENTRIES = 2**24
 """The most entries of X for which w is recovered from scores."""
 
-LABEL_CONSTRAINTS = 200
-"""The most predicted labels that are added to a problem as constraints."""
+ANCHOR_ROWS = 256
+"""How many rows near the boundary a probe's label is reached from."""
 
 CONFIRMED_ROWS = 256
 """The most rows on which a library's own estimator is asked for its own outputs."""

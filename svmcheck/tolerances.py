@@ -15,26 +15,13 @@ A float32 dot product of 256 terms, summed in two orders, can differ by this muc
 # The verdict rule.
 
 DEFAULT_TOL = 1e-2
-"""The backward error that a passing model may have, in margin units.
+"""The backward error that a passing model may have, in units. The forward error may be its root.
 
 LIBSVM stops at 1e-3, and real failures start near 5e-2. This lies between the two.
 """
 
 MAX_TOL = 0.5
 """A margin and b may each be off by tol, so from here on a "separator" need not separate."""
-
-FLAT_FRACTION = 0.1
-"""The share of f's range past which a KKT violation could reorder the rows."""
-
-REORDERING = 0.25
-"""The deviation of f − f* over the rows, as a share of that of f*, past which the ranking is in
-doubt. Below it the two have a correlation of at least √(1 − 0.25²) = 0.97."""
-
-CONSTANT_GAIN = 1e-9
-"""Below this relative gain over the best constant classifier, w = 0 counts as optimal.
-
-It equals CERTIFIED_GAP: a smaller gain cannot be told from none.
-"""
 
 RESOLUTION = 2.0**-30
 """A spread of f*, or a length of w*, counts as 0 below this share of its yardstick.
@@ -51,19 +38,9 @@ Whether b may be anywhere in an interval or only at one end must not hang on tha
 The difference is also held to DEFAULT_TOL of the lightest row, so that no row is lost in it.
 """
 
-SUPPORT_RANGE = 2.0
-"""f's range counts for at most this many times its range over the support vectors.
-
-Otherwise one far row, which has no say in the optimum, could make a flat f look steep. Even when
-the support vectors all lie to one side of the data, they span about half of it.
-"""
-
-PROVEN_RANGE = 2.0
-"""f's range also counts for at most this many times the range that the optimum is proven to have.
-
-Otherwise a model's own error could make a flat optimum look steep. What the rule forgives then
-stays below a fifth of the range of f*, and so below REORDERING.
-"""
+AT_BOUND = 2 * BALANCE_TIE
+"""In the backward theorem, an α this near its Cᵢ, relatively, is at its bound. Making tied totals
+equal moves each by BALANCE_TIE."""
 
 GAP_PER_TOL = 5.0
 """The relative duality gap that margin errors of tol can leave, in units of tol.
@@ -72,27 +49,38 @@ Stretched by 1 + tol, no free vector has slack, and the gap is at most 2·tol·�
 One more tol is for the dust.
 """
 
+MUCH_NEARER = 4.0
+"""A problem explains a model's miss if it shrinks that by this factor.
+
+If a stray error has two degrees of freedom, it lands this near a given point once in 16 times.
+"""
+
 ABSOLUTE_STOP = 1e-3
 """LIBSVM's default stopping rule, which takes no notice of the scale of the targets or of f.
 
-In regression and one-class problems, a smaller miss is the most that such a solver promised.
+In regression and one-class problems, a smaller miss is the most that such a solver promised, and
+so it is left to the forward theorem.
 """
 
 QUARTILE_RANGE = 4.0
-"""As a yardstick, f's range counts for at most this many interquartile ranges.
+"""As the unit of a one-class model's KKT misses, f's range counts for at most this many
+interquartile ranges.
 
 That is the range of a few hundred normal scores. One outlier must not widen a tolerance.
 """
 
 PERFECT_FIT = DEFAULT_TOL**2
-"""The least unit of a regression's margins, as a share of its targets' median deviation.
+"""A regression has no margin of its own if that would be below this share of its targets' scale.
 
-Where ε is 0 and most residuals are too, the tolerance would otherwise vanish.
+That happens where ε is 0 and the optimum interpolates, and then no float answer could pass.
 """
 
+PERFECT_FIT_MARGIN = DEFAULT_TOL
+"""The margin of such a fit, as a share of the same scale. The forward theorem then allows 1e-3 of
+the scale, which is where LIBSVM stops on standardised targets."""
+
 NOISE_UNIT = 2**20 * UNIT_ROUNDOFF
-"""The least unit relative to the largest target, to the terms of a one-class f, or to a level f.
-At DEFAULT_TOL it leaves a margin 1e4 roundings."""
+"""The least unit relative to the terms of a one-class f. At DEFAULT_TOL it leaves 1e4 roundings."""
 
 TINY_UNIT = 2.0**-300
 """The unit where the data is all 0. Its square is still far above UNDERFLOW."""
@@ -106,17 +94,10 @@ STORAGE_ERROR = 2 * UNIT_ROUNDOFF
 # Models that show their scores or labels.
 
 SAMPLE_SHARE = 2.0**-4
-"""The share of tol to which a function must reproduce a model's scores to stand in for it.
+"""The share of tol to which a function must reproduce a model's scores to stand in for them.
 
-It loosens the rule by 6% at most. At DEFAULT_TOL it is 1e4 float32 roundings of a unit score, so
-a float32 sum whose terms total that much is still recognised.
-"""
-
-DOUBT_SHARE = 2.0**-2
-"""Scores fail only if they still do when each is moved towards the optimum by this share of tol.
-
-At DEFAULT_TOL it covers a difference of two of LIBSVM's margin errors of 1e-3. Where f is flat,
-such errors turn w by more than √tol, which multipliers would show to be inconclusive.
+At DEFAULT_TOL it is 1e4 float32 roundings of a unit score, so a float32 sum whose terms total that
+much is still recognised.
 """
 
 EVALUATION_NOISE = 16 * UNIT_ROUNDOFF

@@ -1,10 +1,19 @@
 """Numbers, labels and users' text in sentences."""
 
+from decimal import ROUND_CEILING, Context
+
 
 def number(value: float, digits: int = 3) -> str:
     """So many significant digits, without an exponent for everyday sizes."""
     rounded = float(f"{value:.{digits}g}") + 0.0
     return f"{rounded:,.0f}" if 10**digits <= abs(rounded) < 10**6 else f"{rounded:.{digits}g}"
+
+
+def at_most(value: float) -> str:
+    """Two digits, rounded up, so that a bound is still true as it is written."""
+    return number(
+        float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(repr(float(value)))), 2
+    )
 
 
 def percent(share: float, digits: int = 2) -> str:

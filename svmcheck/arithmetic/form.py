@@ -129,6 +129,13 @@ class Form:
         return np.full(len(self.y), float(self.classifies))
 
     @cached_property
+    def target_scale(self) -> float:
+        """How far a regression's targets typically differ from their median, where they do."""
+        t = self.problem.y[self.problem.sample_weight > 0]
+        deviations = np.abs(t - np.median(t))
+        return float(np.median(deviations[deviations > 0]) if deviations.any() else abs(t[0]) or 1)
+
+    @cached_property
     def total(self) -> float:
         if self.problem.kind != "one_class":
             return 0.0

@@ -1,1 +1,1 @@
-"""`check` and `audit`: from a model to a result that says what was found."""
+"""The public faces: `check`, `audit`, and the `Result` that they give."""

@@ -1,36 +1,47 @@
 """`audit`: check a model that another library trained."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import chain, islice
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
-from svmcheck.arithmetic.form import Form
-from svmcheck.arithmetic.rounding import WHOLE_LINE
 from svmcheck.auditing.check import validated_tol
-from svmcheck.auditing.guesses import on_likeliest_problem
-from svmcheck.auditing.lazy_problems import Shelf, Shelved, is_heavy
-from svmcheck.auditing.outputs.live_model import (
-    contradicted,
-    held_to_outputs,
-    unconfirmed,
-    with_rounded_numbers,
-)
-from svmcheck.auditing.parts.from_workers import Homebound
-from svmcheck.auditing.parts.multiclass import badness, combined, renumbered
+from svmcheck.auditing.live import Live
 from svmcheck.auditing.result import Result
+from svmcheck.auditing.rivals import on_likeliest_problem
+from svmcheck.auditing.shelf import Shelf, Shelved
+from svmcheck.diagnosis import Diagnosis
+from svmcheck.diagnosis.outputs import lost_in, of_rounded_file
 from svmcheck.explain.loo_bound import loo_bound_finding
-from svmcheck.explain.outcome import Outcome, bare_result, with_findings
-from svmcheck.model.arrays import Rows, borrowing
+from svmcheck.explain.objections import Testimony
+from svmcheck.explain.parts import combined
+from svmcheck.explain.record import Context, record_of
+from svmcheck.judge.audits import (
+    AnyOutcome,
+    held_to_itself,
+    held_to_outputs,
+    of_parts,
+    on_wrong_data,
+)
+from svmcheck.judge.decision import Decision
+from svmcheck.judge.rule import Terms
+from svmcheck.model.arrays import borrowing
 from svmcheck.model.files import FilePath
-from svmcheck.model.problem import Problem
 from svmcheck.readers.dispatch import Model
 from svmcheck.readers.reading import Reading, Readings, Settings, WrongDataError
+from svmcheck.records.audit import AuditRecord, badness
 from svmcheck.runtime import parallel, progress
+from svmcheck.solvers import proposals
 from svmcheck.tolerances import DEFAULT_TOL
 
-_Terms: TypeAlias = tuple[str | None, float, bool]
-"""What every part is checked with: the assumption, tol and loo."""
+
+class _Brief(NamedTuple):
+    """What every function of a model is checked with. `n` counts the rows of X."""
+
+    tol: float
+    loo: bool
+    assumed: bool
+    n: int
 
 
 def audit(
@@ -100,24 +111,43 @@ def audit(
 def audit_model(model: Model, X: Any, y: Any, stated: Settings, tol: float, *, loo: bool) -> Result:
     try:
         readings = model.read(X, y, stated)
-        result = _of_parts(readings, tol, loo)
-        if not result and (replayed := readings.replayed and readings.replayed()):
-            readings, result = replayed, _of_parts(replayed, tol, loo)
+        result, solved = _of_model(readings, tol, loo)
+        if not solved and (replayed := readings.replayed and readings.replayed()):
+            readings, (result, _) = replayed, _of_model(replayed, tol, loo)
     except WrongDataError as error:
         return _of_wrong_data(error, tol)
-    if readings.contradiction is not None:
-        result = contradicted(result, readings.contradiction, live=readings.live)
-    if readings.unconfirmed is not None:
-        result = unconfirmed(result, readings.unconfirmed, live=readings.live)
     notes = (*readings.notes, *filter(None, [readings.assumption]), *result.notes)
     return replace(result, source=readings.source, notes=notes)
 
 
-def _of_parts(model: Readings, tol: float, loo: bool) -> Result:
-    checked = _checked(model.parts, (model.assumption, tol, loo))
-    if len(checked) == 1 and len(checked[0][1]) == model.rows:
-        return checked[0][0]
-    parts = [renumbered(result, rows, model.rows) for result, rows in checked]
+def _of_model(model: Readings, tol: float, loo: bool) -> tuple[Result, bool]:
+    """With whether each of its functions passed, whatever its outputs are like."""
+    brief = _Brief(tol, loo, model.assumption is not None, model.rows)
+    testimony = Testimony(model.contradiction, model.unconfirmed, model.live)
+    first = list(islice(model.parts, 2))
+    if len(first) == 1 and len((part := first[0]).rows) == model.rows:
+        record, decision = _of_function(brief, part, testimony)
+        provable = decision.speaks_for_the_model
+        live = Live(
+            lambda: decision.form.problem, part.solution, tol, decision, part.predictor, provable
+        )
+        by_testimony = decision.reason in ("contradiction", "unconfirmed")
+        return Result._of(record, live), (
+            decision.own_verdict if by_testimony else record.verdict
+        ) == "pass"
+
+    shelf = Shelf(chain((first.pop(0) for _ in range(len(first))), model.parts))
+    answers = parallel.spread(_task, shelf, brief, description="Binary problems", threads=False)
+    outcome = of_parts(record.verdict for record, _, _ in answers)
+    solved, outcome = outcome.verdict == "pass", _held_to(testimony, outcome)
+    parts = []
+    for k, ((record, problem, provable), entry) in enumerate(
+        zip(answers, shelf.entries, strict=True)
+    ):
+        made = replace(problem, cut=shelf.cut(k)).problem
+        provable &= outcome.speaks_for_the_model
+        live = Live(made, entry["solution"], tol, None, entry["predictor"], provable)
+        parts.append(Result._of(replace(record, rows=entry["rows"], source=model.source), live))
     worst = max(parts, key=badness).problem
     whole = replace(
         worst,
@@ -126,55 +156,45 @@ def _of_parts(model: Readings, tol: float, loo: bool) -> Result:
         classes=model.classes,
         weighted=any(part.problem.weighted for part in parts),
     )
-    return combined([replace(part, source=model.source) for part in parts], whole)
+    return Result._of(combined(parts, outcome, whole, testimony)), solved
 
 
-def _checked(readings: Iterator[Reading], terms: _Terms) -> list[tuple[Result, Rows]]:
-    first = list(islice(readings, 2))
-    if len(first) == 1:
-        (part,) = first
-        return [(replace(_of_part(part, *terms), _predictor=part.predictor), part.rows)]
-    shelf = Shelf(chain((first.pop(0) for _ in range(2)), readings))
-    answers = parallel.spread(_task, shelf, terms, description="Binary problems", threads=False)
-    return [
-        (replace(_received(answer, entry["problem"]), _predictor=entry["predictor"]), entry["rows"])
-        for answer, entry in zip(answers, shelf.entries, strict=True)
-    ]
+def _task(brief: _Brief, part: Reading) -> tuple[AuditRecord, Shelved, bool]:
+    """Only plain data comes back from a worker: the record, and the problem without its rows."""
+    record, decision = _of_function(brief, part, Testimony())
+    return record, Shelved.of(decision.form.problem), decision.speaks_for_the_model
 
 
-def _task(terms: _Terms, part: Reading) -> Homebound:
-    result = _of_part(part, *terms)
-    if not is_heavy(part.problem):
-        return Homebound(result, part.problem)
-    assert result._problem is not None  # a ν form's is the one that its solution implies
-    light = replace(result, _judgement=None, _problem=None, _shelved=Shelved.of(result._problem))
-    return Homebound(light, None)
+def _of_function(
+    brief: _Brief, part: Reading, testimony: Testimony
+) -> tuple[AuditRecord, Decision]:
+    part, decision, found = on_likeliest_problem(part, brief.assumed, Terms(brief.tol, proposals))
+    found = of_rounded_file(decision, part.blur, part.outputs) or found
+    if (outputs := part.outputs) is not None:
+        decision = held_to_outputs(decision, outputs.rows, outputs.values, signs=outputs.signs)
+    decision = _held_to(testimony, decision)
+    context = Context(
+        solution=part.solution,
+        found=found,
+        rows=part.rows if len(part.rows) < brief.n else None,
+        n=brief.n,
+        testimony=testimony,
+        lost_in=lost_in(decision, outputs),
+        more=(loo_bound_finding(decision),) if brief.loo else (),
+    )
+    record = record_of(decision, context)
+    problem, notes = replace(record.problem, classes=part.classes), part.notes + record.notes
+    return replace(record, problem=problem, name=part.name, notes=notes), decision
 
 
-def _received(answer: Homebound, sent: Problem | Shelved) -> Result:
-    if isinstance(sent, Problem):
-        return answer.received(sent)
-    result = answer.received(None)
-    assert result._shelved is not None
-    return replace(result, _shelved=replace(result._shelved, cut=sent.cut))
-
-
-def _of_part(part: Reading, assumption: str | None, tol: float, loo: bool) -> Result:
-    part, result = on_likeliest_problem(part, assumption, tol)
-    result = with_rounded_numbers(result, part.blur, part.outputs)
-    if part.outputs is not None:
-        result = held_to_outputs(result, part.outputs)
-    if loo:
-        result = with_findings(result, loo_bound_finding(part.problem, result))
-    problem = replace(result.problem, classes=part.classes)
-    return replace(result, problem=problem, name=part.name, notes=part.notes + result.notes)
+def _held_to(testimony: Testimony, outcome: AnyOutcome) -> AnyOutcome:
+    contradicted, unconfirmed = bool(testimony.contradiction), bool(testimony.unconfirmed)
+    return held_to_itself(outcome, contradicted=contradicted, unconfirmed=unconfirmed)
 
 
 def _of_wrong_data(error: WrongDataError, tol: float) -> Result:
-    """The model may well be the optimum of the data that it did see."""
+    decision = on_wrong_data(error.problem, tol)
     fact = f"{error.finding}, so nothing could be checked: {error.fact}"
-    outcome = Outcome("inconclusive", fact, error.remedy, "wrong_data", "support-vectors")
-    result = bare_result(
-        Form(error.problem), tol, outcome, WHOLE_LINE, "It needs the training data."
-    )
-    return replace(result, source=error.source, _problem=error.problem)
+    record = record_of(decision, Context(found=Diagnosis("wrong_data", fact, error.remedy)))
+    live = Live(lambda: decision.form.problem, None, tol, decision)
+    return Result._of(replace(record, source=error.source), live)

@@ -1,30 +1,11 @@
 """Real models on data that ships with scikit-learn, one of them quietly wrong."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 from svmcheck.auditing.audit import audit
-from svmcheck.auditing.result import Result
-from svmcheck.model import strict_json
-from svmcheck.model.strict_json import FORMAT_VERSION
+from svmcheck.auditing.result import saved
+from svmcheck.records.audit import Demo
 from svmcheck.wording import percent
-
-
-@dataclass(frozen=True)
-class Demo:
-    """The same estimator, audited on the raw features and on standardised ones."""
-
-    introductions: tuple[str, ...]
-    results: tuple[Result, ...]
-    format_version: int = FORMAT_VERSION
-    kind: Literal["demo"] = "demo"
-
-    def __post_init__(self) -> None:
-        if not 0 < len(self.results) == len(self.introductions):
-            raise ValueError("each result needs one introduction")
-
-    def to_json(self) -> str:
-        return strict_json.dumps(replace(self, results=tuple(r._saved for r in self.results)))
 
 
 def run_demo() -> Demo:
@@ -44,4 +25,4 @@ def run_demo() -> Demo:
             f"against the rest. scikit-learn reports {outcome} and {accuracy} training accuracy."
         )
         results.append(replace(audit(model, rows, y), source=f"scikit-learn SVC, {name} wine"))
-    return Demo(tuple(introductions), tuple(results))
+    return Demo(tuple(introductions), tuple(map(saved, results)))

@@ -12,7 +12,7 @@ from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.tiles import blocks
 from svmcheck.bounds.certificate import Certificate, certify
 from svmcheck.bounds.enclosure import Enclosure, proven_agreement
-from svmcheck.judge.verdict import Judgement
+from svmcheck.judge.decision import Decision
 from svmcheck.model.arrays import Mask, Matrix, dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import is_psd_by_theorem
@@ -20,20 +20,19 @@ from svmcheck.model.problem import Problem
 from svmcheck.readers.reading import Predictor
 
 
-def proven_predictions(judgement: Judgement | None, predictor: Predictor | None, X: Any) -> Mask:
+def proven_predictions(decision: Decision, predictor: Predictor | None, X: Any) -> Mask:
     """Both f and the model itself, where it can be asked, must have the optimum's sign."""
-    if judgement is None or judgement.best is None:
+    form, candidate, best = decision.form, decision.candidate, decision.certificate
+    if candidate is None or best is None:
         raise InputError(
-            "Proving predictions takes a finite model of a problem that has an optimum, and "
-            "the result as `check` returned it: a copy or a pickle does not keep the data."
+            "Proving predictions takes a finite model of a problem that has an optimum."
         )
-    form = judgement.candidate.form
     _require_signs(form)
     features, own = (X, None) if predictor is None else predictor(X)
     rows = form.new_rows(features)
     with np.errstate(all="ignore"):
-        enclosure = Enclosure(_lifted(judgement.best, _joint_lift(form, rows)))
-        optimal = proven_agreement(judgement.candidate, enclosure, rows)
+        enclosure = Enclosure(_lifted(best, _joint_lift(form, rows)))
+        optimal = proven_agreement(candidate, enclosure, rows)
     return optimal != 0 if own is None else optimal * own > 0
 
 

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmcheck.auditing.parts.multiclass import Part
-from svmcheck.auditing.result import Result
 from svmcheck.bounds.candidate import Candidate
+from svmcheck.judge.decision import Decision
 from svmcheck.model.arrays import Rows, Vector, read_only
 from svmcheck.model.case import save_case
 from svmcheck.model.errors import InputError
@@ -60,30 +59,23 @@ class Repair:
         return f"<Repair: {self.summary}>"
 
 
-def repair_of(result: Result) -> Repair:
-    if result.parts:
-        return _of_parts(tuple(map(repair_of, result.parts)), result.problem.rows)
-    result = result._with_judgement()
-    if result._problem is None or result._solution is None:
-        raise InputError(
-            "There is nothing to repair from: the model could not be matched to its data, or this "
-            "result is a copy, which does not keep the data."
-        )
-    model = None if result._judgement is None else result._judgement.candidate
+def repair_of(decision: Decision, rows: Rows | None) -> Repair:
+    """`rows` are those that the problem has of the user's X, if not all."""
+    problem, model = decision.form.problem, decision.candidate
     if model is not None and not np.isfinite(model.scores.values).all():
         model = None
-    best, scores = solve_from(result._problem, model)
+    best, scores = solve_from(problem, model)
     summary = f"The certified optimum has the objective {number(best.objective, 6)}"
     if model is None:
         summary += ". The model has no finite function to compare it with."
-        return Repair(problem=result._problem, optimum=best, changed_rows=None, summary=summary)
-    rows = _changed_rows(model, scores, result.tol)
-    among = count(int(np.count_nonzero(result._problem.sample_weight)), "training prediction")
+        return Repair(problem=problem, optimum=best, changed_rows=None, summary=summary)
+    changed = _changed_rows(model, scores, decision.tol)
+    among = count(int(np.count_nonzero(problem.sample_weight)), "training prediction")
     return Repair(
-        problem=result._problem,
+        problem=problem,
         optimum=best,
-        changed_rows=read_only(result.rows[rows] if isinstance(result, Part) else rows),
-        summary=f"{summary}, and changes {len(rows):,} of {among}.",
+        changed_rows=read_only(changed if rows is None else rows[changed]),
+        summary=f"{summary}, and changes {len(changed):,} of {among}.",
     )
 
 
@@ -95,7 +87,7 @@ def _changed_rows(model: Candidate, optimal: Vector, tol: float) -> Rows:
     return np.unique(form.origin[changed & form.active])
 
 
-def _of_parts(parts: tuple[Repair, ...], n: int) -> Repair:
+def of_parts(parts: tuple[Repair, ...], n: int) -> Repair:
     known = [part.changed_rows for part in parts if part.changed_rows is not None]
     summary = f"All {len(parts):,} binary problems have a certified optimum"
     if len(known) < len(parts):

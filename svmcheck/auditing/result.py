@@ -1,99 +1,39 @@
-"""The record of a check, from which the terminal output, the JSON and the HTML are made."""
+"""`Result`: a record, with the methods that need the problem itself."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 
-from svmcheck.arithmetic.rounding import Interval
-from svmcheck.auditing.lazy_problems import Shelved
+from svmcheck.auditing.live import Live
+from svmcheck.auditing.proofs import save_proof
 from svmcheck.auditing.proven import proven_predictions
-from svmcheck.judge.residual import Verdict
-from svmcheck.judge.verdict import Judgement
-from svmcheck.model import strict_json
-from svmcheck.model.arrays import Mask, Rows, Vector
+from svmcheck.auditing.repair import Repair, of_parts, repair_of
+from svmcheck.explain.pictures import pictures_of
+from svmcheck.model.arrays import Mask
 from svmcheck.model.case import save_case
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
-from svmcheck.model.problem import Kind, Problem
 from svmcheck.model.solution import Solution
-from svmcheck.model.strict_json import FORMAT_VERSION
-from svmcheck.readers.reading import Predictor
+from svmcheck.records.audit import AuditRecord, badness
 from svmcheck.records.evidence import Evidence
+from svmcheck.records.provenance import data_hash, joint_hash, model_hash, versions
+from svmcheck.report.saved import read_record
 from svmcheck.runtime import parallel, progress
 
-if TYPE_CHECKING:
-    from svmcheck.auditing.repair import Repair
-
-Status: TypeAlias = Verdict | Literal["not_applicable"]
-
-
-@dataclass(frozen=True)
-class Finding:
-    """One claim of the theory, checked on this model.
-
-    Attributes:
-        claim: The claim's id, such as ``"complementary-slackness"``.
-        status: ``"pass"``, ``"fail"``, ``"inconclusive"`` or ``"not_applicable"``.
-        value: What was measured, or None.
-        tolerance: The most that the value may be, or None.
-        worst_rows: Up to five rows that miss the most, worst first, counting from 0.
-        sentence: The finding in words.
-
-    >>> from svmcheck import check
-    >>> result = check(Problem([[0], [1]], [-1, 1], C=10), Solution(alpha=[2, 2], b=-0.5))
-    >>> finding = next(f for f in result.findings if f.claim == "complementary-slackness")
-    >>> finding.status, round(finding.value, 9), finding.tolerance
-    ('fail', 0.5, 0.01)
-    """
-
-    claim: str
-    status: Status
-    value: float | None
-    tolerance: float | None
-    worst_rows: tuple[int, ...]
-    sentence: str
-
-
-@dataclass(frozen=True)
-class ProblemSummary:
-    """Which problem was checked. ``classes`` are the labels of −1 and +1; C is None if hard.
-
-    For a ν form, C or ``epsilon`` is the one that the model amounts to.
-    """
-
-    rows: int
-    features: int
-    classes: tuple[Any, ...]
-    C: float | None
-    kernel: dict[str, Any]
-    loss: str
-    intercept: str
-    intercept_scaling: float
-    weighted: bool
-    kind: Kind = "classification"
-    epsilon: float | None = None
-    nu: float | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class SupportVectors:
-    """The rows with 0 < α < C, and those with α = C, once dust is set aside."""
-
-    free: Rows
-    bounded: Rows
-
-    def __len__(self) -> int:
-        return len(self.free) + len(self.bounded)
+PICTURED_PARTS = 6
+"""How many of a multiclass model's binary problems get pictures: the worst."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Result:
+class Result(AuditRecord):
     """Whether a model is the solution of its problem, with the evidence.
 
     Attributes:
         verdict: ``"pass"``, ``"fail"`` or ``"inconclusive"``.
+        theorem: Which one a pass rests on, ``"backward"`` or ``"forward"``; otherwise None. The
+            summary states it with its numbers. Of a model with parts, each part has its own.
         cause: Why it did not pass, as a fixed string, or None.
         summary: The verdict in words, with the diagnosis and the remedy.
         headline: The part of the summary that states the verdict, without the diagnosis and the
@@ -120,13 +60,14 @@ class Result:
         problem: The problem that was checked.
         source: Where the model came from.
         parts: For a multiclass model or an ensemble, one result for each problem in it.
+        rows: For a part, the rows of X that make up its problem. Elsewhere ``slack`` is 0.
         name: What a part is called, unless it is simply a pair of classes.
         feature_names: The names of the columns of X, where they are known.
         command: The command line that gave this result, if one did.
         evidence: What a report shows beyond the above. It is gathered when a result is saved,
             so it is None until then. Its content is private.
 
-    >>> from svmcheck import check
+    >>> from svmcheck import Problem, check
     >>> result = check(Problem([[0], [1]], [-1, 1], C=10), Solution(alpha=[2, 2], b=-0.5))
     >>> result.verdict, result.cause, round(result.kkt_violation, 9)
     ('fail', 'wrong_intercept', 0.5)
@@ -137,58 +78,14 @@ class Result:
     AssertionError: FAIL: ...
     """
 
-    format_version: int = FORMAT_VERSION
-    kind: Literal["audit"] = "audit"
-    verdict: Verdict
-    cause: str | None
-    summary: str
-    headline: str | None = None
-    diagnosis: str | None = None
-    remedy: str | None = None
-    classifier_optimal: bool | None = None
-    multipliers_valid: bool | None = None
-    kkt_violation: float | None = None
-    tol: float
-    objective: float | None = None
-    objective_bounds: Interval
-    duality_gap: float | None = None
-    w_error_bound: float | None = None
-    b: float | None = None
-    b_bounds: Interval | None = None
-    margin: float | None = None
-    support_vectors: SupportVectors | None = None
-    slack: Vector | None = None
-    training_accuracy: float | None = None
-    findings: tuple[Finding, ...]
-    notes: tuple[str, ...] = ()
-    problem: ProblemSummary
-    source: str | None = None
     parts: "tuple[Result, ...]" = ()
-    name: str | None = None
-    feature_names: tuple[str, ...] = ()
-    command: str | None = None
-    evidence: Evidence | None = None
-    _judgement: Judgement | None = field(default=None)
-    _problem: Problem | None = field(default=None)
-    _solution: Solution | None = field(default=None)
-    _shelved: Shelved | None = field(default=None)
-    """In place of the problem and the judgement, in a part of a large model."""
-    _predictor: Predictor | None = field(default=None)
-    _provable: bool = field(default=True)
-    """Whether the judgement is about the model's predictions, and about its own problem."""
+    _live: Live | None = None
 
-    def _with_problem(self) -> Self:
-        return self if self._shelved is None else replace(self, _problem=self._shelved.problem())
-
-    def _with_judgement(self) -> Self:
-        """With the problem as well. A shelved part is checked again."""
-        from svmcheck.auditing.check import examine
-
-        whole = self._with_problem()
-        if self._shelved is None or whole._problem is None or whole._solution is None:
-            return whole
-        again = examine(whole._problem, whole._solution, self.tol, causes=())
-        return replace(whole, _judgement=again._judgement)
+    @classmethod
+    def _of(cls, record: AuditRecord, live: Live | None = None) -> Self:
+        values = {field.name: getattr(record, field.name) for field in fields(AuditRecord)}
+        values["parts"] = tuple(p if isinstance(p, cls) else cls._of(p) for p in record.parts)
+        return cls(**values, _live=live)
 
     def raise_if_failed(self, allow_inconclusive: bool = False) -> None:
         """Raise an `AssertionError` unless the model passed.
@@ -204,13 +101,6 @@ class Result:
         """True only for a pass, so that ``assert result`` checks something."""
         return self.verdict == "pass"
 
-    def to_json(self) -> str:
-        """Strict JSON, keyed by the attribute names, which `load_result` reads back.
-
-        A number that JSON lacks is the string "Infinity", "-Infinity" or "NaN".
-        """
-        return strict_json.dumps(self._saved)
-
     def to_html(self, path: FilePath, *, feature_names: Any = None) -> None:
         """Write the report as one file, making its folder if need be.
 
@@ -220,7 +110,7 @@ class Result:
         from svmcheck.report.html.destination import require_writable, write_report
 
         require_writable(path)
-        record = self._saved
+        record = saved(self)
         if feature_names is not None:
             record = replace(record, feature_names=_names(feature_names, self.problem.features))
         write_report(path, audit_page(record))
@@ -229,36 +119,32 @@ class Result:
         """Write the problem and the solution that were checked as a case file."""
         if self.parts:
             raise InputError("A case file holds one problem. Call save_case on one of the parts.")
-        problem = self._with_problem()._problem
-        if problem is None or self._solution is None:
-            raise InputError(
-                "There is no case to save: the model could not be matched to its data, or this "
-                "result is a copy, which does not keep the data."
-            )
-        save_case(path, problem, self._solution)
+        live, solution = self._model("There is no case to save")
+        save_case(path, live.problem(), solution)
 
-    def repair(self, *, n_jobs: int | None = None) -> "Repair":
+    def save_proof(self, path: FilePath) -> None:
+        """Write the case with a proof of the verdict, for ``svmcheck verify`` or ``verify.py``.
+
+        A pass is proven in full. For another verdict the bounds on the optimum are.
+        """
+        parts = [
+            (part, part._model("There is no proof to save")[0]) for part in self.parts or [self]
+        ]
+        with progress.task("Writing the proof"):
+            save_proof(path, self, parts)
+
+    def repair(self, *, n_jobs: int | None = None) -> Repair:
         """Solve the problem, starting from this model, and count the predictions that change.
 
         Raises:
             NotSeparableError, SolverError, InputError: As `solve` does.
         """
-        from svmcheck.auditing.repair import repair_of
-
         with parallel.workers(n_jobs), progress.task("Repairing"):
-            return repair_of(self)
-
-    def _repr_html_(self) -> str:
-        from svmcheck.report.html.audit import notebook_view
-
-        return notebook_view(self)
-
-    @cached_property
-    def _saved(self) -> Self:
-        """The record that JSON, HTML and pickles are made from."""
-        from svmcheck.auditing.report_data.collection import with_evidence
-
-        return with_evidence(self)
+            repairs = tuple(
+                repair_of(part._model("There is nothing to repair from")[0].decision(), part.rows)
+                for part in self.parts or [self]
+            )
+        return of_parts(repairs, self.problem.rows) if self.parts else repairs[0]
 
     def proven_predictions(self, X: Any) -> Mask:
         """For each new row, whether the model provably predicts what every true optimum predicts.
@@ -269,20 +155,87 @@ class Result:
         """
         if self.parts:
             raise InputError("A proof is about one function. Call this on one of the parts.")
-        judgement = self._with_judgement()._judgement
-        return proven_predictions(judgement, self._predictor, X) & self._provable
+        live, _ = self._model("Nothing can be proven")
+        return proven_predictions(live.decision(), live.predictor, X) & live.provable
+
+    def _model(self, refusal: str) -> tuple[Live, Solution]:
+        if self._live is None or self._live.solution is None:
+            raise InputError(
+                f"{refusal}: the model could not be matched to its data, or this result is a copy "
+                "or a pickle, which does not keep the data."
+            )
+        return self._live, self._live.solution
+
+    def _repr_html_(self) -> str:
+        from svmcheck.report.html.audit import notebook_view
+
+        return notebook_view(self)
+
+    def _saved(self) -> Self:
+        return self._with_evidence
+
+    @cached_property
+    def _with_evidence(self) -> Self:
+        """Only saving a result pays for this."""
+        if self.evidence is not None:
+            return replace(self, _live=None)
+        pictured = sorted(self.parts, key=badness, reverse=True)[:PICTURED_PARTS]
+        parts = [(part, _evidence(part, part in pictured)) for part in self.parts]
+        evidence = replace(_evidence(self, pictured=True), versions=versions())
+        if parts:
+            data = joint_hash([own.data_hash for _, own in parts])
+            model = joint_hash([own.model_hash for _, own in parts])
+            evidence = replace(evidence, data_hash=data, model_hash=model)
+        plain = tuple(replace(part, evidence=own, _live=None) for part, own in parts)
+        return replace(self, evidence=evidence, parts=plain, _live=None)
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickled or copied result is the record alone, without the training data."""
-        return vars(self._saved)
+        return vars(saved(self))
 
-    def __str__(self) -> str:
-        shown = (finding for finding in self.findings if finding.status in ("fail", "inconclusive"))
-        lines = [f"  {finding.claim} ({finding.status}): {finding.sentence}" for finding in shown]
-        return "\n".join([f"{self.verdict.upper()}: {self.summary}", *lines, *self.notes])
 
-    def __repr__(self) -> str:
-        return f"<Result {self.verdict}: {self.summary}>"
+def saved(result: Result) -> AuditRecord:
+    """The record that JSON, HTML and pickles are made from: with its evidence, without its data."""
+    return result._saved()
+
+
+def has_case(result: Result) -> bool:
+    """Whether the model was matched to its data."""
+    return all(part._live and part._live.solution for part in result.parts or [result])
+
+
+def load_result(path: FilePath) -> Any:
+    """Read what ``--json`` or ``to_json()`` wrote, as the record that it was made from.
+
+    An audit comes back as a `Result` without its training data, so it has everything but
+    ``proven_predictions``, ``repair``, ``save_case`` and ``save_proof``. A `LeaveOneOut` comes back
+    whole. Of what the other commands save, only ``to_json()`` is public. Unknown keys are ignored.
+
+    >>> import pathlib, tempfile
+    >>> from svmcheck import Problem, Solution, check
+    >>> result = check(Problem([[0], [1]], [-1, 1], C=10), Solution(alpha=[2, 2], b=0))
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "result.json")
+    ...     _ = path.write_text(result.to_json())
+    ...     print(load_result(path).cause)
+    wrong_intercept
+    """
+    record = read_record(path)
+    return Result._of(record) if isinstance(record, AuditRecord) else record
+
+
+def _evidence(result: Result, pictured: bool) -> Evidence:
+    if (live := result._live) is None:
+        return result.evidence or Evidence(versions={})
+    decision, problem = live.decision() if pictured else None, live.problem()
+    with np.errstate(all="ignore"):
+        pictures = pictures_of(result, decision) if decision and decision.candidate else None
+    return Evidence(
+        versions={},
+        data_hash=data_hash(problem.X, problem.y, problem.sample_weight),
+        model_hash=None if live.solution is None else model_hash(live.solution),
+        pictures=pictures,
+    )
 
 
 def _names(names: Any, features: int) -> tuple[str, ...]:

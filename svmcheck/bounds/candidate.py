@@ -8,12 +8,19 @@ from functools import cached_property
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
-from svmcheck.arithmetic.rounding import length, roundoff
+from svmcheck.arithmetic.rounding import Interval, length, roundoff
 from svmcheck.arithmetic.space import Function, Scores, Space, Witness
 from svmcheck.bounds.objective import Objective
 from svmcheck.model.arrays import Vector
 from svmcheck.model.solution import Solution
-from svmcheck.tolerances import NOISE_UNIT, PERFECT_FIT, QUARTILE_RANGE, STORAGE_ERROR, TINY_UNIT
+from svmcheck.tolerances import (
+    NOISE_UNIT,
+    PERFECT_FIT,
+    PERFECT_FIT_MARGIN,
+    QUARTILE_RANGE,
+    STORAGE_ERROR,
+    TINY_UNIT,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,30 +60,35 @@ class Candidate:
         return Objective.of(self.form, self.margins, self.scores.nominal_norm2, self.f.b)
 
     @cached_property
+    def best_shifts(self) -> Interval:
+        """The changes of b that suit w."""
+        return self.objective.best_shifts(tie=self.form.tie)
+
+    @cached_property
+    def intercept_shift(self) -> float:
+        """The least of those; or, where b is not free, the one to the B²·Σαy of the multipliers."""
+        if self.alpha is not None and not self.form.free:
+            return self.form.bias * self.imbalance - self.f.b
+        return float(np.clip(0.0, *self.best_shifts))
+
+    @cached_property
     def spread(self) -> float:
         """The range of f over the rows that take part."""
         return float(np.ptp(self.scores.values[self.form.taking_part]))
 
     @cached_property
-    def bulk_spread(self) -> float:
-        """The same, as far as no outlier widens it."""
-        quartiles = np.quantile(self.scores.values[self.form.taking_part], (0.25, 0.75))
-        return min(self.spread, QUARTILE_RANGE * float(np.ptp(quartiles)))
-
-    @cached_property
     def unit(self) -> float:
-        """What a margin's miss is measured against. Only classification has a unit of its own."""
-        form, problem = self.form, self.form.problem
+        """What a miss of the KKT conditions is measured against: this function's own margin."""
+        form, values = self.form, self.scores.values[self.form.taking_part]
         if form.classifies:
             return 1.0
-        if not form.mirrored:
-            typical = float(np.median(self.space.lengths[form.taking_part]))
-            noise = NOISE_UNIT * form.total * self.space.radius * typical
-            return max(self.bulk_spread, noise, TINY_UNIT)
-        t = problem.y[form.origin[form.taking_part]]
-        residual = np.median(np.abs(t - self.scores.values[form.taking_part]))
-        floors = PERFECT_FIT * np.median(np.abs(t - np.median(t))), NOISE_UNIT * np.abs(t).max()
-        return float(max(problem.epsilon or 0.0, residual, *floors, TINY_UNIT))
+        if form.mirrored:
+            margin = max(form.problem.epsilon or 0.0, median_residual(form, values))
+            return regression_margin(form, Interval(margin, margin)).low
+        quartiles = QUARTILE_RANGE * float(np.ptp(np.quantile(values, (0.25, 0.75))))
+        typical = float(np.median(self.space.lengths[form.taking_part]))
+        noise = NOISE_UNIT * form.total * self.space.radius * typical
+        return max(min(self.spread, quartiles), noise, TINY_UNIT)
 
     @cached_property
     def alpha_blur(self) -> float:
@@ -115,6 +127,19 @@ class Candidate:
         while candidate is not None:
             yield candidate
             candidate = candidate.precisely()
+
+
+def median_residual(form: Form, values: Vector) -> float:
+    """Of a regression, from its scores on the rows that take part."""
+    return float(np.median(np.abs(form.problem.y[form.origin[form.taking_part]] - values)))
+
+
+def regression_margin(form: Form, margin: Interval) -> Interval:
+    """The margin, from bounds on the larger of ε and the median residual."""
+    least, own = (share * form.target_scale for share in (PERFECT_FIT, PERFECT_FIT_MARGIN))
+    if margin.high <= least:
+        return Interval(own, own)
+    return margin if margin.low > least else Interval(margin.low, max(margin.high, own))
 
 
 def candidate_of(space: Space, solution: Solution, witness: Witness | None = None) -> Candidate:

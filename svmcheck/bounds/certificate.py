@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
-from svmcheck.arithmetic.rounding import Interval, dot, exact_sum, largest, roundoff
+from svmcheck.arithmetic.rounding import Interval, dot, exact_sum, roundoff
 from svmcheck.arithmetic.space import Function
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.bounds.objective import Adjusted, Objective, nu_loss
@@ -38,9 +38,11 @@ class Certificate:
     candidate: Candidate
     low: float
     high: float
+    primal: float
+    """At least the objective of the stretched w. `high` is less where a constant is better."""
     radius: float
     stretch: Any = 1.0
-    """The multiple of w whose objective gave `high`. With a witness, a rational."""
+    """The multiple of w whose objective was taken. With a witness, a rational."""
     scale: float = 1.0
     """The multiple of the feasible α whose dual objective gave `low`."""
     joint_radius: float = math.inf
@@ -93,7 +95,8 @@ class Certificate:
 def certify(candidate: Candidate) -> Certificate:
     form, alpha, coef = candidate.form, candidate.alpha, candidate.f.coef
     if coef is not None and form.outside_proof(coef):
-        return _without_idle_rows(candidate, coef)
+        own = Function(np.where(form.active, coef, 0.0), b=candidate.f.b)
+        return certify(replace(candidate, f=own))
     norm, joint_radius = candidate.scores.norm.high, math.inf
     # P is 1-strongly convex in w, so ‖s·w − w*‖² ≤ 2(P(s·w) − P*).
     if candidate.f.witness is None:
@@ -108,17 +111,7 @@ def certify(candidate: Candidate) -> Certificate:
     high = min(primal, constant_bound(form))
     radius = float(np.fmin(radius, math.sqrt(2 * max(high, -low)) + norm))  # ‖w*‖² ≤ 2|P*|
     radius = radius * (1 + roundoff(8)) if radius < math.inf else math.inf
-    return Certificate(candidate, low, high, radius, stretch, scale, joint_radius)
-
-
-def _without_idle_rows(candidate: Candidate, coef: Vector) -> Certificate:
-    """The bounds of f's terms on the other rows. The radius grows to cover what these add."""
-    space, idle = candidate.space, np.where(candidate.form.active, 0.0, coef)
-    rest = certify(replace(candidate, f=Function(coef - idle, b=candidate.f.b)))
-    added, rows = space.scores(Function(idle)), candidate.form.taking_part
-    moved = largest((np.abs(added.values) + added.error)[rows] / space.lengths[rows])
-    radius = (rest.radius + max(moved, space.reach(idle))) * (1 + roundoff(4))
-    return replace(rest, candidate=candidate, radius=radius)
+    return Certificate(candidate, low, high, primal, radius, stretch, scale, joint_radius)
 
 
 def primal_bound(candidate: Candidate) -> Adjusted:
@@ -164,18 +157,6 @@ def constant_bound(form: Form) -> float:
     shift = low / 2 + high / 2
     P = replace(P, margins=-roundoff(8) * (np.abs(P.target) + abs(shift))).shifted(shift)
     return 0.0 if (P.margins >= P.target).all() else P() + P.rounding(P())
-
-
-def least_constant(form: Form) -> float:
-    """At most the same."""
-    if form.total:
-        return 0.0
-    P = constant_objective(form)
-    if not form.classifies:  # the tube is widened by what rounding can do to a target or to b
-        size = np.abs(P.target) + max(map(abs, P.best_shifts()))
-        P = replace(P, margins=roundoff(8) * size)
-    low, high = P.best_shifts()
-    return P(shift=low / 2 + high / 2) * (1 - roundoff(len(form.y) + 12))
 
 
 def constant_objective(form: Form) -> Objective:

@@ -70,7 +70,7 @@ def exactly_feasible(exact: RationalForm, alpha: Rationals) -> Rationals:
             moved = min(moved, exact.cost[i]) if form.boxed or not form.active[i] else moved
             excess += exact.y[i] * (moved - alpha[i])
             alpha[i] = moved
-    return alpha
+    return np.asarray(alpha)
 
 
 def proves_inseparable(form: Form, rows: Rows, weights: Rationals) -> bool:

@@ -1,40 +1,24 @@
-"""The ν forms. Each is a C or ε form with one more equality, Σα = ν·ΣCᵢ.
+"""The C or ε that a solution of a ν problem amounts to.
 
-The equality's multiplier is the margin, or the tube's half-width, so the solution itself says
-which C or ε is meant. The usual checks then apply, and the equality is checked beside them.
+It is the multiplier of the second equality, so the KKT conditions are those of that C or ε form.
+Whatever is read here is only a proposal: the bounds and the theorems are about the ν problem.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.rounding import Interval, largest, roundoff
-from svmcheck.bounds.candidate import Candidate, candidate_of
+from svmcheck.bounds.candidate import candidate_of
+from svmcheck.bounds.objective import best_levels
 from svmcheck.model.arrays import Vector
 from svmcheck.model.problem import Problem, changed
 from svmcheck.model.solution import Solution
 from svmcheck.tolerances import ABSOLUTE_STOP, BALANCE_TIE, DEFAULT_TOL
 
-
-class Shares(NamedTuple):
-    """Parts of ΣCᵢ. At an optimum, errors ≤ multipliers = ν ≤ support."""
-
-    errors: float
-    multipliers: float
-    support: float
-
-
-def shares_of(candidate: Candidate, alpha: Vector, tol: float) -> Shares:
-    form = candidate.form
-    whole = form.problem.C * float(form.problem.sample_weight.sum())
-    errors = candidate.shortfall > max(
-        tol * candidate.unit, 0 if form.classifies else ABSOLUTE_STOP
-    )
-    parts = form.cost[errors].sum(), np.abs(form.folded(alpha)).sum(), form.cost[alpha > 0].sum()
-    return Shares(*(float(part) / whole for part in parts))
+_EXTREME = 2.0**300  # a C whose square, times any data's, is still a float
 
 
 def implied_problem(problem: Problem, solution: Solution, tol: float) -> Problem:
@@ -43,36 +27,12 @@ def implied_problem(problem: Problem, solution: Solution, tol: float) -> Problem
         return problem
     mass = _mass(problem)
     if problem.kind == "classification":
-        C = _implied_price(problem, solution, mass)
-        return changed(problem, C=C) if np.finfo(float).tiny ** 0.5 < C < math.inf else problem
+        C = _implied_C(problem, solution, mass)
+        return changed(problem, C=C) if 1 / _EXTREME < C < _EXTREME else problem
     tube, alpha = _tube(problem, solution), solution.alpha
     short = alpha is not None and np.abs(alpha).sum() < (1 - tol) * problem.C * mass
     # The equality lapses where the tube has closed.
     return changed(problem, epsilon=0.0 if short and tube.low <= ABSOLUTE_STOP else tube.high)
-
-
-def narrower_problem(problem: Problem, solution: Solution) -> Problem | None:
-    """A second reading of a lone w, where ν nearly ties and so leaves ε a gap to lie in.
-
-    The row at the gap's low end may hold a tiny multiplier, which matters if that row is long.
-    """
-    if problem.nu is None or problem.kind != "regression" or solution.alpha is not None:
-        return None
-    tube = _tube(problem, solution)
-    return changed(problem, epsilon=tube.low) if tube.low < tube.high else None
-
-
-def implied_is_blurred(problem: Problem, solution: Solution, tol: float) -> bool:
-    """Whether rounding leaves the C that a lone w implies, or the objective at its ε, in doubt by
-    more than tol. `problem` is the implied one."""
-    if problem.kind == "one_class" or solution.alpha is not None or solution.w is None:
-        return False
-    if problem.kind == "classification":
-        _, unspent, rounding = _balance(problem, solution)
-        return rounding > tol * abs(unspent)
-    candidate = candidate_of(float_space(Form(problem)), solution)
-    slope = problem.C * _mass(problem)  # −dP/dε = Σα
-    return slope * largest(candidate.error + candidate.blur[0]) > tol * candidate.objective()
 
 
 def implied_epsilon(problem: Problem, solution: Solution) -> float:
@@ -126,11 +86,8 @@ def _edge_by_rows(residuals: Vector, filled: Vector) -> Interval:
 
 def _edge_by_mass(residuals: Vector, weights: Vector, mass: float, tie: float) -> Interval:
     """The levels that have this much weight above them, or on them. Dust hardly moves these."""
-    order = np.argsort(-residuals)
-    levels, passed = np.append(np.inf, residuals[order]), np.append(0, np.cumsum(weights[order]))
-    high = np.searchsorted(passed, mass * (1 - tie))
-    low = np.searchsorted(passed, mass * (1 + tie), side="right")
-    return Interval(*(float(levels[min(int(k), len(order))]) for k in (low, high)))
+    low, high = best_levels(residuals, weights, mass, tie)
+    return Interval(max(float(low), float(residuals.min())), float(high) if mass else math.inf)
 
 
 def _half_widths(edges: list[Interval], b: float | None) -> tuple[Interval, float]:
@@ -148,7 +105,7 @@ def _half_widths(edges: list[Interval], b: float | None) -> tuple[Interval, floa
     return Interval(*(end if 0 < end < math.inf else 0.0 for end in ends)), miss
 
 
-def _implied_price(problem: Problem, solution: Solution, mass: float) -> float:
+def _implied_C(problem: Problem, solution: Solution, mass: float) -> float:
     """Without α: at an optimum ‖w‖² = Σαᵢ(1 − ξᵢ) = Σα − ΣCᵢξᵢ.
 
     As C grows the two sums cancel. Where only rounding is left, any C from there on will do.

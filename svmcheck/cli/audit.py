@@ -31,6 +31,14 @@ from svmcheck.tolerances import DEFAULT_TOL
 _DEMO_REPORT = Path("reports", "demo.html")
 
 
+ProofFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--proof",
+        metavar="FILE",
+        help="Also save a proof of the verdict, which `svmcheck verify` checks.",
+    ),
+]
 RepairFile = Annotated[
     Path | None,
     typer.Option(
@@ -99,6 +107,7 @@ def audit(
         ),
     ] = None,
     repair: RepairFile = None,
+    proof: ProofFile = None,
     loo: Annotated[
         bool,
         typer.Option(
@@ -114,15 +123,16 @@ def audit(
     """Check a model file against its training data."""
     from svmcheck.auditing.audit import audit_model
     from svmcheck.auditing.check import validated_tol
-    from svmcheck.auditing.parts.multiclass import badness
+    from svmcheck.auditing.result import has_case, saved
     from svmcheck.readers.data.recognition import read_data
     from svmcheck.readers.data.record import Wanted
     from svmcheck.readers.dispatch import Model
     from svmcheck.readers.reading import Settings
+    from svmcheck.records.audit import badness
     from svmcheck.report.saved import page_of
     from svmcheck.report.terminal.audit import render
 
-    _require_outputs([model, data, scale_file], html, repair, save_case, numbered=True)
+    _require_outputs([model, data, scale_file], html, repair, proof, save_case, numbered=True)
     stated = Settings(
         C=C,
         nu=nu,
@@ -149,18 +159,20 @@ def audit(
         rows = read_data(data, wanted)
         stated = replace(stated, sample_weight=rows.weights)
         result = _with_repair(audit_model(opened, rows, rows.y, stated, tol, loo=loo), repair)
+        result = _with_proof(result, proof)
     names = rows.names if rows.X is not None and len(rows.names) == result.problem.features else ()
     notes = (f"Read {rows.description}.", *result.notes)
     result = replace(result, command=command_line(), notes=notes, feature_names=names)
-    if save_case is not None and (result.parts or result._solution is not None):
+    if save_case is not None and has_case(result):
         max(result.parts, key=badness, default=result).save_case(save_case)
     output = result.to_json() if as_json else render(result)
-    finish(result.verdict, output, html, lambda: page_of(result))
+    finish(result.verdict, output, html, lambda: page_of(saved(result)))
 
 
 def check(
     case: Annotated[Path, typer.Argument(help="A JSON file with X, y, problem and solution.")],
     repair: RepairFile = None,
+    proof: ProofFile = None,
     assume_psd: AssumePsd = False,
     tol: Tol = DEFAULT_TOL,
     jobs: Jobs = None,
@@ -168,21 +180,23 @@ def check(
     html: Html = None,
 ) -> None:
     """Check the solution in a case file."""
+    from svmcheck.auditing.result import saved
     from svmcheck.report.saved import page_of
     from svmcheck.report.terminal.audit import render
     from svmcheck.testing.suite.records import load_noted_case
 
-    _require_outputs([case], html, repair)
+    _require_outputs([case], html, repair, proof)
     with working("Checking", jobs):
         problem, solution, note = load_noted_case(case)
         result = _with_repair(svmcheck.check(problem, solution, tol, assume_psd=assume_psd), repair)
+        result = _with_proof(result, proof)
     if note is not None:
         result = replace(
             result, notes=(f"The solver suite saved this case. {note.what}", *result.notes)
         )
     result = replace(result, source=f"case {case.name}", command=command_line())
     output = result.to_json() if as_json else render(result)
-    finish(result.verdict, output, html, lambda: page_of(result))
+    finish(result.verdict, output, html, lambda: page_of(saved(result)))
 
 
 def demo(as_json: AsJson = False, html: Html = None) -> None:
@@ -233,6 +247,7 @@ def _require_outputs(
     inputs: list[Path | None],
     html: Path | None,
     repair: Path | None,
+    proof: Path | None,
     save_case: Path | None = None,
     *,
     numbered: bool = False,
@@ -241,15 +256,17 @@ def _require_outputs(
 
     With ``numbered``, the model may turn out to have any number of parts.
     """
-    from svmcheck.model.case import CASE
+    from svmcheck.model.case import CASE, PROOF
 
-    cases = [("--save-case", save_case), ("--repair", repair)]
+    cases = [("--save-case", save_case), ("--repair", repair), ("--proof", proof)]
     require_apart(inputs, [("--html", html), *cases])
     for path in filter(None, (save_case, repair)):
         CASE.require_writable(path)
+    if proof is not None:
+        PROOF.require_writable(proof)
     if repair is None or not numbered:
         return
-    paths = _numbered_in_use(repair, [*inputs, html, save_case])
+    paths = _numbered_in_use(repair, [*inputs, html, proof, save_case])
     try:
         require_apart(inputs, [("--html", html), *cases, *(("--repair", path) for path in paths)])
         for path in paths:
@@ -286,3 +303,16 @@ def _with_repair(result: "svmcheck.Result", path: Path | None) -> "svmcheck.Resu
         part.save_case(destination)
     where = f"{paths[0]} to {paths[-1]}, in the order of the parts" if repair.parts else path
     return replace(result, notes=(*result.notes, f"{repair} Saved as {where}."))
+
+
+def _with_proof(result: "svmcheck.Result", path: Path | None) -> "svmcheck.Result":
+    """The same for a proof."""
+    from svmcheck.auditing.result import has_case
+
+    if path is None:
+        return result
+    note = "No proof was saved, since the model could not be matched to its data."
+    if has_case(result):
+        result.save_proof(path)
+        note = f"The proof is saved as {path}. Check it with svmcheck verify."
+    return replace(result, notes=(*result.notes, note))

@@ -15,10 +15,10 @@ def report(
     html: Html = None,
 ) -> None:
     """Show a saved result again. The exit code is that of the run which made it."""
-    from svmcheck.report.saved import load_result, page_of, terminal_view_of, verdict_of
+    from svmcheck.report.saved import page_of, read_record, terminal_view_of, verdict_of
 
     require_apart([result], [("--html", html)])
-    record = load_result(result)
+    record = read_record(result)
 
     def page() -> str:
         try:

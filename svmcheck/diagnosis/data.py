@@ -13,7 +13,7 @@ from svmcheck.arithmetic.spectrum import Spectrum
 from svmcheck.diagnosis.hypotheses import DerivedKernel, Diagnosis, Hypothesis, Variant
 from svmcheck.diagnosis.tester import HypothesisTester
 from svmcheck.diagnosis.tolerances import BEYOND_ROUNDING, SMALL_WORK
-from svmcheck.judge.kkt import Multipliers
+from svmcheck.judge.kkt import KKT
 from svmcheck.limits import SPECTRUM_ROWS
 from svmcheck.model.arrays import Matrix, Vector, dense, squared_lengths
 from svmcheck.model.kernel import Kernel, kernel_matrix
@@ -143,7 +143,7 @@ def float32(tester: HypothesisTester) -> Iterator[Hypothesis]:
 
 def _multipliers_alone(tester: HypothesisTester) -> Variant | None:
     """α and b, provided that a given w says nothing else."""
-    rule = tester.judgement.multipliers
+    rule = tester.decision.kkt
     if rule is None or tester.stated.alpha is None:
         return None
     contradicted = rule.stationarity is not None and rule.stationarity.status == "fail"
@@ -165,7 +165,7 @@ def _solved_in_float32(tester: HypothesisTester) -> Variant | None:
     rounded = Form(stated.on(X=K, kernel=Kernel("precomputed")).problem)
     vars(rounded).update(spectrum=Spectrum())  # only its KKT conditions are asked about
     found = float_optimum(float_space(rounded))
-    if found is None or Multipliers(found, tester.tol).verdict != "pass":
+    if found is None or KKT(found, tester.tol).verdict != "pass":
         return None
     return Variant(stated.problem, None, None, found.f.coef, found.f.b)
 

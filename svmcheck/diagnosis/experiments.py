@@ -2,16 +2,26 @@
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.spectrum import Spectrum
+from svmcheck.bounds.candidate import Candidate
 from svmcheck.diagnosis import data, formulation, kernels, parameters, repairs, symptoms
 from svmcheck.diagnosis.hypotheses import Diagnosis, Hypothesis
+from svmcheck.diagnosis.outputs import of_labels
 from svmcheck.diagnosis.tester import HypothesisTester
 from svmcheck.diagnosis.tolerances import GAIN
-from svmcheck.judge.verdict import Judgement
+from svmcheck.judge.decision import Decision
+from svmcheck.judge.rule import Terms, decide
+from svmcheck.model.arrays import Rows
+from svmcheck.model.problem import changed
+from svmcheck.model.solution import Solution, has_coefficients, samples_of
+from svmcheck.solvers import proposals
 
 Experiment: TypeAlias = Callable[[HypothesisTester], Iterator[Hypothesis]]
 
@@ -71,27 +81,65 @@ class _Confirmed(NamedTuple):
     diagnosis: Diagnosis
 
 
+@np.errstate(all="ignore")
 def diagnose(
-    judgement: Judgement, tol: float, causes: Collection[str] | None, *, b_given: bool
+    decision: Decision,
+    solution: Solution,
+    causes: Collection[str] | None = None,
+    rows: Rows | None = None,
 ) -> Diagnosis | None:
-    """The cause of a failure, among those asked for, or None. None asks for all."""
-    if causes is not None and not causes:
+    """The cause of a failure, among those asked for, or None. None asks for all.
+
+    `rows` are those that the problem has of the user's X, if not all.
+    """
+    if decision.verdict != "fail" or (causes is not None and not causes):
         return None
-    tester = HypothesisTester(judgement, tol, b_given=b_given)
+    if (found := _cause(decision, solution, causes, rows)) is None:
+        return None
+    return found if causes is None or found.cause in causes else None
+
+
+def _cause(
+    decision: Decision, solution: Solution, causes: Collection[str] | None, rows: Rows | None
+) -> Diagnosis | None:
+    form, best, labels = decision.form, decision.certificate, samples_of(solution)[1]
+    if labels is not None and decision.reason in ("labels", "labels_alone"):
+        right = None if best is None else best.candidate
+        right = (decision.candidate or right) if decision.own_verdict == "pass" else right
+        return None if right is None else of_labels(right, labels, decision.tol)
+    if decision.own_verdict != "fail" or decision.candidate is None:
+        return None
+    if best is not None and form.homogeneous and best.is_zero:
+        return symptoms.zero_optimum(form)
+    if form.mass and decision.reason != "multipliers":
+        decision = _without_nu(decision.candidate, decision.tol)
+        if decision.verdict != "fail":
+            return symptoms.other_nu(decision, form)
+    numbers = form.origin if rows is None else rows[form.origin]
+    b_given = solution.b is not None or not has_coefficients(solution)  # scores include b
+    return _by_experiment(HypothesisTester(decision, numbers, b_given=b_given), causes)
+
+
+def _without_nu(model: Candidate, tol: float) -> Decision:
+    """The decision on the C or ε form that a ν model amounts to."""
+    space = float_space(Form(changed(model.form.problem, nu=None)))
+    return decide(replace(model, space=space), Terms(tol, proposals))
+
+
+def _by_experiment(tester: HypothesisTester, causes: Collection[str] | None) -> Diagnosis | None:
     confirmed: list[_Confirmed] = []
     kind = tester.form.problem.kind
-    with np.errstate(all="ignore"):
-        for cause, experiment in _EXPERIMENTS:
-            if (causes is None or cause in causes) and kind in _KINDS.get(experiment, (kind,)):
-                with suppress(*_OUT_OF_RANGE):
-                    confirmed.extend(_confirmed(tester, experiment))
-        if confirmed:
-            rivals = [item for item in confirmed if item.miss <= tester.rival_miss]
-            return _simplest(rivals, tester.form.spectrum)
-        for cause, symptom in _SYMPTOMS:
+    for cause, experiment in _EXPERIMENTS:
+        if (causes is None or cause in causes) and kind in _KINDS.get(experiment, (kind,)):
             with suppress(*_OUT_OF_RANGE):
-                if (causes is None or cause in causes) and (found := symptom(tester)):
-                    return found
+                confirmed.extend(_confirmed(tester, experiment))
+    if confirmed:
+        rivals = [item for item in confirmed if item.miss <= tester.rival_miss]
+        return _simplest(rivals, tester.form.spectrum)
+    for cause, symptom in _SYMPTOMS:
+        with suppress(*_OUT_OF_RANGE):
+            if (causes is None or cause in causes) and (found := symptom(tester)):
+                return found
     return None
 
 

@@ -27,6 +27,7 @@ CAUSES = (
     "equality_violated",
     "low_precision",
     "indefinite_kernel",
+    "zero_optimum",
     "not_converged",
     "unexplained",
 )

@@ -7,11 +7,11 @@ import numpy as np
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.rounding import largest
 from svmcheck.bounds.candidate import Candidate
-from svmcheck.judge.kkt import Multipliers
+from svmcheck.judge.kkt import KKT
 from svmcheck.model.arrays import Vector
 
 
-def kkt_miss(rule: Multipliers) -> float:
+def kkt_miss(rule: KKT) -> float:
     """The largest of the residuals that `tol` bounds, each in its own unit."""
     parts = (rule.primal, rule.dual, rule.stationarity, rule.intercept, rule.slackness)
     return largest(np.array([part.value * rule.tol / part.tolerance for part in parts if part]))
@@ -30,7 +30,7 @@ def score_miss(candidate: Candidate, optimum: Candidate, least_size: float = 0.0
         return 1.0
     shift = float(apart.mean())
     if candidate.form.free:
-        shift -= float(np.clip(shift, *optimum.objective.best_shifts(tie=optimum.form.tie)))
+        shift -= float(np.clip(shift, *optimum.best_shifts))
     return math.hypot(float(apart.std()) / size, shift / max(size, optimum.unit))
 
 

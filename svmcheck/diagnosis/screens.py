@@ -16,8 +16,7 @@ from svmcheck.bounds.candidate import Candidate
 from svmcheck.diagnosis.hypotheses import Variant
 from svmcheck.diagnosis.misses import outside_box
 from svmcheck.diagnosis.tolerances import SCREEN_ROWS
-from svmcheck.judge.nearby import allowed
-from svmcheck.judge.violations import violations_of
+from svmcheck.judge.nearby import allowed, violations_of
 from svmcheck.model.arrays import Mask, Rows, Vector, dense
 from svmcheck.model.kernel import kernel_matrix
 

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from svmcheck.arithmetic.form import Form
 from svmcheck.bounds.certificate import constant_bound
 from svmcheck.diagnosis.hypotheses import Diagnosis
 from svmcheck.diagnosis.misses import active_scores, dual_curvature, outside_box
 from svmcheck.diagnosis.screens import RowScreen
 from svmcheck.diagnosis.tester import HypothesisTester
 from svmcheck.diagnosis.tolerances import ALIGNED, BEYOND_ROUNDING
-from svmcheck.judge.kkt import Multipliers
+from svmcheck.judge.decision import Decision
+from svmcheck.judge.kkt import KKT
 from svmcheck.tolerances import ABSOLUTE_STOP
 from svmcheck.wording import count, number, percent
 
@@ -20,6 +22,36 @@ _CARRY_ON = (
     "it is slow. If that changes nothing, look at its stopping test, and make sure that C, the "
     "kernel, the weights and the data are those of training."
 )
+
+
+def zero_optimum(form: Form) -> Diagnosis:
+    """What a solver leaves of w* = 0 is its own error, whatever its tolerance."""
+    if form.classifies:
+        clause = (
+            f"ν = {number(form.problem.nu or 0.0)} is too small for classes that overlap this "
+            "much: the optimum is w = 0, with no margin, and the model is only its solver's error"
+        )
+        remedy = f"Raise ν, up to {number(form.largest_nu)}, or use a more flexible kernel."
+        return Diagnosis("zero_optimum", clause, remedy)
+    clause = (
+        "the rows surround the origin of feature space, so the optimum is f = 0, and the model is "
+        "only its solver's error"
+    )
+    return Diagnosis("zero_optimum", clause, "Use the rbf kernel, or do not centre the features.")
+
+
+def other_nu(decision: Decision, stated: Form) -> Diagnosis | None:
+    """For a ν model that is the optimum of the C or ε form which it amounts to."""
+    best = decision.certificate
+    alpha = None if best is None else (decision.kkt or best).candidate.alpha
+    if decision.verdict != "pass" or alpha is None:
+        return None
+    nu = stated.problem.nu or 0.0
+    own = number(nu * float(np.abs(stated.folded(alpha)).sum()) / stated.mass)
+    clause = f"this is the optimum for ν = {own}, not {number(nu)}"
+    return Diagnosis(
+        "wrong_C", clause, f"Make sure that ν reaches the solver, or state nu = {own}."
+    )
 
 
 def box(tester: HypothesisTester) -> Diagnosis | None:
@@ -32,7 +64,8 @@ def box(tester: HypothesisTester) -> Diagnosis | None:
     limit = "below 0" if alpha[row] < 0 else f"above its cap of {number(upper[row], 4)}"
     return Diagnosis(
         "box_violated",
-        f"α is outside its box on {rows}: row {row} has {number(alpha[row], 4)}, {limit}",
+        f"α is outside its box on {rows}: row {tester.numbers[row]} has "
+        f"{number(alpha[row], 4)}, {limit}",
         "Keep every αᵢ between 0 and its own cap, which for the hinge is C·weightᵢ.",
     )
 
@@ -57,7 +90,7 @@ def equality(tester: HypothesisTester) -> Diagnosis | None:
 
 def _breaches(tester: HypothesisTester) -> tuple[bool, bool]:
     """Whether the box, and the equality, is broken beyond rounding and by enough to fail."""
-    rule, alpha = tester.judgement.multipliers, tester.failed.alpha
+    rule, alpha = tester.decision.kkt, tester.failed.alpha
     if rule is None or alpha is None or rule.dual.status != "fail":
         return False, False
     outside = float(outside_box(tester.form, alpha).sum())
@@ -70,9 +103,15 @@ def _breaches(tester: HypothesisTester) -> tuple[bool, bool]:
 
 def convergence(tester: HypothesisTester) -> Diagnosis | None:
     """Evidence, not proof: the optimum of a problem that was not tried can look the same."""
-    rule = tester.judgement.multipliers
-    if tester.judgement.reason == "inseparable":
+    rule = tester.decision.kkt
+    if tester.decision.reason == "inseparable":
         return None
+    if rule is not None and rule.verdict == "pass":
+        flat = (
+            "the multipliers meet the optimality conditions as closely as LIBSVM asks, but the "
+            "optimum's scores vary so little that this is not close enough"
+        )
+        return Diagnosis("not_converged", flat, "Train with a tighter tolerance.")
     by_w = rule is None or tester.stated.alpha is None
     clause = _primal_progress(tester) if rule is None or by_w else _dual_progress(tester, rule)
     if clause is None:
@@ -82,14 +121,14 @@ def convergence(tester: HypothesisTester) -> Diagnosis | None:
     )
 
 
-def _dual_progress(tester: HypothesisTester, rule: Multipliers) -> str | None:
+def _dual_progress(tester: HypothesisTester, rule: KKT) -> str | None:
     """An ascent from α = 0 keeps α feasible and the dual objective positive."""
     form, failed, alpha = tester.form, tester.failed, np.asarray(tester.stated.alpha)
     if rule.stationarity is not None and rule.stationarity.status == "fail":
         return None
     if not alpha.any():
         return "every multiplier is still 0"
-    if rule.dual.status != "pass" or tester.judgement.alpha_alone is not None:
+    if rule.dual.status != "pass" or tester.decision.alpha_alone is not None:
         return None
     curvature = dual_curvature(failed, failed.scores.nominal_norm2)
     if not (form.total or form.target @ alpha > curvature / 2):
@@ -105,7 +144,7 @@ def _dual_progress(tester: HypothesisTester, rule: Multipliers) -> str | None:
 
 def _primal_progress(tester: HypothesisTester) -> str | None:
     """A descent from w = 0 soon beats every constant, and turns towards the optimum."""
-    if tester.reference is None or tester.judgement.own is None:
+    if tester.reference is None or tester.decision.certificate is None:
         return None
     failed, P = tester.failed, tester.failed.objective
     correlation = float(np.corrcoef(active_scores(failed), active_scores(tester.reference))[0, 1])

@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from svmcheck.arithmetic.kernel_space import KernelSpace, float_space
 from svmcheck.arithmetic.space import Function, Space
 from svmcheck.arithmetic.spectrum import Spectrum
 from svmcheck.bounds.candidate import Candidate
+from svmcheck.bounds.proposal import Proposal
 from svmcheck.diagnosis import tolerances
 from svmcheck.diagnosis.hypotheses import DerivedKernel, Hypothesis, Variant
 from svmcheck.diagnosis.misses import active_scores, kkt_miss, score_miss
@@ -22,8 +24,9 @@ from svmcheck.diagnosis.screens import (
     sampled_scores,
     telling_rows,
 )
-from svmcheck.judge.kkt import Multipliers
-from svmcheck.judge.verdict import Judgement, judge
+from svmcheck.judge.decision import Decision
+from svmcheck.judge.kkt import KKT
+from svmcheck.judge.rule import Terms, decide
 from svmcheck.model.arrays import Rows
 from svmcheck.model.problem import Problem
 
@@ -31,12 +34,14 @@ from svmcheck.model.problem import Problem
 class HypothesisTester:
     """A failed model, and the means to try it on other problems."""
 
-    def __init__(self, judgement: Judgement, tol: float, *, b_given: bool) -> None:
-        self.judgement, self.tol = judgement, tol
-        self.failed, self.form = judgement.candidate, judgement.candidate.form
+    def __init__(self, decision: Decision, numbers: Rows, *, b_given: bool) -> None:
+        """`numbers` has the user's row for each row of the form."""
+        assert decision.candidate is not None
+        self.decision, self.tol, self.numbers = decision, (tol := decision.tol), numbers
+        self.failed, self.form = decision.candidate, decision.candidate.form
         f, self.unit = self.failed.f, self.failed.unit
         self.band = tol * self.unit
-        blurred = judgement.multipliers and judgement.multipliers.verdict == "inconclusive"
+        blurred = decision.kkt and decision.kkt.verdict == "inconclusive"
         alpha = None if blurred and f.w is not None else self.failed.alpha
         w = self.failed.scores.w if alpha is None and f.w is None else f.w
         expansion = f.coef if alpha is None and w is None else None
@@ -49,7 +54,7 @@ class HypothesisTester:
     @cached_property
     def reference(self) -> Candidate | None:
         """The optimum of the stated problem, if the verdict found it."""
-        best = self.judgement.best
+        best = self.decision.certificate
         if best is None or best.candidate.alpha is None:
             return None
         return best.candidate if best.relative_gap <= self.tol else None
@@ -58,8 +63,8 @@ class HypothesisTester:
     def miss(self) -> float:
         """How far the model is from solving the stated problem."""
         if self.stated.alpha is not None:
-            assert self.judgement.multipliers is not None
-            return max(kkt_miss(self.judgement.multipliers), self.tol)
+            assert self.decision.kkt is not None
+            return max(kkt_miss(self.decision.kkt), self.tol)
         if self.reference is None:
             return 1.0
         size = self._least_size(self.reference)
@@ -133,7 +138,7 @@ class HypothesisTester:
             return found
         b = space.form.bias * imbalance
         if variant.alpha is None or space.form.free:
-            b = sum(found.objective.best_shifts(tie=space.form.tie)) / 2
+            b = sum(found.best_shifts) / 2
         return replace(found, f=replace(found.f, b=b))
 
     def optimum(self, problem: Problem) -> Candidate | None:
@@ -163,17 +168,23 @@ class HypothesisTester:
         violation = RowScreen(form, variant, self.rows, self.tol).violation(scores) / self.unit
         if not (violation <= tolerances.SCREEN_SLACK * limit and self.spend()):
             return None
-        rule = Multipliers(self.candidate(variant), self.tol)
+        rule = KKT(self.candidate(variant), self.tol)
         if rule.verdict != "pass" or not (miss := kkt_miss(rule)) <= limit:
             return None
         if not self._same_features(variant.problem) and not rule.candidate.spread > self.band:
             return None  # with nearly constant scores, too many α are optimal
         if self.form.spectrum.psd and not rule.candidate.form.spectrum.psd:
             return None
-        if not rule.flat:
+        if miss <= math.sqrt(self.tol) * rule.candidate.spread / rule.unit:
             return miss
-        judged = judge(rule.candidate, self.tol, propose=lambda _: self._cheap_optimum(variant))
-        return miss if judged.verdict == "pass" else None
+        return miss if self._passes(rule.candidate, self._cheap_optimum(variant)) else None
+
+    def _passes(self, candidate: Candidate, optimum: Candidate | None) -> bool:
+        def propose(*_: object, **__: object) -> Iterator[Proposal]:
+            if optimum is not None:
+                yield Proposal(np.asarray(optimum.alpha), optimum.f.w, optimum.f.witness)
+
+        return decide(candidate, Terms(self.tol, propose)).verdict == "pass"
 
     def _cheap_optimum(self, variant: Variant) -> Candidate | None:
         """Solve the variant only if the verdict could afford to solve the stated problem."""
@@ -190,8 +201,7 @@ class HypothesisTester:
             return None
         if not (miss := score_miss(candidate, optimum, self._least_size(optimum))) <= limit:
             return None
-        passed = judge(candidate, self.tol, propose=lambda _: optimum).verdict == "pass"
-        return miss if passed else None
+        return miss if self._passes(candidate, optimum) else None
 
     def _least_size(self, optimum: Candidate) -> float:
         """The floor on the scale of `score_miss`: the margin, if the stated optimum is constant.

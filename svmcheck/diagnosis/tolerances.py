@@ -1,15 +1,15 @@
 """The thresholds and budgets of the diagnosis. None of them can change a verdict."""
 
-from svmcheck.tolerances import FLOAT32_ROUNDOFF
+from svmcheck.tolerances import FLOAT32_ROUNDOFF, MUCH_NEARER
 
 # Telling a cause from a coincidence.
 
-GAIN = 4.0
+GAIN = MUCH_NEARER
 """The factor by which a hypothesis must shrink the miss, times itself for each fitted number.
 
-Passing is not enough: a model that misses by 1.2·tol passes many neighbouring problems. If a
-stray error has two degrees of freedom, it lands this near a given point once in GAIN² times, and
-equally often within 1/GAIN² of a curve. Sound solvers stop at tol/10, so a fixed hypothesis is
+Passing is not enough: a model that misses by 1.2·tol passes many neighbouring problems. A stray
+error lands this near a given point once in GAIN² times, and equally often within 1/GAIN² of a
+curve. Sound solvers stop at tol/10, so a fixed hypothesis is
 confirmed for any failure of theirs, and a fitted one from 1.6·tol.
 """
 

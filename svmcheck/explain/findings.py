@@ -1,18 +1,22 @@
 """One finding for each claim, in words."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from svmcheck.arithmetic.spectrum import Spectrum
-from svmcheck.auditing.result import Finding, Status
+from svmcheck.bounds.candidate import Candidate
+from svmcheck.bounds.certificate import Certificate, primal_bound
 from svmcheck.diagnosis.misses import outside_box
-from svmcheck.explain.grading import grade
-from svmcheck.judge.classifier import Classifier
-from svmcheck.judge.kkt import Multipliers
-from svmcheck.judge.residual import Residual
-from svmcheck.judge.verdict import Judgement
-from svmcheck.wording import count, number, percent
+from svmcheck.judge.decision import Decision
+from svmcheck.judge.forward import Forward
+from svmcheck.judge.kkt import KKT
+from svmcheck.judge.residual import Residual, residual
+from svmcheck.model.arrays import Rows
+from svmcheck.records.audit import Finding, Status
+from svmcheck.tolerances import ABSOLUTE_STOP, GAP_PER_TOL
+from svmcheck.wording import at_most, count, number, percent
 
 CLAIMS = (
     "primal-feasibility",
@@ -26,125 +30,202 @@ CLAIMS = (
 )
 
 
-def findings_of(judgement: Judgement) -> tuple[Finding, ...]:
-    spectrum = judgement.candidate.form.spectrum
-    found = [_psd(spectrum)]
-    if judgement.multipliers is not None:
-        found += _of_multipliers(judgement, judgement.multipliers)
-    if judgement.classifier is not None and judgement.judged_by_w:
-        found += _of_classifier(judgement.classifier)
-    if judgement.reason == "inseparable":
-        found.append(_inseparable(judgement))
-    if judgement.reason == "absolute_stop":
-        found = [replace(f, status="inconclusive") if f.status == "fail" else f for f in found]
-    by_claim = {finding.claim: finding for finding in found}  # a later one replaces an earlier
-    absent = (
-        "No multipliers were given."
-        if spectrum.psd
-        else "There is no proven optimum to compare with."
-    )
-    return tuple(
-        by_claim.get(claim) or unmeasured(claim, "not_applicable", absent) for claim in CLAIMS
-    )
+_NEAR_MISS = 3
+_GROSS_MISS = 1000
+
+
+def findings_of(decision: Decision, numbers: Rows) -> list[Finding]:
+    """On the function itself. `numbers` has the user's row for each row of the form.
+
+    A later finding replaces an earlier one of its claim.
+    """
+    kkt, forward = decision.kkt, decision.forward
+    found = [unmeasured(claim, "not_applicable", _absence(decision)) for claim in CLAIMS]
+    if decision.reason not in ("not_finite", "wrong_data"):
+        found.append(_psd(decision.form.spectrum))
+    if kkt is not None:
+        found += _of_multipliers(decision, kkt, numbers)
+    if forward is not None and decision.by_distance:
+        if decision.candidate is not None and (kkt is None or kkt.verdict != "pass"):
+            found += _of_function(decision, decision.candidate, forward)
+        found.append(_distance(forward))
+    if decision.form.problem.nu is not None and decision.candidate is not None:
+        found.append(_nu_property(decision, decision.candidate))
+    if decision.overlap is not None:
+        sentence = "No function meets the hard margin: the classes provably overlap."
+        found.append(replace(_last(found, "primal-feasibility"), status="fail", sentence=sentence))
+    return found
 
 
 def unmeasured(claim: str, status: Status, sentence: str) -> Finding:
     return Finding(claim, status, None, None, (), sentence)
 
 
-def _finding(claim: str, residual: Residual, fact: str, *, graded: bool = True) -> Finding:
-    ending = {
-        "pass": ".",
-        "fail": f": {grade(residual)}." if graded else ".",
-        "inconclusive": ". That does not decide it.",
-    }[residual.status]
-    return Finding(
-        claim, residual.status, residual.value, residual.tolerance, residual.rows, fact + ending
+def grade(residual: Residual) -> str:
+    """In words: 1.2 times the tolerance and 1e7 times must not read alike."""
+    ratio = residual.value / residual.tolerance
+    if not math.isfinite(ratio):
+        return "a gross miss, beyond any tolerance"
+    size = "near" if ratio < _NEAR_MISS else "clear" if ratio < _GROSS_MISS else "gross"
+    return f"a {size} miss, {number(ratio, 2 if ratio >= 2 else 3)} times the tolerance"
+
+
+def measured(claim: str, found: Residual, sentence: str) -> Finding:
+    return Finding(claim, found.status, found.value, found.tolerance, found.rows, sentence)
+
+
+def _finding(claim: str, found: Residual, fact: str, *, graded: bool = True) -> Finding:
+    if found.status == "fail" and graded:
+        fact += f": {grade(found)}"
+    return measured(
+        claim, found, fact + ". That does not decide it" * (found.status == "inconclusive") + "."
     )
 
 
-def _of_multipliers(judgement: Judgement, rule: Multipliers) -> list[Finding]:
-    backward = rule.backward
+def _remark(claim: str, decision: Decision, found: Residual, fact: str) -> Finding:
+    """A measurement that decides nothing. Where it is large, it fails only beside a failure."""
+    if found.status == "pass" or (found.status == "fail" and decision.own_verdict == "fail"):
+        return _finding(claim, found, fact)
+    sentence = f"{fact}. The verdict does not rest on that."
+    return replace(measured(claim, found, sentence), status="not_applicable")
+
+
+def _last(findings: list[Finding], claim: str) -> Finding:
+    return next(finding for finding in reversed(findings) if finding.claim == claim)
+
+
+def _absence(decision: Decision) -> str:
+    return {
+        "not_finite": "The solution is not finite.",
+        "wrong_data": "It needs the training data.",
+        "nu_too_large": "The problem has no solution.",
+        "labels_alone": "Labels show neither the scale of f, nor the margins or the multipliers.",
+        "convexity": "There is no proven optimum to compare with.",
+    }.get(decision.reason, "No multipliers were given.")
+
+
+def _of_multipliers(decision: Decision, kkt: KKT, numbers: Rows) -> list[Finding]:
     rebuilt = (
         f"Rebuilding w from the rows that the margins mark as support vectors changes α by "
-        f"{percent(backward.change)} and f by up to {number(backward.movement, 2)}"
+        f"{percent(kkt.movement.change)} and f by up to {number(kkt.movement.distance, 2)}"
     )
     found = [
-        _primal_feasibility(rule),
-        _finding("dual-feasibility", rule.dual, _dual_feasibility(rule)),
-        _stationarity(rule),
-        _finding("complementary-slackness", rule.slackness, _slackness(rule)),
+        _finding("primal-feasibility", kkt.primal, _primal_feasibility(kkt.candidate)),
+        _finding("dual-feasibility", kkt.dual, _dual_feasibility(kkt)),
+        _stationarity(kkt),
+        _finding("complementary-slackness", kkt.slackness, _slackness(kkt, numbers)),
         # Snapping α to a bound magnifies a miss by C, so its size is no grade.
-        _finding("support-vectors", rule.rebuilt, rebuilt, graded=False),
-        _finding("intercept-recovery", rule.intercept, _intercept(rule)),
+        _finding("support-vectors", kkt.rebuilt, rebuilt, graded=False),
+        _finding("intercept-recovery", kkt.intercept, _intercept(kkt.candidate, kkt.band)),
     ]
-    if (gap := judgement.gap) is not None:
-        fact = f"The dual value is {percent(gap.value)} below the primal{_stretched(rule)}"
-        found.append(_finding("strong-duality", gap, fact))
+    if decision.backward is not None and decision.certificate is not None:
+        own = decision.backward.certificate
+        gap = 0.0 if own.is_zero else own.gap_to(own.primal)
+        fact = f"The dual value is {percent(gap)} below the primal{_stretched(kkt.candidate)}"
+        gaps = residual(gap, gap, gap, GAP_PER_TOL * kkt.tol)
+        found.append(_remark("strong-duality", decision, gaps, fact))
     return found
 
 
-def _of_classifier(rule: Classifier) -> list[Finding]:
-    b = number(rule.candidate.f.b)
-    if rule.candidate.form.problem.intercept == "none":
-        intercept = f"b is {b}, and the problem fixes it at 0"
-    else:
-        intercept = f"Moving b from {b} by more than tol could save {percent(rule.intercept.value)}"
-    distance = f"w is up to {percent(rule.distance.value)} of its length from the optimal Σαyx"
-    if not rule.candidate.form.classifies:
-        distance = (
-            f"w, or f on the rows, is up to {percent(rule.distance.value)} from the optimal one"
-        )
-    excess = f"The objective is {percent(rule.excess.value)} above the optimum{_stretched(rule)}"
-    if rule.excess.value == np.inf:
-        excess = "No small stretch of f makes its objective finite"
-    if rule.distance.value == np.inf:
-        distance = "w cannot be shown to be near the optimal Σαyx"
-    if rule.distance.status == "inconclusive" and rule.agreement.reordered:
-        distance += ", but it ranks the rows quite differently"
-    if rule.distance.status == "inconclusive" and rule.agreement.displaced:
-        distance += ", but its predictions are all shifted"
-    if rule.loose_intercept and rule.intercept.status == "inconclusive":
-        intercept = f"b is {b}, far from the best for this w, though the objective hardly shows it"
-    if rule.constant == "pass":
-        distance = excess = (
-            "The optimum is as good as constant, and f is within tol of that constant"
-        )
+def _of_function(decision: Decision, candidate: Candidate, forward: Forward) -> list[Finding]:
+    """The claims that need no multipliers. Of these only the clause on w bears on the verdict."""
+    band, r = math.sqrt(decision.tol) * candidate.unit, candidate.shortfall
+    broken, shift = float(r.max()) * candidate.form.hard, abs(candidate.intercept_shift)
+    margins = residual(max(broken, 0.0), broken, broken, band, r * candidate.form.hard)
+    intercept = residual(shift, shift, shift, band)
     return [
-        _primal_feasibility(rule),
-        _finding("stationarity", rule.distance, distance),
-        _finding("intercept-recovery", rule.intercept, intercept),
-        _finding("strong-duality", rule.excess, excess),
+        _remark("primal-feasibility", decision, margins, _primal_feasibility(candidate)),
+        _remark("intercept-recovery", decision, intercept, _intercept(candidate, band)),
+        _excess(decision, candidate, forward.certificate),
+        *([_finding("stationarity", *turn)] if (turn := w_distance(forward)) else []),
     ]
 
 
-def _stretched(rule: Multipliers | Classifier) -> str:
-    return ", once f is stretched by up to tol" * rule.candidate.form.classifies
+def _excess(decision: Decision, candidate: Candidate, best: Certificate) -> Finding:
+    above = 0.0 if best.is_zero else max(primal_bound(candidate).value - best.high, 0.0)
+    share = above / best.size.high if best.size.high else 0.0
+    fact = f"The objective is {percent(share)} above the optimum{_stretched(candidate)}"
+    if not share < math.inf:
+        fact = "No stretch of f makes its objective finite"
+    return _remark("strong-duality", decision, residual(share, share, share, decision.tol), fact)
 
 
-def _primal_feasibility(rule: Multipliers | Classifier) -> Finding:
-    candidate = rule.candidate
+def w_distance(forward: Forward) -> tuple[Residual, str] | None:
+    """The clause on w, as a share of ‖w*‖, if that clause was measured."""
+    if forward.optima is None or (clause := forward.on_w) is None:
+        return None
+    found, root = clause.residual, math.sqrt(forward.tol)
+    share = found.value * root / found.tolerance if found.tolerance else math.inf
+    fact = f"w is {percent(share)} of the optimal w's length away from it"
+    if found.status == "pass":
+        fact = f"w is within {at_most(100 * share)}% of the optimal w"
+    if not forward.optima.norm.low:
+        fact = f"w is {number(found.value, 2)} from the optimal w, which may be 0"
+    return Residual(share, root, found.status), fact
+
+
+def score_distance(forward: Forward) -> str:
+    """The clause on the training rows."""
+    found, optimum = forward.clauses[0].residual, "the optimum's"
+    if forward.vanishes or forward.constant:
+        optimum += ", which is 0" if forward.vanishes else ", which is constant"
+    relative = " (relatively, beyond ±1)" * forward.certificate.candidate.form.classifies
+    if found.status == "pass":
+        within = at_most(found.value)
+        return f"on every training row the score is within {within} of {optimum}{relative}"
+    return f"a training row's score is {number(found.value, 2)} from {optimum}"
+
+
+def _distance(forward: Forward) -> Finding:
+    found = forward.clauses[0].residual
+    if math.isnan(found.value):
+        return unmeasured("distance", "inconclusive", "The optimum could not be enclosed.")
+    facts = [(found, score_distance(forward)), *filter(None, [w_distance(forward)])]
+    if forward.samples is not None and (last := forward.clauses[-1].residual).status != "pass":
+        facts.append((last, f"a sampled score is {number(last.value, 2)} from such a function's"))
+    found, fact = next((item for item in facts if item[0].status == forward.verdict), facts[0])
+    fact = fact if fact.startswith("w ") else fact[0].upper() + fact[1:]
+    return _finding("distance", replace(found, status=forward.verdict), fact)
+
+
+def _nu_property(decision: Decision, candidate: Candidate) -> Finding:
+    """At an optimum, the share of margin errors ≤ ν ≤ the share of support vectors."""
+    form, kkt, nu, tol = candidate.form, decision.kkt, candidate.form.problem.nu or 1, decision.tol
+    whole, closed = float(form.cost[: len(form.problem.y)].sum()), form.problem.epsilon == 0
+    band = (math.sqrt(tol) if kkt is None else tol) * candidate.unit
+    band = max(band, ABSOLUTE_STOP * (not form.classifies))
+    supports = candidate.shortfall >= -band if kkt is None else kkt.cleaned > 0
+    errors, support = (
+        form.cost[rows].sum() / whole for rows in (candidate.shortfall > band, supports)
+    )
+    miss = max(errors / nu - 1, 0.0 if closed else 1 - support / nu, 0.0)
+    fact = (
+        f"ν = {number(nu)} must lie between the share of margin errors, {percent(errors, 3)}, and "
+        f"that of support vectors, {percent(min(support, 1), 3)}"
+    )
+    if kkt is not None:
+        total = float(np.abs(form.folded(np.asarray(candidate.alpha))).sum()) / whole
+        fact += f". Σα/ΣC is {number(total)}{', which may be less since ε = 0' * closed}"
+        miss = max(miss, total / nu - 1, 0.0 if closed else 1 - total / nu)
+    return _remark("nu-property", decision, residual(miss, miss, miss, tol), fact)
+
+
+def _stretched(candidate: Candidate) -> str:
+    return ", once f is stretched a little" * (
+        candidate.form.classifies and not candidate.form.mass
+    )
+
+
+def _primal_feasibility(candidate: Candidate) -> str:
     if candidate.form.hard:
         least = float(candidate.margins[candidate.form.active].min())
-        fact = f"The hard margin needs y·f(x) ≥ 1, and the least is {number(least, 6)}"
-    else:
-        total = float(np.maximum(candidate.shortfall, 0).sum())
-        fact = f"Every margin constraint holds with its slack, {number(total)} in all"
-    return _finding("primal-feasibility", rule.primal, fact)
+        return f"The hard margin needs y·f(x) ≥ 1, and the least is {number(least, 6)}"
+    total = float(np.maximum(candidate.shortfall, 0).sum())
+    return f"Every margin constraint holds with its slack, {number(total)} in all"
 
 
-def _inseparable(judgement: Judgement) -> Finding:
-    rule = judgement.multipliers or judgement.classifier
-    sentence = "No function meets the hard margin: the classes provably overlap."
-    if rule is None:
-        return unmeasured("primal-feasibility", "fail", sentence)
-    primal = rule.primal
-    figures = primal.value, primal.tolerance, primal.rows
-    return Finding("primal-feasibility", "fail", *figures, sentence)
-
-
-def _dual_feasibility(rule: Multipliers) -> str:
-    form, alpha = rule.candidate.form, np.asarray(rule.candidate.alpha)
+def _dual_feasibility(kkt: KKT) -> str:
+    form, alpha = kkt.candidate.form, np.asarray(kkt.candidate.alpha)
     box = "0 ≤ α ≤ C" if form.boxed else "α ≥ 0"
     outside = outside_box(form, alpha)
     fact = f"{box} holds"
@@ -153,24 +234,24 @@ def _dual_feasibility(rule: Multipliers) -> str:
         fact = f"{box} is missed on {rows}, by up to {number(float(outside.max()), 2)}"
     if form.total:
         return f"{fact}, and Σα is {number(float(alpha.sum()), 6)}, for {number(form.total, 6)}"
-    return fact + f", and Σαy is {number(rule.candidate.imbalance, 2)}" * form.free
+    return fact + f", and Σαy is {number(kkt.candidate.imbalance, 2)}" * form.free
 
 
-def _stationarity(rule: Multipliers) -> Finding:
-    if rule.stationarity is None:
+def _stationarity(kkt: KKT) -> Finding:
+    if kkt.stationarity is None:
         return unmeasured(
             "stationarity", "not_applicable", "No w was given, so it is Σαyφ(x) by definition."
         )
-    apart, _, norm = rule.w_mismatch
+    apart, _, norm = kkt.w_mismatch
     fact = f"w is {number(apart, 2)} from Σαyx, whose length is {number(norm)}"
-    return _finding("stationarity", rule.stationarity, fact)
+    return _finding("stationarity", kkt.stationarity, fact)
 
 
-def _slackness(rule: Multipliers) -> str:
-    if rule.slackness.status == "pass" or not rule.slackness.rows:
-        return f"Every margin is within {number(rule.slackness.value, 2)} of what its α demands"
-    row, candidate = rule.slackness.rows[0], rule.candidate
-    alpha, margin = float(rule.cleaned[row]), float(candidate.margins[row])
+def _slackness(kkt: KKT, numbers: Rows) -> str:
+    if kkt.slackness.status == "pass" or not kkt.slackness.rows:
+        return f"Every margin is within {number(kkt.slackness.value, 2)} of what its α demands"
+    row, candidate = kkt.slackness.rows[0], kkt.candidate
+    alpha, margin = float(kkt.cleaned[row]), float(candidate.margins[row])
     demanded = float(candidate.form.target[row] - candidate.form.ridge[row] * alpha)
     relation = (
         "at least " if alpha == 0 else "at most " if alpha == candidate.form.upper[row] else ""
@@ -182,22 +263,25 @@ def _slackness(rule: Multipliers) -> str:
         alpha, demanded = side * alpha, side * (epsilon + float(form.ridge[row]) * alpha)
         measure, margin = "residual", side * (float(candidate.shortfall[row]) + epsilon)
     return (
-        f"Row {row} has α = {number(alpha)}, which demands a {measure} of {relation}"
+        f"Row {numbers[row]} has α = {number(alpha)}, which demands a {measure} of {relation}"
         f"{number(demanded)}, but its {measure} is {number(margin, 4)}"
     )
 
 
-def _intercept(rule: Multipliers) -> str:
-    candidate, form = rule.candidate, rule.candidate.form
-    b = candidate.f.b
-    if not form.free:
-        source = "the multipliers give" if form.bias else "the problem fixes it at"
-        return f"b is {number(b, 6)}, and {source} {number(b + rule.intercept_shift, 6)}"
-    low, high = (b + shift for shift in rule.best_shifts)
-    best = f"the best for this w is {number(b + rule.intercept_shift, 6)}"
-    if high - low > rule.band:
-        best = f"any b from {number(low, 6)} to {number(high, 6)} suits this w"
-    return f"b is {number(b, 6)}, and {best}"
+def _intercept(candidate: Candidate, band: float) -> str:
+    form, b = candidate.form, candidate.f.b
+    best = number(b + candidate.intercept_shift, 6)
+    if form.problem.intercept == "none":
+        return f"b is {number(b, 6)}, and the problem fixes it at 0"
+    if not form.free and candidate.alpha is not None:
+        return f"b is {number(b, 6)}, and the multipliers give {best}"
+    low, high = (b + shift for shift in candidate.best_shifts)
+    if high - low > band:
+        return (
+            f"b is {number(b, 6)}, and any b from {number(low, 6)} to {number(high, 6)} suits "
+            "this w"
+        )
+    return f"b is {number(b, 6)}, and the best for this w is {best}"
 
 
 def _psd(spectrum: Spectrum) -> Finding:
@@ -205,16 +289,16 @@ def _psd(spectrum: Spectrum) -> Finding:
         return Finding(
             "psd", "pass", 0.0, 0.0, (), "M is positive semi-definite for this kernel, by theorem."
         )
-    measured = spectrum.negativity, spectrum.rounding, spectrum.rows
+    figures = spectrum.negativity, spectrum.rounding, spectrum.rows
     if spectrum.status == "indefinite":
         smallest = number(spectrum.smallest)
         sentence = f"M has an eigenvalue of {smallest} or less, so the problem is not convex."
-        return Finding("psd", "fail", *measured, sentence)
+        return Finding("psd", "fail", *figures, sentence)
     if not spectrum.psd:
         fact, remedy = spectrum.objection
-        return Finding("psd", "inconclusive", *measured, f"T{fact[1:]}. {remedy}")
+        return Finding("psd", "inconclusive", *figures, f"T{fact[1:]}. {remedy}")
     lifted = f", once its diagonal is raised by {number(spectrum.lift, 2)} of itself"
     sentence = f"M is proven positive semi-definite{lifted * bool(spectrum.lift)}."
     if spectrum.status == "assumed":
         sentence = f"Assumed: it holds on a sample of {count(spectrum.rows_examined, 'row')}."
-    return Finding("psd", "pass", *measured, sentence)
+    return Finding("psd", "pass", *figures, sentence)

@@ -4,35 +4,35 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmcheck.auditing.result import Finding, Result
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.explain.findings import unmeasured
+from svmcheck.judge.decision import Decision
 from svmcheck.limits import WORST_ROWS
 from svmcheck.loo import LeaveOneOut, leave_one_out
 from svmcheck.loo.skips import last_of_class
 from svmcheck.model.arrays import Mask
 from svmcheck.model.errors import InputError
-from svmcheck.model.problem import Problem, form_of
+from svmcheck.model.problem import form_of
+from svmcheck.records.audit import Finding
 from svmcheck.solvers.errors import NotSeparableError, SolverError
 from svmcheck.wording import count
 
 CLAIM = "loo-bound"
 
 
-def loo_bound_finding(problem: Problem, result: Result) -> Finding:
-    """Check errors ≤ #SV, where `result` is the check of a model on this problem.
+def loo_bound_finding(decision: Decision) -> Finding:
+    """Check errors ≤ #SV.
 
     The errors are those of the true optima of the refits. #SV counts the rows to which the model
     gives a margin of at most 1 + tol, at its own b or at any that suits its w, and the last row of
     a class. So counted, the bound holds for the optimum, and a model that breaks it is not that.
     It is false with αᵢ > 0 as the definition.
     """
-    if form_of(problem):
+    if form_of(problem := decision.form.problem):
         return unmeasured(CLAIM, "not_applicable", "The bound is for C-classification.")
-    judgement = result._judgement
-    if judgement is None:
+    if decision.candidate is None:
         return unmeasured(CLAIM, "not_applicable", "The solution is not finite.")
-    if judgement.best is None:
+    if decision.certificate is None:
         return unmeasured(CLAIM, "not_applicable", "There is no proven optimum to refit.")
     try:
         loo = leave_one_out(problem)
@@ -41,19 +41,19 @@ def loo_bound_finding(problem: Problem, result: Result) -> Finding:
     except (InputError, SolverError) as error:
         return unmeasured(CLAIM, "inconclusive", f"The refits could not be made. {error}")
     with np.errstate(all="ignore"):
-        support = _support_vectors(judgement.candidate, result.tol)
-    return _compared(loo, support, result)
+        support = _support_vectors(decision.candidate, decision.tol)
+    return _compared(loo, support, decision)
 
 
 def _support_vectors(candidate: Candidate, tol: float) -> Mask:
     form = candidate.form
-    low, high = candidate.objective.best_shifts(tie=form.tie)
+    low, high = candidate.best_shifts
     harshest = np.minimum(np.where(form.y > 0, low, -high), 0)
     least = candidate.margins + harshest - candidate.error - candidate.scores.drift
     return np.asarray((form.active & ~(least > form.target + tol)) | last_of_class(form))
 
 
-def _compared(loo: LeaveOneOut, support: Mask, result: Result) -> Finding:
+def _compared(loo: LeaveOneOut, support: Mask, decision: Decision) -> Finding:
     vectors, undecided = int(support.sum()), len(loo.undecided_rows)
     errors = "at most " * bool(undecided) + count(loo.errors, "row")
     fact = f"Leave-one-out refits get {errors} wrong, and"
@@ -67,11 +67,13 @@ def _compared(loo: LeaveOneOut, support: Mask, result: Result) -> Finding:
     )
     if loo.errors <= vectors:
         return found
-    if result.verdict == "pass":  # a small backward error need not leave every margin near its own
+    if (
+        decision.verdict == "pass"
+    ):  # a small backward error need not leave every margin near its own
         own = loo.bounds[0].value
         sentence = f"{fact} the optimum has {own:,} on or inside its margins."
         return replace(found, tolerance=own, sentence=sentence)
-    if result.verdict == "fail" and loo.errors - undecided > vectors:
+    if decision.verdict == "fail" and loo.errors - undecided > vectors:
         uncovered = [
             row for row in loo.error_rows if not (support[row] or row in loo.undecided_rows)
         ]

@@ -1,7 +1,4 @@
-"""Measure what a report draws.
-
-Choose the rows that a picture shows.
-"""
+"""Measure what a report draws, on a sample of the rows."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,14 +9,15 @@ import numpy as np
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.rounding import roundoff
-from svmcheck.auditing.result import Result
+from svmcheck.arithmetic.space import Function
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.diagnosis.misses import outside_box
-from svmcheck.judge.kkt import Multipliers
-from svmcheck.judge.verdict import Judgement
-from svmcheck.judge.violations import margin_misses
+from svmcheck.judge.decision import Decision
+from svmcheck.judge.kkt import KKT
+from svmcheck.judge.nearby import margin_misses
 from svmcheck.model.arrays import Dense, Mask, Matrix, Rows, Vector, dense
 from svmcheck.model.errors import InputError
+from svmcheck.records.audit import AuditRecord
 from svmcheck.records.evidence import Eigenvalues, Histogram, Pictures, Plane, Sample
 from svmcheck.records.grid import FAR, grid_over, nodes
 from svmcheck.tolerances import EIGENVALUE_ROUNDINGS
@@ -32,15 +30,15 @@ _BINS_PER_ROOT = 2.5  # of the number of rows
 _BINS = (12, 40)  # the fewest and the most
 _EIGENVALUES = 40  # from each end, and as many between
 _GRID_COLUMNS = 1000  # of a sparse X with two in use; the grid is made dense
-_OPTIMUM_GAP = 1e-6  # a certified gap this small puts w within 0.2% of w*
 
 
-def pictures_of(result: Result, judgement: Judgement) -> Pictures:
-    candidate, rule = judgement.candidate, judgement.multipliers
+def pictures_of(result: AuditRecord, decision: Decision) -> Pictures:
+    candidate, rule = decision.candidate, decision.kkt
+    assert candidate is not None
     form, margins = candidate.form, _margins(candidate)
     # A part has only some rows of X.
-    numbers: Rows = getattr(result, "rows", np.arange(len(form.problem.y)))[form.origin]
-    kkt, optimum = {} if rule is None else _kkt_columns(rule), _optimum(judgement)
+    numbers = form.origin if result.rows is None else result.rows[form.origin]
+    kkt, optimum = {} if rule is None else _kkt_columns(rule), _optimum(decision)
     badness = kkt.get("misses", -margins)
     shown = form.active & _telling_side(form, badness, margins)
     worst = ranked(badness, shown)
@@ -79,7 +77,7 @@ def _telling_side(form: Form, badness: Vector, margins: Vector) -> Mask:
     return np.concatenate([upper, ~upper])
 
 
-def _kkt_columns(rule: Multipliers) -> dict[str, Any]:
+def _kkt_columns(rule: KKT) -> dict[str, Any]:
     """The attributes of a `Sample` that need multipliers, on every row."""
     form, alpha, misses = rule.candidate.form, np.asarray(rule.candidate.alpha), _misses(rule)
     scale = form.cost if form.boxed else np.abs(alpha).max()
@@ -88,29 +86,29 @@ def _kkt_columns(rule: Multipliers) -> dict[str, Any]:
     return {"alpha": alpha, "misses": misses, "offending": offending, "support": rule.cleaned > 0}
 
 
-def _misses(rule: Multipliers) -> Vector:
+def _misses(rule: KKT) -> Vector:
     """The KKT violation of each row, whose largest is the result's ``kkt_violation``."""
     return margin_misses(rule.candidate, rule.cleaned) + 0.0  # no −0 in a table
 
 
-def _listed(result: Result, numbers: Rows, worst: Rows) -> Rows:
+def _listed(result: AuditRecord, numbers: Rows, worst: Rows) -> Rows:
     named = [row for found in result.findings if found.status == "fail" for row in found.worst_rows]
     own = [at for row in named for at in np.flatnonzero(numbers == row)]
     return np.array(list(dict.fromkeys([*worst[:_LISTED_ROWS], *own])), dtype=np.intp)
 
 
-def _optimum(judgement: Judgement) -> Candidate | None:
+def _optimum(decision: Decision) -> Candidate | None:
     """The true optimum, where the check of a model that did not pass has certified it."""
-    best = judgement.best
-    if judgement.verdict == "pass" or best is None or not best.relative_gap <= _OPTIMUM_GAP:
+    forward = decision.forward
+    if decision.verdict == "pass" or forward is None or (optima := forward.optima) is None:
         return None
-    found = best.candidate
-    if not best.radius**2 <= 8 * _OPTIMUM_GAP * best.size.high:
-        return None  # the bounds are tight, but another candidate made them so
-    shift = float(np.clip(0.0, *found.objective.best_shifts(tie=found.form.tie)))
-    if found.f.witness is not None or not shift:
+    found, rho = optima.certificate.candidate, optima.rho
+    if forward.vanishes or not optima.error <= decision.tol * found.unit:
+        return None
+    if rho == 1 and (found.f.witness is not None or not forward.shift):
         return found
-    return replace(found, f=replace(found.f, b=found.f.b + shift))
+    coef, w = (None if part is None else part / rho for part in (found.f.coef, found.f.w))
+    return replace(found, f=Function(coef, w, found.f.b / rho + forward.shift))
 
 
 def _histogram(form: Form, margins: Vector, shown: Mask) -> Histogram:

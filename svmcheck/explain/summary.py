@@ -1,179 +1,203 @@
 """The verdict in words that someone who has forgotten the KKT conditions can act on."""
 
-from svmcheck.arithmetic.spectrum import Spectrum
-from svmcheck.diagnosis import Diagnosis
-from svmcheck.explain.grading import grade
-from svmcheck.judge.kkt import Multipliers
-from svmcheck.judge.residual import Residual
-from svmcheck.judge.verdict import Judgement
-from svmcheck.tolerances import ABSOLUTE_STOP
-from svmcheck.wording import number, percent
+from typing import NamedTuple
 
+from svmcheck.diagnosis import Diagnosis
+from svmcheck.explain.findings import grade, score_distance, w_distance
+from svmcheck.judge.decision import Decision
+from svmcheck.judge.forward import Forward
+from svmcheck.judge.kkt import KKT
+from svmcheck.model.samples import Samples
+from svmcheck.wording import at_most, count, number
+
+NOT_THE_SOLUTION = "This model is not the solution of its problem"
+
+_TIGHTEN = "Train with a tighter tolerance"
+_MORE = "decision_function, or alpha and b, or w and b"
 _RETRAIN = (
     "Make sure that C, the kernel, the weights and the data are those of training; then "
     "standardise the features or tighten the solver's tolerance, and train again."
 )
 
-_INCONCLUSIVE = {
-    "flat": Diagnosis(
-        "unexplained",
-        "the model meets the optimality conditions, but its scores vary so little that an error "
-        "within the tolerance could reorder the rows, and it {nearness}",
-        "Train with a tighter tolerance or a larger C.",
-    ),
-    "turned": Diagnosis(
-        "unexplained",
-        "the model meets the optimality conditions on the training rows, but the small errors of "
-        "its multipliers change w in a way that new rows could see, and it {nearness}",
-        "Centre the features, or train with a tighter tolerance.",
-    ),
-    "loose_intercept": Diagnosis(
-        "unexplained",
-        "the model's objective is near the optimum, but its intercept is far from the best one, "
-        "and it may predict quite differently",
-        "Here the objective hardly depends on b: train with a tighter tolerance or a larger C.",
-    ),
-    "reordered": Diagnosis(
-        "unexplained",
-        "the model's objective and w are near the optimum, but it ranks the training rows quite "
-        "differently",
-        "Here the objective hardly depends on the ranking: standardise the features, or train "
-        "with a tighter tolerance or a larger C.",
-    ),
-    "displaced": Diagnosis(
-        "unexplained",
-        "the model's objective and w are near the optimum, but its predictions are all shifted "
-        "from the optimal ones",
-        "Here the objective hardly depends on their level: centre the features and the targets, "
-        "or train with a tighter tolerance.",
-    ),
-    "absolute_stop": Diagnosis(
-        "not_converged",
-        "the model misses the optimality conditions by more than the tolerance allows at this "
-        f"problem's scale, but by less than {ABSOLUTE_STOP:g}, where LIBSVM stops whatever "
-        "the scale",
-        "Train with a tighter tolerance, or in regression scale the targets up.",
-    ),
-    "rounding": Diagnosis(
-        "low_precision",
-        "this problem is so ill-conditioned that float64 rounding alone could explain the miss, or "
-        "hide one",
-        "Centre and scale the features or lower C; for a linear model, give w as well.",
-    ),
-    "no_reference": Diagnosis(
-        "unexplained",
-        "without multipliers a model is compared with the optimum, and this problem is too large "
-        "or too ill-conditioned to certify one",
-        "Give alpha as well, which needs no solving.",
-    ),
-}
+
+class Words(NamedTuple):
+    """The verdict, then the diagnosis, then the remedy. The first two may be empty."""
+
+    headline: str
+    found: Diagnosis | None = None
+
+    @property
+    def diagnosis(self) -> str | None:
+        return self.found.sentence if self.found and self.found.clause else None
+
+    @property
+    def summary(self) -> str:
+        remedy = self.found and self.found.remedy
+        return " ".join(filter(None, [self.headline, self.diagnosis, remedy]))
 
 
-def undiagnosed(judgement: Judgement) -> Diagnosis:
-    """What the verdict itself says of a model that did not pass. The clause may be empty."""
-    if judgement.reason == "convexity":
-        found = without_convexity(judgement.candidate.form.spectrum)
-        opening = "the model is not shown to miss any optimality condition, but that proves nothing"
-        return found._replace(clause=f"{opening}: {found.clause}")
-    if judgement.verdict == "inconclusive":
-        far = judgement.classifier is not None and judgement.classifier.verdict == "fail"
-        nearness = (
-            "is not close to the optimum" if far else "could not be shown close to the optimum"
+def words_for(decision: Decision, found: Diagnosis | None, objective: float | None) -> Words:
+    """On the function itself. `found` is what the diagnosis found of a failure."""
+    if decision.own_verdict == "pass":
+        return Words(f"This model is the solution of its problem: {_theorem(decision)}.")
+    if decision.own_verdict == "inconclusive":
+        return Words("", _doubt(decision))
+    return Words(" ".join(_failure(decision, objective)), found or _undiagnosed(decision))
+
+
+def sampled_rows(samples: Samples) -> str:
+    probes = samples.probes.shape[0]
+    return "the training rows " + (f"and {count(probes, 'probe row')}" if probes else "alone")
+
+
+def _theorem(decision: Decision) -> str:
+    """What was proven, with its numbers rounded up."""
+    if decision.own_reason == "backward":
+        assert decision.backward is not None
+        delta = decision.backward.delta
+        return (
+            f"on every training row the score is within {at_most(delta)} of the exact optimum of a "
+            f"problem whose margins differ by at most {at_most(2 * delta)} (the backward theorem)"
         )
-        rule = judgement.multipliers
-        turned = judgement.reason == "flat" and rule is not None and rule.turned
-        found = _INCONCLUSIVE["turned" if turned else judgement.reason]
-        return found._replace(clause=found.clause.format(nearness=nearness))
-    if judgement.reason == "inseparable":
-        return Diagnosis("unexplained", "", "Train with a finite C.")
-    if (rule := judgement.alpha_alone) is None:
-        return Diagnosis("unexplained", "", _RETRAIN)
-    w = "w = Σαyx and " * (judgement.candidate.f.w is not None)
-    repair = f"{w}b = {number(rule.candidate.f.b, 6)}"
+    forward = decision.forward
+    assert forward is not None
+    facts = [score_distance(forward)]
+    if (turn := w_distance(forward)) is not None:
+        facts.append(turn[1])
+    elif forward.samples is not None and (probes := forward.samples.probes.shape[0]):
+        facts.append(f"on {count(probes, 'probe row')} within {at_most(forward.clauses[1].most)}")
+    return f"{', and '.join(facts)} (the forward theorem)"
+
+
+def _doubt(decision: Decision) -> Diagnosis:
+    forward, spectrum = decision.forward, decision.form.spectrum
+    match decision.own_reason:
+        case "convexity":
+            cause = "indefinite_kernel" if spectrum.status == "indefinite" else "unexplained"
+            fact, remedy = spectrum.objection
+            opening = "there is no proven optimum to compare with"
+            if decision.kkt is not None:
+                opening = (
+                    "the model is not shown to miss any optimality condition, but that "
+                    "proves nothing"
+                )
+            return Diagnosis(cause, f"{opening}: {fact}", remedy)
+        case "between" if forward is not None:
+            return Diagnosis("not_converged", _between(forward), f"{_TIGHTEN}, or for longer.")
+        case "accuracy":
+            clause = (
+                "the model is as accurate as its solver promised, but the optimum is so flat that "
+                "this is far from it"
+            )
+            return Diagnosis("not_converged", clause, f"{_TIGHTEN}.")
+        case "rounding":
+            return Diagnosis(
+                "low_precision",
+                "this problem is so ill-conditioned that float64 rounding alone could explain the "
+                "miss, or hide one",
+                "Centre and scale the features or lower C; for a linear model, give w as well.",
+            )
+        case "labels_alone":
+            clause = (
+                "the labels do not rule out a model that passes, but labels cannot show the scale "
+                "of f, the margins or the multipliers"
+            )
+            return Diagnosis("unexplained", clause, f"To have those checked, give {_MORE}.")
     return Diagnosis(
         "unexplained",
-        f"its multipliers are optimal: with {repair} it passes",
-        "Look at how the model is computed from them.",
+        "the model has to be compared with the optimum, and this problem is too large or too "
+        "ill-conditioned to enclose that closely enough",
+        "Give alpha as well, which needs no solving." if decision.kkt is None else f"{_TIGHTEN}.",
     )
 
 
-def without_convexity(spectrum: Spectrum) -> Diagnosis:
-    cause = "indefinite_kernel" if spectrum.status == "indefinite" else "unexplained"
-    return Diagnosis(cause, *spectrum.objection)
+def _between(forward: Forward) -> str:
+    clause = next(clause for clause in forward.clauses if clause.status != "pass")
+    where = "a training row" if clause is forward.clauses[0] else "a probe row"
+    return (
+        f"the score of {where} is {number(clause.value, 2)} from the optimum's. That is too near "
+        f"to fail, but the optimum's scores vary so little that a pass allows only "
+        f"{number(clause.allowed.low, 2)}"
+    )
 
 
-def summary_of(judgement: Judgement, objective: float, found: Diagnosis | None) -> str:
-    """The verdict, then the diagnosis, then the remedy."""
-    if found is None:
-        return f"This model is the solution of its problem: {_evidence(judgement)}."
-    facts = _failure(judgement, objective) if judgement.verdict == "fail" else []
-    return " ".join([*facts, *([found.sentence] if found.clause else []), found.remedy])
-
-
-def _failure(judgement: Judgement, objective: float) -> list[str]:
-    if judgement.reason == "inseparable":
-        return [
-            "This model cannot be the solution of its problem: no hard margin separates these "
-            "classes."
-        ]
-    optimal = judgement.classifier is not None and judgement.classifier.verdict == "pass"
-    if optimal and judgement.alpha_alone is None:
-        noun = "classifier" if judgement.candidate.form.classifies else "function"
+def _failure(decision: Decision, objective: float | None) -> list[str]:
+    impossible = "This model cannot be the solution of its problem"
+    if decision.own_reason == "inseparable":
+        return [f"{impossible}: no hard margin separates these classes."]
+    if decision.own_reason == "nu_too_large":
+        largest = number(decision.form.largest_nu, 4)
+        return [f"{impossible}: the smaller class allows a ν of at most {largest}."]
+    optimal = decision.forward is not None and decision.forward.verdict == "pass"
+    if optimal and decision.alpha_alone is None:
+        noun = "classifier" if decision.form.classifies else "function"
         return [
             f"The {noun} is as good as optimal, but its multipliers are not valid: "
-            f"{_worst_miss(judgement)}. Its predictions can be used; what is read from alpha, "
+            f"{_worst_miss(decision)}. Its predictions can be used; what is read from alpha, "
             f"such as the support vectors, cannot."
         ]
-    facts = [f"This model is not the solution of its problem: {_worst_miss(judgement)}."]
-    best = judgement.best
-    if (
-        best is not None
-        and not (optimal or judgement.candidate.form.hard)
-        and objective > best.high
-    ):
-        known = number(best.low, 6) == number(best.high, 6)
-        optimum = f"{'' if known else 'at most '}{number(best.high, 6)}"
-        facts.append(f"Its objective is {number(objective, 6)}, where the optimum is {optimum}.")
+    facts = [f"{NOT_THE_SOLUTION}: {_worst_miss(decision)}."]
+    if decision.certificate is not None and objective is not None:
+        low, high = decision.certificate.bounds
+        if objective > high and not (optimal or decision.form.hard):
+            optimum = f"{'at most ' * (number(low, 6) != number(high, 6))}{number(high, 6)}"
+            facts.append(
+                f"Its objective is {number(objective, 6)}, where the optimum is {optimum}."
+            )
     return facts
 
 
-def _evidence(judgement: Judgement) -> str:
-    rule = judgement.multipliers
-    if rule is not None and not judgement.judged_by_w:
-        return (
-            f"every training row meets the optimality conditions to within "
-            f"{number(rule.slackness.value, 2)}, where {number(rule.band)} is allowed"
-        )
-    assert judgement.classifier is not None
-    within = percent(judgement.classifier.tol)
-    return f"its objective is within {within} of the certified optimum, and its w is close too"
+def _worst_miss(decision: Decision) -> str:
+    if decision.own_reason == "labels_alone":
+        return "no function near the optimum gives its labels"
+    if not decision.by_distance:
+        assert decision.kkt is not None
+        return _of_multipliers(decision.kkt)
+    forward = decision.forward
+    assert forward is not None
+    on_rows, *_, last = (clause.residual for clause in forward.clauses)
+    if forward.samples is not None and len(forward.clauses) > 2 and last.status == "fail":
+        kind = "affine function" if decision.form.linear else "expansion of its kernel"
+        rows = sampled_rows(forward.samples)
+        return f"no {kind} has its scores on {rows} ({grade(last)})"
+    if on_rows.status != "fail" and (turn := w_distance(forward)) is not None:
+        return f"{turn[1]} ({grade(turn[0])})"
+    return f"{score_distance(forward)} ({grade(on_rows)})"
 
 
-def _worst_miss(judgement: Judgement) -> str:
+def _of_multipliers(kkt: KKT) -> str:
     """The first failure, in the order in which one fault causes the others."""
-    for residual, text in _misses(judgement):
-        if residual is not None and residual.status == "fail":
-            return f"{text.format(number(residual.value, 2))} ({grade(residual)})"
-    return "its multipliers are too far from optimal for rounding to explain"
-
-
-def _misses(judgement: Judgement) -> list[tuple[Residual | None, str]]:
-    misses = [] if judgement.multipliers is None else _of_multipliers(judgement.multipliers)
-    if (rule := judgement.classifier) is not None and judgement.judged_by_w:
-        misses += [
-            (rule.primal, "a training row is {} inside the hard margin"),
-            (rule.intercept, "its intercept is wrong"),
-            (rule.excess, "its objective is too high"),
-            (rule.distance, "its w is not the optimal one"),
-        ]
-    return misses
-
-
-def _of_multipliers(rule: Multipliers) -> list[tuple[Residual | None, str]]:
-    return [
-        (rule.dual, "its multipliers break their own constraints"),
-        (rule.stationarity, "its w and its multipliers describe different models"),
-        (rule.slackness, "a training row's score is {} from what its own multiplier demands"),
-        (rule.intercept, "its intercept is {} off"),
-        (rule.rebuilt, "its support vectors do not account for its scores"),
+    misses = [
+        (kkt.dual, "its multipliers break their own constraints"),
+        (kkt.stationarity, "its w and its multipliers describe different models"),
+        (kkt.slackness, "a training row's score is {} from what its own multiplier demands"),
+        (kkt.intercept, "its intercept is {} off"),
+        (kkt.primal, "a training row is {} inside the hard margin"),
+        (kkt.rebuilt, "its support vectors do not account for its scores"),
+        (kkt.nu, "its multipliers do not add up to what ν demands"),
     ]
+    miss, text = next((miss, text) for miss, text in misses if miss and miss.status == "fail")
+    return f"{text.format(number(miss.value, 2))} ({grade(miss)})"
+
+
+def _undiagnosed(decision: Decision) -> Diagnosis:
+    remedies = {
+        "inseparable": "Train with a finite C.",
+        "nu_too_large": "Lower ν, or state the ν and the weights of training.",
+        "labels_alone": f"To learn why, give {_MORE}.",
+    }
+    remedy = remedies.get(decision.own_reason, _RETRAIN)
+    forward, alone = decision.forward, decision.alpha_alone
+    if forward is not None and forward.misfit > forward.tol:
+        remedy = (
+            "Check the kernel's formula and parameters, and that decision_function returns f(x) "
+            "itself, and not a label or a probability."
+        )
+    if alone is None or decision.candidate is None:
+        return Diagnosis("unexplained", "", remedy)
+    w = "w = Σαyx and " * (decision.candidate.f.w is not None)
+    return Diagnosis(
+        "unexplained",
+        f"its multipliers are optimal: with {w}b = {number(alone.candidate.f.b, 6)} it passes",
+        "Look at how the model is computed from them.",
+    )

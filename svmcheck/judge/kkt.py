@@ -1,9 +1,9 @@
-"""The verdict rule for a model that comes with multipliers. It solves nothing.
+"""Do the multipliers meet the KKT conditions, to within tol? Nothing is solved.
 
-The model passes if a feasible α′ is within tol of α in relative 1-norm, its function is within
-tol of f on every training row, and no margin of f is more than tol from what α′ demands. Then f
-is the exact optimum of a problem whose margin targets differ from the stated ones by about tol.
-In regression and one-class problems, distances of f count in the candidate's `unit`.
+They do if a feasible α′ is within tol of α in relative 1-norm, its function is within tol of f on
+every training row, and no margin of f is more than tol from what α′ demands. Distances of f count
+in the candidate's `unit`. Multipliers that miss this fail. To meet it is not yet to pass: see
+`backward`.
 
 Each residual passes only with every rounding error counted against it, and fails only with
 every error, and the blur of float64 storage, counted in its favour.
@@ -15,20 +15,25 @@ from functools import cached_property
 
 import numpy as np
 
-from svmcheck.arithmetic.rounding import Interval, largest, length, roundoff
+from svmcheck.arithmetic.rounding import largest, length, roundoff
 from svmcheck.arithmetic.space import Scores
 from svmcheck.bounds.candidate import Candidate
-from svmcheck.bounds.certificate import Certificate, certify
-from svmcheck.bounds.steepness import optimum_spans
-from svmcheck.judge.nearby import Backward, allowed, backward_error, correction, extent
+from svmcheck.judge.nearby import (
+    Movement,
+    Violations,
+    allowed,
+    correction,
+    extent,
+    movement_of,
+    violations_of,
+)
 from svmcheck.judge.residual import Residual, Verdict, conjunction, residual, worst_rows
-from svmcheck.judge.violations import Violations, violations_of
 from svmcheck.model.arrays import Mask, Vector
-from svmcheck.tolerances import FLAT_FRACTION, PROVEN_RANGE, STORAGE_ERROR, SUPPORT_RANGE
+from svmcheck.tolerances import STORAGE_ERROR
 
 
 @dataclass(frozen=True, eq=False)
-class Multipliers:
+class KKT:
     candidate: Candidate
     tol: float
     least_band: float = 0.0
@@ -49,41 +54,12 @@ class Multipliers:
         )
 
     @cached_property
-    def flat(self) -> bool:
-        """Whether the errors that the rule forgave are large beside the range of f, or beside w."""
-        forgiven = [self.slackness.value, self.backward.movement, self._kkt.dust_movement]
-        forgiven += [abs(self.intercept_shift)]
-        forgiven += [] if self.stationarity is None else [self.stationarity.value * self.unit]
-        needed = largest(np.array(forgiven)) / FLAT_FRACTION
-        form, spread = self.candidate.form, self.candidate.spread
-        rows = form.taking_part
-        if not form.total:  # one class may have all its support vectors at f = 0
-            rows = self.cleaned > 0
-            supports = self.candidate.scores.values[rows]
-            spread = min(spread, SUPPORT_RANGE * np.ptp(supports) if len(supports) else 0)
-        if self.turned or not needed <= spread:
-            return True
-        return form.spectrum.psd and not optimum_spans(
-            self.certificate, needed / PROVEN_RANGE, rows
-        )
-
-    @cached_property
-    def certificate(self) -> Certificate:
-        return certify(self.candidate)
-
-    @property
-    def turned(self) -> bool:
-        """Whether α′ has quite another w. A change that moves all rows alike shows on new rows."""
-        limit = math.sqrt(self.tol) * self.candidate.scores.norm.low
-        return self.backward.turn > limit + self.candidate.alpha_blur
-
-    @cached_property
     def primal(self) -> Residual:
         """yf ≥ 1 − ξ. A soft margin can always take ξ = max(r, 0); a hard one needs ξ = 0."""
         if not self.candidate.form.hard:
             return Residual(0.0, self.tol, "pass")
         r = self.candidate.shortfall
-        least, most = largest(self._lenient[0] - self._lenient[1]), largest(r + self._error)
+        least, most = largest(self._lenient[0] - self._lenient[1]), largest(r + self.error)
         return residual(largest(r), least, most, self.tol, r)
 
     @cached_property
@@ -95,10 +71,10 @@ class Multipliers:
         outside = np.abs(self._kkt.alpha - self._alpha)
         if self.rebuilt.status == "pass":  # a feasible α′ is known that barely moves f
             size = np.abs(self._alpha).sum() or 1.0
-            change = min(float(np.abs(delta).sum() / size), self.backward.change)
+            change = min(float(np.abs(delta).sum() / size), self.movement.change)
             return Residual(change, self.tol, "pass", worst_rows(outside))
         moved, lenient = (
-            backward_error(self.candidate, change, self._own_intercept, 0.0, self.tol, self.band)
+            movement_of(self.candidate, change, self._own_intercept, 0.0, self.tol, self.band)
             for change in (delta, correction(self.candidate, *box, self._imbalance_blur))
         )
         return self._judged(moved, lenient, moved, outside)
@@ -137,43 +113,53 @@ class Multipliers:
     def intercept(self) -> Residual:
         """How far b is from the intercepts that suit w, or from B²·Σαy if it is not free."""
         candidate, form = self.candidate, self.candidate.form
-        miss = abs(self.intercept_shift)
+        miss = abs(self.candidate.intercept_shift)
         if form.free:
-            error = largest(self._error)
+            error = largest(self.error)
             blur = largest(candidate.blur[0]) + candidate.blur[1]
         else:
             error, blur = roundoff(4) * (abs(candidate.f.b) + miss), self._intercept_blur
         return residual(miss, miss - error - blur, miss + error, self.band)
 
     @cached_property
-    def best_shifts(self) -> Interval:
-        return self.candidate.objective.best_shifts(tie=self.candidate.form.tie)
+    def movement(self) -> Movement:
+        return self.movement_by(self._delta)
 
     @cached_property
-    def intercept_shift(self) -> float:
-        candidate, form = self.candidate, self.candidate.form
-        if not form.free:
-            return form.bias * candidate.imbalance - candidate.f.b
-        return float(np.clip(0.0, *self.best_shifts))
+    def nearby(self) -> tuple[Vector, Movement]:
+        """α′ − α with all rounding against it, and what that does to f."""
+        delta = correction(self.candidate, *self.sure_box)
+        return delta, self.movement_by(delta)
 
     @cached_property
-    def backward(self) -> Backward:
-        return self._backward(self._delta)
+    def sure_box(self) -> tuple[Vector, Vector]:
+        """The α′ that the margins allow, whatever their rounding."""
+        band = np.maximum(self.band - self.error, 0)
+        return allowed(self.candidate.form, self.candidate.shortfall, band)
 
     @cached_property
     def rebuilt(self) -> Residual:
         """The heart of the rule: α′ is near α, and gives the same function."""
-        r, kkt = self.candidate.shortfall, self._kkt
+        kkt, strict = self._kkt, self.nearby[1]
         moved = np.abs(self._delta) * ((kkt.by_row > self.band) | (kkt.alpha != self._alpha))
-        strict = self._backward(self._correction(r, self.band - self._error))
-        if not largest(self._error) < self.band:
+        if not largest(self.error) < self.band:
             strict = replace(strict, error=math.inf)
-        judged = self._judged(self.backward, strict, strict, moved)
+        judged = self._judged(self.movement, strict, strict, moved)
         if judged.status == "pass":
             return judged
         r, hidden = self._lenient
-        lenient = self._backward(self._correction(r, self.band + hidden, self._imbalance_blur))
-        return self._judged(self.backward, lenient, strict, moved)
+        lenient = self.movement_by(self._correction(r, self.band + hidden, self._imbalance_blur))
+        return self._judged(self.movement, lenient, strict, moved)
+
+    @cached_property
+    def nu(self) -> Residual | None:
+        """Σα = ν·ΣC, relatively. Where a tube has closed, Σα may be less."""
+        form = self.candidate.form
+        if not form.mass:
+            return None
+        excess = float(np.abs(form.folded(self._alpha)).sum()) / form.mass - 1
+        miss = max(excess, 0.0) if form.problem.epsilon == 0 else abs(excess)
+        return residual(miss, miss, miss, self.tol)
 
     @cached_property
     def slackness(self) -> Residual:
@@ -182,7 +168,7 @@ class Multipliers:
         value, status = largest(violation), conjunction([self.rebuilt, self.primal])
         if status != "pass":
             blur = largest(self._lenient[1]) + self.candidate.blur[1]
-            own = residual(value, value - blur, value + largest(self._error), self.band).status
+            own = residual(value, value - blur, value + largest(self.error), self.band).status
             status = status if own == "fail" else own
         return Residual(value, self.band, status, worst_rows(violation))
 
@@ -212,7 +198,7 @@ class Multipliers:
         return self.candidate.space.scores(replace(self.candidate.f, w=None))
 
     @cached_property
-    def _error(self) -> Vector:
+    def error(self) -> Vector:
         return self.candidate.error + self.candidate.scores.drift
 
     @cached_property
@@ -223,10 +209,10 @@ class Multipliers:
         if not candidate.form.free:
             return candidate.shortfall, candidate.error + blur + common
         r, y, rows = candidate.shortfall, candidate.form.y, candidate.form.active
-        low, high = self.best_shifts
+        low, high = candidate.best_shifts
         shift = float(np.clip(low / 2 + high / 2, -common, common))
         hidden = candidate.error + blur
-        # The best shift is read off the scores, so it shares the doubt of the row that sets it.
+        # The best shift is one row's breakpoint, so that row's error shifts all the others.
         misread = min(2 * common, largest(hidden[rows]))
         return r - y * shift * rows, hidden + misread + min(common, self.band)
 
@@ -243,7 +229,7 @@ class Multipliers:
     def _own_intercept(self) -> Vector:
         """The offset that takes a wrong b out of the comparison."""
         form = self.candidate.form
-        return np.full(len(form.y), 0.0 if form.free else self.intercept_shift)
+        return np.full(len(form.y), 0.0 if form.free else self.candidate.intercept_shift)
 
     @cached_property
     def _offset(self) -> tuple[Vector, float]:
@@ -264,16 +250,16 @@ class Multipliers:
         low, high = allowed(self.candidate.form, shortfall, np.maximum(band, 0))
         return correction(self.candidate, low, high, leeway)
 
-    def _backward(self, delta: Vector) -> Backward:
-        return backward_error(self.candidate, delta, *self._offset, self.tol, self.band)
+    def movement_by(self, delta: Vector) -> Movement:
+        return movement_of(self.candidate, delta, *self._offset, self.tol, self.band)
 
     def _judged(
-        self, nominal: Backward, lenient: Backward, strict: Backward, by_row: Vector
+        self, nominal: Movement, lenient: Movement, strict: Movement, by_row: Vector
     ) -> Residual:
         blur = self.candidate.alpha_blur * self.candidate.space.radius + self._intercept_blur
-        value = largest(np.array([nominal.change, nominal.movement / self.unit]))
+        value = largest(np.array([nominal.change, nominal.distance / self.unit]))
         least = float(
-            np.fmax(lenient.change, (lenient.movement - lenient.error - blur) / self.unit)
+            np.fmax(lenient.change, (lenient.distance - lenient.error - blur) / self.unit)
         )
-        most = largest(np.array([strict.change, (strict.movement + strict.error) / self.unit]))
+        most = largest(np.array([strict.change, (strict.distance + strict.error) / self.unit]))
         return residual(value, least, most, self.tol, by_row)

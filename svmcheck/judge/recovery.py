@@ -1,9 +1,8 @@
-"""Propose functions of the problem's own kind that have a model's scores.
+"""Find a function of the problem's own kind that has a model's scores.
 
 Write the function as the optimum plus Δ, and give Δ orthonormal coordinates z in feature space.
-Ridge regression on z then finds, for a given misfit, the function that is nearest to the optimum.
-Among functions with the same scores on the training rows, that one also has the least objective.
-So if it fails, they all do; and noise in the scores is not amplified into a large w.
+Ridge regression on z then finds, for a given misfit, the function whose w is nearest to w*. So if
+that w is too far, they all are; and noise in the scores is not amplified into a large w.
 """
 
 import math
@@ -14,17 +13,46 @@ from typing import NamedTuple
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
-from svmcheck.arithmetic.rounding import roundoff
+from svmcheck.arithmetic.rounding import largest, roundoff
 from svmcheck.arithmetic.space import Function
 from svmcheck.bounds.candidate import Candidate
-from svmcheck.judge.outputs import Evaluation, evaluate, units
+from svmcheck.bounds.certificate import Certificate
+from svmcheck.judge.samples import Evaluation, evaluate, resolution, units
+from svmcheck.limits import PROBED_COLUMNS, RECOVERY_ENTRIES, RECOVERY_ROWS
 from svmcheck.model.arrays import Dense, Vector, dense
 from svmcheck.model.kernel import kernel_matrix
 from svmcheck.model.samples import Samples
-from svmcheck.tolerances import NEGLIGIBLE_FRACTION, RANK_CUTOFF
+from svmcheck.tolerances import (
+    EVALUATION_NOISE,
+    FLOAT32_ROUNDOFF,
+    NEGLIGIBLE_FRACTION,
+    RANK_CUTOFF,
+    SAMPLE_SHARE,
+    UNIT_ROUNDOFF,
+)
 
 _RIDGES = np.append(4.0 ** np.arange(20, -60, -1), 0.0)
 """The ridge parameters tried, relative to the largest squared singular value. Largest first."""
+
+
+def function_with(scores: Samples, best: Certificate, tol: float) -> tuple[Candidate | None, float]:
+    """The function, and the least misfit that any has. None if the problem is too large for it."""
+    found, form = best.candidate, best.candidate.form
+    n, d = map(int, form.X.shape)
+    fits = d <= PROBED_COLUMNS and n * d <= RECOVERY_ENTRIES if form.linear else n <= RECOVERY_ROWS
+    if not (fits and best.radius < math.inf):
+        return None, 0.0
+    coef, w = (None, found.scores.w) if form.linear else (found.f.coef, None)
+    optimum = Candidate(found.space, None, Function(coef, w, found.f.b), 0.0)
+    # Where the problem has no b, one is recovered all the same, so that the diagnosis can name it.
+    recovery = _Recovery(optimum, best.high, scores, tol, form.free)
+    if form.problem.intercept == "none" and recovery.least_misfit > SAMPLE_SHARE * tol:
+        shifted = replace(recovery, free=True)
+        recovery = shifted if shifted.least_misfit <= SAMPLE_SHARE * tol else recovery
+    allowance = max(2 * largest(np.abs(recovery.misfit)), recovery.noise)
+    if not form.linear:  # any scores on the rows are those of some expansion, whatever their noise
+        allowance = max(allowance, resolution(tol, float(np.ptp(scores.training[form.active]))) / 2)
+    return recovery.nearest(allowance), recovery.least_misfit - recovery.noise
 
 
 class _Basis(NamedTuple):
@@ -39,7 +67,7 @@ class _Basis(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Recovery:
+class _Recovery:
     optimum: Candidate
     """Without multipliers or a witness."""
     objective: float
@@ -72,8 +100,11 @@ class Recovery:
 
     @cached_property
     def noise(self) -> float:
-        """How well float64 can evaluate the optimum on the sampled rows, in `units`."""
-        return float(np.max(self._own.noise / units(self._own.values)))
+        """How well the model's arithmetic can evaluate the optimum on these rows, in `units`."""
+        values = self.scores.values
+        single = np.array_equal(values, values.astype(np.float32)) and values.any()
+        noise = float(np.max(self._own.noise / units(self._own.values)))
+        return max(noise, EVALUATION_NOISE / UNIT_ROUNDOFF * FLOAT32_ROUNDOFF * single)
 
     @cached_property
     def _own(self) -> Evaluation:

@@ -11,6 +11,9 @@ from svmcheck.model.arrays import Vector
 
 Verdict: TypeAlias = Literal["pass", "fail", "inconclusive"]
 
+SEVERITY = ("not_applicable", "pass", "inconclusive", "fail")
+"""From the mildest. A whole is as bad as its worst part."""
+
 
 @dataclass(frozen=True)
 class Residual:
@@ -36,8 +39,9 @@ def worst_rows(by_row: Vector) -> tuple[int, ...]:
     return tuple(offenders[np.argsort(-by_row[offenders], kind="stable")[:WORST_ROWS]].tolist())
 
 
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return max(verdicts, key=SEVERITY.index)
+
+
 def conjunction(residuals: Iterable[Residual | None]) -> Verdict:
-    statuses = {item.status for item in residuals if item is not None}
-    return (
-        "fail" if "fail" in statuses else "inconclusive" if "inconclusive" in statuses else "pass"
-    )
+    return worst(item.status for item in residuals if item is not None)

@@ -31,7 +31,7 @@ from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.rounding import largest, roundoff
 from svmcheck.bounds.candidate import Candidate, candidate_of
 from svmcheck.bounds.certificate import Certificate
-from svmcheck.bounds.enclosure import Enclosure, distance_to_optimum
+from svmcheck.bounds.enclosure import Enclosure
 from svmcheck.loo.products import Products
 from svmcheck.loo.signs import Margins
 from svmcheck.model.arrays import Dense, Mask, Rows, Vector
@@ -144,7 +144,7 @@ class Influence:
         """Where the certificate's w is made from its α, only the clipping lies between the two."""
         given, space = self.certificate.candidate, self._dual.space
         if given.f.w is not None or self.form.spectrum.lift:
-            return distance_to_optimum(self._dual, self.certificate).high
+            return Enclosure(self.certificate).w_error(self._dual)
         apart = np.abs(np.asarray(given.alpha) - self.alpha) + STORAGE_ERROR * self.alpha
         return self.certificate.radius + space.reach(apart) * BOUND_INFLATION
 

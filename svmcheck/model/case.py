@@ -56,7 +56,7 @@ def save_case(path: FilePath, problem: Problem, solution: Solution) -> None:
     ...     print(json.loads(path.read_text())["solution"])
     {'alpha': [1.0, 1.0], 'w': None, 'b': -0.5}
     """
-    write_case_text(path, strict_json.dumps(_content(problem, solution)) + "\n")
+    write_case_text(path, strict_json.dumps(case_content(problem, solution)) + "\n")
 
 
 def write_case_text(path: FilePath, text: str) -> None:
@@ -67,17 +67,26 @@ def write_case_text(path: FilePath, text: str) -> None:
 def _is_case(path: Path, head: bytes) -> bool:
     """Whether it opens as one. Most other files are told from their start, and are not read."""
     try:
-        return bool(re.match(rb"(\xef\xbb\xbf)?\s*\{", head) and load_case(path))
+        return bool(
+            re.match(rb"(\xef\xbb\xbf)?\s*\{", head)
+            and not _is_proof(path, head)
+            and load_case(path)
+        )
     except InputError:
         return False
 
 
+def _is_proof(_: Path, head: bytes) -> bool:
+    return bool(re.match(rb'\{"format_version": \d+, "proof": \{"version"', head))
+
+
 CASE = Output("a case file", _is_case)
+PROOF = Output("a proof file", _is_proof)
 
 
 def case_of(problem: Problem, solution: Solution) -> dict[str, Any]:
     """What `save_case` writes, as plain lists, numbers and strings."""
-    return dict(json.loads(strict_json.dumps(_content(problem, solution))))
+    return dict(json.loads(strict_json.dumps(case_content(problem, solution))))
 
 
 def parse_case(case: Any) -> tuple[Problem, Solution]:
@@ -109,7 +118,8 @@ def problem_as_case(problem: Problem) -> dict[str, Any]:
     }
 
 
-def _content(problem: Problem, solution: Solution) -> dict[str, Any]:
+def case_content(problem: Problem, solution: Solution) -> dict[str, Any]:
+    """The same, with its arrays as they are."""
     solution = settled(problem, solution)
     parts: dict[str, Any] = {"alpha": solution.alpha, "w": solution.w, "b": solution.b}
     for key, samples in zip(("decision_function", "predict"), samples_of(solution), strict=True):

@@ -146,6 +146,18 @@ def samples_of(solution: Solution) -> tuple[Samples | None, Samples | None]:
     )
 
 
+def not_finite(solution: Solution) -> tuple[str, Vector] | None:
+    """The first part of a settled solution with NaN or infinity in it, by the name of its argument;
+    and 1 on each training row that has one."""
+    for name, part in (("alpha", solution.alpha), ("w", solution.w), ("b", solution.b)):
+        if part is not None and not np.isfinite(part).all():
+            return name, 1.0 * ~np.isfinite(part) if name == "alpha" else np.zeros(0)
+    for name, samples in zip(("decision_function", "predict"), samples_of(solution), strict=True):
+        if samples is not None and not np.isfinite(samples.values).all():
+            return name, 1.0 * ~np.isfinite(samples.training)
+    return None
+
+
 def training_scores(solution: Solution) -> Vector | None:
     """What a settled solution's ``decision_function`` gave on the training rows."""
     return solution._scores.training if isinstance(solution._scores, Samples) else None

@@ -12,14 +12,13 @@ from cattrs.cols import homogenous_tuple_structure_factory
 from cattrs.gen import make_dict_structure_fn
 from cattrs.v import format_exception
 
-from svmcheck.auditing.parts.multiclass import Part
-from svmcheck.auditing.result import ProblemSummary, Result
 from svmcheck.loo.choice import Choice, Counts, CrossValidation
 from svmcheck.loo.count import LeaveOneOut
 from svmcheck.model.arrays import Rows, Vector, read_only
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import PARAMETERS, Kernel
 from svmcheck.model.problem import Problem
+from svmcheck.records.audit import AuditRecord, ProblemSummary
 from svmcheck.records.evidence import Evidence
 from svmcheck.records.loo import ChoiceResult
 from svmcheck.solvers.errors import NotSeparableError, SolverError
@@ -60,7 +59,7 @@ def _converter() -> Converter:
     converter.register_structure_hook_factory(
         lambda cls: get_args(cls)[1:] == (...,), lambda cls: _tuple_reader(cls, converter)
     )
-    converter.register_structure_hook_func(lambda cls: cls is Result, _result)
+    converter.register_structure_hook_func(lambda cls: cls is AuditRecord, _result)
     converter.register_structure_hook(ChoiceResult, _choice_result)
     return converter
 
@@ -109,13 +108,12 @@ def _record_reader(cls: Any, converter: Converter) -> Callable[[Any, Any], Any]:
 
 
 @cache
-def _result_reader(cls: type[Result]) -> Callable[[Any, Any], Any]:
-    return _record_reader(cls, _converter())
+def _result_reader() -> Callable[[Any, Any], Any]:
+    return _record_reader(AuditRecord, _converter())
 
 
-def _result(entries: Any, _: Any) -> Result:
-    cls = Part if "rows" in _require(entries, dict) else Result
-    result: Result = _result_reader(cls)(entries, cls)
+def _result(entries: Any, cls: Any) -> AuditRecord:
+    result: AuditRecord = _result_reader()(entries, cls)
     _require_sound(result.problem, binary=not result.parts)
     if result.evidence is None:
         raise ValueError("it has no evidence")

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from svmcheck.model.solution import Solution, samples_of
+
 
 def versions(*packages: str) -> dict[str, str]:
     """Those of svmcheck, Python, NumPy and SciPy, and of these packages."""
@@ -26,6 +28,14 @@ def data_hash(*arrays: Any) -> str:
         for part in stored:
             digest.update(np.ascontiguousarray(part, dtype="<f8").data)
     return f"sha256:{digest.hexdigest()}"
+
+
+def model_hash(solution: Solution) -> str:
+    """The same of a settled solution: α, w, b, and any scores and labels with their probes."""
+    parts: list[Any] = [solution.alpha, solution.w, solution.b]
+    for samples in samples_of(solution):
+        parts += [None, None] if samples is None else [samples.values, samples.probes]
+    return data_hash(*(np.array([] if p is None else [p]) if np.ndim(p) == 0 else p for p in parts))
 
 
 def joint_hash(hashes: Sequence[str | None]) -> str | None:

@@ -18,10 +18,10 @@ class Kind(NamedTuple):
 
 KINDS = {
     "audit": Kind(
-        "auditing.result:Result", "report.terminal.audit:render", "report.html.audit:audit_page"
+        "records.audit:AuditRecord", "report.terminal.audit:render", "report.html.audit:audit_page"
     ),
     "demo": Kind(
-        "auditing.demo:Demo", "report.terminal.audit:render_demo", "report.html.audit:demo_page"
+        "records.audit:Demo", "report.terminal.audit:render_demo", "report.html.audit:demo_page"
     ),
     "loo": Kind(
         "records.loo:ChoiceResult",
@@ -46,22 +46,8 @@ KINDS = {
 }
 
 
-def load_result(path: FilePath) -> Any:
-    """Read what ``--json`` or ``to_json()`` wrote, as the record that it was made from.
-
-    An audit comes back as a `Result` without its training data, so it has everything but
-    ``proven_predictions``, ``repair`` and ``save_case``. A `LeaveOneOut` comes back whole. Of what
-    the other commands save, only ``to_json()`` is public. Unknown keys are ignored.
-
-    >>> import pathlib, tempfile
-    >>> from svmcheck import Problem, Solution, check
-    >>> result = check(Problem([[0], [1]], [-1, 1], C=10), Solution(alpha=[2, 2], b=0))
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = pathlib.Path(folder, "result.json")
-    ...     _ = path.write_text(result.to_json())
-    ...     print(load_result(path).cause)
-    wrong_intercept
-    """
+def read_record(path: FilePath) -> Any:
+    """The record that ``--json`` or ``to_json()`` wrote."""
     return read_saved(path, _record_in, "the output of --json alone")
 
 

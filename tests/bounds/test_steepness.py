@@ -5,10 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from svmcheck.bounds.steepness import least_level_loss, least_range, optimum_spans
 
 from svmcheck.arithmetic.form import Form
 from svmcheck.bounds.certificate import Certificate
-from svmcheck.bounds.steepness import least_level_loss, least_range, optimum_spans
 from tests.judge.on_paper import either_side, line, model, tube
 from tests.oracle import fractions
 

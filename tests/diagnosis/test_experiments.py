@@ -6,16 +6,16 @@ from collections import Counter
 import numpy as np
 import pytest
 from scipy import sparse
+from svmcheck.auditing.judging import judgement_of
+from svmcheck.explain.assembly import result_of
 
 from svmcheck import Kernel, Problem, Solution, check, load_case
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.space import Function
 from svmcheck.auditing.check import examine
-from svmcheck.auditing.judging import judgement_of
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.diagnosis import CAUSES
-from svmcheck.explain.assembly import result_of
 from svmcheck.model.problem import changed
 from tests import shared
 from tests.diagnosis.cases import LINEAR, RBF, WEIGHTS, failure

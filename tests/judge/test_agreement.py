@@ -1,11 +1,11 @@
 """How a function is compared with the optimum row by row, on either side of each limit."""
 
 import pytest
+from svmcheck.judge.agreement import Agreement
+from svmcheck.judge.classifier import Classifier
 
 from svmcheck import Problem
 from svmcheck.bounds.certificate import Certificate
-from svmcheck.judge.agreement import Agreement
-from svmcheck.judge.classifier import Classifier
 from svmcheck.tolerances import NOISE_UNIT
 from tests.judge.on_paper import TOL, either_side, line, model, pair, tube
 

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from svmcheck.judge.verdict import judge
 
 from svmcheck import Problem, Solution
 from svmcheck.arithmetic.form import Form
@@ -11,7 +12,6 @@ from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.rational import rationals
 from svmcheck.bounds.candidate import candidate_of
 from svmcheck.bounds.proposal import Overlap
-from svmcheck.judge.verdict import judge
 from tests.judge.on_paper import TOL, either_side, line, model, pair, tube
 
 HALVES = [0.5, 0.5]

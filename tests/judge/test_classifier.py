@@ -3,10 +3,10 @@
 import math
 
 import pytest
+from svmcheck.judge.classifier import Classifier, _ratio
 
 from svmcheck import Problem
 from svmcheck.bounds.certificate import Certificate
-from svmcheck.judge.classifier import Classifier, _ratio
 from tests.judge.on_paper import (
     OPEN_FAIL,
     PASS_FAIL,

@@ -5,13 +5,13 @@ import math
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from svmcheck.judge.labels import Labels
 
 from svmcheck import Problem, Solution
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.bounds.candidate import candidate_of
 from svmcheck.bounds.certificate import Certificate
-from svmcheck.judge.labels import Labels
 from tests.judge.on_paper import OPEN_FAIL, TOL, either_side, line, model, pair, samples
 
 

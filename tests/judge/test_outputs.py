@@ -5,8 +5,6 @@ import math
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-
-from svmcheck import Solution
 from svmcheck.judge.outputs import (
     contradiction,
     evaluate,
@@ -15,6 +13,8 @@ from svmcheck.judge.outputs import (
     shifts_with,
     stated_intercept,
 )
+
+from svmcheck import Solution
 from tests.judge.on_paper import TOL, assert_limits, either_side, line, model, pair, samples
 
 HALVES = [0.5, 0.5]

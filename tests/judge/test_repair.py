@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from svmcheck.judge.violations import margin_misses, violations_of
 
 from svmcheck import Kernel, Solution
 from svmcheck.arithmetic.form import Form
@@ -12,7 +13,6 @@ from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.bounds.candidate import candidate_of
 from svmcheck.judge import nearby as repair
 from svmcheck.judge.nearby import allowed, backward_error, correction, extent
-from svmcheck.judge.violations import margin_misses, violations_of
 from tests.judge.on_paper import TOL, either_side, line, model, pair
 
 INF = math.inf

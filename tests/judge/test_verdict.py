@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from scipy import sparse
+from svmcheck.judge.verdict import judge
 
 from svmcheck import Kernel, Problem, Solution, check, load_case, solve
 from svmcheck.arithmetic.form import Form
@@ -17,7 +18,6 @@ from svmcheck.arithmetic.space import Witness
 from svmcheck.bounds.candidate import candidate_of
 from svmcheck.bounds.exact import proves_inseparable
 from svmcheck.bounds.proposal import Overlap
-from svmcheck.judge.verdict import judge
 from tests import shared
 from tests.examples import INTERCEPTS, LOSSES, blobs, every_form, overlapping, separable
 

@@ -10,13 +10,13 @@ import joblib
 import numpy as np
 import pytest
 from scipy import sparse
+from svmcheck.auditing.parts.from_workers import Homebound
 from threadpoolctl import threadpool_info
 
 import svmcheck
 from svmcheck import InputError, Kernel, Problem, Solution
 from svmcheck.arithmetic import tiles
 from svmcheck.arithmetic.expansion import expand
-from svmcheck.auditing.parts.from_workers import Homebound
 from svmcheck.runtime import parallel
 from tests.examples import overlapping
 from tests.runtime import work

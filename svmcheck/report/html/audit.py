@@ -7,9 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from svmcheck.auditing.demo import Demo
-from svmcheck.auditing.parts.multiclass import badness
-from svmcheck.auditing.result import Finding, Result
+from svmcheck.records.audit import AuditRecord, Demo, Finding, badness
 from svmcheck.report.html.page import number, render
 from svmcheck.wording import percent
 
@@ -23,7 +21,7 @@ _ANSWERS = {True: "yes", False: "no", None: "not known"}
 class Pair:
     """One binary problem of a multiclass model, and its place on the page."""
 
-    result: Result
+    result: AuditRecord
     anchor: str
 
 
@@ -41,8 +39,8 @@ class Bar(NamedTuple):
     own: bool
 
 
-def audit_page(result: Result) -> str:
-    record = result._saved
+def audit_page(result: AuditRecord) -> str:
+    record = result
     pairs = [Pair(part, f"pair-{index}") for index, part in enumerate(record.parts)]
     return render(
         "audit.html",
@@ -56,11 +54,11 @@ def audit_page(result: Result) -> str:
 
 
 def demo_page(demo: Demo) -> str:
-    audits = list(zip(demo.introductions, (r._saved for r in demo.results), strict=True))
+    audits = list(zip(demo.introductions, demo.results, strict=True))
     return render("demo.html", audits=audits, **_helpers())
 
 
-def notebook_view(result: Result) -> str:
+def notebook_view(result: AuditRecord) -> str:
     """It has no plots, and no style sheet, which could reach the rest of the notebook."""
     return render("notebook.html", result=result)
 
@@ -87,7 +85,7 @@ def _grid(classes: Sequence[Any], pairs: list[Pair]) -> list[tuple[Any, list[Pai
     return rows if any(any(cells) for _, cells in rows) else []
 
 
-def _python_call(result: Result) -> str:
+def _python_call(result: AuditRecord) -> str:
     """The call for a result that came from Python, which has to name the user's own objects."""
     problem = result.problem
     if result.source is None:
@@ -113,7 +111,7 @@ def _gauge_of(finding: Finding) -> Gauge | None:
     return Gauge(round(50 + 47 * float(decades) / _DECADES, 1), number(ratio, 2))
 
 
-def _bars_of(result: Result) -> list[Bar]:
+def _bars_of(result: AuditRecord) -> list[Bar]:
     """The model's objective and the bounds on the optimum, where there is an optimum."""
     low, high = result.objective_bounds
     rows = [] if result.objective is None else [("This model", result.objective, True)]
@@ -126,7 +124,7 @@ def _bars_of(result: Result) -> list[Bar]:
     ]
 
 
-def _objective_remark(result: Result) -> str:
+def _objective_remark(result: AuditRecord) -> str:
     low, _ = result.objective_bounds
     if low == math.inf:
         return "There is no optimum: no function meets the hard margin."
@@ -141,7 +139,7 @@ def _objective_remark(result: Result) -> str:
     )
 
 
-def _facts_of(result: Result) -> Iterator[tuple[str, str]]:
+def _facts_of(result: AuditRecord) -> Iterator[tuple[str, str]]:
     yield (
         f"{'Classifier' if result.problem.classes else 'Function'} optimal",
         _ANSWERS[result.classifier_optimal],
@@ -163,7 +161,7 @@ def _facts_of(result: Result) -> Iterator[tuple[str, str]]:
     yield from _row_facts(result)
 
 
-def _row_facts(result: Result) -> Iterator[tuple[str, str]]:
+def _row_facts(result: AuditRecord) -> Iterator[tuple[str, str]]:
     if (vectors := result.support_vectors) is not None:
         yield "Support vectors", f"{len(vectors.free):,} free, {len(vectors.bounded):,} bounded"
     if result.slack is not None:

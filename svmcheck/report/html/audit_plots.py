@@ -13,8 +13,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from svmcheck.auditing.result import ProblemSummary, Result
 from svmcheck.model.arrays import Dense, Vector
+from svmcheck.records.audit import AuditRecord, ProblemSummary
 from svmcheck.records.evidence import Eigenvalues, Histogram, Pictures, Plane
 from svmcheck.records.grid import FAR
 from svmcheck.report.html.dataset import (
@@ -44,7 +44,7 @@ _CROSSED_ROWS = 5
 _MARGINS = {"classification": "margin y·f(x)", "regression": "ε − |y − f(x)|", "one_class": "f(x)"}
 
 
-def data_plot(result: Result, pictures: Pictures, names: Sequence[str]) -> Plot:
+def data_plot(result: AuditRecord, pictures: Pictures, names: Sequence[str]) -> Plot:
     sample, plane = pictures.sample, pictures.plane
     y, grid = np.array(sample.y), [np.array(ticks) for ticks in plane.grid] if plane else []
     functions = [
@@ -69,7 +69,7 @@ def data_plot(result: Result, pictures: Pictures, names: Sequence[str]) -> Plot:
     )
 
 
-def histogram_plot(result: Result, histogram: Histogram) -> Plot:
+def histogram_plot(result: AuditRecord, histogram: Histogram) -> Plot:
     """One class rises from the axis and the other hangs from it, so that neither is hidden."""
     edges = bounded(histogram.edges)
     counts = np.array([histogram.negative, histogram.positive], dtype=float)
@@ -136,7 +136,7 @@ def spectrum_range(spectrum: Eigenvalues) -> str:
     return f"The largest is {number(first)}, and the least is {least}."
 
 
-def fit_plot(result: Result, pictures: Pictures, names: Sequence[str]) -> Plot | None:
+def fit_plot(result: AuditRecord, pictures: Pictures, names: Sequence[str]) -> Plot | None:
     """None for one class in other than two dimensions, where the histogram says it all."""
     sample, plane = pictures.sample, pictures.plane
     with plotting() as axes:
@@ -154,7 +154,7 @@ def fit_plot(result: Result, pictures: Pictures, names: Sequence[str]) -> Plot |
         return finished(axes, f"{shown}, for {count(len(across), 'row')}.", keys)
 
 
-def _tube(axes: Axes, result: Result, pictures: Pictures) -> tuple[Vector, Vector, list[Key]]:
+def _tube(axes: Axes, result: AuditRecord, pictures: Pictures) -> tuple[Vector, Vector, list[Key]]:
     sample, epsilon = pictures.sample, result.problem.epsilon or 0.0
     targets = bounded(sample.targets or ())
     scores = bounded(targets + np.array(sample.y) * (bounded(sample.margins) - epsilon))
@@ -185,7 +185,7 @@ _ACROSS = {"classification": "margin − 1", "regression": "ε − |y − f|", "
 _FINEST = 1e-16  # no margin near 1 is known more closely
 
 
-def kkt_plot(result: Result, pictures: Pictures) -> Plot:
+def kkt_plot(result: AuditRecord, pictures: Pictures) -> Plot:
     sample, problem, tol = pictures.sample, result.problem, max(result.tol, _FINEST) * pictures.unit
     classifies = problem.kind == "classification"
     with plotting() as axes:
@@ -209,7 +209,7 @@ def kkt_plot(result: Result, pictures: Pictures) -> Plot:
         return finished(axes, f"{told} {offenders(result, pictures)}", keys)
 
 
-def offenders(result: Result, pictures: Pictures) -> str:
+def offenders(result: AuditRecord, pictures: Pictures) -> str:
     band = number(result.tol * pictures.unit)
     if not pictures.offenders:
         return f"No row is off it by more than {band}, dust aside."

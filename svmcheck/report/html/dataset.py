@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from svmcheck.auditing.result import ProblemSummary
 from svmcheck.model.arrays import Dense, Vector
+from svmcheck.records.audit import ProblemSummary
 from svmcheck.records.grid import grid_over
 from svmcheck.report.html.page import label, shortened
 from svmcheck.report.html.plot import (

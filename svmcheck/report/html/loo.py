@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from svmcheck.auditing.result import ProblemSummary
 from svmcheck.loo.choice import FOLDS, Choice, Counts
 from svmcheck.loo.count import RULE, LeaveOneOut
 from svmcheck.model.kernel import settings_of
+from svmcheck.records.audit import ProblemSummary
 from svmcheck.records.loo import ChoiceResult
 from svmcheck.report import loo_table
 from svmcheck.report.html.page import number, render

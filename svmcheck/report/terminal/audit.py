@@ -12,9 +12,7 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
-from svmcheck.auditing.demo import Demo
-from svmcheck.auditing.parts.multiclass import badness, part_name
-from svmcheck.auditing.result import Finding, ProblemSummary, Result
+from svmcheck.records.audit import AuditRecord, Demo, Finding, ProblemSummary, badness, part_name
 from svmcheck.report.terminal.console import fact_table, plain, status_text, verdict_line
 from svmcheck.wording import count, label_text, number, percent
 
@@ -32,7 +30,7 @@ _GAP = 2
 _MARKS = {"pass": "ok", "fail": "FAIL", "inconclusive": "?"}
 
 
-def render(result: Result) -> Group:
+def render(result: AuditRecord) -> Group:
     headline = verdict_line(result.verdict, result.summary)
     return Group(headline, *_notes(result.notes), *_evidence(result), fact_table(_facts(result)))
 
@@ -50,7 +48,7 @@ def _notes(notes: tuple[str, ...]) -> Iterator[Text]:
         yield plain(f"The JSON has {count(len(notes) - _NOTES_SHOWN, 'more note')}.")
 
 
-def _evidence(result: Result) -> list[RenderableType]:
+def _evidence(result: AuditRecord) -> list[RenderableType]:
     if not result.parts:
         return [_findings(result.findings)]
     worst = max(result.parts, key=badness)
@@ -71,7 +69,7 @@ def _findings(findings: tuple[Finding, ...]) -> Table:
     return table
 
 
-def _facts(result: Result) -> Iterator[tuple[str, str]]:
+def _facts(result: AuditRecord) -> Iterator[tuple[str, str]]:
     if result.source is not None:
         yield "model", result.source
     yield "data", _data(result.problem)
@@ -136,7 +134,7 @@ def _optimum(low: float, high: float) -> str:
 class _PartsOverview:
     """The parts' verdicts: a grid if the terminal is wide enough, and a list of the worst."""
 
-    result: Result
+    result: AuditRecord
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         parts = self.result.parts
@@ -156,7 +154,7 @@ class _PartsOverview:
             yield plain(f"The JSON has {count(len(rest), 'more part')}{tail}.", "dim")
 
 
-def _grid(result: Result, width: int) -> Table | None:
+def _grid(result: AuditRecord, width: int) -> Table | None:
     """The upper triangle of verdicts, or None if it would not fit."""
     classes = result.problem.classes
     if len(classes) > _GRID_CLASSES or any(part.name for part in result.parts):
@@ -178,11 +176,11 @@ def _heading(label: object) -> Text:
     return plain(label if isinstance(label, str) else label_text(label), "bold")
 
 
-def _mark(part: Result) -> Text:
+def _mark(part: AuditRecord) -> Text:
     return Text(_MARKS[part.verdict], status_text(part.verdict).style)
 
 
-def _list(parts: list[Result]) -> Table:
+def _list(parts: list[AuditRecord]) -> Table:
     table = Table(box=None, pad_edge=False)
     table.add_column("part", overflow="fold")
     for name in ("verdict", "KKT violation", "cause"):

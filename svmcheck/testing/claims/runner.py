@@ -13,8 +13,7 @@ from hypothesis import strategies as st
 from joblib import cpu_count
 
 from svmcheck import strategies
-from svmcheck.explain.grading import SEVERITY
-from svmcheck.judge.residual import Verdict
+from svmcheck.judge.residual import SEVERITY, Verdict
 from svmcheck.loo.choice import FOLDS, choose_C
 from svmcheck.model.case import problem_as_case
 from svmcheck.model.errors import InputError, as_choice

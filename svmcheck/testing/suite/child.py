@@ -15,10 +15,10 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from svmcheck.auditing.outputs.new_rows import sides
 from svmcheck.model.errors import InputError
 from svmcheck.model.solution import Solution, settled
 from svmcheck.readers.objects.estimator import solution_of
+from svmcheck.readers.sides import sides
 from svmcheck.runtime.orphans import end_family
 from svmcheck.testing.suite.messages import (
     GRACE,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
-from svmcheck.explain.grading import SEVERITY
+from svmcheck.judge.residual import SEVERITY
 from svmcheck.loo.skips import last_of_class
 from svmcheck.model.arrays import dense
 from svmcheck.model.problem import Problem

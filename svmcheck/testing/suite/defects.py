@@ -9,8 +9,7 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-from svmcheck.explain.grading import SEVERITY
-from svmcheck.judge.residual import Verdict
+from svmcheck.judge.residual import SEVERITY, Verdict
 from svmcheck.model.case import write_case_text
 from svmcheck.model.errors import InputError
 from svmcheck.testing.suite.claims import CLAIMS, OPTIMALITY, Invariance

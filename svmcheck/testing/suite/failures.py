@@ -109,9 +109,9 @@ def _returned(trial: Trial) -> Model | None:
         return None
     result, scores, labels = trial.result, training_scores(solution), training_labels(solution)
     w, b = solution.w, solution.b
-    if result is not None and result._judgement is not None and result.objective is not None:
-        evaluated = result._judgement.candidate.scores
-        scores, w, b = evaluated.values if scores is None else scores, evaluated.w, result.b
+    if trial.decision is not None and (judged := trial.decision.candidate) is not None:
+        scores = judged.scores.values if scores is None else scores
+        w, b = judged.scores.w, judged.f.b
     return Model(
         alpha=_numbers(solution.alpha),
         w=_numbers(w),

@@ -44,7 +44,6 @@ class Profile:
     """
     Attributes:
         stiffness: The largest αᵢ·max Kⱼⱼ that a solver is asked to cope with.
-        lenient: Neither its multipliers nor the distance of its w can fail a fit.
         waived: Claims that are not made.
     """
 
@@ -52,7 +51,6 @@ class Profile:
     families: tuple[str, ...]
     stiffness: float
     tol: float = DEFAULT_TOL
-    lenient: bool = False
     waived: tuple[str, ...] = ()
 
     def admits(self, problem: Problem) -> bool:
@@ -78,7 +76,6 @@ PROFILES = {
             _EVERYDAY,
             APPROXIMATE_STIFFNESS,
             APPROXIMATE_TOL,
-            lenient=True,
             # A gradient step depends on the units and the origin of the features.
             waived=("invariance-translation", "invariance-scale"),
         ),

@@ -14,3 +14,8 @@ so a few hundred passes come within APPROXIMATE_TOL."""
 APPROXIMATE_TOL = 0.1
 """Sound stochastic solvers end up to 2e-2 above the optimum on one data set. Five times that leaves
 room for the worst of a few hundred."""
+
+SOLVER_ACCURACY = 2.5e-3
+"""The error in a score that a sound solver may leave: two of the 1e-3 at which LIBSVM stops, one
+for the row and one for b, and a little for rounding. Where the optimum is flatter than that, a fit
+can be far from it through no fault of its solver's logic."""

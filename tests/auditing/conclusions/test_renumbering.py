@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from svmcheck.explain.renumbering import in_rows
 
 from svmcheck import Problem, Solution, check
-from svmcheck.explain.renumbering import in_rows
 
 
 @pytest.mark.parametrize("label", ["row 1", "front row 0", "Bob's row 1"])

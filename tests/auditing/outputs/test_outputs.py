@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from svmcheck.auditing.outputs.new_rows import sides
 
 from svmcheck import Kernel, Problem, Solution, check, solve
-from svmcheck.auditing.outputs.new_rows import sides
 from svmcheck.limits import PROBED_COLUMNS, RECOVERY_ROWS
 from tests.forms import KERNELS, RBF, blobs, drawn, fitted, verdict
 

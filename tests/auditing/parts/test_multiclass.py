@@ -18,10 +18,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
+from svmcheck.auditing.parts.multiclass import summed_bounds
 
 from svmcheck import Kernel, Problem, Solution, audit, check
 from svmcheck.arithmetic.rounding import Interval
-from svmcheck.auditing.parts.multiclass import summed_bounds
 from tests.readers.helpers import clusters, train
 
 X, y = clusters(("d", "b", "a", "c"))

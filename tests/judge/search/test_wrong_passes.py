@@ -4,11 +4,11 @@ from functools import partial
 
 import numpy as np
 import pytest
+from svmcheck.judge.classifier import Classifier
 
 from svmcheck import Kernel, Problem, Solution, check, solve
 from svmcheck.arithmetic import rounding
 from svmcheck.judge import kkt as multipliers
-from svmcheck.judge.classifier import Classifier
 from svmcheck.judge.kkt import Multipliers
 from svmcheck.judge.residual import Residual
 from tests.judge.search import rivals

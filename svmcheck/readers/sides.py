@@ -8,7 +8,7 @@ import numpy as np
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.bounds.candidate import candidate_of
-from svmcheck.judge.outputs import stated_intercept
+from svmcheck.judge.samples import stated_intercept
 from svmcheck.model.arrays import Matrix, Vector
 from svmcheck.model.problem import Problem
 from svmcheck.model.samples import labels_from, scores_from, signs_of, stacked

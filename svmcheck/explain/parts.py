@@ -1,46 +1,36 @@
-"""The result of a multiclass model: its parts in the rows of X, and the whole that they make."""
+"""The record of a model with several functions, from the records of its parts."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import replace
 
 import numpy as np
 
 from svmcheck.arithmetic.rounding import Interval, exact_sum, largest
-from svmcheck.auditing.result import Finding, ProblemSummary, Result
-from svmcheck.explain.grading import SEVERITY
-from svmcheck.explain.renumbering import in_rows
-from svmcheck.model.arrays import Rows
-from svmcheck.wording import label_text
+from svmcheck.explain.objections import Testimony, of_testimony
+from svmcheck.explain.record import said
+from svmcheck.judge.decision import Outcome
+from svmcheck.judge.residual import SEVERITY
+from svmcheck.records.audit import AuditRecord, Finding, ProblemSummary, badness, part_name, size_of
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Part(Result):
-    """The result of one binary problem of a multiclass model. Its row numbers are those of X.
-
-    Attributes:
-        rows: The rows of X that make up the problem, ascending. Elsewhere ``slack`` is 0.
-    """
-
-    rows: Rows
-
-
-def renumbered(result: Result, rows: Rows, n: int) -> Part:
-    """Row i of the result's problem is row rows[i] of an X with n rows."""
-    part = Part(rows=rows, **{field.name: getattr(result, field.name) for field in fields(Result)})
-    return in_rows(part, rows, n)
-
-
-def combined(parts: Sequence[Result], problem: ProblemSummary) -> Result:
-    """A model is as good as its worst part. The parts are independent, so objectives add up."""
-    worst = max(parts, key=badness)
+def combined(
+    parts: Sequence[AuditRecord], outcome: Outcome, problem: ProblemSummary, testimony: Testimony
+) -> AuditRecord:
+    """The parts are independent, so their objectives add up."""
+    worst, opening = max(parts, key=badness), _tally(parts)
+    opening += f" The worst is that of {part_name(worst)}."
     violations = _known([part.kkt_violation for part in parts])
     objectives = _known([part.objective for part in parts])
-    return Result(
-        verdict=worst.verdict,
+    raised = of_testimony(outcome, testimony)
+    findings = {finding.claim: finding for finding in _worst_findings(parts)}
+    findings |= {objection.claim: objection.finding for objection in raised.values()}
+    whole = AuditRecord(
+        verdict=outcome.verdict,
         cause=worst.cause,
-        summary=f"{_tally(parts)} The worst is that of {part_name(worst)}. {worst.summary}",
+        summary=f"{opening} {worst.summary}",
+        headline=f"{opening} {worst.headline}".rstrip(),
         diagnosis=worst.diagnosis and _about(worst, worst.diagnosis),
         remedy=worst.remedy and _about(worst, worst.remedy),
         classifier_optimal=_all([part.classifier_optimal for part in parts]),
@@ -49,23 +39,15 @@ def combined(parts: Sequence[Result], problem: ProblemSummary) -> Result:
         tol=worst.tol,
         objective=None if objectives is None else sum(objectives),
         objective_bounds=summed_bounds([part.objective_bounds for part in parts]),
-        findings=_worst_findings(parts),
+        findings=tuple(findings.values()),
         notes=tuple(dict.fromkeys(note for part in (worst, *parts) for note in part.notes)),
         problem=problem,
         parts=tuple(parts),
     )
-
-
-def badness(part: Result) -> tuple[int, float]:
-    """Orders parts by verdict, and then by KKT violation."""
-    return SEVERITY.index(part.verdict), _size(part.kkt_violation)
-
-
-def part_name(part: Result) -> str:
-    if part.name is not None:
-        return part.name
-    negative, positive = map(label_text, part.problem.classes)
-    return f"classes {negative} and {positive}"
+    if outcome.reason not in raised:
+        return whole
+    optimal = False if outcome.verdict == "fail" else None
+    return replace(whole, classifier_optimal=optimal, **said(raised[outcome.reason].words))
 
 
 def summed_bounds(bounds: Sequence[Interval]) -> Interval:
@@ -84,7 +66,7 @@ def _directed_sum(terms: Sequence[float], towards: float) -> float:
     return total if lost == 0 or lost * towards < 0 else math.nextafter(total, towards)
 
 
-def _tally(parts: Sequence[Result]) -> str:
+def _tally(parts: Sequence[AuditRecord]) -> str:
     counts = Counter(part.verdict for part in parts)
     passed, failed, open_ = counts["pass"], counts["fail"], counts["inconclusive"]
     if passed == len(parts):
@@ -99,8 +81,8 @@ def _tally(parts: Sequence[Result]) -> str:
     return f"{', '.join(clauses[:-1])} and {clauses[-1]}."
 
 
-def _worst_findings(parts: Sequence[Result]) -> tuple[Finding, ...]:
-    by_claim: dict[str, list[tuple[Result, Finding]]] = {}
+def _worst_findings(parts: Sequence[AuditRecord]) -> tuple[Finding, ...]:
+    by_claim: dict[str, list[tuple[AuditRecord, Finding]]] = {}
     for part in parts:
         for finding in part.findings:
             by_claim.setdefault(finding.claim, []).append((part, finding))
@@ -110,15 +92,10 @@ def _worst_findings(parts: Sequence[Result]) -> tuple[Finding, ...]:
 
 def _miss(finding: Finding) -> tuple[int, float]:
     """Orders findings by status, and then by their value as a multiple of their tolerance."""
-    return SEVERITY.index(finding.status), _size(finding.value) / (finding.tolerance or 1.0)
+    return SEVERITY.index(finding.status), size_of(finding.value) / (finding.tolerance or 1.0)
 
 
-def _size(value: float | None) -> float:
-    """What could not be measured counts as the largest."""
-    return math.inf if value is None or math.isnan(value) else value
-
-
-def _about(part: Result, sentence: str) -> str:
+def _about(part: AuditRecord, sentence: str) -> str:
     return f"For {part_name(part)}: {sentence}"
 
 

@@ -1,7 +1,7 @@
 """Keep the parts of a large model without their rows.
 
-Each pair of classes has its own copy of its rows, and each judgement some twenty vectors. Kept for
-all parts, they would outweigh the data many times. So they are made again when they are wanted.
+Each pair of classes has its own copy of its rows, and kept for all parts those would outweigh the
+data many times. So they are cut from the data again when they are wanted.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -12,12 +12,6 @@ from svmcheck.limits import KEPT_ENTRIES
 from svmcheck.model.arrays import Matrix, borrowing
 from svmcheck.model.problem import Problem, arguments_of
 from svmcheck.readers.reading import Reading
-
-_VECTORS = 20  # of a judgement
-
-
-def is_heavy(problem: Problem) -> bool:
-    return bool(problem.X.size + _VECTORS * len(problem.y) > KEPT_ENTRIES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +38,14 @@ class Shelf(Sequence[Reading]):
         self.entries: list[dict[str, Any]] = []
         for reading in readings:
             entry = {field.name: getattr(reading, field.name) for field in fields(Reading)}
-            if is_heavy(reading.problem):
+            if reading.problem.X.size > KEPT_ENTRIES:
                 entry["problem"] = Shelved.of(reading.problem, reading.cut)
             self.entries.append(entry)
+
+    def cut(self, index: int) -> Callable[[], Matrix] | None:
+        """What makes the X of one part."""
+        kept = self.entries[index]["problem"]
+        return kept.cut if isinstance(kept, Shelved) else lambda: kept.X
 
     def __len__(self) -> int:
         return len(self.entries)

@@ -1,1 +1,0 @@
-"""Judge a model by the scores and labels that it gives, alone or beside its coefficients."""

@@ -1,1 +1,0 @@
-"""A model of several binary problems: how its parts come back from workers, and are combined."""

@@ -1,0 +1,68 @@
+"""Try a failed model on the other problems that it may have had."""
+
+from typing import NamedTuple
+
+from svmcheck.diagnosis import Diagnosis, diagnose
+from svmcheck.judge.audits import is_much_nearer, on_a_guess
+from svmcheck.judge.decision import Decision
+from svmcheck.judge.rule import Terms, judge
+from svmcheck.readers.reading import Reading
+from svmcheck.readers.training.rivals import Rival, rivals_of
+
+_SYMPTOMS = ("box_violated", "equality_violated", "not_converged")
+"""The causes that blame the solver, where the optimum of another problem looks the same."""
+
+_WEIGHTS_IGNORED = Diagnosis(
+    "weights_ignored",
+    "scikit-learn's NuSVC accepts class_weight, but trains as if there were none",
+    "Give the class weights to fit as sample_weight, which it does use.",
+)
+
+
+class Hearing(NamedTuple):
+    """A function on one problem."""
+
+    part: Reading
+    decision: Decision
+    found: Diagnosis | None
+
+
+def on_likeliest_problem(part: Reading, assumed: bool, terms: Terms) -> Hearing:
+    """A failure stands only if the model also misses every problem that it may have had."""
+    decision = judge(part.problem, part.solution, terms)
+    if decision.verdict != "fail" or decision.candidate is None:
+        return Hearing(part, decision, None)
+    if part.ignored_weights:  # no experiment could show that where the fit is loose as well
+        return Hearing(part, decision, _WEIGHTS_IGNORED)
+    nearest = _diagnosed(part, decision)
+    if assumed:
+        return Hearing(part, on_a_guess(decision), _of_its_own(nearest.found))
+    cause = nearest.found.cause if nearest.found else "unexplained"
+    for rival in rivals_of(part, decision.candidate, terms.tol, cause):
+        if rival.reading is None:
+            return Hearing(part, on_a_guess(decision), _excuse(rival, sure=False))
+        other = judge(rival.reading.problem, part.solution, terms)
+        if rival.inferred and other.verdict != "fail":
+            return Hearing(rival.reading, other, None)
+        if rival.inferred and is_much_nearer(other, nearest.decision):
+            nearest = _diagnosed(rival.reading, other)
+        elif (excused := on_a_guess(decision, other, rival.fitted)).verdict != "fail":
+            return Hearing(part, excused, _excuse(rival, sure=other.verdict == "pass"))
+    return nearest
+
+
+def _diagnosed(part: Reading, decision: Decision) -> Hearing:
+    return Hearing(part, decision, diagnose(decision, part.solution, rows=part.rows))
+
+
+def _excuse(rival: Rival, *, sure: bool) -> Diagnosis:
+    clause = f"it {'is' if sure else 'may be'} optimal {rival.setting}"
+    return Diagnosis(rival.cause, clause, rival.remedy)
+
+
+def _of_its_own(found: Diagnosis | None) -> Diagnosis:
+    clause = "it may be the solution of its own"
+    remedy = "State the problem that the model was trained on, or audit it on its own features."
+    if found is None or found.cause in _SYMPTOMS:
+        return Diagnosis("unexplained", clause, remedy)
+    return Diagnosis(found.cause, f"{clause}: {found.clause}", remedy)

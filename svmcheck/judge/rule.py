@@ -1,0 +1,236 @@
+"""The verdict on a solution of a problem.
+
+    multipliers that miss the KKT conditions    fail
+    the backward theorem holds                  pass, and nothing is solved
+    otherwise                                   the forward theorem decides
+
+Solvers propose, and the judge decides. A proposal is numbers, which are certified here on the
+judge's own problem. So a fault in a solver can cost an `inconclusive`, but never a wrong `pass`.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.kernel_space import float_space
+from svmcheck.arithmetic.space import Space
+from svmcheck.bounds.candidate import Candidate, candidate_of
+from svmcheck.bounds.certificate import Certificate, certify
+from svmcheck.bounds.nu import implied_problem
+from svmcheck.bounds.optima import optima_of
+from svmcheck.bounds.proposal import Overlap, Proposer, certificate_of
+from svmcheck.judge.backward import Backward
+from svmcheck.judge.decision import Decision
+from svmcheck.judge.forward import Forward
+from svmcheck.judge.kkt import KKT
+from svmcheck.judge.recovery import function_with
+from svmcheck.judge.residual import Verdict
+from svmcheck.judge.ruling import Reason, Ruling
+from svmcheck.judge.samples import (
+    label_agreement,
+    label_distance,
+    score_agreement,
+    stated_intercept,
+)
+from svmcheck.model.problem import Problem
+from svmcheck.model.samples import Samples
+from svmcheck.model.solution import Solution, amended, has_coefficients, not_finite, samples_of
+from svmcheck.tolerances import ABSOLUTE_STOP
+
+
+class Terms(NamedTuple):
+    """
+    Attributes:
+        propose: The solvers on call.
+        accuracy: The absolute error in a score that the model's solver is allowed, if it promised
+            no less. Where f* is so flat that this much is far, that is no failure, and no pass.
+    """
+
+    tol: float
+    propose: Proposer
+    accuracy: float = 0.0
+
+
+@np.errstate(all="ignore")  # overflow ends as NaN or infinity, which never passes
+def judge(problem: Problem, solution: Solution, terms: Terms) -> Decision:
+    """By the part of a settled solution that says the most. The other parts are held to that."""
+    if not_finite(solution):
+        return Decision(Ruling("fail", "not_finite"), Form(problem), terms.tol)
+    form = Form(implied_problem(problem, solution, terms.tol))
+    if not form.nu_is_feasible:
+        return Decision(Ruling("fail", "nu_too_large"), form, terms.tol)
+    space, (scores, labels) = float_space(form), samples_of(solution)
+    if has_coefficients(solution):
+        if solution.alpha is not None:
+            solution = amended(solution, alpha=form.lifted(solution.alpha))
+        solution = amended(solution, b=stated_intercept(space, solution, terms.tol))
+        decision = decide(candidate_of(space, solution), terms)
+        decision = decision if scores is None else _held_to_scores(decision, scores, terms)
+    elif scores is not None:
+        decision = _by_scores(space, scores, terms)
+    else:
+        assert labels is not None
+        return _by_labels(space, labels, terms)
+    if labels is None:
+        return decision
+    return decision.held_to(
+        "labels", label_agreement(decision.candidate, scores, labels, terms.tol)
+    )
+
+
+def decide(candidate: Candidate, terms: Terms) -> Decision:
+    """On a function that is given by α, by w, or by both."""
+    form, tol = candidate.form, terms.tol
+    kkt = None if candidate.alpha is None else _kkt(candidate, tol)
+    candidate = candidate if kkt is None else kkt.candidate
+    backward = None if kkt is None else Backward(kkt)
+    if kkt is not None and kkt.verdict == "fail" and not form.classifies:
+        lenient = KKT(candidate, tol, least_band=ABSOLUTE_STOP)
+        kkt = lenient if kkt.band < ABSOLUTE_STOP and lenient.verdict != "fail" else kkt
+    found = Decision(Ruling("inconclusive", "convexity"), form, tol, candidate, kkt, backward)
+    if kkt is not None and kkt.nu is not None and kkt.nu.status == "fail":
+        found = _ruled(found, "fail", "nu")
+    if kkt is not None and kkt.verdict == "fail":
+        found = _ruled(found, "fail", "multipliers")
+    if not form.spectrum.psd:
+        return found
+
+    own = certify(candidate) if backward is None else backward.certificate
+    found = replace(found, certificate=own)
+    if found.verdict != "fail" and backward is not None and backward.holds:
+        return _ruled(found, "pass", "backward")
+    certificates = _certificates(candidate.space, candidate, own, terms, found.verdict != "fail")
+    return _by_distance(found, certificates, lambda best: _forward(candidate, best, tol), terms)
+
+
+def _kkt(candidate: Candidate, tol: float) -> KKT:
+    for precise in candidate.refinements():
+        if (kkt := KKT(precise, tol)).verdict != "inconclusive":
+            break
+    return kkt
+
+
+def _forward(candidate: Candidate, best: Certificate, tol: float) -> Forward:
+    """In a higher precision only while the rounding of f itself is the larger doubt."""
+    for precise in candidate.refinements():
+        forward = Forward(best.candidate if best.candidate.f is precise.f else precise, best, tol)
+        if forward.settled or not forward.is_blurred:
+            break
+    return forward
+
+
+def _certificates(
+    space: Space, start: Candidate | None, own: Certificate | None, terms: Terms, needed: bool
+) -> Iterator[Certificate | Overlap]:
+    """Ever closer to the optimum: the model's own, each solver's, and the best in more digits."""
+    best, with_alpha = own, own is not None and needed and own.candidate.alpha is not None
+    if own is not None and with_alpha:
+        yield own
+    for proposal in terms.propose(space, start, needed=needed):
+        if isinstance(proposal, Overlap):
+            yield proposal
+        elif (found := certificate_of(space, proposal)) and not (
+            best and best.radius < found.radius
+        ):
+            yield (best := found)
+    if own is not None and best is own and not with_alpha:
+        yield own
+    if best is not None and needed:
+        yield from map(certify, islice(best.candidate.refinements(), 1, None))
+
+
+def _by_distance(
+    found: Decision,
+    certificates: Iterator[Certificate | Overlap],
+    measure: Callable[[Certificate], Forward],
+    terms: Terms,
+) -> Decision:
+    """Where the model has failed already, the forward theorem only says how much that matters."""
+    forward = None
+    for certificate in certificates:
+        if not isinstance(certificate, Overlap):
+            if (forward := measure(certificate)).settled:
+                break
+        elif _is_proof(found.form, certificate):
+            return replace(
+                _ruled(found, "fail", "inseparable"), certificate=None, overlap=certificate
+            )
+    if forward is None:
+        return _ruled(found, "inconclusive", "no_optimum")
+    candidate = found.candidate or forward.candidate
+    found = replace(found, candidate=candidate, forward=forward, certificate=forward.certificate)
+    if found.verdict == "fail":
+        return found
+    if forward.verdict == "pass":
+        return _ruled(found, "pass", "forward")
+    if forward.verdict == "inconclusive":
+        doubt: Reason = "rounding" if forward.is_blurred else "no_optimum"
+        return _ruled(found, "inconclusive", "between" if forward.between else doubt)
+    if _is_as_promised(found, forward, terms.accuracy):
+        return _ruled(found, "inconclusive", "accuracy")
+    return _ruled(found, "fail", "zero_optimum" if forward.vanishes else "distance")
+
+
+def _is_proof(form: Form, overlap: Overlap) -> bool:
+    from svmcheck.bounds.exact import proves_inseparable  # loads FLINT
+
+    return form.hard and proves_inseparable(form, *overlap)
+
+
+def _is_as_promised(found: Decision, forward: Forward, accuracy: float) -> bool:
+    """Whether the model is that near to the optimum, or to meeting the KKT conditions."""
+    if not accuracy:
+        return False
+    if found.backward is not None and found.backward.delta <= accuracy:
+        return True
+    on_rows, *others = (clause.value for clause in forward.clauses)
+    return max(on_rows, others[0] * forward.certificate.candidate.space.radius) <= accuracy
+
+
+def _by_scores(space: Space, scores: Samples, terms: Terms) -> Decision:
+    def measure(best: Certificate) -> Forward:
+        function, misfit = function_with(scores, best, terms.tol)
+        return Forward(function, best, terms.tol, scores, misfit)
+
+    found = Decision(Ruling("inconclusive", "convexity"), space.form, terms.tol)
+    if not space.form.spectrum.psd:
+        return found
+    return _by_distance(found, _certificates(space, None, None, terms, True), measure, terms)
+
+
+def _by_labels(space: Space, labels: Samples, terms: Terms) -> Decision:
+    """Labels do not show the scale of f, so they can refute a model but never confirm one."""
+    found = Decision(Ruling("inconclusive", "convexity"), space.form, terms.tol)
+    if not space.form.spectrum.psd:
+        return found
+    for best in _certificates(space, None, None, terms, True):
+        if isinstance(best, Overlap):
+            if _is_proof(space.form, best):
+                return replace(_ruled(found, "fail", "inseparable"), overlap=best)
+        elif (optima := optima_of(best)) is not None and optima.error <= terms.tol:
+            miss = label_distance(optima, labels, terms.tol)
+            found = replace(found, certificate=best, residuals={"labels_alone": miss})
+            return _ruled(found, miss.status, "labels_alone")
+    return _ruled(found, "inconclusive", "no_optimum")
+
+
+def _held_to_scores(decision: Decision, scores: Samples, terms: Terms) -> Decision:
+    """Scores that are the function's own cost no solve. Others are judged for themselves too."""
+    assert decision.candidate is not None
+    agreement = score_agreement(decision.candidate, scores, terms.tol)
+    if agreement.status == "pass" or decision.verdict == "fail":
+        return decision.held_to("scores", agreement)
+    scored = _by_scores(decision.candidate.space, scores, terms)
+    if scored.verdict == "fail":
+        return replace(scored, residuals={"scores": agreement}, coefficients=decision)
+    if scored.verdict == "pass" and agreement.value <= terms.tol:
+        return replace(decision, residuals={**decision.residuals, "scores": agreement})
+    return decision.held_to("scores", agreement)
+
+
+def _ruled(decision: Decision, verdict: Verdict, reason: Reason) -> Decision:
+    return replace(decision, ruling=Ruling(verdict, reason), overruled=None)

@@ -1,0 +1,152 @@
+"""The record of a check, from which the terminal output, the JSON and the HTML are made."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from svmcheck.arithmetic.rounding import Interval
+from svmcheck.judge.residual import SEVERITY, Verdict
+from svmcheck.model.arrays import Rows, Vector
+from svmcheck.model.problem import Kind
+from svmcheck.model.strict_json import FORMAT_VERSION, Record
+from svmcheck.records.evidence import Evidence
+from svmcheck.wording import label_text
+
+Status: TypeAlias = Verdict | Literal["not_applicable"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One claim of the theory, checked on this model.
+
+    Attributes:
+        claim: The claim's id, such as ``"complementary-slackness"``.
+        status: ``"pass"``, ``"fail"``, ``"inconclusive"`` or ``"not_applicable"``.
+        value: What was measured, or None.
+        tolerance: The most that the value may be, or None.
+        worst_rows: Up to five rows that miss the most, worst first, counting from 0.
+        sentence: The finding in words.
+
+    >>> from svmcheck import Problem, Solution, check
+    >>> result = check(Problem([[0], [1]], [-1, 1], C=10), Solution(alpha=[2, 2], b=-0.5))
+    >>> finding = next(f for f in result.findings if f.claim == "complementary-slackness")
+    >>> finding.status, round(finding.value, 9), finding.tolerance
+    ('fail', 0.5, 0.01)
+    """
+
+    claim: str
+    status: Status
+    value: float | None
+    tolerance: float | None
+    worst_rows: tuple[int, ...]
+    sentence: str
+
+
+@dataclass(frozen=True)
+class ProblemSummary:
+    """Which problem was checked. ``classes`` are the labels of −1 and +1; C is None if hard.
+
+    For a ν form, C or ``epsilon`` is the one that the model amounts to.
+    """
+
+    rows: int
+    features: int
+    classes: tuple[Any, ...]
+    C: float | None
+    kernel: dict[str, Any]
+    loss: str
+    intercept: str
+    intercept_scaling: float
+    weighted: bool
+    kind: Kind = "classification"
+    epsilon: float | None = None
+    nu: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class SupportVectors:
+    """The rows with 0 < α < C, and those with α = C, once dust is set aside."""
+
+    free: Rows
+    bounded: Rows
+
+    def __len__(self) -> int:
+        return len(self.free) + len(self.bounded)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class AuditRecord(Record):
+    """The attributes of a `Result`, which describes them."""
+
+    format_version: int = FORMAT_VERSION
+    kind: Literal["audit"] = "audit"
+    verdict: Verdict
+    theorem: Literal["backward", "forward"] | None = None
+    cause: str | None
+    summary: str
+    headline: str | None = None
+    diagnosis: str | None = None
+    remedy: str | None = None
+    classifier_optimal: bool | None = None
+    multipliers_valid: bool | None = None
+    kkt_violation: float | None = None
+    tol: float
+    objective: float | None = None
+    objective_bounds: Interval
+    duality_gap: float | None = None
+    w_error_bound: float | None = None
+    b: float | None = None
+    b_bounds: Interval | None = None
+    margin: float | None = None
+    support_vectors: SupportVectors | None = None
+    slack: Vector | None = None
+    training_accuracy: float | None = None
+    findings: tuple[Finding, ...]
+    notes: tuple[str, ...] = ()
+    problem: ProblemSummary
+    source: str | None = None
+    parts: "tuple[AuditRecord, ...]" = ()
+    rows: Rows | None = None
+    name: str | None = None
+    feature_names: tuple[str, ...] = ()
+    command: str | None = None
+    evidence: Evidence | None = None
+
+    def __str__(self) -> str:
+        shown = (finding for finding in self.findings if finding.status in ("fail", "inconclusive"))
+        lines = [f"  {finding.claim} ({finding.status}): {finding.sentence}" for finding in shown]
+        return "\n".join([f"{self.verdict.upper()}: {self.summary}", *lines, *self.notes])
+
+    def __repr__(self) -> str:
+        return f"<Result {self.verdict}: {self.summary}>"
+
+
+@dataclass(frozen=True)
+class Demo(Record):
+    """The same estimator, audited on the raw features and on standardised ones."""
+
+    introductions: tuple[str, ...]
+    results: tuple[AuditRecord, ...]
+    format_version: int = FORMAT_VERSION
+    kind: Literal["demo"] = "demo"
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.results) == len(self.introductions):
+            raise ValueError("each result needs one introduction")
+
+
+def badness(part: AuditRecord) -> tuple[int, float]:
+    """Orders parts by verdict, and then by KKT violation."""
+    return SEVERITY.index(part.verdict), size_of(part.kkt_violation)
+
+
+def size_of(value: float | None) -> float:
+    """What could not be measured counts as the largest."""
+    return math.inf if value is None or math.isnan(value) else value
+
+
+def part_name(part: AuditRecord) -> str:
+    if part.name is not None:
+        return part.name
+    negative, positive = map(label_text, part.problem.classes)
+    return f"classes {negative} and {positive}"
