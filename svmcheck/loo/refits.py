@@ -147,7 +147,7 @@ def _relative_error(run: ActiveSet, fold: _Fold, space: Space) -> float:
     """A cheap guess at the certified error of the held-out scores, relative to their size."""
     if fold.free and not len(run.face):
         return math.inf
-    (breakpoints, noise), alpha = run.knots(), run.alpha
+    (breakpoints, noise), alpha = run.breakpoints(), run.alpha
     r = fold.y * (breakpoints - (breakpoints[run.face[0]] if fold.free else 0)) + fold.ridge * alpha
     slack = np.maximum(r, 0) * fold.active
     if fold.hard:  # stretching f to feasibility costs ‖w‖² = Σα times the worst slack

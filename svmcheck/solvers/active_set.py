@@ -1,12 +1,12 @@
 """A dual active-set method, written once for floats and for rationals.
 
-In signed coefficients c = αy, the dual's gradient is the vector of knots ρ = y·target − Hc, where
+In signed coefficients c = αy, the dual's gradient is the vector of breakpoints ρ = y·target − Hc, where
 H is the kernel matrix with the ridge and the penalised intercept folded in. At the optimum all
-rows strictly inside their box share one knot, b; a row that can rise has ρ ≤ b, and one that can
+rows strictly inside their box share one breakpoint, b; a row that can rise has ρ ≤ b, and one that can
 fall has ρ ≥ b.
 
 The face is a set of rows inside their box on which H is non-singular and ρ is level. The most
-violating row moves, and the face moves with it so as to stay level, until that row's knot reaches
+violating row moves, and the face moves with it so as to stay level, until that row's breakpoint reaches
 the level or some row meets a bound. A row joins the face only after a step of positive curvature,
 which keeps it non-singular. Every step has positive length, so in rationals there is no cycle.
 A direction with no curvature and no bound proves a hard margin infeasible.
@@ -33,14 +33,14 @@ class Hessian(ABC):
     cost: Numbers
     total: Any
     scale = 1.0
-    """The size of the knots, beside which their noise is judged."""
+    """The size of the breakpoints, beside which their noise is judged."""
 
     @abstractmethod
     def image(self, rows: Rows, c: Numbers) -> Numbers:
-        """Something linear in c, given on these rows, from which the knots follow: w, or Hc."""
+        """Something linear in c, given on these rows, from which the breakpoints follow: w, or Hc."""
 
     @abstractmethod
-    def knots(self, image: Numbers, c: Numbers) -> tuple[Numbers, Any]:
+    def breakpoints(self, image: Numbers, c: Numbers) -> tuple[Numbers, Any]:
         """ρ on every row, and the size of its noise."""
 
     @abstractmethod
@@ -94,23 +94,23 @@ class ActiveSet:
                 just_levelled = True
 
     def run(self, budget: int | None) -> None:
-        """Take at most this many steps. Rounding that swamps the knots or the face stops it too."""
+        """Take at most this many steps. Rounding that swamps the breakpoints or the face stops it too."""
         with suppress(np.linalg.LinAlgError):
             for taken, _ in enumerate(self.steps(), start=1):
                 if (budget is not None and taken >= budget) or self._swamped:
                     return
 
-    def knots(self) -> tuple[Numbers, Any]:
-        knots, noise = self.H.knots(self.image, self.alpha * self.H.y)
+    def breakpoints(self) -> tuple[Numbers, Any]:
+        breakpoints, noise = self.H.breakpoints(self.image, self.alpha * self.H.y)
         self._swamped = bool(noise) and not noise <= HOPELESS_NOISE * self.H.scale
-        return knots, noise
+        return breakpoints, noise
 
     def _level(self) -> Iterator[None]:
         """Newton steps on the face: one lands on its minimum, and one more refines a float."""
         full_steps = 0
         while len(self.face) > self.H.form.free and full_steps < 2:
-            face, (knots, noise) = self.face, self.knots()
-            gradient = knots[face] - (knots[face[0]] if self.H.form.free else 0)
+            face, (breakpoints, noise) = self.face, self.breakpoints()
+            gradient = breakpoints[face] - (breakpoints[face[0]] if self.H.form.free else 0)
             if not (abs(gradient) > noise / 4).any():
                 return
             full_steps += self._step(face, self.H.solve(face, gradient), 1)
@@ -118,21 +118,24 @@ class ActiveSet:
 
     def _most_violating(self) -> tuple[int, int] | None:
         """A row, and the sign of the change of c that it needs."""
-        H, (knots, noise) = self.H, self.knots()
+        H, (breakpoints, noise) = self.H, self.breakpoints()
         below, above = self._below_top() & self.enabled, self.alpha > 0
-        outside = np.ones(len(knots), dtype=bool)
+        outside = np.ones(len(breakpoints), dtype=bool)
         outside[self.face] = False
         can_rise = np.flatnonzero(np.where(H.y > 0, below, above) & outside)
         can_fall = np.flatnonzero(np.where(H.y > 0, above, below) & outside)
         if H.form.free and not len(self.face):
             # With no row to fix b, the two ends of the most violating pair move together.
-            i, j = can_rise[np.argmax(knots[can_rise])], can_fall[np.argmin(knots[can_fall])]
-            if not knots[i] - knots[j] > noise:
+            i, j = (
+                can_rise[np.argmax(breakpoints[can_rise])],
+                can_fall[np.argmin(breakpoints[can_fall])],
+            )
+            if not breakpoints[i] - breakpoints[j] > noise:
                 return None
             self.face = np.array([j])
             return int(i), 1
-        level = knots[self.face[0]] if H.form.free else 0
-        violations = np.concatenate([knots[can_rise] - level, level - knots[can_fall]])
+        level = breakpoints[self.face[0]] if H.form.free else 0
+        violations = np.concatenate([breakpoints[can_rise] - level, level - breakpoints[can_fall]])
         if not len(violations) or not violations[k := int(np.argmax(violations))] > noise:
             return None
         return (
@@ -150,8 +153,8 @@ class ActiveSet:
                 direction[0] -= sign
             if len(self.face) > H.form.free:
                 direction[:-1] -= H.solve(self.face, H.times(rows, direction)[:-1])
-            knots = self.knots()[0]
-            slope = sign * (knots[row] - (knots[rows[0]] if H.form.free else 0))
+            breakpoints = self.breakpoints()[0]
+            slope = sign * (breakpoints[row] - (breakpoints[rows[0]] if H.form.free else 0))
             if not slope > 0:
                 break
             curvature = H.curvature(rows, direction)

@@ -185,8 +185,7 @@ def _exact(form: Form) -> Iterator[Answer]:
 
 
 def _by_cvxpy(space: Space, method: str) -> Iterator[Attempt]:
-    from svmcheck.solvers.dual import solve_dual
-    from svmcheck.solvers.primal import solve_primal
+    from svmcheck.solvers.conic import solve_dual, solve_primal
 
     program = solve_primal if method == "primal" else solve_dual
     form, unit, high = space.form, 1.0, math.inf

@@ -1,7 +1,7 @@
 """Kernel problems too large for one matrix, solved on a working set of rows at a time.
 
 Each round stores the Hessian of the rows that most want to move, solves for them with the others
-held, and brings the knots up to date in one pass. Rows that are pressed firmly against a bound fall
+held, and brings the breakpoints up to date in one pass. Rows that are pressed firmly against a bound fall
 asleep, and are left out of the passes until the rest is optimal.
 """
 
@@ -21,9 +21,9 @@ from svmcheck.limits import GRAM_ROWS
 from svmcheck.model.arrays import Rows, Vector
 from svmcheck.runtime import parallel, progress
 from svmcheck.solvers.floats import finished, first_coefficients, shortfall_of, signed_box
-from svmcheck.solvers.hessians import Gram, knot_scale
-from svmcheck.solvers.kernel_blocks import KernelBlocks
-from svmcheck.solvers.screening import near_optimum
+from svmcheck.solvers.hessians import Gram, breakpoint_scale
+from svmcheck.solvers.matrices import KernelBlocks
+from svmcheck.solvers.newton import near_optimum
 from svmcheck.solvers.smo import smo_while_it_pays
 from svmcheck.tolerances import SMO_VIOLATION
 
@@ -56,9 +56,9 @@ class _Rounds:
     def __init__(self, form: Form, c: Vector) -> None:
         self.form, self.K, self.c = form, KernelBlocks(form), c
         self.low, self.high = signed_box(form)
-        self.scale = knot_scale(form)
+        self.scale = breakpoint_scale(form)
         self.goal = SMO_VIOLATION * self.scale
-        self.awake, self.knots = np.flatnonzero(form.active), form.y * form.target
+        self.awake, self.breakpoints = np.flatnonzero(form.active), form.y * form.target
         self._move(np.arange(len(c)), c)
         self._lots = np.random.default_rng(0)
 
@@ -85,7 +85,7 @@ class _Rounds:
     def wake(self, scores: Vector) -> None:
         form, c = self.form, self.c
         self.awake = np.flatnonzero(form.active)
-        self.knots = form.y * form.target - scores - form.bias * c.sum() - form.ridge * c
+        self.breakpoints = form.y * form.target - scores - form.bias * c.sum() - form.ridge * c
 
     def violation(self) -> float:
         rising, falling = (float(side.max()) for side in self._wishes())
@@ -94,10 +94,10 @@ class _Rounds:
     def _wishes(self) -> tuple[Vector, Vector]:
         """The slope of the dual as each row rises, and as it falls; −∞ where it cannot."""
         rows = self.awake
-        knots, c = self.knots[rows], self.c[rows]
+        breakpoints, c = self.breakpoints[rows], self.c[rows]
         return (
-            np.where(c < self.high[rows], knots, -math.inf),
-            np.where(c > self.low[rows], -knots, -math.inf),
+            np.where(c < self.high[rows], breakpoints, -math.inf),
+            np.where(c > self.low[rows], -breakpoints, -math.inf),
         )
 
     def _chosen(self, violation: float) -> tuple[Rows, Rows, float]:
@@ -125,15 +125,17 @@ class _Rounds:
 
     def _solved(self, rows: Rows, goal: float, *, insist: bool) -> Vector | None:
         """By SMO. Where that is too slow and its gain is not enough, by Newton's method."""
-        form, c, knots = self.form, self.c[rows], self.knots[rows]
+        form, c, breakpoints = self.form, self.c[rows], self.breakpoints[rows]
         K = self.K.hessian(rows)
         box = self.low[rows], self.high[rows]
-        if smo_while_it_pays(K, knots, c, box, form.free, goal / 2) or not insist:
+        if smo_while_it_pays(K, breakpoints, c, box, form.free, goal / 2) or not insist:
             return c
-        part = _Part(form.problem, form, rows, knots + K @ c, float(c.sum()))
+        part = _Part(form.problem, form, rows, breakpoints + K @ c, float(c.sum()))
         H = Gram(part, K)
         H.scale = self.scale
-        run = finished(H, np.abs(c) if form.hard else near_optimum(H, shortfall_of(part, knots, c)))
+        run = finished(
+            H, np.abs(c) if form.hard else near_optimum(H, shortfall_of(part, breakpoints, c))
+        )
         if run.optimal:
             return np.asarray(np.clip(run.alpha, 0, part.upper) * part.y)
         # A hard margin's dual may have no maximum, and with all rows there is nothing else to try.
@@ -141,8 +143,8 @@ class _Rounds:
 
     def _move(self, rows: Rows, change: Vector) -> None:
         moved = np.flatnonzero(change)
-        self.knots[self.awake] -= self.K.times(self.awake, rows[moved], change[moved])
-        self.knots[rows] -= self.form.ridge[rows] * change
+        self.breakpoints[self.awake] -= self.K.times(self.awake, rows[moved], change[moved])
+        self.breakpoints[rows] -= self.form.ridge[rows] * change
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +153,7 @@ class _Part(Form):
 
     whole: Form
     rows: Rows
-    knots_at_zero: Vector
+    breakpoints_at_zero: Vector
     coefficient_sum: float
 
     @cached_property
@@ -164,7 +166,7 @@ class _Part(Form):
 
     @cached_property
     def target(self) -> Vector:
-        return self.y * self.knots_at_zero
+        return self.y * self.breakpoints_at_zero
 
     @cached_property
     def total(self) -> float:

@@ -43,7 +43,7 @@ class RationalHessian(Hessian):
             self.exact.times(full) + self.exact.bias * full.sum() + self.exact.ridge * full
         )
 
-    def knots(self, image: Rationals, c: Rationals) -> tuple[Rationals, Any]:
+    def breakpoints(self, image: Rationals, c: Rationals) -> tuple[Rationals, Any]:
         return self.y * self.exact.target - image, ZERO
 
     def times(self, rows: Rows, c: Rationals) -> Rationals:
@@ -145,6 +145,8 @@ def exact_intercepts(
     c = alpha * exact.y
     if not exact.form.free:
         return (exact.bias * c.sum(),) * 2
-    knots = exact.y * exact.target - exact.times(c)
+    breakpoints = exact.y * exact.target - exact.times(c)
     positive = exact.form.y[rows] > 0
-    return best_intercepts(exact.form, knots[rows], positive, exact.cost[rows], total=exact.total)
+    return best_intercepts(
+        exact.form, breakpoints[rows], positive, exact.cost[rows], total=exact.total
+    )

@@ -13,7 +13,7 @@ from svmcheck.model.arrays import Vector
 from svmcheck.runtime import parallel
 from svmcheck.solvers.active_set import ActiveSet
 from svmcheck.solvers.hessians import FloatHessian, Gram, rank_bound
-from svmcheck.solvers.screening import near_optimum
+from svmcheck.solvers.newton import near_optimum
 from svmcheck.solvers.smo import smo_while_it_pays
 from svmcheck.tolerances import SMO_VIOLATION
 
@@ -34,10 +34,12 @@ def _start(H: FloatHessian, model: Candidate | None) -> Vector:
     shortfall = None if model is None else model.shortfall
     if isinstance(H, Gram) and n > COMPILED_ROWS:
         c = first_coefficients(form, model)
-        knots, _ = H.knots(H.H @ c, c)
-        if smo_while_it_pays(H.H, knots, c, signed_box(form), form.free, SMO_VIOLATION * H.scale):
+        breakpoints, _ = H.breakpoints(H.H @ c, c)
+        if smo_while_it_pays(
+            H.H, breakpoints, c, signed_box(form), form.free, SMO_VIOLATION * H.scale
+        ):
             return np.abs(c)
-        shortfall = shortfall_of(form, knots, c)
+        shortfall = shortfall_of(form, breakpoints, c)
     # A hard margin has few support vectors, and its dual may be unbounded, which a cold run shows.
     cold = form.hard or n <= SMALL_ROWS
     return np.zeros(n) if cold else near_optimum(H, shortfall)
@@ -60,11 +62,11 @@ def signed_box(form: Form) -> tuple[Vector, Vector]:
     return np.minimum(form.y * form.upper, 0), np.maximum(form.y * form.upper, 0)
 
 
-def shortfall_of(form: Form, knots: Vector, c: Vector) -> Vector:
-    """From the knots, with b at the level of the free rows."""
+def shortfall_of(form: Form, breakpoints: Vector, c: Vector) -> Vector:
+    """From the breakpoints, with b at the level of the free rows."""
     free = (c != 0) & (np.abs(c) < form.upper)
-    b = np.median(knots[free] if free.any() else knots) if form.free else 0.0
-    return np.asarray(form.y * (knots - b + form.ridge * c))
+    b = np.median(breakpoints[free] if free.any() else breakpoints) if form.free else 0.0
+    return np.asarray(form.y * (breakpoints - b + form.ridge * c))
 
 
 def step_budget(H: FloatHessian) -> int:

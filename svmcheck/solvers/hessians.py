@@ -11,8 +11,7 @@ from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.rounding import largest
 from svmcheck.model.arrays import Dense, Rows, Vector
 from svmcheck.solvers.active_set import Hessian
-from svmcheck.solvers.design import Design, combination
-from svmcheck.solvers.kernel_blocks import KernelBlocks
+from svmcheck.solvers.matrices import Design, KernelBlocks, combination
 from svmcheck.tolerances import GRADIENT_NOISE, RANK_CUTOFF
 
 _ALL = slice(None)
@@ -31,7 +30,7 @@ def rank_bound(form: Form) -> int:
     return int(form.X.shape[1]) + 1 if _has_few_features(form) else len(form.y)
 
 
-def knot_scale(form: Form) -> float:
+def breakpoint_scale(form: Form) -> float:
     """A one-class score sums `total` kernel values, and has no target to be compared with."""
     return max(largest(np.abs(form.target[form.active])), form.total) or 1.0
 
@@ -47,7 +46,7 @@ class FloatHessian(Hessian):
         self.form, self.y, self.cost = form, form.y, form.cost
         self.total = form.total
         self._target_size = largest(np.abs(form.target[form.active]))
-        self.scale = knot_scale(form)
+        self.scale = breakpoint_scale(form)
 
     @abstractmethod
     def shifted_inverse(self, rows: Rows, diagonal: Vector) -> Callable[[Vector], Vector]:
@@ -86,7 +85,7 @@ class Features(FloatHessian):
     def scores(self, image: Vector, c: Vector, rows: Rows | slice = _ALL) -> Vector:
         return self.Z.times(image, rows)
 
-    def knots(self, image: Vector, c: Vector) -> tuple[Vector, float]:
+    def breakpoints(self, image: Vector, c: Vector) -> tuple[Vector, float]:
         noise = GRADIENT_NOISE * (self._target_size + float(self.Z.column_sizes @ np.abs(image)))
         return self.y * self.form.target - self.Z.times(image, _ALL) - self.form.ridge * c, noise
 
@@ -154,7 +153,7 @@ class Gram(FloatHessian):
     def scores(self, image: Vector, c: Vector, rows: Rows | slice = _ALL) -> Vector:
         return image[rows] - self.form.ridge[rows] * c[rows]
 
-    def knots(self, image: Vector, c: Vector) -> tuple[Vector, float]:
+    def breakpoints(self, image: Vector, c: Vector) -> tuple[Vector, float]:
         # Roundings add up like a random walk.
         terms = float(np.linalg.norm(c * self._lengths)) * largest(self._lengths[self.form.active])
         return self.y * self.form.target - image, GRADIENT_NOISE * (self._target_size + terms)

@@ -45,15 +45,15 @@ def conflicting_rows(form: Form) -> Overlap | None:
 
 def overlap_after(run: ActiveSet) -> Overlap | None:
     """Carry on exactly with the rows on which a float run gave up."""
-    form, knots = run.H.form, run.knots()[0]
+    form, breakpoints = run.H.form, run.breakpoints()[0]
     suspects = np.flatnonzero(run.alpha) if run.ray is None else run.ray.rows
     if overlap := _overlap_among(form, run.alpha, suspects):
         return overlap
     # Columns that are dependent only up to rounding may still separate so few rows, by a hair.
     # Rows of every margin, from the worst to the best, leave no such freedom.
-    level = np.median(knots[suspects]) if form.free and len(suspects) else 0
+    level = np.median(breakpoints[suspects]) if form.free and len(suspects) else 0
     rows = np.flatnonzero(form.active)
-    by_margin = rows[np.argsort((form.y * (level - knots))[rows])]
+    by_margin = rows[np.argsort((form.y * (level - breakpoints))[rows])]
     sample = by_margin[np.linspace(0, len(rows) - 1, EXACT_ROWS // 2).astype(int)]
     return _linear_overlap(form, np.union1d(suspects, sample)) if form.linear else None
 

@@ -1,6 +1,6 @@
 """Sequential minimal optimisation on a stored Hessian, in the notation of `active_set`.
 
-With a free intercept, the row of the highest knot that can rise is paired with the row whose fall
+With a free intercept, the row of the highest breakpoint that can rise is paired with the row whose fall
 gains most, to second order (Fan, Chen and Lin, 2005). Without one, a single row moves.
 """
 
@@ -20,7 +20,7 @@ _FACTORINGS = 20  # that the interior-point method needs
 
 
 def smo_while_it_pays(
-    H: Dense, knots: Vector, c: Vector, box: tuple[Vector, Vector], free: bool, goal: float
+    H: Dense, breakpoints: Vector, c: Vector, box: tuple[Vector, Vector], free: bool, goal: float
 ) -> bool:
     """Whether it meets the goal before it has cost as much as Newton's method on the free rows.
 
@@ -28,7 +28,7 @@ def smo_while_it_pays(
     """
     n, flops, least, idle = len(c), 0, math.inf, 0
     with progress.task("SMO steps"):
-        while (violation := smo(H, knots, c, box, free=free, goal=goal, budget=n)) > goal:
+        while (violation := smo(H, breakpoints, c, box, free=free, goal=goal, budget=n)) > goal:
             least, idle = (violation, 0) if violation < least / 2 else (least, idle + 1)
             flops += _FLOPS_PER_ENTRY * n * n
             face = np.count_nonzero((box[0] < c) & (c < box[1]))
@@ -40,7 +40,7 @@ def smo_while_it_pays(
 
 def smo(
     H: Dense,
-    knots: Vector,
+    breakpoints: Vector,
     c: Vector,
     box: tuple[Vector, Vector],
     *,
@@ -48,7 +48,7 @@ def smo(
     goal: float,
     budget: int,
 ) -> float:
-    """Improve c and its knots in place, within the box, keeping Σc if the intercept is free.
+    """Improve c and its breakpoints in place, within the box, keeping Σc if the intercept is free.
 
     It stops once no row's violation exceeds the goal, or after `budget` steps, and returns the
     largest violation that is left.
@@ -58,23 +58,23 @@ def smo(
     per_call, violation = max(_WORK_PER_CALL // len(c), 1), math.inf
     for taken in range(0, budget, per_call):
         steps = min(per_call, budget - taken)
-        violation = loop(H, diagonal, knots, c, *box, least_curvature, goal, steps)
+        violation = loop(H, diagonal, breakpoints, c, *box, least_curvature, goal, steps)
         if not violation > goal:
             break
     return violation
 
 
-def _move_pairs(H, diagonal, knots, c, low, high, least_curvature, goal, steps):  # type: ignore[no-untyped-def]
-    # Added to a knot, these hide the rows that cannot move, with no branch to mispredict.
+def _move_pairs(H, diagonal, breakpoints, c, low, high, least_curvature, goal, steps):  # type: ignore[no-untyped-def]
+    # Added to a breakpoint, these hide the rows that cannot move, with no branch to mispredict.
     no_rise, no_fall = np.where(c < high, 0.0, -np.inf), np.where(c > low, 0.0, np.inf)
     for taken in range(steps + 1):
         i, top = 0, -np.inf
         for k in range(len(c)):
-            if knots[k] + no_rise[k] > top:
-                i, top = k, knots[k]
+            if breakpoints[k] + no_rise[k] > top:
+                i, top = k, breakpoints[k]
         j, best, violation, Hi = -1, 0.0, 0.0, H[i]
         for k in range(len(c)):
-            slope = top - (knots[k] + no_fall[k])
+            slope = top - (breakpoints[k] + no_fall[k])
             curvature = max(diagonal[i] + diagonal[k] - 2 * Hi[k], least_curvature)
             violation = max(violation, slope)
             if slope * abs(slope) > best * curvature:
@@ -83,32 +83,32 @@ def _move_pairs(H, diagonal, knots, c, low, high, least_curvature, goal, steps):
             break
         curvature = max(diagonal[i] + diagonal[j] - 2 * Hi[j], least_curvature)
         up, down, Hj = high[i] - c[i], c[j] - low[j], H[j]
-        step = min((top - knots[j]) / curvature, up, down)
+        step = min((top - breakpoints[j]) / curvature, up, down)
         c[i] = high[i] if step == up else min(c[i] + step, high[i])
         c[j] = low[j] if step == down else max(c[j] - step, low[j])
         for k in (i, j):
             no_rise[k] = 0.0 if c[k] < high[k] else -np.inf
             no_fall[k] = 0.0 if c[k] > low[k] else np.inf
         for k in range(len(c)):
-            knots[k] -= step * (Hi[k] - Hj[k])
+            breakpoints[k] -= step * (Hi[k] - Hj[k])
     return violation
 
 
-def _move_singles(H, diagonal, knots, c, low, high, least_curvature, goal, steps):  # type: ignore[no-untyped-def]
+def _move_singles(H, diagonal, breakpoints, c, low, high, least_curvature, goal, steps):  # type: ignore[no-untyped-def]
     can_rise, can_fall = np.where(c < high, 1.0, 0.0), np.where(c > low, 1.0, 0.0)
     for taken in range(steps + 1):
         i, best, violation = -1, 0.0, 0.0
         for k in range(len(c)):
-            slope = max(can_rise[k] * knots[k], -can_fall[k] * knots[k])
+            slope = max(can_rise[k] * breakpoints[k], -can_fall[k] * breakpoints[k])
             curvature = max(diagonal[k], least_curvature)
             violation = max(violation, slope)
             if slope * slope > best * curvature:
                 i, best = k, slope * slope / curvature
         if i < 0 or not violation > goal or taken == steps:
             break
-        new = min(max(c[i] + knots[i] / max(diagonal[i], least_curvature), low[i]), high[i])
+        new = min(max(c[i] + breakpoints[i] / max(diagonal[i], least_curvature), low[i]), high[i])
         step, c[i], Hi = new - c[i], new, H[i]
         can_rise[i], can_fall[i] = new < high[i], new > low[i]
         for k in range(len(c)):
-            knots[k] -= step * Hi[k]
+            breakpoints[k] -= step * Hi[k]
     return violation

@@ -5,10 +5,10 @@ from unittest.mock import patch
 
 import svmcheck
 
-SCREENED = {"solvers.floats.SMALL_ROWS": 0, "solvers.screening._LEAST_ROWS": 1}
+SCREENED = {"solvers.floats.SMALL_ROWS": 0, "solvers.newton._LEAST_ROWS": 1}
 COMPILED = SCREENED | {
     "solvers.floats.COMPILED_ROWS": 0,
-    "solvers.kernel_blocks.COMPILED_ROWS": 0,
+    "solvers.matrices.COMPILED_ROWS": 0,
     "limits.FEATURE_COLUMNS": 0,
 }
 DECOMPOSED = COMPILED | {

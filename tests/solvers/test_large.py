@@ -12,8 +12,8 @@ import svmcheck
 from svmcheck import Kernel, Problem
 from svmcheck.arithmetic.form import Form
 from svmcheck.bounds.exact import proves_inseparable
-from svmcheck.solvers import router, screening, separability
-from svmcheck.solvers.kernel_blocks import KernelBlocks
+from svmcheck.solvers import newton, router, separability
+from svmcheck.solvers.matrices import KernelBlocks
 from svmcheck.tolerances import CERTIFIED_GAP
 from tests.solvers.routes import ROUTES, solve_by
 
@@ -61,13 +61,13 @@ def test_each_route_finds_the_plain_optimum_unaided(monkeypatch, route, kernel, 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_tall_problem_factors_only_rows_near_their_margin(monkeypatch, form):
-    factored, method = [0], screening.interior_point
+    factored, method = [0], newton._interior_point
 
     def counted(H, rows, fixed):
         factored.append(len(rows))
         return method(H, rows, fixed)
 
-    monkeypatch.setattr(screening, "interior_point", counted)
+    monkeypatch.setattr(newton, "_interior_point", counted)
     problem = noisy(30_000, 5, **FORMS[form])
     assert_certified(problem, svmcheck.solve(problem))
     assert max(factored) < 3000

@@ -15,15 +15,15 @@ def start(intercept):
 
 
 @pytest.mark.parametrize("intercept", ["free", "none"])
-def test_it_reaches_the_optimum_and_keeps_the_knots(intercept):
-    problem, (H, knots, c, box) = start(intercept)
-    assert smo(H, knots, c, box, free=intercept == "free", goal=1e-12, budget=10**6) <= 1e-12
+def test_it_reaches_the_optimum_and_keeps_the_breakpoints(intercept):
+    problem, (H, breakpoints, c, box) = start(intercept)
+    assert smo(H, breakpoints, c, box, free=intercept == "free", goal=1e-12, budget=10**6) <= 1e-12
     assert c * problem.y == pytest.approx(svmcheck.solve(problem, "dual").alpha, abs=1e-5)
-    assert knots == pytest.approx(problem.y - H @ c, abs=1e-11)
+    assert breakpoints == pytest.approx(problem.y - H @ c, abs=1e-11)
 
 
 def test_a_spent_budget_reports_the_violation_that_is_left():
-    _, (H, knots, c, (low, high)) = start("free")
-    left = smo(H, knots, c, (low, high), free=True, goal=0.0, budget=3)
+    _, (H, breakpoints, c, (low, high)) = start("free")
+    left = smo(H, breakpoints, c, (low, high), free=True, goal=0.0, budget=3)
     assert np.count_nonzero(c) <= 6
-    assert left == knots[c < high].max() - knots[c > low].min()
+    assert left == breakpoints[c < high].max() - breakpoints[c > low].min()

@@ -1,0 +1,297 @@
+"""Newton's methods, which tell the active-set method at which bound each row belongs.
+
+Newton steps on a smoothed hinge show which rows are near their margin, at the cost of one pass
+each. The interior-point method then factors only those, and the others are held at a bound until
+they object (after Portnoy and Koenker, 1997).
+"""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+
+import numpy as np
+
+from svmcheck.arithmetic.rounding import dot
+from svmcheck.model.arrays import Dense, Mask, Rows, Vector
+from svmcheck.runtime import progress
+from svmcheck.solvers.hessians import Features, FloatHessian
+from svmcheck.tolerances import INTERIOR_POINT_GAP
+
+_LEAST_ROWS = 128  # fewer would save less than the cost of calling LAPACK
+_TALL = 100  # times the rows of a working set
+_THINNING = 8  # a tall problem starts from one row in this many
+_SPARE = 1.2  # times the rows in the corner, for the first working set
+_ROUNDS = 4  # each doubles the working set
+_FEW_OBJECTORS = 4  # the active-set method admits these sooner than another round would
+
+
+def near_optimum(H: FloatHessian, shortfall: Vector | None = None) -> Vector:
+    """α with nearly every row at the right bound. A model's shortfalls make it quicker."""
+    rows = np.flatnonzero(H.form.active)
+    few = _LEAST_ROWS + (2 * H.Z.width if isinstance(H, Features) else 0)
+    if len(rows) > 2 * _LEAST_ROWS:
+        with suppress(np.linalg.LinAlgError):  # the interior-point method is the more robust
+            if shortfall is None and len(rows) > _TALL * few:
+                shortfall = _from_a_sample(H)
+            smoothed = _Smoothed(H, H.form.cost, shortfall)
+            smoothed.run(few)
+            if H.form.squared and smoothed.exact:
+                return np.maximum(smoothed.c * H.y, 0)
+            if (alpha := _screened(smoothed, few)) is not None:
+                return alpha
+    return _interior_point(H, rows, np.zeros(len(H.y)))[0]
+
+
+def _from_a_sample(H: FloatHessian) -> Vector:
+    """The first steps have most rows in the corner, and a sample points the same way."""
+    cost = H.form.cost * (np.random.default_rng(0).integers(_THINNING, size=len(H.y)) == 0)
+    rough = _Smoothed(H, cost * (H.form.cost.sum() / cost.sum()))
+    rough.run(int(np.count_nonzero(cost)) // _THINNING)
+    return rough.shortfall
+
+
+def _screened(smoothed: "_Smoothed", few: int) -> Vector | None:
+    H, form = smoothed.H, smoothed.H.form
+    distance = np.abs(smoothed.shortfall - smoothed.h / 2)
+    working = smoothed.corner.copy()
+    count = int(_SPARE * np.count_nonzero(working)) + few
+    for _ in range(_ROUNDS):
+        if count >= len(distance) or not np.isfinite(distance).all():
+            return None
+        working[np.argpartition(distance, count)[:count]] = True
+        working &= form.active
+        fixed = form.cost * (smoothed.past & ~working)
+        if _can_balance(H, working, fixed):
+            alpha, b = _interior_point(H, np.flatnonzero(working), fixed)
+            objectors = _objectors(H, alpha, b) & ~working
+            if np.count_nonzero(objectors) <= _FEW_OBJECTORS:
+                return alpha
+            # Many objectors mean that too few rows were free, and not that all of these must be.
+            working |= objectors & (np.count_nonzero(objectors) <= count)
+        count *= 2
+    return None
+
+
+def _can_balance(H: FloatHessian, working: Mask, fixed: Vector) -> bool:
+    """Whether these rows can make up Σc = total from strictly inside their box."""
+    down, up = (H.form.upper[working & (H.y == sign)].sum() for sign in (-1, 1))
+    return not H.form.free or bool(-down < H.total - (fixed * H.y).sum() < up)
+
+
+def _objectors(H: FloatHessian, alpha: Vector, b: float) -> Mask:
+    """The rows on a bound whose margin calls for another α."""
+    c, support = alpha * H.y, np.flatnonzero(alpha > 0)
+    slope = H.y * (H.breakpoints(H.image(support, c[support]), c)[0] - b)
+    return np.asarray(((slope > 0) & (alpha < H.form.upper)) | ((slope < 0) & (alpha > 0)))
+
+
+_MAX_STEPS = 30  # about the cost of an interior-point run on all rows
+_SHARPENING = 0.2  # of h, at each stage
+_COLD_CORNER = 2.0  # of the targets: at f = 0 every row is in the middle of it
+_WARM_CORNER = 0.2  # of the targets: wide enough to hold the errors of most failed models
+_SETTLED = 0.15  # a stage ends once a step moves fewer than this share of the corner's rows
+_WORTHWHILE = 0.6  # a stage must shrink the corner to this share, or the next is not tried
+_SHARP = 0.02  # of the scores' deviation: the mean shortfall in a corner that is sharp enough
+_SECANTS = 8
+_SLOPE_DROP = 10  # a line search ends once the slope has fallen by this factor
+
+
+class _Smoothed:
+    """Newton's method on a hinge whose corner is rounded off, and sharpened stage by stage.
+
+    With a corner of width h, a row's multiplier is a function of its shortfall r:
+
+        α(r) = clip(r/(ridge + h/cost), 0, upper).
+
+    The primal is then piecewise quadratic, and a step factors only the rows in the `corner`, which
+    become few as h falls (Madsen and Nielsen, 1993). Those `past` it are at their upper bound. The
+    squared hinge needs no corner. Sharp corners make for short steps, so this stops early.
+
+    The current point is (c, b), with the scores s = Kc.
+    """
+
+    def __init__(self, H: FloatHessian, cost: Vector, shortfall: Vector | None = None) -> None:
+        """A model's shortfalls say where the rows are to begin with. Otherwise all are in it."""
+        form, n = H.form, len(H.y)
+        width = _COLD_CORNER if shortfall is None else _WARM_CORNER
+        self.H, self.h = H, 0.0 if form.squared else width * H.scale
+        self.cost, self.upper = cost, cost if form.boxed else form.upper
+        self.past, self.corner = np.zeros(n, dtype=bool), cost > 0
+        self._fixed_image = H.image(np.arange(0), np.zeros(0))
+        self.c, self.s, self.b = np.zeros(n), np.zeros(n), 0.0
+        self.exact = False
+        """Whether c is the optimum for this h."""
+        if shortfall is not None:
+            self._regroup(shortfall * self._stiffness)
+            self.c, self.s, self.b = self._newton_point()
+            self._regroup(self.shortfall * self._stiffness)
+
+    @property
+    def shortfall(self) -> Vector:
+        return self.H.form.target - self.H.y * (self.s + self.b)
+
+    @property
+    def _stiffness(self) -> Vector:
+        """dα/dr in the corner, and 0 on rows that take no part."""
+        return 2 * self.cost if self.H.form.squared else self.cost / self.h
+
+    def run(self, few: int) -> None:
+        """Sharpen until only this few rows are in the corner, or it no longer pays."""
+        before = math.inf
+        with progress.task("Newton steps") as advance:
+            for _ in range(_MAX_STEPS):
+                full, moved = self._step()
+                advance()
+                size, self.exact = int(np.count_nonzero(self.corner)), full and not moved
+                if self.h and full and moved <= _SETTLED * size:
+                    if size <= few or (size > _WORTHWHILE * before and self._is_sharp()):
+                        return
+                    self.h, before = self.h * _SHARPENING, size
+                elif self.exact or not size:
+                    return
+
+    def _is_sharp(self) -> bool:
+        """Whether the rows in the corner are near their margin, on the scale of f."""
+        return bool(self.shortfall[self.corner].mean() <= _SHARP * self.s.std())
+
+    def _step(self) -> tuple[bool, int]:
+        """Whether most of Newton's step was taken, and how many rows changed their place."""
+        form, stiffness = self.H.form, self._stiffness
+        c, s, b = self._newton_point()
+        dc, ds, db = c - self.c, s - self.s, b - self.b
+        dr = self.H.y * (ds + db)
+        constant, curvature = dot(dc, self.s) + form.total * db, dot(dc, ds)
+        pull, dpull = self.shortfall * stiffness, dr * stiffness
+
+        def slope(t: float) -> float:
+            """Of the primal objective, along the step."""
+            return constant + t * curvature - dot(np.clip(pull - t * dpull, 0, self.upper), dr)
+
+        t = _root(slope)
+        self.c, self.s, self.b = self.c + t * dc, self.s + t * ds, self.b + t * db
+        return t > 1 - _SETTLED, self._regroup(pull - t * dpull)
+
+    def _newton_point(self) -> tuple[Vector, Vector, float]:
+        """The optimum, if every row stayed in its place."""
+        H, form, face = self.H, self.H.form, np.flatnonzero(self.corner)
+        c, b = H.y * self.cost * self.past, self.b
+        if len(face):
+            inverse = H.shifted_inverse(face, 1 / self._stiffness[face] - form.ridge[face])
+            free = inverse(H.y[face] * form.target[face] - H.scores(self._fixed_image, c, face))
+            if form.free:
+                along_b = inverse(np.ones(len(face)))
+                b = (free.sum() + c.sum() - H.total) / along_b.sum()
+                free -= b * along_b
+            c[face] = free
+        return c, H.scores(self._fixed_image + H.image(face, c[face]), c), b
+
+    def _regroup(self, pull: Vector) -> int:
+        H = self.H
+        past = (pull >= self.upper) & (pull > 0)
+        corner = (pull > 0) & ~past
+        rows = np.flatnonzero(past != self.past)
+        change = np.where(past[rows], 1, -1) * H.y[rows] * self.cost[rows]
+        self._fixed_image = self._fixed_image + H.image(rows, change)
+        moved = np.count_nonzero((past != self.past) | (corner != self.corner))
+        self.past, self.corner = past, corner
+        return int(moved)
+
+
+def _root(slope: Callable[[float], float]) -> float:
+    """Near where a rising slope crosses 0, in (0, 1], by the Illinois method."""
+    ends, values = [0.0, 1.0], [slope(0.0), slope(1.0)]
+    if not values[0] < 0 < values[1]:
+        return 1.0
+    enough, t, last = -values[0] / _SLOPE_DROP, 1.0, None
+    for _ in range(_SECANTS):
+        t = (ends[0] * values[1] - ends[1] * values[0]) / (values[1] - values[0])
+        if abs(value := slope(t)) <= enough:
+            break
+        side = int(value > 0)
+        ends[side], values[side] = t, value
+        if side == last:
+            values[1 - side] /= 2
+        last = side
+    return t
+
+
+_MAX_ITERATIONS = 80
+_TO_BOUNDARY = 0.99  # the share of the way to a bound that one step may go
+
+
+def _interior_point(H: FloatHessian, rows: Rows, fixed: Vector) -> tuple[Vector, float]:
+    """α and b near the optimum over these rows, with those that belong at a bound put on it.
+
+    `fixed` holds the α of the other rows, and 0 on these.
+    """
+    form, path = H.form, _CentralPath(H, rows, fixed * H.y)
+    # The system turns singular only near the optimum, which is near enough.
+    with suppress(np.linalg.LinAlgError), progress.task("Interior-point steps") as advance:
+        for _ in range(_MAX_ITERATIONS):
+            if not path.advance():
+                break
+            advance()
+    # A bound is active where its slack, relative to the size of α, is smaller than its multiplier.
+    active = path.slack < path.multiplier * np.minimum(form.upper[rows], path.slack[0].max())
+    found = np.where(active[0], 0.0, np.minimum(path.slack[0], form.upper[rows]))
+    alpha = fixed.copy()
+    alpha[rows] = np.where(active[1], form.cost[rows], found) if form.boxed else found
+    return alpha, path.b
+
+
+class _CentralPath:
+    """Mehrotra's predictor-corrector method on the soft-margin dual.
+
+    It needs some 20 linear solves however many rows there are, where the active-set method needs a
+    step per support vector. The rows of `slack` are α and, if there is a box, C − α. Each of these
+    bounds has its `multiplier`.
+    """
+
+    def __init__(self, H: FloatHessian, rows: Rows, fixed: Vector) -> None:
+        self.H, self.rows, self.y = H, rows, H.y[rows]
+        others = np.flatnonzero(fixed != 0)
+        self._total = H.total - fixed.sum()
+        self._breakpoints = H.breakpoints(H.image(others, fixed[others]), fixed)[0][rows]
+        self.sides = np.array([[1.0], [-1.0]] if H.form.boxed else [[1.0]])
+        self.slack: Dense = np.tile(H.cost[rows] / 2, (len(self.sides), 1))
+        self.b = 0.0
+        gradient = self._gradient()
+        self.multiplier: Dense = np.maximum(self.sides * gradient, 0) + 1 + np.abs(gradient).mean()
+
+    def advance(self) -> bool:
+        """One iteration, or False if there is nothing more to gain."""
+        gap = float(np.vdot(self.slack, self.multiplier))
+        if not gap > INTERIOR_POINT_GAP * self.slack[0].sum():
+            return False
+        inverse = self.H.shifted_inverse(self.rows, (self.multiplier / self.slack).sum(axis=0))
+        gradient, along_b = self._gradient(), inverse(np.ones(len(self.y)))
+
+        def newton(products: Dense | float) -> tuple[Dense, Dense, float, float]:
+            """The step towards slack·multiplier = products, and how much of it stays interior."""
+            dc = inverse(self.y * ((self.sides * products / self.slack).sum(axis=0) - gradient))
+            imbalance = dc.sum() + self.y @ self.slack[0] - self._total
+            db = imbalance / along_b.sum() if self.H.form.free else 0.0
+            dslack = self.sides * self.y * (dc - db * along_b)
+            dmultiplier = (products - self.multiplier * dslack) / self.slack - self.multiplier
+            steepest = np.min(
+                [(dslack / self.slack).min(), (dmultiplier / self.multiplier).min(), -_TO_BOUNDARY]
+            )
+            return dslack, dmultiplier, db, float(-_TO_BOUNDARY / steepest)
+
+        dslack, dmultiplier, _, step = newton(0.0)
+        predicted = float(np.vdot(self.slack + step * dslack, self.multiplier + step * dmultiplier))
+        centring = min(predicted / gap, 1.0) ** 3 * gap / self.slack.size
+        dslack, dmultiplier, db, step = newton(centring - dslack * dmultiplier)
+        if not step > 0:
+            return False
+        self.slack, self.multiplier = (
+            self.slack + step * dslack,
+            self.multiplier + step * dmultiplier,
+        )
+        self.b += step * db
+        return True
+
+    def _gradient(self) -> Vector:
+        """Of the Lagrangian in α, without the bounds: margin − target."""
+        breakpoints = self._breakpoints - self.H.times(self.rows, self.y * self.slack[0])
+        return np.asarray(self.y * (self.b - breakpoints))
