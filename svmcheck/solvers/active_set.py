@@ -1,12 +1,12 @@
 """A dual active-set method, written once for floats and for rationals.
 
-In signed coefficients c = αy, the dual's gradient is the vector of breakpoints ρ = y·target − Hc, where
-H is the kernel matrix with the ridge and the penalised intercept folded in. At the optimum all
-rows strictly inside their box share one breakpoint, b; a row that can rise has ρ ≤ b, and one that can
-fall has ρ ≥ b.
+In signed coefficients c = αy, the dual's gradient is the vector of breakpoints y·target − Hc, where
+H is the kernel matrix with the ridge and the penalised intercept folded in. At the optimum, the
+breakpoint of a row strictly inside its box is the intercept b of that row's equality. It is at
+most b for a row that can only rise, and at least b for one that can only fall.
 
-The face is a set of rows inside their box on which H is non-singular and ρ is level. The most
-violating row moves, and the face moves with it so as to stay level, until that row's breakpoint reaches
+The face is a set of rows inside their box on which H is non-singular and the breakpoints are level.
+The most violating row moves, and the face moves with it so as to stay level, until that row reaches
 the level or some row meets a bound. A row joins the face only after a step of positive curvature,
 which keeps it non-singular. Every step has positive length, so in rationals there is no cycle.
 A direction with no curvature and no bound proves a hard margin infeasible.
@@ -22,6 +22,7 @@ import numpy as np
 from svmcheck.arithmetic.form import Form
 from svmcheck.bounds.proposal import Overlap
 from svmcheck.model.arrays import Mask, Numbers, Rows
+from svmcheck.solvers.equalities import Equalities, NullSpace
 from svmcheck.tolerances import HOPELESS_NOISE
 
 
@@ -31,17 +32,17 @@ class Hessian(ABC):
     form: Form
     y: Numbers
     cost: Numbers
-    total: Any
+    equalities: Equalities
     scale = 1.0
     """The size of the breakpoints, beside which their noise is judged."""
 
     @abstractmethod
     def image(self, rows: Rows, c: Numbers) -> Numbers:
-        """Something linear in c, given on these rows, from which the breakpoints follow: w, or Hc."""
+        """What the breakpoints follow from, w or Hc, for c given on these rows."""
 
     @abstractmethod
     def breakpoints(self, image: Numbers, c: Numbers) -> tuple[Numbers, Any]:
-        """ρ on every row, and the size of its noise."""
+        """Those of every row, and the size of their noise."""
 
     @abstractmethod
     def times(self, rows: Rows, c: Numbers) -> Numbers:
@@ -53,7 +54,7 @@ class Hessian(ABC):
 
     @abstractmethod
     def solve(self, face: Rows, rhs: Numbers) -> Numbers:
-        """c with H[face, face]·c = rhs. With a free intercept: up to a constant, and with Σc = 0.
+        """c with H[face, face]·c = rhs up to the intercepts, and Σc = 0 in each equality.
 
         Raises:
             numpy.linalg.LinAlgError: The face is singular.
@@ -62,6 +63,9 @@ class Hessian(ABC):
     @abstractmethod
     def independent(self, rows: Rows) -> Rows:
         """A large subset on which `solve` works."""
+
+    def null_space(self, rows: Rows) -> NullSpace:
+        return NullSpace(self.equalities, rows)
 
 
 class ActiveSet:
@@ -72,8 +76,8 @@ class ActiveSet:
         self.alpha = np.where(enabled, alpha, 0 * alpha)
         self.optimal = self._swamped = False
         self.ray: Overlap | None = None
-        if H.form.free:
-            self._balance()
+        for rows, total in zip(H.equalities.rows, H.equalities.totals, strict=True):
+            self._balance(np.arange(len(alpha))[rows], total)
         support = np.flatnonzero(self.alpha)
         self.image = H.image(support, (self.alpha * H.y)[support])
         self.face = H.independent(np.flatnonzero(self._inside()))
@@ -94,7 +98,7 @@ class ActiveSet:
                 just_levelled = True
 
     def run(self, budget: int | None) -> None:
-        """Take at most this many steps. Rounding that swamps the breakpoints or the face stops it too."""
+        """Take at most this many steps. It also stops once rounding swamps the problem."""
         with suppress(np.linalg.LinAlgError):
             for taken, _ in enumerate(self.steps(), start=1):
                 if (budget is not None and taken >= budget) or self._swamped:
@@ -108,9 +112,9 @@ class ActiveSet:
     def _level(self) -> Iterator[None]:
         """Newton steps on the face: one lands on its minimum, and one more refines a float."""
         full_steps = 0
-        while len(self.face) > self.H.form.free and full_steps < 2:
+        while self.H.null_space(self.face).size and full_steps < 2:
             face, (breakpoints, noise) = self.face, self.breakpoints()
-            gradient = breakpoints[face] - (breakpoints[face[0]] if self.H.form.free else 0)
+            gradient = breakpoints[face] - self._levels(breakpoints, face, face)
             if not (abs(gradient) > noise / 4).any():
                 return
             full_steps += self._step(face, self.H.solve(face, gradient), 1)
@@ -124,49 +128,53 @@ class ActiveSet:
         outside[self.face] = False
         can_rise = np.flatnonzero(np.where(H.y > 0, below, above) & outside)
         can_fall = np.flatnonzero(np.where(H.y > 0, above, below) & outside)
-        if H.form.free and not len(self.face):
-            # With no row to fix b, the two ends of the most violating pair move together.
-            i, j = (
-                can_rise[np.argmax(breakpoints[can_rise])],
-                can_fall[np.argmin(breakpoints[can_fall])],
-            )
-            if not breakpoints[i] - breakpoints[j] > noise:
-                return None
-            self.face = np.array([j])
-            return int(i), 1
-        level = breakpoints[self.face[0]] if H.form.free else 0
-        violations = np.concatenate([breakpoints[can_rise] - level, level - breakpoints[can_fall]])
-        if not len(violations) or not violations[k := int(np.argmax(violations))] > noise:
+        # Where the face has no row to fix an intercept, the lowest that can fall stands in.
+        stand_ins = {}
+        for side in range(H.equalities.count):
+            if side not in H.equalities.side[self.face]:
+                own = can_fall[H.equalities.side[can_fall] == side]
+                stand_ins[side] = int(own[np.argmin(breakpoints[own])])
+        rows = np.concatenate([can_rise, can_fall])
+        anchors = np.array([*stand_ins.values(), *self.face]) if stand_ins else self.face
+        violations = breakpoints[rows] - self._levels(breakpoints, anchors, rows)
+        violations[len(can_rise) :] *= -1
+        if not len(rows) or not violations[k := int(np.argmax(violations))] > noise:
             return None
-        return (
-            (int(can_rise[k]), 1) if k < len(can_rise) else (int(can_fall[k - len(can_rise)]), -1)
-        )
+        if (side := H.equalities.side[rows[k]]) in stand_ins:
+            self.face = np.append(self.face, stand_ins[side])
+        return int(rows[k]), 1 if k < len(can_rise) else -1
+
+    def _levels(self, breakpoints: Numbers, anchors: Rows, rows: Rows) -> Any:
+        """For each row, the breakpoint of the first anchor in the same equality."""
+        equalities = self.H.equalities
+        if equalities.count < 2:
+            return equalities.per_row(breakpoints[anchors[:1]])
+        firsts = [np.argmax(equalities.side[anchors] == side) for side in (0, 1)]
+        return equalities.per_row(breakpoints[anchors[firsts]], rows)
 
     def _enter(self, row: int, sign: int) -> Iterator[None]:
         """Move one row until it is level with the face or at a bound."""
-        H = self.H
-        while len(self.face) or not H.form.free:
+        H, side = self.H, self.H.equalities.side
+        while (partners := side[self.face] == side[row]).any() or not H.form.free:
             rows = np.append(self.face, row)
-            direction = 0 * H.y[rows]
+            direction, breakpoints = 0 * H.y[rows], self.breakpoints()[0]
             direction[-1] += sign
+            slope = sign * breakpoints[row]
             if H.form.free:
-                direction[0] -= sign
-            if len(self.face) > H.form.free:
-                direction[:-1] -= H.solve(self.face, H.times(rows, direction)[:-1])
-            breakpoints = self.breakpoints()[0]
-            slope = sign * (breakpoints[row] - (breakpoints[rows[0]] if H.form.free else 0))
+                direction[anchor := np.argmax(partners)] -= sign
+                slope -= sign * breakpoints[rows[anchor]]
             if not slope > 0:
-                break
+                return
+            if H.null_space(self.face).size:
+                direction[:-1] -= H.solve(self.face, H.times(rows, direction)[:-1])
             curvature = H.curvature(rows, direction)
             arrived = self._step(rows, direction, slope / curvature if curvature > 0 else None)
             yield
             if self.ray is not None or not self._inside()[row]:
                 return
             if arrived:
-                self.face = np.append(self.face, row)
-                return
-        if not len(self.face):
-            self.face = np.array([row])
+                break
+        self.face = np.append(self.face, row)
 
     def _step(self, rows: Rows, direction: Numbers, wanted: Any) -> bool:
         """Go `wanted` along the direction (None is without end), or to the first bound."""
@@ -188,27 +196,28 @@ class ActiveSet:
         self.face = self.face[self._inside()[self.face]]
         return arrived
 
-    def _balance(self) -> None:
-        """Take Σαy off the heavier class: its inside rows if they can bear it, else row by row."""
-        excess = self.alpha @ self.H.y - self.H.total
-        side, excess = self.H.y * excess > 0, abs(excess)
-        heavy = side & (self.alpha > 0)
-        inside = heavy & self._inside()
-        if excess and self.alpha[inside].sum() > excess:
-            self.alpha[inside] *= 1 - excess / self.alpha[inside].sum()
+    def _balance(self, rows: Rows, total: Any) -> None:
+        """Meet one equality, by lowering the heavier class: its inside rows if they can bear it,
+        and else row by row. Where the heavier side is the total, α has to rise instead."""
+        excess = self.alpha[rows] @ self.H.y[rows] - total
+        is_heavy, excess = self.H.y[rows] * excess > 0, abs(excess)
+        heavy = rows[is_heavy & (self.alpha[rows] > 0)]
+        is_inside = self._inside()[heavy]
+        if excess and (held := self.alpha[heavy[is_inside]].sum()) > excess:
+            self.alpha[heavy[is_inside]] *= 1 - excess / held
             return
-        for row in [*np.flatnonzero(inside), *np.flatnonzero(heavy & ~inside)]:
+        for row in [*heavy[is_inside], *heavy[~is_inside]]:
             taken = min(self.alpha[row], excess)
             self.alpha[row] -= taken
             if not (excess := excess - taken):
                 return
-        if excess and self.H.total:
-            self._fill(~side & self.enabled, excess)
+        if excess and total:
+            self._fill(rows[~is_heavy & self.enabled[rows]], excess)
 
-    def _fill(self, allowed: Mask, lack: Any) -> None:
+    def _fill(self, rows: Rows, lack: Any) -> None:
         """Add to Σα row by row, from those that already have most."""
-        for row in np.argsort(-self.alpha, kind="stable"):
-            added = min(self.H.cost[row] - self.alpha[row], lack) * int(allowed[row])
+        for row in rows[np.argsort(-self.alpha[rows], kind="stable")]:
+            added = min(self.H.cost[row] - self.alpha[row], lack)
             self.alpha[row] = min(self.alpha[row] + added, self.H.cost[row])
             if not (lack := lack - added):
                 return

@@ -2,16 +2,23 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from svmcheck import limits
 from svmcheck.arithmetic.form import Form
-from svmcheck.arithmetic.rational import RationalForm, affordable, is_rational, nearest
+from svmcheck.arithmetic.rational import (
+    RationalForm,
+    affordable,
+    is_rational,
+    nearest,
+    nearest_floats,
+    rational,
+)
 from svmcheck.arithmetic.rounding import Interval, largest, roundoff
-from svmcheck.arithmetic.space import Space
+from svmcheck.arithmetic.space import Space, Witness
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.bounds.certificate import Certificate, certify, constant_bound
 from svmcheck.bounds.proposal import Overlap, Proposal, certificate_of
@@ -19,9 +26,10 @@ from svmcheck.model.arrays import Vector
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import changed
 from svmcheck.model.solution import Solution
+from svmcheck.solvers.equalities import nu_intercepts
 from svmcheck.solvers.errors import SolverError
 from svmcheck.solvers.exact import exact_intercepts, exactly
-from svmcheck.solvers.floats import solve_in_floats
+from svmcheck.solvers.floats import shortfall_at, solve_in_floats
 from svmcheck.solvers.hessians import float_hessian
 from svmcheck.solvers.optimum import Optimum
 from svmcheck.solvers.router import Answer, answers
@@ -90,7 +98,7 @@ class Attempt:
             return 0.0
         candidate = self.certificate.candidate
         form, alpha = candidate.form, np.asarray(candidate.alpha)
-        slope = candidate.shortfall - form.ridge * alpha
+        slope = shortfall_at(candidate) - form.ridge * alpha
         return largest(np.maximum(slope * (alpha < form.upper), -slope * (alpha > 0)))
 
     @cached_property
@@ -98,7 +106,7 @@ class Attempt:
         """The scale of f: the margin, or else the size of the scores and the range of targets."""
         candidate = self.certificate.candidate
         form, rows = candidate.form, candidate.form.taking_part
-        if form.classifies:
+        if form.classifies and not form.mass:
             return 1.0
         sizes = np.abs(candidate.scores.values[rows] - candidate.f.b)
         return max(largest(sizes), float(np.ptp((form.y * form.fixed_target)[rows])))
@@ -138,7 +146,11 @@ def run(space: Space, method: str, start: Candidate | None) -> tuple[Optimum, Ve
     best = min(tried, key=_shortcoming, default=None)
     if best is None or not best.acceptable:
         raise _failure(best, method)
-    return _optimum(best), best.certificate.candidate.scores.values
+    optimum, candidate = _optimum(best), best.certificate.candidate
+    scores = candidate.scores.values + (optimum.b - candidate.f.b)
+    if space.form.mass and space.form.classifies:
+        return _normalised(best, optimum, scores)
+    return optimum, scores
 
 
 def _shortcoming(found: Attempt) -> tuple[bool, bool, float]:
@@ -207,7 +219,7 @@ def _by_cvxpy(space: Space, method: str) -> Iterator[Attempt]:
 
 def _capped(form: Form, high: float) -> Form:
     """The same optimum with smaller Cᵢ. Since Σα ≤ 2P* ≤ 2·high, a cap of twice that is idle."""
-    if not (form.classifies and form.boxed and 0 < high < math.inf):
+    if not (form.classifies and form.boxed and not form.mass and 0 < high < math.inf):
         return form
     problem = form.problem
     weights = np.minimum(problem.sample_weight, 4 * high / problem.C)
@@ -231,8 +243,8 @@ def _failure(found: Attempt | None, method: str) -> SolverError:
     else:
         flaw = "but its multipliers miss the KKT conditions in float64"
     return SolverError(
-        f"method={method!r} certified only that the optimum lies in [{certificate.low:.12g}, "
-        f"{certificate.high:.12g}], {flaw}. {remedy}",
+        f"method={method!r} certified only that the optimum lies in [{certificate.bounds.low:.12g}, "
+        f"{certificate.bounds.high:.12g}], {flaw}. {remedy}",
         Interval(certificate.low, certificate.high),
         Solution(candidate.form.folded(np.asarray(candidate.alpha)), candidate.f.w, candidate.f.b),
     )
@@ -240,13 +252,16 @@ def _failure(found: Attempt | None, method: str) -> SolverError:
 
 def _optimum(found: Attempt) -> Optimum:
     certificate, candidate = found.certificate, found.certificate.candidate
+    low, high = certificate.bounds
+    intercepts = _intercepts(found)
+    recentred = candidate.form.mass and candidate.f.witness is None
     return Optimum(
         alpha=candidate.form.folded(np.asarray(candidate.alpha)),
         w=candidate.f.w,
-        b=candidate.f.b,
-        b_interval=_intercepts(found),
-        objective=certificate.low / 2 + certificate.high / 2,
-        objective_bounds=Interval(certificate.low, certificate.high),
+        b=intercepts.low / 2 + intercepts.high / 2 if recentred else candidate.f.b,
+        b_interval=intercepts,
+        objective=low / 2 + high / 2,
+        objective_bounds=certificate.bounds,
         w_error_bound=certificate.radius + candidate.witness_rounding,
         method=found.method,
         _problem=candidate.form.problem,
@@ -257,11 +272,64 @@ def _optimum(found: Attempt) -> Optimum:
 def _intercepts(found: Attempt) -> Interval:
     candidate = found.certificate.candidate
     form, b, witness = candidate.form, candidate.f.b, candidate.f.witness
-    if witness is not None:
-        return Interval(
-            *map(nearest, exact_intercepts(RationalForm(form), witness.alpha, form.active))
-        )
-    low, high = candidate.objective.best_shifts(tie=roundoff(len(form.y)))
+    if witness is not None and found.method == "exact":
+        ends = exact_intercepts(RationalForm(form), witness.alpha, form.active)
+        return Interval(*map(nearest, ends))
+    if form.mass:
+        low, high, _ = _nu_shifts(candidate)
+    else:
+        low, high = candidate.objective.best_shifts(tie=roundoff(len(form.y)))
     if not form.free or high - low <= POINT_INTERVAL * found.unit:
-        return Interval(b, b)
+        low = high = low / 2 + high / 2 if form.mass and witness is None else 0.0
     return Interval(b + low, b + high)
+
+
+def _nu_shifts(candidate: Candidate) -> tuple[float, float, float]:
+    """The least and the greatest optimal shift of f in a ν problem, and its margin."""
+    form, rows = candidate.form, candidate.form.taking_part
+    breakpoints = (form.y * form.fixed_target - candidate.scores.values)[rows]
+    tie = roundoff(len(form.y))
+    low, high, rho = nu_intercepts(
+        form, breakpoints, form.y[rows] > 0, form.cost[rows], form.mass, tie
+    )
+    return float(low), float(high), float(rho)
+
+
+def _normalised(found: Attempt, best: Optimum, scores: Vector) -> tuple[Optimum, Vector]:
+    """ν-SVC at a margin of 1, as libraries store it. If w* = 0 there is no margin, and f = 0."""
+    certificate, candidate = found.certificate, found.certificate.candidate
+    norm, rho = candidate.scores.norm.high, _nu_shifts(candidate)[2]
+    if certificate.is_zero:
+        return replace(
+            best,
+            w=None if best.w is None else np.zeros(len(best.w)),
+            b=0.0,
+            b_interval=Interval(0.0, 0.0),
+            objective=0.0,
+            objective_bounds=Interval(best.objective_bounds.low, 0.0),
+            w_error_bound=norm + best.w_error_bound,
+            _witness=None,
+        ), 0 * scores
+    # The optimal margin is within `doubt` of ρ, since every optimal score is.
+    doubt = best.w_error_bound * candidate.space.radius + largest(candidate.scores.error)
+    error = (best.w_error_bound + doubt * norm / rho) / (rho - doubt) if rho > doubt else math.inf
+    C = float(np.divide(1, rho))
+    if not 0 < C * candidate.form.mass < math.inf:
+        raise _failure(None, found.method)
+    alpha, w, b, witness = C * best.alpha, best.w, C * best.b, candidate.f.witness
+    w = None if w is None else C * w
+    if witness is not None:  # it stays exactly feasible, for the problem with this C
+        witness = Witness(witness.alpha * rational(C), witness.b * rational(C))
+        alpha, b = nearest_floats(witness.alpha), nearest(witness.b)
+        if w is not None:
+            exact = RationalForm(candidate.form)
+            w = nearest_floats(exact.weights(witness.alpha * exact.y))
+    return replace(
+        best,
+        alpha=alpha,
+        w=w,
+        b=b,
+        b_interval=Interval(min(C * best.b_interval.low, b), max(C * best.b_interval.high, b)),
+        w_error_bound=(error + roundoff(2) * C * norm) * (1 + roundoff(8)),
+        _witness=witness,
+    ), C * scores

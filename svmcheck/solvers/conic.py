@@ -9,6 +9,7 @@ The other problems differ from these as `arithmetic.form` says.
 """
 
 import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import cvxpy as cp
@@ -24,16 +25,18 @@ from svmcheck.tolerances import CONIC_TOLERANCE
 def solve_primal(form: Form, unit: float = 1.0) -> Proposal | None:
     """An uncertified answer. The objective is measured in `unit`s, for Clarabel's sake."""
     rows = np.flatnonzero(form.active)
-    y, C, target = form.y[rows], form.cost[rows], form.target[rows]
+    y, C, target = form.y[rows], form.cost[rows], form.fixed_target[rows]
     Phi: Matrix = _linear_features(form) if form.linear else _features_of(form.gram(rows))
 
     w = cp.Variable(Phi.shape[1])
-    b = 0 if form.problem.intercept == "none" else cp.Variable()
-    xi = 0 if form.hard else cp.Variable(len(y), nonneg=form.boxed)
-
-    objective = cp.sum_squares(w) / 2 + form.total * b
+    b, objective = 0, cp.sum_squares(w) / 2
     if form.bias:
+        b = cp.Variable()
         objective += cp.square(b) / (2 * form.bias)
+    for members, total in _equalities(form):  # each has an intercept
+        intercept = cp.Variable()
+        b, objective = b + intercept * members, objective + total * intercept
+    xi = 0 if form.hard else cp.Variable(len(y), nonneg=form.boxed)
     if not form.hard:
         objective += C @ (cp.square(xi) if form.squared else xi)
     margins = cp.multiply(y, Phi @ w + b) >= target - xi
@@ -55,7 +58,7 @@ def _features_of(K: Dense) -> Dense:
 def solve_dual(form: Form, unit: float = 1.0) -> Proposal | None:
     """An uncertified answer. α is measured in `unit`s, to help Clarabel's tolerances."""
     rows = np.flatnonzero(form.active)
-    y, C, target = form.y[rows], form.cost[rows], form.target[rows]
+    y, C, target = form.y[rows], form.cost[rows], form.fixed_target[rows]
 
     alpha = cp.Variable(len(y))
     if form.linear:  # M = AᵀA, where column i of A is yᵢxᵢ
@@ -71,8 +74,7 @@ def solve_dual(form: Form, unit: float = 1.0) -> Proposal | None:
     constraints = [alpha >= 0]
     if form.boxed:
         constraints.append(alpha <= C / unit)
-    if form.free:
-        constraints.append(y @ alpha == form.total / unit)
+    constraints += [(members * y) @ alpha == total / unit for members, total in _equalities(form)]
 
     if not _run(cp.Maximize(target @ alpha - unit * curvature / 2), constraints):
         return None
@@ -91,6 +93,14 @@ def _run(objective: Any, constraints: list[Any]) -> bool:
         except (cp.SolverError, ValueError):  # the second is for data that overflowed
             return False
     return all(variable.value is not None for variable in program.variables())
+
+
+def _equalities(form: Form) -> Iterator[tuple[Vector, float]]:
+    """For each: 1 on its own rows and 0 on the others that take part, and its total."""
+    for rows, total in form.equalities:
+        members = np.zeros(len(form.y))
+        members[rows] = 1
+        yield members[form.active], total
 
 
 def _linear_features(form: Form) -> Matrix:

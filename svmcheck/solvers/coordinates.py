@@ -1,10 +1,8 @@
 """Dual coordinate descent, for linear problems with too many rows and columns to factor anything.
 
-Each step maximises the dual in one α, and costs one row of X. A free intercept's equality enters
-as an augmented Lagrangian: b is its multiplier, and moves after each sweep.
+Each step maximises the dual in one α, and costs one row of X. Each equality enters as an
+augmented Lagrangian, whose multiplier is its intercept and moves after each sweep.
 """
-
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -12,9 +10,10 @@ from scipy import sparse
 from svmcheck.arithmetic.form import Form
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.bounds.proposal import Proposal
-from svmcheck.model.arrays import squared_lengths
+from svmcheck.model.arrays import Vector, squared_lengths
 from svmcheck.runtime import progress
 from svmcheck.runtime.compiled import compiled
+from svmcheck.solvers.equalities import Equalities
 from svmcheck.solvers.hessians import rank_bound
 from svmcheck.tolerances import COORDINATE_GAP
 
@@ -39,20 +38,22 @@ def by_coordinates(
     rows, lengths = np.flatnonzero(form.active), squared_lengths(X)
     penalty = _PENALTY * (float(lengths[rows].mean()) or 1.0) if form.free else form.bias
     curvatures = lengths + penalty + form.ridge
-    alpha, b = np.zeros(len(form.y)), 0.0
+    equalities = Equalities(form)
+    alpha, b = np.zeros(len(form.y)), np.zeros(max(equalities.count, 1))
     if model is not None and model.alpha is not None:
-        alpha, b = np.clip(model.alpha, 0, form.upper), model.f.b * form.free
+        alpha, b = np.clip(model.alpha, 0, form.upper), b + model.f.b * form.free
     w = np.asarray(X.T @ (alpha * form.y))
-    generator, sweep = np.random.default_rng(0), compiled(_sweep)
-    imbalance, moving = form.imbalance(alpha * form.y), rows
-    arrays = X.indptr, X.indices, X.data, form.y, form.target, form.upper, form.ridge, curvatures
-    work = 0
+    imbalance = np.array(form.imbalances(alpha * form.y) or [form.imbalance(alpha * form.y)])
+    generator, sweep, side = np.random.default_rng(0), compiled(_sweep), equalities.side
+    arrays = X.indptr, X.indices, X.data, form.y, side, form.fixed_target, form.upper, form.ridge
+    work, moving = 0, rows
     while work < _WORK:
         for _ in range(_SWEEPS_PER_TEST):
             order = generator.permutation(moving)
-            imbalance = sweep(order, *arrays, alpha, w, b, penalty, imbalance)
+            sweep(order, *arrays, curvatures, alpha, w, b, penalty, imbalance)
             b += penalty * imbalance * form.free
-        shortfall = form.target - form.y * (X @ w + (b if form.free else penalty * imbalance))
+        intercepts = b if form.free else penalty * imbalance
+        shortfall = form.fixed_target - form.y * (X @ w + intercepts[side])
         visits = _SWEEPS_PER_TEST * len(moving) + len(rows)
         work += visits * (X.nnz // len(rows) + _ROW_OVERHEAD) + len(w)
         if not _relative_gap(form, alpha, w, shortfall, imbalance) > gap:
@@ -64,21 +65,23 @@ def by_coordinates(
     return Proposal(alpha, w)
 
 
-def _relative_gap(form: Form, alpha: Any, w: Any, shortfall: Any, imbalance: float) -> float:
-    """P − D as a sum over the rows, plus what mending the equality may cost."""
+def _relative_gap(
+    form: Form, alpha: Vector, w: Vector, shortfall: Vector, imbalance: Vector
+) -> float:
+    """P − D as a sum over the rows, plus what mending the equalities may cost."""
     slack = np.maximum(shortfall, 0)
     loss = form.cost @ (slack * slack if form.squared else slack)
     gap = loss - alpha @ shortfall + form.ridge @ alpha**2 / 2
-    scale = np.abs(shortfall[form.active]).max()
-    return float((abs(gap) + form.free * abs(imbalance) * scale) / (w @ w / 2 + loss))
+    mending = form.free * np.abs(imbalance).sum() * np.abs(shortfall[form.active]).max()
+    return float((abs(gap) + mending) / (w @ w / 2 + (0.0 if form.homogeneous else loss)))
 
 
 def _sweep(  # type: ignore[no-untyped-def]
-    order, indptr, indices, data, y, target, upper, ridge, curvatures,
+    order, indptr, indices, data, y, side, target, upper, ridge, curvatures,
     alpha, w, b, penalty, imbalance,
 ):  # fmt: skip
     for i in order:
-        score = b + penalty * imbalance
+        score = b[side[i]] + penalty * imbalance[side[i]]
         for k in range(indptr[i], indptr[i + 1]):
             score += w[indices[k]] * data[k]
         slope = target[i] - y[i] * score - ridge[i] * alpha[i]
@@ -86,7 +89,6 @@ def _sweep(  # type: ignore[no-untyped-def]
         new = min(max(ideal, 0.0), upper[i])
         step, alpha[i] = (new - alpha[i]) * y[i], new
         if step != 0:
-            imbalance += step
+            imbalance[side[i]] += step
             for k in range(indptr[i], indptr[i + 1]):
                 w[indices[k]] += step * data[k]
-    return imbalance

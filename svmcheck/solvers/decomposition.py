@@ -1,8 +1,8 @@
 """Kernel problems too large for one matrix, solved on a working set of rows at a time.
 
 Each round stores the Hessian of the rows that most want to move, solves for them with the others
-held, and brings the breakpoints up to date in one pass. Rows that are pressed firmly against a bound fall
-asleep, and are left out of the passes until the rest is optimal.
+held, and brings the breakpoints up to date in one pass. Rows that are pressed firmly against a
+bound fall asleep, and are left out of the passes until the rest is optimal.
 """
 
 import math
@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.form import Equality, Form
 from svmcheck.arithmetic.rounding import largest
 from svmcheck.arithmetic.space import Function, Space
 from svmcheck.arithmetic.tiles import TILE
@@ -20,12 +20,13 @@ from svmcheck.bounds.proposal import Proposal
 from svmcheck.limits import GRAM_ROWS
 from svmcheck.model.arrays import Rows, Vector
 from svmcheck.runtime import parallel, progress
+from svmcheck.solvers.equalities import Equalities
 from svmcheck.solvers.floats import finished, first_coefficients, shortfall_of, signed_box
 from svmcheck.solvers.hessians import Gram, breakpoint_scale
 from svmcheck.solvers.matrices import KernelBlocks
 from svmcheck.solvers.newton import near_optimum
 from svmcheck.solvers.smo import smo_while_it_pays
-from svmcheck.tolerances import SMO_VIOLATION
+from svmcheck.tolerances import GRADIENT_NOISE, SMO_VIOLATION
 
 _WAKINGS = 10  # each costs a pass over all rows
 _FIRST_ROWS = 1024  # an easy problem needs no more, and a hard one loses little
@@ -38,7 +39,7 @@ _PATIENCE = 20  # rounds in which the violations must halve, beyond those of the
 
 def decomposed(space: Space, model: Candidate | None = None) -> Proposal | None:
     """The optimum, or where the rounds stopped gaining. It is not certified."""
-    rounds = _Rounds(space.form, first_coefficients(space.form, model))
+    rounds = _Rounds(space, first_coefficients(space.form, model))
     with progress.task("Rounds on a working set") as advance, parallel.one_blas_thread():
         for _ in range(_WAKINGS):
             if not rounds.run(advance):
@@ -53,14 +54,22 @@ def decomposed(space: Space, model: Candidate | None = None) -> Proposal | None:
 
 
 class _Rounds:
-    def __init__(self, form: Form, c: Vector) -> None:
-        self.form, self.K, self.c = form, KernelBlocks(form), c
+    def __init__(self, space: Space, c: Vector) -> None:
+        form = space.form
+        self.form, self.K, self.c, self.equalities = form, KernelBlocks(form), c, Equalities(form)
         self.low, self.high = signed_box(form)
-        self.scale = breakpoint_scale(form)
-        self.goal = SMO_VIOLATION * self.scale
-        self.awake, self.breakpoints = np.flatnonzero(form.active), form.y * form.target
+        self.scale = breakpoint_scale(form, float(np.mean(space.lengths[form.active] ** 2)))
+        self.awake, self.breakpoints = np.flatnonzero(form.active), form.y * form.fixed_target
         self._move(np.arange(len(c)), c)
         self._lots = np.random.default_rng(0)
+
+    @property
+    def goal(self) -> float:
+        """The violation at which to stop. Without targets, the scale of f is ‖w‖²/Σα."""
+        if not self.form.homogeneous:
+            return SMO_VIOLATION * self.scale
+        margin = abs(float(self.c @ self.breakpoints)) / float(np.abs(self.c).sum())
+        return max(SMO_VIOLATION * margin, GRADIENT_NOISE * self.scale / math.sqrt(len(self.c)))
 
     def run(self, advance: progress.Advance) -> bool:
         """Make the rows that are awake optimal. False if the rounds stall first."""
@@ -85,11 +94,20 @@ class _Rounds:
     def wake(self, scores: Vector) -> None:
         form, c = self.form, self.c
         self.awake = np.flatnonzero(form.active)
-        self.breakpoints = form.y * form.target - scores - form.bias * c.sum() - form.ridge * c
+        self.breakpoints = (
+            form.y * form.fixed_target - scores - form.bias * c.sum() - form.ridge * c
+        )
 
     def violation(self) -> float:
-        rising, falling = (float(side.max()) for side in self._wishes())
-        return rising + falling if self.form.free else max(rising, falling)
+        rising, falling = self._wishes()
+        if not self.form.free:
+            return float(max(rising.max(), falling.max()))
+        return max(float(rising[own].max() + falling[own].max()) for own in self._sides())
+
+    def _sides(self) -> list[Rows]:
+        """The places, among the rows that are awake, of each equality's rows."""
+        side = self.equalities.side[self.awake]
+        return [np.flatnonzero(side == k) for k in range(max(self.equalities.count, 1))]
 
     def _wishes(self) -> tuple[Vector, Vector]:
         """The slope of the dual as each row rises, and as it falls; −∞ where it cannot."""
@@ -108,11 +126,15 @@ class _Rounds:
         """
         rising, falling = self._wishes()
         free = np.isfinite(rising + falling)
-        level = np.median(rising[free]) if free.any() else (rising.max() - falling.max()) / 2
-        wish = np.maximum(rising - level * self.form.free, falling + level * self.form.free)
+        level, worst = np.zeros(len(free)), []  # each worst pair is sure to gain
+        for own in self._sides():
+            worst += [own[rising[own].argmax()], own[falling[own].argmax()]]
+            ends = np.array([rising[own].max(), -falling[own].max()])
+            between = rising[own][free[own]] if free[own].any() else ends[np.isfinite(ends)]
+            level[own] = np.median(between) * self.form.free
+        wish = np.maximum(rising - level, falling + level)
         willing, stays = free | (wish > 0), free | (wish > -violation)
         rank = np.where(willing, -self._lots.random(len(wish)), -wish)
-        worst = [rising.argmax(), falling.argmax()]  # this pair is sure to gain
         rank[worst], stays[worst] = -math.inf, True
         wanted = max(_WORKING_ROWS, _PER_FREE_ROW * free.sum())
         size = min(wanted, GRAM_ROWS, 2 * willing.sum() + TILE)
@@ -128,14 +150,13 @@ class _Rounds:
         form, c, breakpoints = self.form, self.c[rows], self.breakpoints[rows]
         K = self.K.hessian(rows)
         box = self.low[rows], self.high[rows]
-        if smo_while_it_pays(K, breakpoints, c, box, form.free, goal / 2) or not insist:
+        if smo_while_it_pays(K, breakpoints, c, box, self.equalities.count, goal / 2) or not insist:
             return c
-        part = _Part(form.problem, form, rows, breakpoints + K @ c, float(c.sum()))
+        part = _Part(form.problem, form, rows, breakpoints + K @ c, self.equalities.sums(c, rows))
         H = Gram(part, K)
         H.scale = self.scale
-        run = finished(
-            H, np.abs(c) if form.hard else near_optimum(H, shortfall_of(part, breakpoints, c))
-        )
+        shortfall = shortfall_of(part, breakpoints, c)
+        run = finished(H, np.abs(c) if form.hard else near_optimum(H, shortfall))
         if run.optimal:
             return np.asarray(np.clip(run.alpha, 0, part.upper) * part.y)
         # A hard margin's dual may have no maximum, and with all rows there is nothing else to try.
@@ -149,12 +170,12 @@ class _Rounds:
 
 @dataclass(frozen=True, eq=False)
 class _Part(Form):
-    """The problem on some rows. What the others add to f and to Σc is in its target and total."""
+    """The problem on some rows. What the others add to f and to Σc is in its targets and totals."""
 
     whole: Form
     rows: Rows
     breakpoints_at_zero: Vector
-    coefficient_sum: float
+    totals: Vector
 
     @cached_property
     def y(self) -> Vector:
@@ -165,9 +186,10 @@ class _Part(Form):
         return self.whole.weights[self.rows]
 
     @cached_property
-    def target(self) -> Vector:
+    def fixed_target(self) -> Vector:
         return self.y * self.breakpoints_at_zero
 
     @cached_property
-    def total(self) -> float:
-        return self.coefficient_sum if self.free else 0.0
+    def equalities(self) -> tuple[Equality, ...]:
+        masks = (np.full(len(self.y), True),) if len(self.totals) < 2 else (self.y > 0, self.y < 0)
+        return tuple(map(Equality, masks, self.totals.tolist()))

@@ -23,6 +23,7 @@ from svmcheck.bounds.proposal import Overlap, Proposal
 from svmcheck.limits import EXACT_ROWS, EXACT_WORK, SMALL_ROWS
 from svmcheck.model.arrays import Mask, Rows, Vector
 from svmcheck.solvers.active_set import ActiveSet, Hessian
+from svmcheck.solvers.equalities import Equalities, nu_intercepts
 
 _STEP_OVERHEAD = 8  # what a step costs with no free vector, counted in free vectors
 _ROUNDED_LENGTH = 4  # of an irrational kernel's value as a rational, in floats
@@ -34,7 +35,7 @@ class RationalHessian(Hessian):
     def __init__(self, form: Form) -> None:
         self.form, self.exact = form, RationalForm(form)
         self.y, self.cost = self.exact.y, self.exact.cost
-        self.total = self.exact.total
+        self.equalities = Equalities(form, self.exact.totals)
 
     def image(self, rows: Rows, c: Rationals) -> Rationals:
         full = 0 * self.y
@@ -44,7 +45,7 @@ class RationalHessian(Hessian):
         )
 
     def breakpoints(self, image: Rationals, c: Rationals) -> tuple[Rationals, Any]:
-        return self.y * self.exact.target - image, ZERO
+        return self.y * self.exact.fixed_target - image, ZERO
 
     def times(self, rows: Rows, c: Rationals) -> Rationals:
         return entries(as_flint(self._block(rows)) * as_flint(c))
@@ -53,24 +54,23 @@ class RationalHessian(Hessian):
         return c @ self.times(rows, c)
 
     def solve(self, face: Rows, rhs: Rationals) -> Rationals:
-        reduced = rhs[1:] - rhs[0] if self.form.free else rhs
+        basis = self.null_space(face)
         try:
-            c = entries(as_flint(self._reduced(face)).solve(as_flint(reduced)))
+            c = entries(as_flint(self._reduced(face)).solve(as_flint(basis.reduce(rhs))))
         except ZeroDivisionError:
             raise np.linalg.LinAlgError("singular face") from None
-        return np.append(-c.sum(), c) if self.form.free else c
+        return basis.expand(c)
 
     def independent(self, rows: Rows) -> Rows:
         """The pivot columns of a PSD matrix pick out a non-singular principal submatrix."""
-        first = int(self.form.free)
-        if len(rows) <= first:
+        if not (basis := self.null_space(rows)).size:
             return rows
         matrix = as_flint(self._reduced(rows))
-        if matrix.rank() == len(rows) - first:
+        if matrix.rank() == basis.size:
             return rows
         echelon, rank = matrix.rref()
         pivots = np.argmax(entries(echelon).reshape(matrix.nrows(), -1)[:rank] != 0, axis=1)
-        return np.append(rows[:first], rows[first:][pivots])
+        return basis.rows_of(pivots)
 
     def _block(self, rows: Rows) -> Rationals:
         H = self.exact.block(rows, rows) + self.exact.bias
@@ -78,8 +78,7 @@ class RationalHessian(Hessian):
         return np.asarray(H)
 
     def _reduced(self, face: Rows) -> Rationals:
-        H = self._block(face)
-        return np.asarray(H[1:, 1:] - H[1:, :1] - H[:1, 1:] + H[0, 0] if self.form.free else H)
+        return self.null_space(face).reduce_square(self._block(face))
 
 
 def solve_exactly(
@@ -145,8 +144,8 @@ def exact_intercepts(
     c = alpha * exact.y
     if not exact.form.free:
         return (exact.bias * c.sum(),) * 2
-    breakpoints = exact.y * exact.target - exact.times(c)
-    positive = exact.form.y[rows] > 0
-    return best_intercepts(
-        exact.form, breakpoints[rows], positive, exact.cost[rows], total=exact.total
-    )
+    breakpoints = (exact.y * exact.fixed_target - exact.times(c))[rows]
+    form, y, cost = exact.form, exact.form.y[rows], exact.cost[rows]
+    if form.mass:
+        return nu_intercepts(form, breakpoints, y > 0, cost, exact.mass)[:2]
+    return best_intercepts(form, breakpoints, y > 0, cost, total=exact.total)

@@ -7,6 +7,7 @@ import numpy as np
 from svmcheck.arithmetic.form import Form
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.bounds.certificate import feasible
+from svmcheck.bounds.objective import side_levels
 from svmcheck.bounds.proposal import Proposal
 from svmcheck.limits import COMPILED_ROWS, SMALL_ROWS, THREADED_RANK
 from svmcheck.model.arrays import Vector
@@ -31,13 +32,12 @@ def solve_in_floats(H: FloatHessian, model: Candidate | None = None) -> ActiveSe
 
 def _start(H: FloatHessian, model: Candidate | None) -> Vector:
     form, n = H.form, len(H.y)
-    shortfall = None if model is None else model.shortfall
+    shortfall = None if model is None else shortfall_at(model)
     if isinstance(H, Gram) and n > COMPILED_ROWS:
         c = first_coefficients(form, model)
         breakpoints, _ = H.breakpoints(H.H @ c, c)
-        if smo_while_it_pays(
-            H.H, breakpoints, c, signed_box(form), form.free, SMO_VIOLATION * H.scale
-        ):
+        box, goal = signed_box(form), SMO_VIOLATION * H.scale
+        if smo_while_it_pays(H.H, breakpoints, c, box, H.equalities.count, goal):
             return np.abs(c)
         shortfall = shortfall_of(form, breakpoints, c)
     # A hard margin has few support vectors, and its dual may be unbounded, which a cold run shows.
@@ -53,8 +53,13 @@ def finished(H: FloatHessian, alpha: Vector) -> ActiveSet:
 
 def first_coefficients(form: Form, model: Candidate | None) -> Vector:
     """A feasible c, as near to the model's as can be."""
-    alpha = None if model is None else model.alpha
-    return feasible(form, np.zeros(len(form.y)) if alpha is None else alpha) * form.y
+    if model is not None and model.alpha is not None:
+        return feasible(form, model.alpha) * form.y
+    alpha = np.zeros(len(form.y))
+    for rows, total in form.equalities if form.boxed else ():  # on as few rows as will hold it
+        cost = form.cost[rows]
+        alpha[rows] = np.clip(abs(total) - (np.cumsum(cost) - cost), 0, cost)
+    return alpha * form.y
 
 
 def signed_box(form: Form) -> tuple[Vector, Vector]:
@@ -63,10 +68,23 @@ def signed_box(form: Form) -> tuple[Vector, Vector]:
 
 
 def shortfall_of(form: Form, breakpoints: Vector, c: Vector) -> Vector:
-    """From the breakpoints, with b at the level of the free rows."""
-    free = (c != 0) & (np.abs(c) < form.upper)
-    b = np.median(breakpoints[free] if free.any() else breakpoints) if form.free else 0.0
+    """From the breakpoints, with each intercept at the level of its free rows."""
+    free, b = (c != 0) & (np.abs(c) < form.upper), np.zeros(len(c))
+    for rows, _ in form.equalities:
+        b[rows] = np.median(
+            breakpoints[rows][free[rows]] if free[rows].any() else breakpoints[rows]
+        )
     return np.asarray(form.y * (breakpoints - b + form.ridge * c))
+
+
+def shortfall_at(model: Candidate) -> Vector:
+    """In a ν problem, with the margin or the tube that suits the model best."""
+    form = model.form
+    if not form.mass:
+        return model.shortfall
+    shortfall = form.fixed_target - model.margins
+    above, below = side_levels(form, shortfall, 0.0)
+    return shortfall - np.where(form.y > 0, above.high, below.high)
 
 
 def step_budget(H: FloatHessian) -> int:

@@ -11,10 +11,10 @@ from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.rounding import largest
 from svmcheck.model.arrays import Dense, Rows, Vector
 from svmcheck.solvers.active_set import Hessian
+from svmcheck.solvers.equalities import ALL, Equalities, NullSpace
 from svmcheck.solvers.matrices import Design, KernelBlocks, combination
-from svmcheck.tolerances import GRADIENT_NOISE, RANK_CUTOFF
+from svmcheck.tolerances import GRADIENT_NOISE, RANK_CUTOFF, RESOLUTION
 
-_ALL = slice(None)
 _PICKING_COST = 16  # picking out one entry costs as much as streaming past this many
 
 
@@ -30,9 +30,11 @@ def rank_bound(form: Form) -> int:
     return int(form.X.shape[1]) + 1 if _has_few_features(form) else len(form.y)
 
 
-def breakpoint_scale(form: Form) -> float:
-    """A one-class score sums `total` kernel values, and has no target to be compared with."""
-    return max(largest(np.abs(form.target[form.active])), form.total) or 1.0
+def breakpoint_scale(form: Form, mean_square: float) -> float:
+    """The size of the targets. Where they are all 0, it is what a score would be if none of its
+    terms cancelled, on rows whose mean ‖φ(x)‖² is given."""
+    terms = (form.total + form.mass) * mean_square
+    return largest(np.abs(form.fixed_target[form.active])) or terms or 1.0
 
 
 def _has_few_features(form: Form) -> bool:
@@ -42,52 +44,52 @@ def _has_few_features(form: Form) -> bool:
 
 
 class FloatHessian(Hessian):
-    def __init__(self, form: Form) -> None:
-        self.form, self.y, self.cost = form, form.y, form.cost
-        self.total = form.total
-        self._target_size = largest(np.abs(form.target[form.active]))
-        self.scale = breakpoint_scale(form)
+    def __init__(self, form: Form, mean_square: float) -> None:
+        self.form, self.y, self.cost, self.equalities = form, form.y, form.cost, Equalities(form)
+        self.scale = breakpoint_scale(form, mean_square)
+        # Without this floor, a run would chase w* = 0 until it underflowed.
+        floor = RESOLUTION * self.scale
+        self._target_size = largest(np.abs(form.fixed_target[form.active])) or floor
 
     @abstractmethod
     def shifted_inverse(self, rows: Rows, diagonal: Vector) -> Callable[[Vector], Vector]:
         """v ↦ (H[rows, rows] + diag(diagonal))⁻¹v, for the interior-point method."""
 
     @abstractmethod
-    def scores(self, image: Vector, c: Vector, rows: Rows | slice = _ALL) -> Vector:
+    def scores(self, image: Vector, c: Vector, rows: Rows | slice = ALL) -> Vector:
         """Kc on these rows: Hc without the ridge."""
 
     @abstractmethod
     def weights(self, image: Vector, c: Vector) -> Vector | None:
         """w, for a linear kernel."""
 
-    def _through_differences(self, factor: Dense, rhs: Vector) -> Vector:
-        """Solve with RᵀR. Σc = 0 is kept by measuring every row from the face's first."""
-        reduced = rhs[1:] - rhs[0] if self.form.free else rhs
-        c = linalg.cho_solve((factor, False), reduced, check_finite=False)
-        if not np.isfinite(c).all():
-            raise np.linalg.LinAlgError("singular face")
-        return np.asarray(np.append(-c.sum(), c) if self.form.free else c)
 
-    def _with_first(self, rows: Rows, picked: Rows) -> Rows:
-        return np.append(rows[:1], rows[1:][picked]) if self.form.free else rows[picked]
+def _solved(basis: NullSpace, factor: Dense, rhs: Vector) -> Vector:
+    """`Hessian.solve`, from the factor R of the reduced Hessian RᵀR."""
+    c = linalg.cho_solve((factor, False), basis.reduce(rhs), check_finite=False)
+    if not np.isfinite(c).all():
+        raise np.linalg.LinAlgError("singular face")
+    return basis.expand(c)
 
 
 class Features(FloatHessian):
     """H = ZZᵀ + ridge. The image is w itself, updated by small steps, since Σ cⱼzⱼ cancels."""
 
     def __init__(self, form: Form) -> None:
-        super().__init__(form)
         self.Z = Design(form)
+        super().__init__(form, self.Z.mean_square)
 
     def image(self, rows: Rows, c: Vector) -> Vector:
         return self.Z.combination(rows, c)
 
-    def scores(self, image: Vector, c: Vector, rows: Rows | slice = _ALL) -> Vector:
+    def scores(self, image: Vector, c: Vector, rows: Rows | slice = ALL) -> Vector:
         return self.Z.times(image, rows)
 
     def breakpoints(self, image: Vector, c: Vector) -> tuple[Vector, float]:
         noise = GRADIENT_NOISE * (self._target_size + float(self.Z.column_sizes @ np.abs(image)))
-        return self.y * self.form.target - self.Z.times(image, _ALL) - self.form.ridge * c, noise
+        return self.y * self.form.fixed_target - self.Z.times(
+            image, ALL
+        ) - self.form.ridge * c, noise
 
     def times(self, rows: Rows, c: Vector) -> Vector:
         return self.Z.times(self.Z.combination(rows, c), rows) + self.form.ridge[rows] * c
@@ -95,29 +97,29 @@ class Features(FloatHessian):
     def curvature(self, rows: Rows, c: Vector) -> float:
         Z = self.Z[rows]
         w, terms = c @ Z, np.abs(c) @ np.abs(Z)
-        flat = (np.abs(w) <= RANK_CUTOFF * terms).all() or len(rows) > Z.shape[1] + self.form.free
+        flat = (np.abs(w) <= RANK_CUTOFF * terms).all() or self.null_space(rows).size > Z.shape[1]
         return float((0.0 if flat else w @ w) + self.form.ridge[rows] * c @ c)
 
     def solve(self, face: Rows, rhs: Vector) -> Vector:
         if self.form.squared and len(face) > 2 * self.Z.width:
             inverse = self.shifted_inverse(face, np.zeros(len(face)))
-            c, ones = inverse(rhs), inverse(np.ones(len(face)))
-            return c - ones * c.sum() / ones.sum() if self.form.free else c
-        Z = self.Z[face]
+            return self.equalities.bordered(face, inverse)(rhs, 0 * self.equalities.totals)[0]
+        Z, basis = self.Z[face], self.null_space(face)
         if self.form.squared:
             Z = np.hstack([Z, np.diag(np.sqrt(self.form.ridge[face]))])
         # QR of the features has the square root of the condition number of their Gram matrix.
-        R = np.asarray(np.linalg.qr(self._differences(Z).T, mode="r"))
-        return self._through_differences(R, rhs)
+        R = np.asarray(np.linalg.qr(basis.reduce(Z).T, mode="r"))
+        return _solved(basis, R, rhs)
 
     def independent(self, rows: Rows) -> Rows:
-        if self.form.squared or len(rows) <= self.form.free:
+        basis = self.null_space(rows)
+        if self.form.squared or not basis.size:
             return rows
         sizes = self.Z.column_sizes
-        scaled = self._differences(self.Z[rows]) / np.where(sizes, sizes, 1)
+        scaled = basis.reduce(self.Z[rows]) / np.where(sizes, sizes, 1)
         R, pivots = linalg.qr(scaled.T, mode="r", pivoting=True, check_finite=False)
         rank = np.count_nonzero(np.abs(R.diagonal()) > np.sqrt(RANK_CUTOFF))
-        return self._with_first(rows, pivots[:rank].astype(np.intp))
+        return basis.rows_of(pivots[:rank].astype(np.intp))
 
     def shifted_inverse(self, rows: Rows, diagonal: Vector) -> Callable[[Vector], Vector]:
         """By the Woodbury identity, in O(n·d²)."""
@@ -133,30 +135,27 @@ class Features(FloatHessian):
     def weights(self, image: Vector, c: Vector) -> Vector:
         return image[: self.form.X.shape[1]]
 
-    def _differences(self, Z: Dense) -> Dense:
-        return Z[1:] - Z[0] if self.form.free else Z
-
 
 class Gram(FloatHessian):
     """H is stored, and the image is Hc."""
 
     def __init__(self, form: Form, H: Dense | None = None) -> None:
-        super().__init__(form)
         self._kernel = KernelBlocks(form) if H is None else None
         self.H = np.asarray(self._kernel.hessian(np.arange(len(form.y))) if self._kernel else H)
         self._lengths = np.sqrt(np.abs(self.H.diagonal()))
+        super().__init__(form, float(np.mean(self._lengths[form.active] ** 2)))
         self._factored: tuple[Rows, Dense] | None = None
 
     def image(self, rows: Rows, c: Vector) -> Vector:
         return combination(self.H, rows, c)
 
-    def scores(self, image: Vector, c: Vector, rows: Rows | slice = _ALL) -> Vector:
+    def scores(self, image: Vector, c: Vector, rows: Rows | slice = ALL) -> Vector:
         return image[rows] - self.form.ridge[rows] * c[rows]
 
     def breakpoints(self, image: Vector, c: Vector) -> tuple[Vector, float]:
         # Roundings add up like a random walk.
         terms = float(np.linalg.norm(c * self._lengths)) * largest(self._lengths[self.form.active])
-        return self.y * self.form.target - image, GRADIENT_NOISE * (self._target_size + terms)
+        return self.y * self.form.fixed_target - image, GRADIENT_NOISE * (self._target_size + terms)
 
     def times(self, rows: Rows, c: Vector) -> Vector:
         moved = np.flatnonzero(c)
@@ -173,16 +172,16 @@ class Gram(FloatHessian):
         if factored is None or not np.array_equal(factored[0], face):
             factor = linalg.cholesky(self._reduced(face).T, overwrite_a=True, check_finite=False)
             self._factored = factored = face, factor
-        return self._through_differences(factored[1], rhs)
+        return _solved(self.null_space(face), factored[1], rhs)
 
     def independent(self, rows: Rows) -> Rows:
-        if len(rows) <= self.form.free:
+        if not (basis := self.null_space(rows)).size:
             return rows
         cutoff = RANK_CUTOFF * largest(self._lengths[rows]) ** 2
         reduced = self._reduced(rows)
         _, pivots, rank, _ = linalg.lapack.dpstrf(reduced, tol=cutoff)
         rank *= bool(reduced.diagonal().max() > cutoff)  # LAPACK takes the first pivot unseen
-        return self._with_first(rows, pivots[:rank].astype(np.intp) - 1)
+        return basis.rows_of(pivots[:rank].astype(np.intp) - 1)
 
     def shifted_inverse(self, rows: Rows, diagonal: Vector) -> Callable[[Vector], Vector]:
         H = self._among(rows)
@@ -203,5 +202,4 @@ class Gram(FloatHessian):
         return part
 
     def _reduced(self, face: Rows) -> Dense:
-        H = self._among(face)
-        return np.asarray((H[1:, 1:] - H[1:, :1]) - (H[:1, 1:] - H[0, 0]) if self.form.free else H)
+        return self.null_space(face).reduce_square(self._among(face))

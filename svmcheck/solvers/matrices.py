@@ -114,6 +114,12 @@ class Design:
         Z = self._X[rows]
         return np.hstack([Z, np.tile(self._constant, (len(Z), 1))]) if len(self._constant) else Z
 
+    @property
+    def mean_square(self) -> float:
+        """About the mean of ‖z‖²."""
+        rows = np.flatnonzero(self._active)
+        return float(squared_lengths(self[rows[:: len(rows) // _BLOCK_ROWS + 1]]).mean())
+
     @cached_property
     def column_sizes(self) -> Vector:
         rows = np.flatnonzero(self._active)

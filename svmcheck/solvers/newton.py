@@ -73,15 +73,17 @@ def _screened(smoothed: "_Smoothed", few: int) -> Vector | None:
 
 
 def _can_balance(H: FloatHessian, working: Mask, fixed: Vector) -> bool:
-    """Whether these rows can make up Σc = total from strictly inside their box."""
-    down, up = (H.form.upper[working & (H.y == sign)].sum() for sign in (-1, 1))
-    return not H.form.free or bool(-down < H.total - (fixed * H.y).sum() < up)
+    """Whether these rows can meet the equalities from strictly inside their box."""
+    equalities, room = H.equalities, np.where(working, H.form.upper, 0.0)
+    down, up = (equalities.sums(np.where(H.y == sign, room, 0.0)) for sign in (-1, 1))
+    lacking = equalities.totals - equalities.sums(fixed * H.y)
+    return bool(((-down < lacking) & (lacking < up)).all())
 
 
-def _objectors(H: FloatHessian, alpha: Vector, b: float) -> Mask:
+def _objectors(H: FloatHessian, alpha: Vector, b: Vector) -> Mask:
     """The rows on a bound whose margin calls for another α."""
     c, support = alpha * H.y, np.flatnonzero(alpha > 0)
-    slope = H.y * (H.breakpoints(H.image(support, c[support]), c)[0] - b)
+    slope = H.y * (H.breakpoints(H.image(support, c[support]), c)[0] - H.equalities.per_row(b))
     return np.asarray(((slope > 0) & (alpha < H.form.upper)) | ((slope < 0) & (alpha > 0)))
 
 
@@ -118,7 +120,7 @@ class _Smoothed:
         self.cost, self.upper = cost, cost if form.boxed else form.upper
         self.past, self.corner = np.zeros(n, dtype=bool), cost > 0
         self._fixed_image = H.image(np.arange(0), np.zeros(0))
-        self.c, self.s, self.b = np.zeros(n), np.zeros(n), 0.0
+        self.c, self.s, self.b = np.zeros(n), np.zeros(n), 0 * H.equalities.totals
         self.exact = False
         """Whether c is the optimum for this h."""
         if shortfall is not None:
@@ -128,7 +130,8 @@ class _Smoothed:
 
     @property
     def shortfall(self) -> Vector:
-        return self.H.form.target - self.H.y * (self.s + self.b)
+        f: Vector = self.s + self.H.equalities.per_row(self.b)
+        return self.H.form.fixed_target - self.H.y * f
 
     @property
     def _stiffness(self) -> Vector:
@@ -156,11 +159,11 @@ class _Smoothed:
 
     def _step(self) -> tuple[bool, int]:
         """Whether most of Newton's step was taken, and how many rows changed their place."""
-        form, stiffness = self.H.form, self._stiffness
+        equalities, stiffness = self.H.equalities, self._stiffness
         c, s, b = self._newton_point()
         dc, ds, db = c - self.c, s - self.s, b - self.b
-        dr = self.H.y * (ds + db)
-        constant, curvature = dot(dc, self.s) + form.total * db, dot(dc, ds)
+        dr = self.H.y * (ds + equalities.per_row(db))
+        constant, curvature = dot(dc, self.s) + float(equalities.totals @ db), dot(dc, ds)
         pull, dpull = self.shortfall * stiffness, dr * stiffness
 
         def slope(t: float) -> float:
@@ -171,18 +174,15 @@ class _Smoothed:
         self.c, self.s, self.b = self.c + t * dc, self.s + t * ds, self.b + t * db
         return t > 1 - _SETTLED, self._regroup(pull - t * dpull)
 
-    def _newton_point(self) -> tuple[Vector, Vector, float]:
+    def _newton_point(self) -> tuple[Vector, Vector, Vector]:
         """The optimum, if every row stayed in its place."""
         H, form, face = self.H, self.H.form, np.flatnonzero(self.corner)
         c, b = H.y * self.cost * self.past, self.b
         if len(face):
             inverse = H.shifted_inverse(face, 1 / self._stiffness[face] - form.ridge[face])
-            free = inverse(H.y[face] * form.target[face] - H.scores(self._fixed_image, c, face))
-            if form.free:
-                along_b = inverse(np.ones(len(face)))
-                b = (free.sum() + c.sum() - H.total) / along_b.sum()
-                free -= b * along_b
-            c[face] = free
+            breakpoints = H.y[face] * form.fixed_target[face] - H.scores(self._fixed_image, c, face)
+            lacking = H.equalities.totals - H.equalities.sums(c)
+            c[face], b = H.equalities.bordered(face, inverse)(breakpoints, lacking)
         return c, H.scores(self._fixed_image + H.image(face, c[face]), c), b
 
     def _regroup(self, pull: Vector) -> int:
@@ -219,7 +219,7 @@ _MAX_ITERATIONS = 80
 _TO_BOUNDARY = 0.99  # the share of the way to a bound that one step may go
 
 
-def _interior_point(H: FloatHessian, rows: Rows, fixed: Vector) -> tuple[Vector, float]:
+def _interior_point(H: FloatHessian, rows: Rows, fixed: Vector) -> tuple[Vector, Vector]:
     """α and b near the optimum over these rows, with those that belong at a bound put on it.
 
     `fixed` holds the α of the other rows, and 0 on these.
@@ -250,13 +250,13 @@ class _CentralPath:
     def __init__(self, H: FloatHessian, rows: Rows, fixed: Vector) -> None:
         self.H, self.rows, self.y = H, rows, H.y[rows]
         others = np.flatnonzero(fixed != 0)
-        self._total = H.total - fixed.sum()
+        self._totals = H.equalities.totals - H.equalities.sums(fixed)
         self._breakpoints = H.breakpoints(H.image(others, fixed[others]), fixed)[0][rows]
-        self.sides = np.array([[1.0], [-1.0]] if H.form.boxed else [[1.0]])
-        self.slack: Dense = np.tile(H.cost[rows] / 2, (len(self.sides), 1))
-        self.b = 0.0
+        self.signs = np.array([[1.0], [-1.0]] if H.form.boxed else [[1.0]])
+        self.slack: Dense = np.tile(H.cost[rows] / 2, (len(self.signs), 1))
+        self.b: Vector = 0 * self._totals
         gradient = self._gradient()
-        self.multiplier: Dense = np.maximum(self.sides * gradient, 0) + 1 + np.abs(gradient).mean()
+        self.multiplier: Dense = np.maximum(self.signs * gradient, 0) + 1 + np.abs(gradient).mean()
 
     def advance(self) -> bool:
         """One iteration, or False if there is nothing more to gain."""
@@ -264,14 +264,14 @@ class _CentralPath:
         if not gap > INTERIOR_POINT_GAP * self.slack[0].sum():
             return False
         inverse = self.H.shifted_inverse(self.rows, (self.multiplier / self.slack).sum(axis=0))
-        gradient, along_b = self._gradient(), inverse(np.ones(len(self.y)))
+        solve, gradient = self.H.equalities.bordered(self.rows, inverse), self._gradient()
+        lacking = self._totals - self.H.equalities.sums(self.y * self.slack[0], self.rows)
 
-        def newton(products: Dense | float) -> tuple[Dense, Dense, float, float]:
+        def newton(products: Dense | float) -> tuple[Dense, Dense, Vector, float]:
             """The step towards slack·multiplier = products, and how much of it stays interior."""
-            dc = inverse(self.y * ((self.sides * products / self.slack).sum(axis=0) - gradient))
-            imbalance = dc.sum() + self.y @ self.slack[0] - self._total
-            db = imbalance / along_b.sum() if self.H.form.free else 0.0
-            dslack = self.sides * self.y * (dc - db * along_b)
+            pull = (self.signs * products / self.slack).sum(axis=0) - gradient
+            dc, db = solve(self.y * pull, lacking)
+            dslack = self.signs * self.y * dc
             dmultiplier = (products - self.multiplier * dslack) / self.slack - self.multiplier
             steepest = np.min(
                 [(dslack / self.slack).min(), (dmultiplier / self.multiplier).min(), -_TO_BOUNDARY]
@@ -294,4 +294,4 @@ class _CentralPath:
     def _gradient(self) -> Vector:
         """Of the Lagrangian in α, without the bounds: margin − target."""
         breakpoints = self._breakpoints - self.H.times(self.rows, self.y * self.slack[0])
-        return np.asarray(self.y * (self.b - breakpoints))
+        return np.asarray(self.y * (self.H.equalities.per_row(self.b, self.rows) - breakpoints))

@@ -1,10 +1,12 @@
 """Sequential minimal optimisation on a stored Hessian, in the notation of `active_set`.
 
-With a free intercept, the row of the highest breakpoint that can rise is paired with the row whose fall
-gains most, to second order (Fan, Chen and Lin, 2005). Without one, a single row moves.
+With a free intercept, the row of the highest breakpoint that can rise is paired with the row whose
+fall gains most, to second order (Fan, Chen and Lin, 2005). Where each side has an equality of its
+own, the two take turns. Without any equality, a single row moves.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -20,7 +22,12 @@ _FACTORINGS = 20  # that the interior-point method needs
 
 
 def smo_while_it_pays(
-    H: Dense, breakpoints: Vector, c: Vector, box: tuple[Vector, Vector], free: bool, goal: float
+    H: Dense,
+    breakpoints: Vector,
+    c: Vector,
+    box: tuple[Vector, Vector],
+    equalities: int,
+    goal: float,
 ) -> bool:
     """Whether it meets the goal before it has cost as much as Newton's method on the free rows.
 
@@ -28,7 +35,8 @@ def smo_while_it_pays(
     """
     n, flops, least, idle = len(c), 0, math.inf, 0
     with progress.task("SMO steps"):
-        while (violation := smo(H, breakpoints, c, box, free=free, goal=goal, budget=n)) > goal:
+        sweep = partial(smo, H, breakpoints, c, box, equalities=equalities, goal=goal, budget=n)
+        while (violation := sweep()) > goal:
             least, idle = (violation, 0) if violation < least / 2 else (least, idle + 1)
             flops += _FLOPS_PER_ENTRY * n * n
             face = np.count_nonzero((box[0] < c) & (c < box[1]))
@@ -44,16 +52,18 @@ def smo(
     c: Vector,
     box: tuple[Vector, Vector],
     *,
-    free: bool,
+    equalities: int,
     goal: float,
     budget: int,
 ) -> float:
-    """Improve c and its breakpoints in place, within the box, keeping Σc if the intercept is free.
+    """Improve c and its breakpoints in place, within the box, keeping Σc in each equality.
 
     It stops once no row's violation exceeds the goal, or after `budget` steps, and returns the
     largest violation that is left.
     """
-    loop, diagonal = compiled(_move_pairs if free else _move_singles), H.diagonal().copy()
+    diagonal = H.diagonal().copy()
+    sides = np.array([box[0] == 0, box[0] < 0] if equalities == 2 else [np.full(len(c), True)])
+    loop = partial(compiled(_move_pairs), sides) if equalities else compiled(_move_singles)
     least_curvature = RANK_CUTOFF * (diagonal.max() or 1.0)
     per_call, violation = max(_WORK_PER_CALL // len(c), 1), math.inf
     for taken in range(0, budget, per_call):
@@ -64,10 +74,14 @@ def smo(
     return violation
 
 
-def _move_pairs(H, diagonal, breakpoints, c, low, high, least_curvature, goal, steps):  # type: ignore[no-untyped-def]
+def _move_pairs(sides, H, diagonal, breakpoints, c, low, high, least_curvature, goal, steps):  # type: ignore[no-untyped-def]
     # Added to a breakpoint, these hide the rows that cannot move, with no branch to mispredict.
-    no_rise, no_fall = np.where(c < high, 0.0, -np.inf), np.where(c > low, 0.0, np.inf)
-    for taken in range(steps + 1):
+    no_rises = np.where(sides & (c < high), 0.0, -np.inf)
+    no_falls = np.where(sides & (c > low), 0.0, np.inf)
+    violations, settled = np.zeros(len(sides)), 0
+    for turn in range(steps + len(sides)):
+        side = turn % len(sides)
+        no_rise, no_fall = no_rises[side], no_falls[side]
         i, top = 0, -np.inf
         for k in range(len(c)):
             if breakpoints[k] + no_rise[k] > top:
@@ -79,8 +93,12 @@ def _move_pairs(H, diagonal, breakpoints, c, low, high, least_curvature, goal, s
             violation = max(violation, slope)
             if slope * abs(slope) > best * curvature:
                 j, best = k, slope * slope / curvature
-        if j < 0 or not violation > goal or taken == steps:
+        violations[side] = violation
+        settled = settled + 1 if j < 0 or not violation > goal or turn >= steps else 0
+        if settled == len(sides):
             break
+        if settled:
+            continue
         curvature = max(diagonal[i] + diagonal[j] - 2 * Hi[j], least_curvature)
         up, down, Hj = high[i] - c[i], c[j] - low[j], H[j]
         step = min((top - breakpoints[j]) / curvature, up, down)
@@ -91,7 +109,7 @@ def _move_pairs(H, diagonal, breakpoints, c, low, high, least_curvature, goal, s
             no_fall[k] = 0.0 if c[k] > low[k] else np.inf
         for k in range(len(c)):
             breakpoints[k] -= step * (Hi[k] - Hj[k])
-    return violation
+    return violations.max()
 
 
 def _move_singles(H, diagonal, breakpoints, c, low, high, least_curvature, goal, steps):  # type: ignore[no-untyped-def]

@@ -7,7 +7,7 @@ from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.model.arrays import Vector
 from svmcheck.model.errors import InputError, as_choice
-from svmcheck.model.problem import Problem
+from svmcheck.model.problem import Problem, changed
 from svmcheck.model.solution import require_problem
 from svmcheck.runtime import parallel, progress
 from svmcheck.solvers.optimum import Optimum
@@ -16,7 +16,7 @@ METHODS = ("auto", "primal", "dual", "exact")
 
 
 def solve(problem: Problem, method: str = "auto", *, n_jobs: int | None = None) -> Optimum:
-    """Solve a problem, and certify the answer with the same checks that `check` uses.
+    """Solve a problem, and certify the answer with the same bounds that `check` uses.
 
     Args:
         method: ``"auto"`` certifies a relative gap of 1e-9, in float64 where that is enough and
@@ -28,7 +28,8 @@ def solve(problem: Problem, method: str = "auto", *, n_jobs: int | None = None) 
     Raises:
         NotSeparableError: The margin is hard, and the classes provably overlap.
         SolverError: No answer could be certified. It carries the bounds that could.
-        InputError: The kernel is not proven PSD, or the problem is too large for the method.
+        InputError: The kernel is not proven PSD, ν is infeasible, or the problem is too large
+            for the method.
 
     >>> best = solve(Problem([[0.0], [1.0]], [-1, 1], C=1))
     >>> round(best.objective, 9), best.w, tuple(best.b_interval)
@@ -46,20 +47,30 @@ def solve_from(problem: Problem, model: Candidate | None) -> tuple[Optimum, Vect
 
 
 def _solved(problem: Problem, method: str, model: Candidate | None) -> tuple[Optimum, Vector]:
-    if problem.nu is not None and problem.kind != "one_class":
-        other = "C" if problem.classes else "epsilon"
-        raise InputError(
-            f"solve does not take nu for {problem.kind}. State {other} in its place: checking a ν "
-            f"model gives the {other} that it amounts to."
-        )
     from svmcheck.solvers import certified  # loads FLINT and LAPACK
 
-    form = Form(problem)
+    form = Form(_without_implied_settings(problem))
     # Overflow ends as NaN or infinity, which certifies nothing.
     with progress.task("Solving"), np.errstate(all="ignore"):
         certified.require_size(form, method)
+        _require_feasible(form)
         require_convex(form)
         return certified.run(float_space(form), method, model)
+
+
+def _without_implied_settings(problem: Problem) -> Problem:
+    """ν takes the place of C in classification, and of ε in regression."""
+    if problem.nu is None or problem.kind == "one_class":
+        return problem
+    return changed(problem, epsilon=0.0) if problem.kind == "regression" else changed(problem, C=1)
+
+
+def _require_feasible(form: Form) -> None:
+    if not form.nu_is_feasible:
+        raise InputError(
+            f"nu={form.problem.nu!r} is infeasible: it can be at most {form.largest_nu!r}, twice "
+            "the lighter class's share of the weight. Lower nu, or balance the classes."
+        )
 
 
 def require_convex(form: Form) -> None:

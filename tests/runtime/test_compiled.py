@@ -32,7 +32,7 @@ def both_ways(monkeypatch):
 def test_smo(both_ways, intercept, budget):
     def work():
         _, (H, knots, c, box) = start(intercept)
-        smo(H, knots, c, box, free=intercept == "free", goal=1e-8, budget=budget)
+        smo(H, knots, c, box, equalities=int(intercept == "free"), goal=1e-8, budget=budget)
         return c
 
     fast, plain = both_ways(work)
