@@ -143,7 +143,13 @@ def tightened(products: Products, alpha: Vector, held_out: Rows) -> Iterator[Vec
     breakpoints, budget = products.breakpoints(c), tuning.SMO_STEPS_PER_ROW * len(c)
     for goal in tuning.SMO_GOALS:
         violation = smo(
-            products.H, breakpoints, c, (low, high), equalities=int(form.free), goal=goal, budget=budget
+            products.H,
+            breakpoints,
+            c,
+            (low, high),
+            equalities=int(form.free),
+            goal=goal,
+            budget=budget,
         )
         if np.isfinite(c).all():
             yield np.abs(c)
