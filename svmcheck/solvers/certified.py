@@ -235,7 +235,7 @@ def _failure(found: Attempt | None, method: str) -> SolverError:
         cause = "Clarabel gave up" if by_cvxpy else "float64 cannot hold or find the optimum"
         return SolverError(f"method={method!r} found no answer: {cause}. {remedy}")
     certificate, candidate = found.certificate, found.certificate.candidate
-    gap = found.required_gap
+    gap, (low, high) = found.required_gap, certificate.bounds
     if certificate.relative_gap > gap:
         flaw = f"a relative gap of {certificate.relative_gap:.2g} where {gap:g} is required"
     elif by_cvxpy:
@@ -243,9 +243,9 @@ def _failure(found: Attempt | None, method: str) -> SolverError:
     else:
         flaw = "but its multipliers miss the KKT conditions in float64"
     return SolverError(
-        f"method={method!r} certified only that the optimum lies in [{certificate.bounds.low:.12g}, "
-        f"{certificate.bounds.high:.12g}], {flaw}. {remedy}",
-        Interval(certificate.low, certificate.high),
+        f"method={method!r} certified only that the optimum lies in [{low:.12g}, {high:.12g}], "
+        f"{flaw}. {remedy}",
+        certificate.bounds,
         Solution(candidate.form.folded(np.asarray(candidate.alpha)), candidate.f.w, candidate.f.b),
     )
 
