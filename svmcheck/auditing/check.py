@@ -26,6 +26,7 @@ from svmcheck.readers.objects.estimator import Estimator, is_estimator, outputs_
 from svmcheck.readers.sides import predicted
 from svmcheck.runtime import parallel, progress
 from svmcheck.solvers import proposals
+from svmcheck.solvers.optimum import witness_of
 from svmcheck.tolerances import DEFAULT_TOL, MAX_TOL
 
 
@@ -79,7 +80,7 @@ def _checked(
     problem: Problem, given: Solution, tol: float, model: Estimator | None = None
 ) -> Result:
     solution, tol = settled(problem, given), validated_tol(tol)
-    decision = judge(problem, solution, Terms(tol, proposals))
+    decision = judge(problem, solution, Terms(tol, proposals), witness_of(solution))
     predictor = partial(predicted, problem, given) if any(functions_of(given)) else None
     outputs, testimony = None, Testimony()
     if model is not None:

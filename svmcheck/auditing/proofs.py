@@ -84,6 +84,8 @@ def _witness(decision: Decision) -> tuple[tuple[float, float], dict[str, Any] | 
             witness["rho"] = forward.optima.rho
         if forward.samples is not None and forward.candidate and not forward.by_probes:
             witness["probed"] = _function(forward.candidate.f) | {"b": forward.candidate.f.b}
+        if forward.candidate is not None and (exact := forward.candidate.f.witness) is not None:
+            witness["unrounded"] = {"alpha": _written(exact.alpha), "b": str(exact.b)}
     return best.bounds, witness
 
 

@@ -25,7 +25,7 @@ class Optima:
     """Each δ in `shifts` has an optimum within `error` of scores + δ, and each optimum such a δ.
 
     Attributes:
-        scores: On the rows that take part.
+        scores: On the rows that take part. Each may also be off by two roundings of its own size.
         spread: Contains the standard deviation of f* over those rows.
         radius: At least the distance from w* to the certificate's w, divided by ρ.
         rho: For ν-SVC, the margin by which everything here has been divided.
@@ -88,7 +88,8 @@ def optima_of(certificate: Certificate, rho: float = 1.0) -> Optima | None:
         return None
     epsilon = Interval(*[form.problem.epsilon or 0.0] * 2) if form.mirrored else None
     # Equal scores must not get a deviation from the rounding of their mean.
-    std, rounding = float(np.std(g - g[0])), roundoff(len(g) + 4) * float(np.ptp(g))
+    std = float(np.std(g - g[0]))
+    rounding = roundoff(len(g) + 4) * float(np.ptp(g)) + roundoff(2) * largest(np.abs(g))
     if not form.mass:
         shifts, b_error = _shifts(certificate, e)
         error, doubt = e + b_error, e + rounding
@@ -129,7 +130,8 @@ def optimum_spans(certificate: Certificate, span: float) -> bool:
         return certificate.high < 0 and form.mass * BOUND_INFLATION < _level_loss(form, span)
     if not form.total and certificate.high < _level_loss(form, span):
         return True
-    return candidate.spread - 2 * _error(certificate) >= span
+    rounding = roundoff(8) * largest(np.abs(candidate.scores.values[form.taking_part]))
+    return candidate.spread - rounding - 2 * _error(certificate) >= span
 
 
 def _level_loss(form: Form, span: float) -> float:
@@ -153,13 +155,20 @@ def _level_loss(form: Form, span: float) -> float:
 
 
 def _error(certificate: Certificate) -> float:
-    """e, with the rounding of the certificate's scores and of the breakpoints that set b."""
+    """e, with the rounding of the certificate's scores and of the breakpoints that set b.
+
+    A classifier's b is set by rows near the margin. So the last rounding of each score, which is
+    relative, is left to whoever uses that score: a far row must not widen the error of all.
+    """
     candidate, form = certificate.candidate, certificate.candidate.form
-    scores, rows = candidate.scores, form.taking_part
-    size = largest(np.abs(scores.values[rows])) + (form.problem.epsilon or 0.0)
-    size += form.classifies and not form.mass
-    rounding = largest(scores.error[rows]) + roundoff(8) * size + UNDERFLOW
-    return (certificate.radius * candidate.space.radius + rounding) * BOUND_INFLATION
+    size, error = (
+        v[form.taking_part] for v in (np.abs(candidate.scores.values), candidate.scores.error)
+    )
+    if form.classifies and not form.mass:
+        rounding = largest(error - roundoff(2) * size) + roundoff(16)
+    else:
+        rounding = largest(error) + roundoff(8) * (largest(size) + (form.problem.epsilon or 0.0))
+    return (certificate.radius * candidate.space.radius + rounding + UNDERFLOW) * BOUND_INFLATION
 
 
 def _shifts(certificate: Certificate, e: float) -> tuple[Interval, float]:

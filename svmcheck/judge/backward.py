@@ -36,6 +36,7 @@ class Backward:
         return (
             kkt.verdict == "pass"
             and form.spectrum.psd
+            and kkt.candidate.f.witness is None  # α′ is built from the floats
             and self.delta <= kkt.tol * kkt.candidate.unit
             and self._turn <= math.sqrt(kkt.tol) * kkt.candidate.scores.norm.low
             and optimum_spans(self.certificate, self.delta / kkt.tol)

@@ -151,7 +151,7 @@ class Forward:
     @cached_property
     def _on_rows(self) -> Clause:
         optima, form = self._optima, self.certificate.candidate.form
-        doubt = self._error + optima.error
+        doubt = self._error + optima.error + roundoff(4) * np.abs(optima.scores)
         by_row = np.zeros(len(form.y))
         by_row[form.taking_part] = self._misses(optima, self.shift, 0.0)
         most = largest(self._misses(optima, self.shift, doubt))
@@ -261,7 +261,7 @@ class Forward:
     @cached_property
     def _error(self) -> Vector:
         """Of the model's scores, and of their difference from the optimum's."""
-        error = roundoff(4) * np.abs(self._values)
+        error = roundoff(2) * np.abs(self._values)
         if self.samples is not None:
             return error
         scores = self._candidate.scores

@@ -17,7 +17,7 @@ import numpy as np
 
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
-from svmcheck.arithmetic.space import Space
+from svmcheck.arithmetic.space import Space, Witness
 from svmcheck.bounds.candidate import Candidate, candidate_of
 from svmcheck.bounds.certificate import Certificate, certify
 from svmcheck.bounds.nu import implied_problem
@@ -56,8 +56,13 @@ class Terms(NamedTuple):
 
 
 @np.errstate(all="ignore")  # overflow ends as NaN or infinity, which never passes
-def judge(problem: Problem, solution: Solution, terms: Terms) -> Decision:
-    """By the part of a settled solution that says the most. The other parts are held to that."""
+def judge(
+    problem: Problem, solution: Solution, terms: Terms, exact: Witness | None = None
+) -> Decision:
+    """By the part of a settled solution that says the most. The other parts are held to that.
+
+    `exact` is the function in rationals, where the solution's floats are only its rounding.
+    """
     if not_finite(solution):
         return Decision(Ruling("fail", "not_finite"), Form(problem), terms.tol)
     form = Form(implied_problem(problem, solution, terms.tol))
@@ -68,7 +73,7 @@ def judge(problem: Problem, solution: Solution, terms: Terms) -> Decision:
         if solution.alpha is not None:
             solution = amended(solution, alpha=form.lifted(solution.alpha))
         solution = amended(solution, b=stated_intercept(space, solution, terms.tol))
-        decision = decide(candidate_of(space, solution), terms)
+        decision = decide(candidate_of(space, solution, exact), terms)
         decision = decision if scores is None else _held_to_scores(decision, scores, terms)
     elif scores is not None:
         decision = _by_scores(space, scores, terms)
