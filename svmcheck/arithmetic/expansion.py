@@ -9,7 +9,7 @@ from svmcheck.arithmetic.rounding import largest, roundoff, terms_per_row
 from svmcheck.arithmetic.tiles import TILE, blocks, by_strips, kernel_sums, summation_error
 from svmcheck.limits import DENSE_ENTRIES
 from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, dense
-from svmcheck.model.formulas import Gaussian
+from svmcheck.model.formulas import Formula, Gaussian
 from svmcheck.model.kernel import Kernel, formula_of, kernel_matrix
 from svmcheck.runtime import progress
 from svmcheck.tolerances import UNDERFLOW
@@ -29,9 +29,10 @@ def expand(kernel: Kernel, X: Matrix, S: Matrix, c: Vector) -> tuple[Vector, Vec
         values, error = expand_rbf(kernel, formula, X, S, c)
     else:
         (values,) = kernel_sums(kernel, X, S, c[None, :])
-        error = summation_error(len(c)) * _rank_one_sums(formula.envelope, X, S, c)
+        # Both bounds on an entry are products, so their sums need no second pass over the pairs.
+        rho, sigma = _scales(formula, X) * (_scales(formula, S) @ np.abs(c))[:, None]
         per_entry = roundoff(formula.roundings(terms_per_row(S)))
-        error += per_entry * _rank_one_sums(formula.error_scale, X, S, c)
+        error = summation_error(len(c)) * rho + per_entry * sigma
     return values, error + (len(c) + np.abs(c).sum()) * UNDERFLOW
 
 
@@ -62,7 +63,7 @@ def entry_errors(kernel: Kernel, X: Matrix) -> Vector:
         return np.zeros(X.shape[0])
     exact = np.full(X.shape[0], formula.exact_at_origin)
     exact[X.nonzero()[0]] = False
-    squares = roundoff(formula.roundings(terms_per_row(X))) * _by_rows(formula.error_scale, X) ** 2
+    squares = roundoff(formula.roundings(terms_per_row(X))) * _scales(formula, X)[1] ** 2
     return np.where(exact, 0.0, np.sqrt(squares + UNDERFLOW))
 
 
@@ -71,7 +72,7 @@ def relative_entry_error(kernel: Kernel, X: Matrix) -> float:
     formula = formula_of(kernel)
     if formula is None:
         return 0.0
-    sigma, rho = _by_rows(formula.error_scale, X), _by_rows(formula.envelope, X)
+    rho, sigma = _scales(formula, X)
     ratios = np.divide(sigma, rho, out=np.ones(len(rho)), where=sigma != rho)
     return roundoff(formula.roundings(terms_per_row(X))) * largest(ratios**2)
 
@@ -105,10 +106,14 @@ def _as_given(sums: Dense, terms: int) -> tuple[Vector, Vector]:
     return values, summation_error(terms) * magnitude + terms * UNDERFLOW
 
 
-def _rank_one_sums(size: Callable[[Matrix], Vector], X: Matrix, S: Matrix, c: Vector) -> Vector:
-    """Σⱼ |cⱼ|·size(x)·size(sⱼ) for each row x, which needs no second pass over the pairs."""
-    of_rows, of_support = (_by_rows(size, table) + UNDERFLOW for table in (X, S))
-    return np.asarray(of_rows * (np.abs(c) @ of_support))
+def _scales(formula: Formula, X: Matrix) -> Dense:
+    """ρ and σ for each row, as computed. `roundoff` leaves room for their own rounding."""
+
+    def both(rows: Matrix) -> Dense:
+        rho = formula.envelope(rows)
+        return np.array([rho, formula.error_scale(rows, rho)])
+
+    return _by_rows(both, X) + UNDERFLOW
 
 
 def _by_rows(measure: Callable[[Matrix], Vector], X: Matrix, size: int = _ENVELOPE_ROWS) -> Vector:

@@ -67,19 +67,31 @@ class Exponents:
         self._gamma, self._terms = gamma, terms_per_row(S)
         self._centre = S.mean(axis=0) if isinstance(S, np.ndarray) else _sparse_centre(S)
         self._columns = _varying_columns(S, self._centre)
-        self._factors, q_blocks = [], []
+        self._factors, self._q_blocks = [], []
         for block in blocks(S.shape[0], tile):
             centred, q = self._centred(S[block])
             centred *= 2 * gamma
-            self._factors.append(_appended(centred, np.ones(len(q)), -q))
-            q_blocks.append(q)
-        self.q: Vector = np.hstack(q_blocks)
+            if isinstance(centred, np.ndarray):
+                centred = np.column_stack([centred, np.ones(len(q)), -q])
+            self._factors.append(centred)
+            self._q_blocks.append(q)
+        self.q: Vector = np.hstack(self._q_blocks)
 
     def tiles(self, strip: Matrix) -> tuple[Iterator[Dense], Vector]:
         """The exponents of some rows, in tiles from left to right, and q(x) for each row."""
         centred, q = self._centred(strip)
-        left = _appended(centred, -q, np.ones(len(q)))
-        return (dot_products(left, right) for right in self._factors), q
+        if isinstance(centred, np.ndarray):
+            left = np.column_stack([centred, -q, np.ones(len(q))])
+            return (left @ right.T for right in self._factors), q
+
+        def tile(right: Matrix, q_right: Vector) -> Dense:
+            """Two full columns would fill a sparse product, so the q are taken off afterwards."""
+            z = dot_products(centred, right)
+            z -= q[:, None]
+            z -= q_right
+            return z
+
+        return map(tile, self._factors, self._q_blocks), q
 
     def error(self, X: Matrix) -> tuple[float, float]:
         """r and a, such that an exponent errs by at most r·(q(x) + q(s)) + a on these rows.
@@ -139,12 +151,6 @@ def _varying_columns(S: Matrix, centre: Any) -> Rows | None:
         return None
     varying = (S.min(axis=0) != centre) | (S.max(axis=0) != centre)
     return None if varying.all() else np.flatnonzero(varying)
-
-
-def _appended(A: Matrix, *columns: Vector) -> Any:
-    if isinstance(A, np.ndarray):
-        return np.column_stack([A, *columns])
-    return sparse.hstack([A, sparse.csr_array(np.column_stack(columns))], format="csr")
 
 
 def _sparse_centre(S: Any) -> Any:

@@ -81,9 +81,9 @@ class Formula(ABC):
     def roundings(self, terms: int) -> float:
         """k, where x or v has at most this many entries."""
 
-    def error_scale(self, X: Matrix) -> Vector:
-        """σ(x) for each row."""
-        return self.envelope(X)
+    def error_scale(self, X: Matrix, envelope: Vector) -> Vector:
+        """σ(x) for each row, given its ρ(x)."""
+        return envelope
 
     @property
     def exact_at_origin(self) -> bool:
@@ -192,7 +192,7 @@ class Sigmoid(_OfDotProduct):
         """tanh has a slope of at most 1, so it passes on the error of t, and |tanh t| ≤ |t|."""
         return terms + 3 + LIBM_ROUNDINGS
 
-    def error_scale(self, X: Matrix) -> Vector:
+    def error_scale(self, X: Matrix, envelope: Vector) -> Vector:
         return _affine_envelope(X, self.gamma, self.coef0)
 
 

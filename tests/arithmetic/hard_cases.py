@@ -69,11 +69,11 @@ def _kernel(name, X, rng):
     if name == "rbf":
         return Kernel(name, gamma=gamma / _size(X[2] - X[rng.choice([0, 3])]))
     gamma /= _size(X[np.argmax(np.abs(X).max(axis=1))])
-    coef0 = rng.choice([0, 0.7, -gamma * (X[0] @ X[1])])  # the last cancels
     if name == "poly" and rng.random() < 0.25:  # a fractional power needs a positive base
         return Kernel(name, gamma=gamma, degree=2.5, coef0=100)
-    degree = rng.choice([0, 1, 2, 3, 7, 30])
-    return Kernel(name, gamma=gamma * rng.choice([1, 1, -1]), degree=degree, coef0=coef0)
+    gamma *= rng.choice([1, -1, 1e5])
+    coef0 = rng.choice([0, 0.7, *[-gamma * (X[0] @ X[1])] * 2])  # which cancels in one entry
+    return Kernel(name, gamma=gamma, degree=rng.choice([0, 1, 2, 3, 7, 30]), coef0=coef0)
 
 
 def _size(row):

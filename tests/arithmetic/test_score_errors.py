@@ -10,8 +10,9 @@ from flint import arb
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from svmcheck import Problem, limits
+from svmcheck import Kernel, Problem, limits
 from svmcheck.arithmetic import rbf
+from svmcheck.arithmetic.expansion import expand, expand_stored
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import ExtendedSpace, SplitSpace, float_space
 from svmcheck.arithmetic.linear import BulkSpace
@@ -146,6 +147,18 @@ def test_sums_over_several_tiles_are_within_their_errors(name, rows):
         scores = space.scores(Function(np.full(n, 0.1)))
         true = posed(way, kernel, X, X)[2](X).sum(axis=1) * 0.1 * (n // 3)
     assert share_of_error(true, scores.values[-3:], scores.error[-3:], scores.drift) > 1e-5
+
+
+@pytest.mark.parametrize("name", [*NON_LINEAR, "stored"])
+def test_a_sum_that_loses_every_tile_but_the_first_is_within_its_error(name):
+    """Each later tile adds just under half of the last bit."""
+    n, X = 200 * TILE, np.array([[0.7]])
+    c = np.append(1, np.full(n - 1, 0.49 * 2.0**-53 / TILE))
+    if name == "stored":
+        K, found = balls(X), expand_stored(X, np.zeros(n, dtype=int), c)
+    else:
+        K, found = gram(Kernel(name), X, X), expand(Kernel(name), X, np.tile(X, (n, 1)), c)
+    assert share_used(K[0] * (1 + arb(c[1]) * (n - 1)), *found) > 0.05
 
 
 def test_a_bulk_sum_over_tiles_of_tiles_is_within_its_error():
