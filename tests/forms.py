@@ -6,7 +6,10 @@ from hypothesis import strategies as st
 from sklearn.svm import SVC
 
 from svmcheck import Kernel, Problem, strategies
-from svmcheck.auditing.check import examine
+from svmcheck.judge.rule import Terms, judge
+from svmcheck.model.solution import settled
+from svmcheck.solvers import proposals
+from svmcheck.solvers.optimum import witness_of
 
 RBF, POLY = Kernel("rbf", gamma=0.5), Kernel("poly", degree=2, gamma=0.5, coef0=1)
 KERNELS = {"linear": Kernel(), "rbf": RBF, "poly": POLY}
@@ -52,6 +55,11 @@ def drawn(family, kernel, count):
     return found
 
 
+def decided(problem, solution, tol=0.01, *, propose=proposals, accuracy=0.0):
+    """The decision that `check` words, without the cost of a diagnosis."""
+    terms = Terms(tol, propose, accuracy)
+    return judge(problem, settled(problem, solution), terms, witness_of(solution))
+
+
 def verdict(problem, solution):
-    """Without the cost of a diagnosis."""
-    return examine(problem, solution, 0.01, causes=()).verdict
+    return decided(problem, solution).verdict
