@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from svmcheck.arithmetic.rounding import Interval
@@ -10,10 +11,10 @@ from svmcheck.diagnosis.hypotheses import Variant
 from svmcheck.diagnosis.misses import score_miss
 from svmcheck.diagnosis.tester import HypothesisTester
 from svmcheck.diagnosis.tolerances import GAIN, SEARCH_SOLVES
+from svmcheck.solvers.path import crossing, size_gap
 
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _GOLDEN_STEPS = 24  # they leave 1e-5 of the interval
-_STRIDE = math.log(8)  # towards an end of the bracket at which nothing has been solved
 
 
 def least(function: Callable[[float], float], low: float, high: float) -> float:
@@ -34,17 +35,22 @@ def least(function: Callable[[float], float], low: float, high: float) -> float:
 
 
 class PathPoint(NamedTuple):
+    """The optimum at one value of the parameter, and how the model compares with it."""
+
     miss: float
-    value: float
+    gap: float
     variant: Variant
     optimum: Candidate
 
 
-class PathSearch:
-    """Follows the optimum along a positive parameter, to where its size is the model's.
+class _NoOptimumError(Exception):
+    """The budget is spent, or float64 does not solve the variant."""
 
-    The size must not fall as the parameter grows. That holds for the regulariser as C grows, and
-    for |b| as its penalty is relaxed, so each solve rules out one side.
+
+class PathSearch:
+    """The value of a positive parameter that suits the model, within the tester's budget.
+
+    The size of the optimum must not fall as the parameter grows, as `solvers.path` explains.
     """
 
     def __init__(
@@ -54,59 +60,53 @@ class PathSearch:
         size: Callable[[Candidate], float],
         bracket: Interval,
     ) -> None:
-        self._bench, self._variant_at, self._size = tester, variant_at, size
+        self._tester, self._variant_at, self._size = tester, variant_at, size
         self._ends = [math.log(end) for end in bracket]
-        self._gaps: list[float | None] = [None, None]
-        self._last_side, self._solves = -1, 0
+        self._gaps: dict[float, float] = {}
+        self._solves = 0
 
     def among(self, values: Iterable[float]) -> PathPoint | None:
-        """The best fit among those of the values that are not ruled out when their turn comes."""
-        fits = []
+        """The best of those of the values that are not ruled out when their turn comes."""
+        points = []
         for value in values:
-            if self._ends[0] <= math.log(value) <= self._ends[1] and (fit := self._fit(value)):
-                fits.append(fit)
-                if fit.miss <= self._bench.close_fit:
-                    break
-        return self._best(fits)
+            if self._ends[0] <= math.log(value) <= self._ends[1]:
+                with suppress(_NoOptimumError):
+                    points.append(point := self._solved(value))
+                    self._gaps[math.log(value)] = point.gap
+                    self._ends[point.gap > 0] = math.log(value)
+                    if point.miss <= self._tester.close_fit:
+                        break
+        return self._best(points)
 
     def anywhere(self, guess: float) -> PathPoint | None:
-        """The best fit that regula falsi finds, in its Illinois form and on logarithms."""
-        fits: list[PathPoint] = []
-        at = math.log(guess) if self._ends[0] < math.log(guess) < self._ends[1] else self._next()
-        while self._ends[1] - self._ends[0] > self._bench.exact_fit:
-            if not (fit := self._fit(math.exp(at))):
-                break
-            fits.append(fit)
-            # Once the sizes agree, what is left of the miss is not this parameter's to explain.
-            agreed = max(self._bench.exact_fit, fit.miss / GAIN**2)
-            if abs(self._gaps[self._last_side] or 0.0) <= agreed:
-                break
-            at = self._next()
-        return self._best(fits)
+        """The best point on the way to where the sizes agree."""
+        points, (low, high), resolution = [], self._ends, self._tester.exact_fit
 
-    def _fit(self, value: float) -> PathPoint | None:
+        def gap(at: float) -> float:
+            if at not in self._gaps:
+                points.append(point := self._solved(math.exp(at)))
+                # Once the sizes agree, what is left of the miss is not this parameter's to explain.
+                agreed = abs(point.gap) <= max(resolution, point.miss / GAIN**2)
+                self._gaps[at] = 0.0 if agreed else point.gap
+            return self._gaps[at]
+
+        start = math.log(guess) if low < math.log(guess) < high else (low + high) / 2
+        if high - low > resolution:
+            with suppress(_NoOptimumError):
+                crossing(gap, start, (low, high), resolution)
+        return self._best(points)
+
+    def _solved(self, value: float) -> PathPoint:
         variant, self._solves = self._variant_at(value), self._solves + 1
-        optimum = self._bench.optimum(variant.problem) if self._solves <= SEARCH_SOLVES else None
+        optimum = self._tester.optimum(variant.problem) if self._solves <= SEARCH_SOLVES else None
         if optimum is None:
-            return None
-        model = self._bench.candidate(variant)
-        sizes = self._size(optimum), self._size(model)
-        gap = (sizes[0] - sizes[1]) / max(map(abs, sizes))
-        side = int(gap > 0)
-        if side == self._last_side and (other := self._gaps[1 - side]) is not None:
-            self._gaps[1 - side] = other / 2
-        self._ends[side], self._gaps[side], self._last_side = math.log(value), gap, side
-        return PathPoint(score_miss(model, optimum), value, variant, optimum)
+            raise _NoOptimumError
+        model = self._tester.candidate(variant)
+        gap = size_gap(self._size(optimum), self._size(model))
+        return PathPoint(score_miss(model, optimum), gap, variant, optimum)
 
-    def _next(self) -> float:
-        (low, high), (below, above) = self._ends, self._gaps
-        if below is not None and above is not None:
-            return low + (high - low) * below / (below - above)
-        step = min((high - low) / 2, _STRIDE)
-        return low + step if above is None else high - step
-
-    def _best(self, fits: list[PathPoint]) -> PathPoint | None:
-        best = min(fits, key=lambda fit: fit.miss, default=None)
+    def _best(self, points: list[PathPoint]) -> PathPoint | None:
+        best = min(points, key=lambda point: point.miss, default=None)
         if best is not None:
-            self._bench.remember(best.optimum)
+            self._tester.remember(best.optimum)
         return best

@@ -55,4 +55,4 @@ LARGE_BUDGET = 8
 """The most solves, or judgements on all rows, in one diagnosis: up to SMALL_WORK, and beyond."""
 
 SEARCH_SOLVES = 10
-"""The most solves spent on one unknown number. Regula falsi gains about half a digit with each."""
+"""The most solves spent on one unknown number. Brent's method gains half a digit or more each."""

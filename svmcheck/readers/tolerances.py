@@ -71,8 +71,8 @@ SETTLED_EXCESS = DEFAULT_TOL**4
 EXCESS_RESOLUTION = 0.1
 """It also ends where no other weights can lower the excess by more than this share of itself."""
 
-CLOSE_PRICE = 0.1
+CLOSE_COST = 0.1
 """In units of tol, a miss at one C that is so small that no other C would change the verdict."""
 
-PRICE_RESOLUTION = 2e-3
-"""How closely an unrecorded C is located, in decades: half a percent, which is half of tol."""
+COST_RESOLUTION = DEFAULT_TOL / 2
+"""How closely an unrecorded C is located, relative to itself."""

@@ -1,7 +1,11 @@
-"""The costs for which a model without multipliers is nearest to optimal."""
+"""The costs for which a model without multipliers is nearest to optimal.
+
+`best_cost` infers an unrecorded C from the size of w. `best_factors` minimises the excess of the
+model's objective, over one cost for each group of rows.
+"""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice
 
@@ -14,54 +18,48 @@ from svmcheck.model.arrays import Dense, Mask, Vector
 from svmcheck.model.problem import Problem, changed
 from svmcheck.readers.reading import DEFAULT_C, Reading
 from svmcheck.readers.tolerances import (
-    CLOSE_PRICE,
+    CLOSE_COST,
+    COST_RESOLUTION,
     EXCESS_RESOLUTION,
-    PRICE_RESOLUTION,
     SETTLED_EXCESS,
 )
+from svmcheck.solvers.path import crossing, size_gap
 from svmcheck.tolerances import DEFAULT_TOL
 
-_DECADES = (-7.0, 7.0)
 _FUNCTIONS = 3  # of a multiclass model; each costs some twenty solves
-
 _SOLVES = 60  # two costs take about twenty
 _STRIDE = 8.0  # a solve stays within this factor of the best costs so far, where planes are exact
-_WIDEST = 1e7  # as in the search for C
+_WIDEST = 1e7  # the largest cost or factor that is tried, and 1 over the least
 
 
-def best_price(readings: Callable[[], Iterator[Reading]]) -> float:
-    """Among values that fit about equally well, the default or the roundest."""
-    from scipy.optimize import brentq, minimize_scalar
-
-    parts = list(islice(readings(), _FUNCTIONS))
+def best_cost(readings: Iterator[Reading]) -> float:
+    """One C for all the functions. Among those that fit about as well, the default or roundest."""
+    parts = list(islice(readings, _FUNCTIONS))
 
     @cache
-    def compared(decade: float) -> tuple[float, float]:
+    def compared(C: float) -> tuple[float, float]:
         with np.errstate(all="ignore"):
-            misses, growths = zip(*(_compared(part, 10**decade) for part in parts), strict=True)
-        return max(misses), sum(growths)
+            misses, gaps = zip(*(_compared(part, C) for part in parts), strict=True)
+        return max(misses), sum(gaps)
 
-    def miss(decade: float) -> float:
-        return compared(decade)[0]
+    def miss(C: float) -> float:
+        return compared(C)[0]
 
-    if miss(0.0) <= CLOSE_PRICE**2 or miss(0.0) == math.inf:
+    if miss(DEFAULT_C) <= CLOSE_COST**2 or miss(DEFAULT_C) == math.inf:
         return DEFAULT_C
-    # ‖w*‖ grows with C, which brackets the answer even where the miss is flat.
-    step = -1.0 if compared(0.0)[1] > 0 else 1.0
-    near = 0.0
-    while _DECADES[0] < near + step < _DECADES[1] and compared(near + step)[1] * step < 0:
-        near += step
-    if compared(near)[1] * compared(near + step)[1] < 0:
-        near = float(brentq(lambda d: compared(d)[1], near, near + step, xtol=PRICE_RESOLUTION))
-    if miss(near) > CLOSE_PRICE:
-        options = {"xatol": 10 * PRICE_RESOLUTION}
-        found = minimize_scalar(
-            miss, bounds=(near - 1, near + 1), method="bounded", options=options
-        )  # type: ignore[call-overload]
-        near = min(near, float(found.x), 0.0, key=miss)
-    good = miss(near) + CLOSE_PRICE
-    rounder = [DEFAULT_C, *(float(f"{10**near:.{digits}g}") for digits in (1, 2))]
-    return next((C for C in rounder if miss(math.log10(C)) <= good), 10**near)
+    ends = -math.log(_WIDEST), math.log(_WIDEST)
+    C = math.exp(crossing(lambda at: compared(math.exp(at))[1], 0.0, ends, COST_RESOLUTION))
+    if miss(C) > CLOSE_COST:  # the w of a loose fit can have the size of another C's optimum
+        C = min(C, DEFAULT_C, *(_least_excess(part, C) for part in parts), key=miss)
+    rounder = [DEFAULT_C, *(float(f"{C:.{digits}g}") for digits in (1, 2))]
+    return next((value for value in rounder if miss(value) <= miss(C) + CLOSE_COST), C)
+
+
+def _least_excess(reading: Reading, start: float) -> float:
+    model = candidate_of(float_space(Form(changed(reading.problem, C=start))), reading.solution)
+    with np.errstate(all="ignore"):
+        factors = best_factors(model, [np.ones(len(reading.problem.y), dtype=bool)])
+    return start if factors is None else start * float(factors[0])
 
 
 def _compared(reading: Reading, C: float) -> tuple[float, float]:
@@ -76,12 +74,17 @@ def _compared(reading: Reading, C: float) -> tuple[float, float]:
     excess = own.objective() / best.objective() - 1 if best.objective() else math.inf
     distance = np.linalg.norm(w - best.f.w) / np.linalg.norm(best.f.w)
     miss = float(np.fmax(excess / DEFAULT_TOL, distance / math.sqrt(DEFAULT_TOL)))
-    sizes = best.objective.regulariser(), own.objective.regulariser()
-    return miss, (sizes[0] - sizes[1]) / (max(sizes) or 1.0)
+    return miss, size_gap(best.objective.regulariser(), own.objective.regulariser())
 
 
 def best_factors(model: Candidate, groups: Sequence[Mask]) -> Vector | None:
-    """What to multiply each group's weights by. None if the search cannot be finished."""
+    """What to multiply each group's weights by. None if the search cannot be finished.
+
+    With R the regulariser and Lₖ the loss of group k, the model's objective R + Σ CₖLₖ is linear in
+    the costs. The optimal objective is the least of such functions, so each solve gives a plane
+    above it. A linear program finds the costs at which the planes so far leave the least relative
+    excess, and the next solve is made there. This is Kelley's cutting-plane method (1960).
+    """
     from svmcheck.solvers.router import float_optimum
 
     own, planes = _terms(model, groups), []

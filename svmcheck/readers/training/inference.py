@@ -13,7 +13,7 @@ from svmcheck.model.problem import changed
 from svmcheck.readers.reading import DEFAULT_C, DEFAULT_NU, Reading, Settings, Unknowns
 from svmcheck.readers.stored import StoredModel
 from svmcheck.readers.tolerances import SAME_CAP
-from svmcheck.readers.training.cost_search import best_price
+from svmcheck.readers.training.cost_search import best_cost
 
 _STATE_IT = "That cannot show that the intended value was used: state it to check that too."
 
@@ -38,7 +38,7 @@ def completed(
     if unknowns.C and model.nu_form is None and by_alpha and len(model.functions) > 1:
         unknowns = replace(unknowns, nu=min(map(_nu, readings())))
     if unknowns.C:
-        C = (max(caps.values()).value or DEFAULT_C) if by_alpha else best_price(readings)
+        C = (max(caps.values()).value or DEFAULT_C) if by_alpha else best_cost(readings())
     stops = [cap.value for cap in caps.values() if cap.rows > 1]
     unequal = bool(stops) and min(stops) < max(stops) * (1 - SAME_CAP)
     for reading in readings():
