@@ -37,7 +37,7 @@ class StoredFunction:
 
     @property
     def sides(self) -> tuple[int | None, int]:
-        """One class has the outliers on its negative side."""
+        """Its negative and positive class. A one-class model has 0 for outliers, and 1 else."""
         return (0, 1) if self.positive is None else (self.negative, self.positive)
 
     def negated(self) -> Self:
@@ -91,7 +91,8 @@ class Rounding(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class StoredModel:
-    """
+    """The numbers and the settings that a model keeps, and the habits of its library.
+
     Attributes:
         recorded: The settings that the model keeps.
         assumed: Likely values of those that it does not keep, and that cannot be inferred.

@@ -38,7 +38,8 @@ class Wanted:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Data:
-    """
+    """The features, labels and weights of a data file.
+
     Attributes:
         X: The features. None if the model picks its own, by name, from ``columns``.
         literal: Whether feature k of a sparse file is in column k of X, so that column 0 is empty

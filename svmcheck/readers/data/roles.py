@@ -150,7 +150,7 @@ def _index(table: Table, columns: list[int], wanted: Wanted, *, unlabelled: bool
 
 
 def _index_signs(table: Table, k: int) -> int:
-    """Two make an index, and one a doubt."""
+    """How many signs of an index the column shows: with two it is one, and with one it may be."""
     name, values = table.name(k), _as_numbers(table.columns[k])
     if name in table.index:
         return 2
@@ -177,7 +177,8 @@ def _likely_label(table: Table, columns: list[int], wanted: Wanted) -> int | Non
         return columns[0]
     named = [k for k in columns if _is_named_as_label(table, k, columns, wanted)]
     known = [k for k in columns if table.is_text(k) and table.is_among(k, wanted.words)]
-    if len(named) == 1 and table.name(named[0]).casefold() == "class":  # a ticket has one too
+    if len(named) == 1 and table.name(named[0]).casefold() == "class":
+        # "class" may be a feature, such as a passenger's, beside a binary label at either end.
         ends = [] if named[0] in (columns[0], columns[-1]) else [columns[0], columns[-1]]
         named += [k for k in ends if _could_be_classes(table, k) and _values(table, k) == 2]
     candidates = named or known or _shaped_as_labels(table, columns, wanted)

@@ -45,7 +45,8 @@ def is_value(cell: str) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """
+    """The columns of a file, before any has a role.
+
     Attributes:
         columns: Each holds numbers if all its cells are numbers, and otherwise text.
         names: None without a header.

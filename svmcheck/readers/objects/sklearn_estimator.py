@@ -183,7 +183,7 @@ def _kernel(model: Any) -> Kernel:
 
 
 def _settings(model: Any, kind: Kind, labels: tuple[Any, ...]) -> Settings:
-    """Each estimator has dummies for the settings of the others."""
+    """All of these estimators have C, nu and epsilon, and set those that they ignore to 0."""
     nu = getattr(model, "nu", 0) or None
     if kind == "regression":
         return Settings(C=model.C, nu=nu, epsilon=None if nu else model.epsilon)

@@ -15,7 +15,7 @@ from svmcheck.readers.data.record import Data
 from svmcheck.readers.objects.estimator import called
 from svmcheck.readers.objects.pipeline_features import transformed
 from svmcheck.readers.objects.sklearn_estimator import read_estimator
-from svmcheck.readers.objects.sklearn_wrappers import Nested, expendable, unwrapped
+from svmcheck.readers.objects.sklearn_wrappers import Nested, private_copy, unwrapped
 from svmcheck.readers.reading import Predictor, Reading, Readings, Settings, WrongDataError
 from svmcheck.readers.refusals import imported
 from svmcheck.readers.training.alignment import columns_of, counts_from_zero
@@ -35,7 +35,7 @@ def read_sklearn(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
     """A pipeline's training is replayed only where the features that it gives now will not do."""
     X = _as_fitted(model, X) if isinstance(X, Data) else X
     n = X.shape[0] if getattr(X, "shape", ()) else len(X) if hasattr(X, "__len__") else 0
-    top = Nested(expendable(model), X, y, stated, np.arange(n))
+    top = Nested(private_copy(model), X, y, stated, np.arange(n))
     fits = list(unwrapped(top))
     if not fits[0].wrappers:
         return _read(top)
@@ -109,7 +109,7 @@ def _in_wrapper(fit: Nested, whole: Readings, wrapper: Any) -> Iterator[Reading]
 def _predicted(
     wrapper: Any, steps: tuple[Any, ...], inner: Predictor, X: Any
 ) -> tuple[Any, Vector | None]:
-    """A wrapper around a single function has the last word: a calibration moves the boundary."""
+    """With a single function, the wrapper's own labels count: a calibration moves the boundary."""
     features, signs = inner(transformed(steps, X))
     if wrapper is None or signs is None:
         return features, signs

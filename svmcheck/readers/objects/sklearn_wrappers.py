@@ -1,4 +1,7 @@
-"""Open scikit-learn's wrappers, down to each SVM and the rows that it was fitted to."""
+"""Open scikit-learn's wrappers, down to each SVM and the rows that it was fitted to.
+
+On the way, each wrapper's predictions are compared with those of the models within it.
+"""
 
 import copy
 from collections.abc import Callable, Iterator
@@ -12,11 +15,12 @@ from svmcheck.model.arrays import Rows, as_matrix
 from svmcheck.model.errors import InputError
 from svmcheck.model.labels import as_classes
 from svmcheck.model.problem import as_weights, symmetric
-from svmcheck.readers.objects.estimator import sampled_rows, some_rows
+from svmcheck.readers.objects.estimator import called, is_libraries_own, sampled_rows, some_rows
 from svmcheck.readers.objects.pipeline_features import are_same, training_features, transformed
 from svmcheck.readers.objects.sklearn_estimator import family_of, require_fitted
-from svmcheck.readers.objects.wrapper_outputs import other_calibration, other_outputs, wrong_votes
 from svmcheck.readers.reading import Settings
+from svmcheck.readers.stored import unelected, winners
+from svmcheck.readers.tolerances import DISSENTING_SHARE, SAME_OUTPUT
 from svmcheck.readers.training.interpretation import REST, against_the_rest
 from svmcheck.readers.training.posing import class_weights, find_class, listed
 
@@ -53,7 +57,7 @@ class Nested:
     unconfirmed: str | None = None
 
 
-def expendable(model: Any) -> Any:
+def private_copy(model: Any) -> Any:
     """A copy of a wrapper, since a call may move a step's random state on."""
     if family_of(model, tuple(_OPENERS)) is None:
         return model
@@ -113,7 +117,7 @@ def _frozen(fit: Nested) -> Iterator[Nested]:
 def _one_vs_rest(fit: Nested) -> Iterator[Nested]:
     require_fitted(fit.model, "estimators_")
     class_of_row, classes = _classes(fit)
-    fit = _with_contradiction(fit, wrong_votes(fit.model, fit.X, class_of_row, pairs=False))
+    fit = _with_contradiction(fit, _wrong_votes(fit.model, fit.X, class_of_row, pairs=False))
     positives = range(len(classes)) if len(classes) > 2 else [1]
     for k, model in zip(positives, fit.model.estimators_, strict=True):
         inner = replace(fit, model=model, y=1 * (class_of_row == k))
@@ -128,7 +132,7 @@ def _one_vs_one(fit: Nested) -> Iterator[Nested]:
     """Each model saw only its pair's rows, and is positive for the later class."""
     require_fitted(fit.model, "estimators_")
     class_of_row, classes = _classes(fit)
-    fit = _with_contradiction(fit, wrong_votes(fit.model, fit.X, class_of_row, pairs=True))
+    fit = _with_contradiction(fit, _wrong_votes(fit.model, fit.X, class_of_row, pairs=True))
     pairs = combinations(range(len(classes)), 2)
     for (i, j), model in zip(pairs, fit.model.estimators_, strict=True):
         whole = replace(fit, model=model, y=1 * (class_of_row == j))
@@ -139,7 +143,7 @@ def _one_vs_one(fit: Nested) -> Iterator[Nested]:
 def _calibrated(fit: Nested) -> Iterator[Nested]:
     """An ensemble has one model for each fold, fitted to the rows outside it."""
     require_fitted(fit.model, "calibrated_classifiers_")
-    fit = _with_contradiction(fit, other_calibration(fit.model, fit.X))
+    fit = _with_contradiction(fit, _other_calibration(fit.model, fit.X))
     models = [member.estimator for member in fit.model.calibrated_classifiers_]
     if len(models) == 1 and (
         fit.model.ensemble is False or family_of(models[0], ("FrozenEstimator",))
@@ -220,11 +224,94 @@ def _on_rows(fit: Nested, rows: Rows) -> Nested:
 
 
 def _same_predictions(outer: Nested, inner: Nested) -> Nested:
-    return _with_contradiction(inner, other_outputs(outer.model, outer.X, inner.model, inner.X))
+    return _with_contradiction(inner, _other_outputs(outer.model, outer.X, inner.model, inner.X))
 
 
 def _with_contradiction(fit: Nested, fact: str | None) -> Nested:
     return replace(fit, contradiction=fit.contradiction or fact)
+
+
+def _other_outputs(wrapper: Any, X: Any, model: Any, features: Any) -> str | None:
+    """For a wrapper that only passes its rows on."""
+    if not _is_fitted(model):  # which its own reader will say
+        return None
+    n = features.shape[0] if hasattr(features, "shape") else len(features)
+    rows = _rows_to_try(wrapper, np.zeros(n, dtype=np.intp))
+    fact = _compared(wrapper, some_rows(X, rows), model, some_rows(features, rows))
+    # A step may depend on the whole batch, and then a sample has other features.
+    return _compared(wrapper, X, model, features) if fact and len(rows) < n else fact
+
+
+def _compared(wrapper: Any, X: Any, model: Any, features: Any) -> str | None:
+    for method in ("predict", "decision_function"):
+        if hasattr(model, method) and hasattr(wrapper, method):
+            ours = np.asarray(called(model, method, features))
+            theirs = np.asarray(called(wrapper, method, X))
+            if fact := _contradiction(
+                wrapper, ours.shape != theirs.shape or _differing(ours, theirs)
+            ):
+                return fact
+    return None
+
+
+def _wrong_votes(wrapper: Any, X: Any, class_of_row: Rows, *, pairs: bool) -> str | None:
+    """A multiclass wrapper must predict a class that its estimators elect."""
+    classes = wrapper.classes_
+    X, k = some_rows(X, _rows_to_try(wrapper, class_of_row)), len(classes)
+    columns = getattr(wrapper, "pairwise_indices_", None)
+    X = X.toarray() if columns and hasattr(X, "toarray") else X
+    answers = [called(wrapper, "predict", X)]
+    if hasattr(wrapper, "decision_function") and not is_libraries_own(wrapper):
+        answers.append(winners(called(wrapper, "decision_function", X), classes))
+    sides = [*(combinations(range(k), 2) if pairs or k == 2 else ((None, j) for j in range(k)))]
+    scores = [
+        _scores(model, np.asarray(X)[:, columns[at]] if columns else X)
+        for at, model in enumerate(wrapper.estimators_)
+    ]
+    wrong = [unelected(labels, classes, sides, np.column_stack(scores)) for labels in answers]
+    return _contradiction(wrapper, np.any(wrong, axis=0))
+
+
+def _other_calibration(wrapper: Any, X: Any) -> str | None:
+    """A calibration must predict the class that its members find likeliest."""
+    if is_libraries_own(wrapper):
+        return None
+    members = wrapper.calibrated_classifiers_
+    chances = np.mean([called(member, "predict_proba", X) for member in members], axis=0)
+    sides = [(None, k) for k in range(len(wrapper.classes_))]
+    return _contradiction(
+        wrapper, unelected(called(wrapper, "predict", X), wrapper.classes_, sides, chances)
+    )
+
+
+def _is_fitted(model: Any) -> bool:
+    if family_of(model, ("FrozenEstimator",)):
+        return _is_fitted(model.estimator)
+    if hasattr(model, "steps"):
+        return _is_fitted(model.steps[-1][1])
+    return any(name.endswith("_") for name in getattr(model, "__dict__", ()))
+
+
+def _rows_to_try(wrapper: Any, class_of_row: Rows) -> Rows:
+    return sampled_rows(class_of_row) if is_libraries_own(wrapper) else np.arange(len(class_of_row))
+
+
+def _scores(model: Any, X: Any) -> Any:
+    if hasattr(model, "decision_function"):
+        return np.ravel(called(model, "decision_function", X))
+    return np.where(np.asarray(called(model, "predict", X)) == 1, 1.0, -1.0)
+
+
+def _differing(ours: Any, theirs: Any) -> Any:
+    if ours.dtype.kind != "f" or theirs.dtype.kind not in "fiu":
+        return ours.astype(object) != theirs.astype(object)
+    return ~np.isclose(theirs, ours, rtol=0, atol=SAME_OUTPUT * np.ptp(ours), equal_nan=True)
+
+
+def _contradiction(wrapper: Any, wrong: Any) -> str | None:
+    if np.mean(wrong) <= DISSENTING_SHARE * is_libraries_own(wrapper):
+        return None
+    return f"its {type(wrapper).__name__} does not predict as the SVM within it does"
 
 
 _OPENERS: dict[str, Callable[[Nested], Iterator[Nested]]] = {

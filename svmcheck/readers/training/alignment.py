@@ -20,7 +20,8 @@ _DENSE_FROM = 0.25
 
 
 class Aligned(NamedTuple):
-    """
+    """The data and the model, in the same columns and units.
+
     Attributes:
         given: The user's rows as a table, before any scaling.
         table: The X of the problem.

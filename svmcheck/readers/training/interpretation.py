@@ -36,7 +36,7 @@ def interpret(model: StoredModel, X: Any, y: Any, stated: Settings, asked: Any =
     """``asked`` are the rows on which to run the model, if they are not those of X."""
     given, table, keys, model, from_zero = aligned(model, X)
     model = model if stated.intercept is None else replace(model, free_intercept=False)
-    if _overrides(stated, model.recorded):  # then no sample weights stand behind a miss
+    if _overrides(stated, model.recorded):  # then unknown sample weights excuse no failure
         model = replace(model, takes_sample_weights=False)
     known = _known(model, stated)
     training = training_of(table, y, model.kernel, model.kind, stated)
@@ -55,15 +55,15 @@ def interpret(model: StoredModel, X: Any, y: Any, stated: Settings, asked: Any =
         unconfirmed = str(error)
     deployed = _Deployed(model, table, support, from_zero, shown)
     settings = known.over(model.assumed)
-    turned = [_turned(f, k, class_of_label) for k, f in enumerate(model.functions)]
-    turned.sort(key=lambda t: (t[0].negative or 0, t[0].positive))
+    oriented = [_oriented(f, k, class_of_label) for k, f in enumerate(model.functions)]
+    oriented.sort(key=lambda t: (t[0].negative or 0, t[0].positive))
 
     def readings() -> Iterator[Reading]:
-        return (_reading(training, f, support, settings) for f, _, _ in turned)
+        return (_reading(training, f, support, settings) for f, _, _ in oriented)
 
     def parts() -> Iterator[Reading]:
         whole = completed(readings, model, settings)
-        for part, (f, column, sign) in zip(whole, turned, strict=True):
+        for part, (f, column, sign) in zip(whole, oriented, strict=True):
             weights = {training.class_weights[k] for k in (f.negative, f.positive) if k is not None}
             yield replace(
                 part,
@@ -87,7 +87,7 @@ def interpret(model: StoredModel, X: Any, y: Any, stated: Settings, asked: Any =
 
 
 def _known(model: StoredModel, stated: Settings) -> Settings:
-    """A stated C or ε asks for that form of a ν model."""
+    """The stated settings over the recorded ones. A stated C or ε replaces a recorded ν."""
     own = model.recorded
     replaced = stated.C if model.kind == "classification" else stated.epsilon
     known = stated.over(own if replaced is None else replace(own, nu=None))
@@ -99,7 +99,7 @@ def _overrides(stated: Settings, recorded: Settings) -> bool:
     return any(None not in pair and pair[0] != pair[1] for pair in pairs)
 
 
-def _turned(
+def _oriented(
     f: StoredFunction, column: int, class_of_label: list[int]
 ) -> tuple[StoredFunction, int, int]:
     """With its sides named as the data's classes, and the larger one positive."""
@@ -203,7 +203,7 @@ class _Deployed:
             return moved
         X = self.X[:: -(-self.X.shape[0] // CONFIRMED_ROWS)]
         stored = scores_of(f, kernel, self._vectors, X)
-        rivals = [(_shaken(f, rounding.coefficients), kernel)]
+        rivals = [(_perturbed(f, rounding.coefficients), kernel)]
         values = {name: getattr(kernel, name) for name in PARAMETERS[kernel.name]}
         for name in values.keys() - {"degree"}:
             off = values[name] * (1 + rounding.parameters)
@@ -234,7 +234,7 @@ class _Deployed:
         return bool(rows_differ(self._vectors, self.X[self.support], 0.0).any())
 
 
-def _shaken(f: StoredFunction, relative: float) -> StoredFunction:
+def _perturbed(f: StoredFunction, relative: float) -> StoredFunction:
     """Roundings have random signs, so they add up far more slowly than a worst case does."""
     rng = np.random.default_rng(0)
     w, c = (

@@ -33,7 +33,8 @@ _MIMICKED_BY_WEIGHTS = (
 
 
 class Rival(NamedTuple):
-    """
+    """Another problem that the model may solve.
+
     Attributes:
         reading: The model on that problem. None if the problem could not be found, or ruled out.
         setting: What sets it apart, as in "with a free intercept".
@@ -125,11 +126,12 @@ def _class_caps(part: Reading, inside: Mask, cause: str | None) -> Iterator[Riva
 
 
 def _row_caps(part: Reading, problem: Problem, shortfall: Vector, slack: float) -> Iterator[Rival]:
-    """The same where each row may have a bound of its own. A ν form keeps the C that it implies."""
+    """The sample weights that the multipliers imply. A ν form keeps its implied C."""
     alpha = np.abs(np.asarray(part.solution.alpha))
     implied = part.unknowns.epsilon or part.problem.nu is not None
     if problem.epsilon is not None and implied and alpha.any():
-        # That ε was read from rows that only looked free. The nearest support vector shows it.
+        # ε was inferred from rows that may be at their own bounds. The least residual of a
+        # support vector is a safer value.
         wider = max(float(shortfall[alpha > 0].min()), -problem.epsilon)
         problem, shortfall = changed(problem, epsilon=problem.epsilon + wider), shortfall - wider
     inside, least = shortfall > slack, alpha / problem.C
