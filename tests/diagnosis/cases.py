@@ -3,7 +3,11 @@
 import numpy as np
 
 from svmcheck import Kernel, Problem, Solution, check
+from svmcheck.diagnosis import diagnose
+from svmcheck.judge.rule import Terms, judge
 from svmcheck.model.problem import changed
+from svmcheck.model.solution import settled
+from svmcheck.solvers import proposals
 
 _rng = np.random.default_rng(0)
 _y = np.arange(50) < 20
@@ -35,3 +39,15 @@ def nudged(model, size=0.15):
         moved = 4 * size * alpha[rows[-1]]
         alpha[rows[[0, -1]]] += moved, -moved
     return model._replace(alpha=alpha, w=w)
+
+
+def decided(problem, solution):
+    return judge(problem, settled(problem, solution), Terms(0.01, proposals))
+
+
+def cause_among(causes, problem, solution):
+    """What a failure is put down to when only these causes are tried, or None."""
+    decision = decided(problem, solution)
+    assert decision.verdict == "fail"
+    found = diagnose(decision, settled(problem, solution), causes)
+    return found and found.cause

@@ -11,9 +11,8 @@ from sklearn.datasets import make_classification
 from sklearn.linear_model import SGDClassifier
 from sklearn.svm import SVC, LinearSVC
 
-from svmcheck import Kernel, Problem, Solution, solve
-from svmcheck.auditing.check import examine
-from svmcheck.tolerances import DEFAULT_TOL
+from svmcheck import Kernel, Problem, Solution, check, solve
+from tests.diagnosis.cases import decided
 
 
 def rbf_failures(X, y):
@@ -45,15 +44,15 @@ def linear_failures(X, y):
     yield "C/37", problem, Solution(w=other.w, b=other.b)
 
 
-def timed(problem, solution, causes):
+def timed(run, *arguments):
     start = time.process_time()
-    cause = examine(problem, solution, DEFAULT_TOL, causes).cause
-    return time.process_time() - start, cause
+    found = run(*arguments)
+    return time.process_time() - start, found
 
 
 if __name__ == "__main__":
     X, y = make_classification(int(sys.argv[2]), 50, flip_y=0.05, random_state=0, weights=[0.65])
     failures = {"rbf": rbf_failures, "linear": linear_failures}[sys.argv[1]]
     for name, *case in failures(X * np.linspace(0.5, 2, 50) + 0.5, y):
-        (alone, _), (both, cause) = timed(*case, ()), timed(*case, None)
-        print(f"| {name} | `{cause}` | {alone:.2f} s | {both:.2f} s | {both / alone:.1f}× |")
+        (alone, _), (both, result) = timed(decided, *case), timed(check, *case)
+        print(f"| {name} | `{result.cause}` | {alone:.2f} s | {both:.2f} s | {both / alone:.1f}× |")

@@ -10,10 +10,9 @@ from sklearn.datasets import load_wine
 from sklearn.linear_model import Ridge
 from sklearn.svm import SVC
 
-from svmcheck import Kernel, Problem, Solution, audit
-from svmcheck.auditing.check import examine
+from svmcheck import Kernel, Problem, Solution, audit, check
 from svmcheck.model.problem import changed
-from tests.diagnosis.cases import LINEAR, PARTS, POLY, RBF, WEIGHTS, failure, nudged
+from tests.diagnosis.cases import LINEAR, PARTS, POLY, RBF, WEIGHTS, cause_among, failure, nudged
 from tests.diagnosis.faults import NOTHING_NAMED, Model, libsvm, optimum, times
 
 X, y = np.array(LINEAR.X), LINEAR.y
@@ -79,8 +78,7 @@ def test_the_cause_is_found(problem, make, cause, words, parts):
 @each_fault
 @pytest.mark.parametrize("parts", PARTS[:2])
 def test_a_near_miss_is_not_given_it(problem, make, cause, words, parts):
-    result = examine(problem, nudged(make()).shown(parts), 0.01, [cause])
-    assert (result.verdict, result.cause) == ("fail", "unexplained"), result.diagnosis
+    assert cause_among([cause], problem, nudged(make()).shown(parts)) is None
 
 
 @pytest.mark.parametrize("name", ["b", "-f", "7f", "C/n", "penalised", "squared", "weights"])
@@ -219,7 +217,7 @@ def test_features_rounded_to_float32(parts, offset):
 def test_an_indefinite_kernel_is_the_cause_only_at_a_kkt_point():
     problem = changed(LINEAR, X=preprocessing.scale(X), kernel=Kernel("sigmoid", gamma=1.0))
     model = libsvm(problem)
-    assert examine(problem, model.shown("alpha"), 0.01).cause == "indefinite_kernel"
+    assert check(problem, model.shown("alpha")).cause == "indefinite_kernel"
     result = failure(problem, model._replace(b=model.b + 1))
     assert (result.cause, "only a KKT point" in result.diagnosis) == ("wrong_intercept", True)
 

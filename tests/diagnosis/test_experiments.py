@@ -6,19 +6,12 @@ from collections import Counter
 import numpy as np
 import pytest
 from scipy import sparse
-from svmcheck.auditing.judging import judgement_of
-from svmcheck.explain.assembly import result_of
 
 from svmcheck import Kernel, Problem, Solution, check, load_case
-from svmcheck.arithmetic.form import Form
-from svmcheck.arithmetic.kernel_space import float_space
-from svmcheck.arithmetic.space import Function
-from svmcheck.auditing.check import examine
-from svmcheck.bounds.candidate import Candidate
 from svmcheck.diagnosis import CAUSES
 from svmcheck.model.problem import changed
 from tests import shared
-from tests.diagnosis.cases import LINEAR, RBF, WEIGHTS, failure
+from tests.diagnosis.cases import LINEAR, RBF, WEIGHTS, cause_among, failure
 from tests.diagnosis.faults import optimum, times
 from tests.diagnosis.survey import outcomes
 
@@ -35,13 +28,9 @@ def test_the_summary_is_verdict_then_diagnosis_then_remedy():
 
 def test_only_the_causes_asked_for_are_tried():
     solution = optimum(LINEAR, C=3).shown("alpha")
-    named = {cause: examine(LINEAR, solution, 0.01, [cause]).cause for cause in CAUSES}
-    assert {cause for cause in CAUSES if named[cause] == cause} == {
-        "wrong_C",
-        "box_violated",
-        "unexplained",
-    }
-    assert examine(LINEAR, solution, 0.01, ()).cause == "unexplained"
+    named = {cause: cause_among([cause], LINEAR, solution) for cause in CAUSES}
+    assert {cause for cause in CAUSES if named[cause] == cause} == {"wrong_C", "box_violated"}
+    assert cause_among((), LINEAR, solution) is None
     assert check(LINEAR, solution).cause == "wrong_C"
 
 
@@ -76,9 +65,12 @@ def test_a_kernel_expansion_without_multipliers(cause, make):
     problem = changed(RBF, kernel=Kernel("rbf", gamma=0.004), C=10, sample_weight=WEIGHTS)
     problem = changed(problem, y=np.arange(50) < 12)
     model = make(problem)
-    f = Function(model.alpha * problem.y, None, model.b)
-    judgement = judgement_of(Candidate(float_space(Form(problem)), None, f, 0.0), 0.01)
-    assert result_of(judgement, Solution(model.alpha, b=model.b), 0.01).cause == cause
+    scores = Solution(
+        decision_function=lambda X: (
+            problem.kernel(X, problem.X) @ (model.alpha * problem.y) + model.b
+        )
+    )
+    assert failure(problem, scores).cause == cause
 
 
 @pytest.mark.parametrize("size", [1e-300, 1e-150, 1e150, 1e300])
