@@ -11,6 +11,7 @@ from svmcheck.cli.audit import audit, check, demo
 from svmcheck.cli.loo import loo
 from svmcheck.cli.report import report
 from svmcheck.cli.testing import claims, suite
+from svmcheck.cli.verify import verify
 
 
 class _Chosen(Exception):
@@ -30,6 +31,7 @@ for command in (demo, audit, check, claims, loo):
     app.command()(_deferred(command))
 app.command("test")(_deferred(suite))
 app.command()(_deferred(report))
+app.command()(_deferred(verify))
 
 
 def _print_version(wanted: bool) -> None:

@@ -97,6 +97,7 @@ COMMANDS = {
     "loo": """DATA -C= --kernel= --gamma= --degree= --coef0= --loss= --intercept= --label= --jobs=
         --header --no-header --index --no-index --json --html=""",
     "report": "RESULT --json --html=",
+    "verify": "PROOF",
 }
 
 PYTEST_OPTIONS = "--svm-seed --svm-report --svm-cases"
