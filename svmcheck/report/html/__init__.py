@@ -4,13 +4,13 @@ To add a page:
 
 1. Write ``templates/NAME.html``. It extends ``base.html``, fills the blocks ``title``, ``kicker``,
    ``main`` and ``footer`` (and ``style`` for rules of its own), and imports ``macros.html``.
-   ``page.css`` names the classes and colours, and `page.FILTERS` the filters.
+   ``page.css`` names the classes and colours, and `page` the filters.
 2. Write a module with a function from the record to ``page.render("NAME.html", ...)``. It reads
    nothing but the record, so that a saved result gives the same page.
-3. Draw with `plot.plotting`, or with `dataset.draw_data`, and show the `Plot` with the ``figure``
-   macro. Only these make markup: never mark a record's text as safe.
+3. Draw on a `canvas`, and show the `Plot` with the ``figure`` macro. Only plots and `mathml` make
+   markup: never mark a record's text as safe.
 4. Give the command the option `cli.common.Html`, and hand the page to `cli.common.finish`.
 5. Test it with the ``open_report`` fixture of ``tests/report/html/conftest.py``.
 
-The modules here load Jinja2 and Matplotlib, so import them inside the function that needs them.
+The modules here load Jinja2 or Matplotlib, so import them inside the function that needs them.
 """

@@ -1,72 +1,133 @@
-"""The data, the margins and the spectrum of one binary problem.
-
-The picture of a model that has no classes: a regression's fit, or a one-class boundary.
-
-Each multiplier against its margin, with the curve on which an optimum's rows must lie.
-"""
+"""The plots of one binary problem: f on its data, the KKT conditions, margins and spectrum."""
 
 import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from svmcheck.model.arrays import Dense, Vector
 from svmcheck.records.audit import AuditRecord, ProblemSummary
-from svmcheck.records.evidence import Eigenvalues, Histogram, Pictures, Plane
+from svmcheck.records.evidence import Eigenvalues, Histogram, Pictures, Plane, Sample
 from svmcheck.records.grid import FAR
-from svmcheck.report.html.dataset import (
-    Decision,
-    class_points,
-    draw_data,
-    feature_names,
-    side_names,
-)
-from svmcheck.report.html.page import number, power_of_ten
-from svmcheck.report.html.plot import (
+from svmcheck.report.html.canvas import (
     COLOURS,
+    MARGINS,
+    Canvas,
     Key,
     Plot,
     bounded,
-    contour,
-    finished,
+    columns,
+    drawing,
     log_axis,
-    name_axes,
-    plotting,
-    points,
 )
+from svmcheck.report.html.page import class_names, number, power_of_ten
 from svmcheck.wording import count
 
+_MOST_STRETCH = 2.5  # two features whose ranges are within this factor get one scale
+_GOLDEN = (5**0.5 - 1) / 2
+_MODEL, _OPTIMUM = Key("line", "ink", "this model"), Key("dashed", "second", "the optimum")
 _TALL_BIN = 150  # past this count a single row would not show on a linear scale
 _CROSSED_ROWS = 5
 _MARGINS = {"classification": "margin y·f(x)", "regression": "ε − |y − f(x)|", "one_class": "f(x)"}
+_SMALL_SHARE = 0.25  # where no α reaches this share of C, the axis stops short of C
+_ACROSS = {"classification": "margin − 1", "regression": "ε − |y − f|", "one_class": "f(x)"}
+_FINEST = 1e-16  # no margin near 1 is known more closely
+
+_Placed = tuple[tuple[Vector, Vector], str]
+"""Where a view puts the rows, and the view in words."""
 
 
-def data_plot(result: AuditRecord, pictures: Pictures, names: Sequence[str]) -> Plot:
-    sample, plane = pictures.sample, pictures.plane
-    y, grid = np.array(sample.y), [np.array(ticks) for ticks in plane.grid] if plane else []
-    functions = [
-        ("this model", sample.margins, plane and plane.values),
-        ("the optimum", sample.optimal_margins, plane and plane.optimal_values),
-    ]
-    decisions = [
-        Decision(name, y * np.array(margins), grid, np.array(values) if values else None)
-        for name, margins, values in functions
-        if margins is not None
-    ]
-    offending, columns = sample.offending, plane.columns if plane else ()
-    crossed = [at for at in pictures.worst if offending and offending[at]]
-    return draw_data(
-        plane and np.array(plane.coordinates).T,
-        y,
-        decisions,
-        classes=result.problem.classes,
-        features=feature_names(columns, names),
-        support=np.flatnonzero(sample.support or ()),
-        marked=crossed[:_CROSSED_ROWS],
-    )
+def data_plot(result: AuditRecord, pictures: Pictures, names: Sequence[str]) -> Plot | None:
+    """None for one class in other than two dimensions, where the histogram says it all."""
+    sample, plane, problem = pictures.sample, pictures.plane, result.problem
+    with drawing(rows=len(sample.rows)) as canvas:
+        if sample.targets is not None:
+            (across, up), view = _in_the_tube(canvas, sample, problem.epsilon or 0.0)
+        elif plane is not None and len(plane.columns) == 2:
+            (across, up), view = _in_the_plane(canvas, plane, names, bool(problem.classes))
+        elif not problem.classes:
+            return None
+        elif plane is not None:
+            (across, up), view = _on_a_line(canvas, sample, plane, names)
+        else:
+            (across, up), view = _along_the_score(canvas, sample)
+        if problem.classes:
+            canvas.classes(across, up, sample.y, class_names(problem.classes))
+        else:
+            canvas.marks(across, up, Key("circle", "positive", "rows"), markersize=4.5)
+        at = np.column_stack([across, up])
+        canvas.rings(at[np.flatnonzero(sample.support or ())], "support vectors")
+        worst = [row for row in pictures.worst if sample.offending and sample.offending[row]]
+        canvas.marks(*columns(at[worst[:_CROSSED_ROWS]]), Key("cross", "fail", "worst rows"))
+        return canvas.plot(f"{count(len(at), 'row')}, {view}.")
+
+
+def _in_the_tube(canvas: Canvas, sample: Sample, epsilon: float) -> _Placed:
+    targets = bounded(sample.targets)
+    scores = bounded(targets + np.array(sample.y) * (bounded(sample.margins) - epsilon))
+    ends = np.array([np.nanmin([scores, targets]), np.nanmax([scores, targets])])
+    canvas.name_axes("prediction f(x)", "target y")
+    canvas.line(ends, ends, Key("line", "ink", "y = f"), linewidth=1)
+    for side in (-epsilon, epsilon):
+        canvas.line(ends, ends + side, Key("dotted", "ink", "the tube: ±ε"))
+    return (scores, targets), "each target against its prediction, with the tube"
+
+
+def _in_the_plane(canvas: Canvas, plane: Plane, names: Sequence[str], margins: bool) -> _Placed:
+    canvas.name_axes(*_feature_names(plane, names))
+    canvas.boundary(plane.grid, plane.values, _MODEL._replace(label="this model: f = 0"))
+    if margins:
+        canvas.contour(plane.grid, plane.values, [-1, 1], MARGINS)
+    if plane.optimal_values is not None:
+        key = _OPTIMUM._replace(label="the optimum: f = 0")
+        canvas.boundary(plane.grid, plane.optimal_values, key)
+    across, up = map(bounded, plane.grid)
+    canvas.axes.set(xlim=(across[0], across[-1]), ylim=(up[0], up[-1]))
+    if 1 / _MOST_STRETCH < np.ptp(across) / np.ptp(up) < _MOST_STRETCH:
+        canvas.axes.set_aspect("equal")
+    x, y = bounded(plane.coordinates)
+    return (x, y), "in the plane, with the boundary f = 0"
+
+
+def _on_a_line(canvas: Canvas, sample: Sample, plane: Plane, names: Sequence[str]) -> _Placed:
+    canvas.name_axes(_feature_names(plane, names)[0], "score f(x)")
+    canvas.line(plane.grid[0], plane.values, _MODEL)
+    if plane.optimal_values is not None:
+        canvas.line(plane.grid[0], plane.optimal_values, _OPTIMUM)
+    canvas.score_levels("y")
+    scores = bounded(sample.margins) * sample.y
+    return (bounded(plane.coordinates[0]), scores), "by their one feature and their score"
+
+
+def _along_the_score(canvas: Canvas, sample: Sample) -> _Placed:
+    scores = bounded(sample.margins) * sample.y
+    canvas.score_levels("x")
+    if sample.optimal_margins is not None:
+        canvas.name_axes("score of this model", "score of the optimum")
+        canvas.axes.axline((0, 0), slope=1, color=COLOURS["second"], dashes=(4, 2), linewidth=1)
+        canvas.legend(_OPTIMUM._replace(label="equal scores"))
+        optimal = bounded(sample.optimal_margins) * sample.y
+        return (scores, optimal), "by their scores under this model and under the optimum"
+    canvas.name_axes("score f(x)", "")
+    canvas.axes.set(yticks=[], ylim=(-0.6, 1.6))
+    canvas.axes.spines["left"].set_visible(False)
+    # Steps of the golden ratio spread the rows evenly, with no random numbers.
+    spread = (np.arange(len(scores)) * _GOLDEN + 0.5) % 1 - 0.5
+    heights = (np.array(sample.y) > 0) + 0.8 * spread
+    return (scores, heights), "by their score, in one band for each class"
+
+
+def _feature_names(plane: Plane, names: Sequence[str]) -> list[str]:
+    return [names[j] if 0 <= j < len(names) else f"column {j} of X" for j in plane.columns]
+
+
+def _side_names(problem: ProblemSummary) -> list[str]:
+    """What the rows with y = −1 and with y = +1 are called."""
+    if problem.kind == "regression":
+        return ["targets below f", "targets above f"]
+    return class_names(problem.classes) or ["", "rows"]
 
 
 def histogram_plot(result: AuditRecord, histogram: Histogram) -> Plot:
@@ -74,27 +135,24 @@ def histogram_plot(result: AuditRecord, histogram: Histogram) -> Plot:
     edges = bounded(histogram.edges)
     counts = np.array([histogram.negative, histogram.positive], dtype=float)
     sides = zip((-1, 1), ("negative", "positive"), ("below", "above"), strict=True)
-    with plotting() as axes:
-        heights = _count_axis(axes, counts, _MARGINS[result.problem.kind])
-        keys: list[Key] = []
-        names, classifies = side_names(result.problem), result.problem.kind == "classification"
-        for (sign, colour, side), row, name in zip(sides, heights, names, strict=True):
-            axes.stairs(sign * row, edges, color=COLOURS[colour], alpha=0.75, fill=True)
-            keys = [Key("square", colour, name + f", {side}" * classifies)] * bool(name) + keys
-        axes.axhline(0, color=COLOURS["muted"], linewidth=0.6)
-        axes.axvline(0, color=COLOURS["ink"], linewidth=0.8)
-        keys.append(Key("line", "ink", "boundary: 0"))
+    with drawing() as canvas:
+        heights = _count_axis(canvas, counts, _MARGINS[result.problem.kind])
+        names, classifies = _side_names(result.problem), result.problem.kind == "classification"
+        for (sign, colour, side), row, name in [*zip(sides, heights, names, strict=True)][::-1]:
+            canvas.axes.stairs(sign * row, edges, color=COLOURS[colour], alpha=0.75, fill=True)
+            canvas.legend(Key("square", colour, name + f", {side}" * classifies))
+        canvas.rule(y=0, key=Key("line", "muted"))
+        canvas.rule(x=0, key=Key("line", "ink", "boundary: 0"))
         if classifies:
-            axes.axvline(1, color=COLOURS["ink"], linewidth=1, linestyle="dotted")
-            keys.append(Key("dotted", "ink", "margin: 1"))
+            canvas.rule(x=1, key=Key("dotted", "ink", "margin: 1"))
         told = (
             f"A histogram of the margins of {count(int(counts.sum()), 'row')}, on a scale from "
             f"{number(edges[0])} to {number(edges[-1])}."
         )
-        return finished(axes, told, keys)
+        return canvas.plot(told)
 
 
-def _count_axis(axes: Axes, counts: Dense, across: str) -> Dense:
+def _count_axis(canvas: Canvas, counts: Dense, across: str) -> Dense:
     """Label both directions with counts, and return the bars' heights."""
     tallest = max(float(counts.max()), 1.0)
     tall = tallest > _TALL_BIN
@@ -105,10 +163,10 @@ def _count_axis(axes: Axes, counts: Dense, across: str) -> Dense:
     else:
         ticks = {k: number(k) for k in MaxNLocator(4, integer=True).tick_values(0, tallest)}
     ticks |= {-at: text for at, text in ticks.items()}
-    axes.set_yticks(list(ticks), list(ticks.values()))
+    canvas.axes.set_yticks(list(ticks), list(ticks.values()))
     below, above = counts.max(axis=1) + 0.06 * max(counts.max(), 1)
-    axes.set_ylim(-below, above)
-    name_axes(axes, across, "rows, on a log scale" if tall else "rows")
+    canvas.axes.set_ylim(-below, above)
+    canvas.name_axes(across, "rows, on a log scale" if tall else "rows")
     return counts
 
 
@@ -116,18 +174,16 @@ def spectrum_plot(spectrum: Eigenvalues) -> Plot:
     ranks, values = np.array(spectrum.ranks), bounded(spectrum.values)
     floor = float(np.clip(spectrum.rounding, 1 / FAR, FAR / 10))
     sizes, negative = np.fmax(np.abs(values), floor), values < -spectrum.rounding
-    with plotting() as axes:
-        log_axis(axes.yaxis, floor, float(sizes.max()))
-        axes.axhline(floor, color=COLOURS["muted"], linewidth=1, linestyle="dotted")
+    with drawing("rank, from the largest to the least", "size of the eigenvalue") as canvas:
+        log_axis(canvas.axes.yaxis, floor, float(sizes.max()))
         key = Key("circle", "ink", "positive, or 0")
-        keys = points(axes, ranks[~negative], sizes[~negative], key, markersize=3)
+        canvas.marks(ranks[~negative], sizes[~negative], key, markersize=3)
         key = Key("cross", "fail", "negative")
-        keys += points(axes, ranks[negative], sizes[negative], key, markersize=5)
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-        axes.set_ylim(floor / 5, float(sizes.max()) * 5)
-        name_axes(axes, "rank, from the largest to the least", "size of the eigenvalue")
-        keys.append(Key("dotted", "muted", "0, as far as rounding can tell"))
-        return finished(axes, f"The eigenvalues of M. {spectrum_range(spectrum)}", keys)
+        canvas.marks(ranks[negative], sizes[negative], key, markersize=5)
+        canvas.axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        canvas.axes.set_ylim(floor / 5, float(sizes.max()) * 5)
+        canvas.rule(y=floor, key=Key("dotted", "muted", "0, as far as rounding can tell"))
+        return canvas.plot(f"The eigenvalues of M. {spectrum_range(spectrum)}")
 
 
 def spectrum_range(spectrum: Eigenvalues) -> str:
@@ -136,77 +192,33 @@ def spectrum_range(spectrum: Eigenvalues) -> str:
     return f"The largest is {number(first)}, and the least is {least}."
 
 
-def fit_plot(result: AuditRecord, pictures: Pictures, names: Sequence[str]) -> Plot | None:
-    """None for one class in other than two dimensions, where the histogram says it all."""
-    sample, plane = pictures.sample, pictures.plane
-    with plotting() as axes:
-        if sample.targets is not None:
-            across, up, keys = _tube(axes, result, pictures)
-            shown = "Each target against its prediction, with the tube"
-        elif plane is not None and len(plane.columns) == 2:
-            across, up, keys = _boundary(axes, plane, names)
-            shown = "The rows, with the boundary f = 0"
-        else:
-            return None
-        ringed = np.flatnonzero(sample.support or ())
-        keys += points(axes, across, up, Key("circle", "positive", "rows"), markersize=3.2)
-        keys += points(axes, across[ringed], up[ringed], Key("ring", "muted", "support vectors"))
-        return finished(axes, f"{shown}, for {count(len(across), 'row')}.", keys)
-
-
-def _tube(axes: Axes, result: AuditRecord, pictures: Pictures) -> tuple[Vector, Vector, list[Key]]:
-    sample, epsilon = pictures.sample, result.problem.epsilon or 0.0
-    targets = bounded(sample.targets or ())
-    scores = bounded(targets + np.array(sample.y) * (bounded(sample.margins) - epsilon))
-    ends = np.array([np.nanmin([scores, targets]), np.nanmax([scores, targets])])
-    axes.plot(ends, ends, color=COLOURS["ink"], linewidth=1)
-    for side in (-epsilon, epsilon):
-        axes.plot(ends, ends + side, color=COLOURS["ink"], linewidth=1, linestyle="dotted")
-    name_axes(axes, "prediction f(x)", "target y")
-    return scores, targets, [Key("line", "ink", "y = f"), Key("dotted", "ink", "the tube: ±ε")]
-
-
-def _boundary(axes: Axes, plane: Plane, names: Sequence[str]) -> tuple[Vector, Vector, list[Key]]:
-    keys = []
-    for values, key, style in (
-        (plane.values, Key("line", "ink", "this model: f = 0"), "solid"),
-        (plane.optimal_values, Key("dashed", "second", "the optimum: f = 0"), "dashed"),
-    ):
-        pen = {"colors": COLOURS[key.colour], "linestyles": style}
-        if values is not None and contour(axes, plane.grid, values, [0], **pen):
-            keys.append(key)
-    name_axes(axes, *feature_names(plane.columns, names))
-    across, up = map(bounded, plane.coordinates)
-    return across, up, keys
-
-
-_SMALL_SHARE = 0.25  # where no α reaches this share of C, the axis stops short of C
-_ACROSS = {"classification": "margin − 1", "regression": "ε − |y − f|", "one_class": "f(x)"}
-_FINEST = 1e-16  # no margin near 1 is known more closely
-
-
 def kkt_plot(result: AuditRecord, pictures: Pictures) -> Plot:
     sample, problem, tol = pictures.sample, result.problem, max(result.tol, _FINEST) * pictures.unit
     classifies = problem.kind == "classification"
-    with plotting() as axes:
+    with drawing(rows=len(sample.rows)) as canvas:
         across = _stretched(bounded(sample.margins) - classifies, tol)
         up = bounded(np.divide(sample.alpha or (), 1.0 if problem.C is None else sample.cost))
         ends = min(_extreme(np.min, across), -1.2) - 0.2, max(_extreme(np.max, across), 1.2) + 0.2
         top = _top(problem, _extreme(np.max, up))
         band = _stretched(tol, tol)
-        axes.axvspan(-band, band, color=COLOURS["muted"], alpha=0.18, linewidth=0)
-        axes.plot(*_curve(problem, ends, top, tol), color=COLOURS["ink"], linewidth=1)
-        keys = class_points(axes, across, up, np.array(sample.y) > 0, side_names(problem))
+        canvas.band(-band, band, Key("band", "muted", "±tol"), 0.18)
+        canvas.line(
+            *_curve(problem, ends, top, tol),
+            Key("line", "ink", "where an optimum lies"),
+            linewidth=1,
+        )
+        canvas.classes(across, up, sample.y, _side_names(problem))
         off = np.array(sample.offending)
-        keys += points(axes, across[off], up[off], Key("cross", "fail", "off by more than tol"))
+        canvas.marks(across[off], up[off], Key("cross", "fail", "off by more than tol"))
         bottom = min(_extreme(np.min, up), 0.0)
-        axes.set(xlim=ends, ylim=(bottom - 0.05 * (top - bottom), top + 0.05 * (top - bottom)))
-        _ticks(axes, ends, tol)
+        canvas.axes.set(
+            xlim=ends, ylim=(bottom - 0.05 * (top - bottom), top + 0.05 * (top - bottom))
+        )
+        _ticks(canvas, ends, tol)
         share = "α" if problem.C is None else "α / Cᵢ" if problem.weighted else "α / C"
-        name_axes(axes, f"{_ACROSS[problem.kind]}, on a log scale to each side", share)
-        keys += [Key("line", "ink", "where an optimum lies"), Key("band", "muted", "±tol")]
+        canvas.name_axes(f"{_ACROSS[problem.kind]}, on a log scale to each side", share)
         told = f"{share} against the margin, with the curve on which an optimum lies."
-        return finished(axes, f"{told} {offenders(result, pictures)}", keys)
+        return canvas.plot(f"{told} {offenders(result, pictures)}")
 
 
 def offenders(result: AuditRecord, pictures: Pictures) -> str:
@@ -246,11 +258,11 @@ def _curve(problem: ProblemSummary, ends: tuple[float, float], top: float, tol: 
     return across, np.minimum(2 * shortfall, 2 * top)
 
 
-def _ticks(axes: Axes, ends: tuple[float, float], tol: float) -> None:
+def _ticks(canvas: Canvas, ends: tuple[float, float], tol: float) -> None:
     step = math.ceil((ends[1] - ends[0]) / 7)
     ticks = {0.0: "0"}
     for exponent in range(round(math.log10(tol)) + step, 301, step):
         at, text = float(_stretched(10.0**exponent, tol)), power_of_ten(exponent)
         ticks |= {-at: f"−{text}", at: f"+{text}"}
     shown = sorted(at for at in ticks if ends[0] <= at <= ends[1])
-    axes.set_xticks(shown, [ticks[at] for at in shown])
+    canvas.axes.set_xticks(shown, [ticks[at] for at in shown])

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from svmcheck.loo.choice import FOLDS, Choice, Counts
@@ -14,12 +13,21 @@ from svmcheck.model.kernel import settings_of
 from svmcheck.records.audit import ProblemSummary
 from svmcheck.records.loo import ChoiceResult
 from svmcheck.report import loo_table
-from svmcheck.report.html.page import number, render
-from svmcheck.report.html.plot import COLOURS, Key, Plot, finished, name_axes, plotting, points
+from svmcheck.report.html.canvas import (
+    Canvas,
+    Key,
+    Plot,
+    Shape,
+    drawing,
+)
+from svmcheck.report.html.page import (
+    number,
+    render,
+)
 
 _MOST_LABELS = 7
-_CURVES = (
-    (Key("circle", "ink", "leave-one-out"), "solid"),
+_CURVES: tuple[tuple[Key, Shape], ...] = (
+    (Key("circle", "ink", "leave-one-out"), "line"),
     (Key("square", "positive", f"{FOLDS}-fold"), "dashed"),
     (Key("triangle", "negative", "#SV/n, a bound on leave-one-out"), "dotted"),
 )
@@ -65,21 +73,18 @@ def _problem(choice: Choice) -> ProblemSummary:
 
 def _curves(trials: list[Counts], best: Counts, curves: int) -> Plot:
     rates = np.array([_rates(trial) for trial in trials]).T
-    with plotting() as axes:
-        across, keys = _axis_of_C(axes, [trial.C for trial in trials]), []
+    with drawing("C", "share of the rows") as canvas:
+        across = _axis_of_C(canvas, [trial.C for trial in trials])
         for (key, dashes), rate in zip(_CURVES[:curves], rates, strict=False):
-            axes.plot(across, rate, color=COLOURS[key.colour], linestyle=dashes, linewidth=1)
-            keys += points(axes, across, rate, key, clip_on=False)
+            canvas.line(across, rate, Key(dashes, key.colour), linewidth=1)
+            canvas.marks(across, rate, key, markersize=4.5, clip_on=False)
         at = [trials.index(best)]
         ring = Key("ring", "pass", "the best C")
-        keys += points(
-            axes, across[at], rates[0, at], ring, markersize=11, markeredgewidth=1.2, clip_on=False
-        )
-        axes.set_ylim(0, 1.1 * float(np.nan_to_num(rates[:curves], posinf=1).max()) or 0.01)
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-        name_axes(axes, "C", "share of the rows")
+        canvas.marks(across[at], rates[0, at], ring, markeredgewidth=1.2, clip_on=False)
+        canvas.axes.set_ylim(0, 1.1 * float(np.nan_to_num(rates[:curves], posinf=1).max()) or 0.01)
+        canvas.axes.yaxis.set_major_formatter(PercentFormatter(1))
         names = ", ".join(key.label for key, _ in _CURVES[:curves])
-        return finished(axes, f"Rates against C: {names}. The table has the numbers.", keys)
+        return canvas.plot(f"Rates against C: {names}. The table has the numbers.")
 
 
 def _rates(trial: Counts) -> tuple[float, float, float]:
@@ -89,7 +94,7 @@ def _rates(trial: Counts) -> tuple[float, float, float]:
     return loo.error_rate, folds.errors / loo.n, loo.support_vector_rate
 
 
-def _axis_of_C(axes: Axes, values: Sequence[float]) -> np.ndarray:
+def _axis_of_C(canvas: Canvas, values: Sequence[float]) -> np.ndarray:
     """Where each C goes on a log scale, with the hard margin one step past the last."""
     logs = np.log10(values)
     finite = logs[np.isfinite(logs)] if np.isfinite(logs).any() else np.zeros(1)
@@ -100,5 +105,5 @@ def _axis_of_C(axes: Axes, values: Sequence[float]) -> np.ndarray:
     for index in range(1, len(values)):
         if across[index] - across[labelled[-1]] >= gap:
             labelled.append(index)
-    axes.set_xticks(across[labelled], [number(values[index]) for index in labelled])
+    canvas.axes.set_xticks(across[labelled], [number(values[index]) for index in labelled])
     return across

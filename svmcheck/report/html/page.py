@@ -2,8 +2,9 @@
 
 import math
 import re
+from collections.abc import Iterable
 from functools import cache
-from typing import Any
+from typing import Any, SupportsFloat
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -60,7 +61,11 @@ def label(value: object) -> str:
     return value if isinstance(value, str) else str(value).removesuffix(".0").replace("-", "−")
 
 
-def number(value: float | None, digits: int = 3) -> str:
+def class_names(classes: Iterable[object]) -> list[str]:
+    return [f"class {shortened(label(name))}" for name in classes]
+
+
+def number(value: SupportsFloat | None, digits: int = 3) -> str:
     """The terminal's digits, with a true minus sign and a short exponent.
 
     >>> number(-0.000012345), number(math.inf), number(None)
@@ -68,8 +73,12 @@ def number(value: float | None, digits: int = 3) -> str:
     """
     if value is None or math.isnan(value):
         return "–" if value is None else "NaN"
-    text = wording.number(value, digits).replace("inf", "∞")
+    text = wording.number(float(value), digits).replace("inf", "∞")
     return re.sub(r"e\+?(-?)0*", r"e\1", text).replace("-", "−")
+
+
+def fraction(value: object) -> str:
+    return str(value).replace("-", "−")
 
 
 def power_of_ten(exponent: int) -> str:

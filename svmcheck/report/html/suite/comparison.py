@@ -10,9 +10,9 @@ import numpy as np
 
 from svmcheck.model.arrays import Mask, Vector, dense
 from svmcheck.model.solution import has_coefficients
+from svmcheck.report.html.canvas import floats
 from svmcheck.report.html.page import number
-from svmcheck.report.html.suite.example import Example, floats, returned_of
-from svmcheck.report.html.suite.views import class_name
+from svmcheck.report.html.suite.example import Example, class_name, returned_of
 from svmcheck.testing.suite.records import Model
 
 _DIGITS = 5

@@ -4,7 +4,6 @@ from base64 import b64encode
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,8 @@ from svmcheck.model.case import parse_case
 from svmcheck.model.problem import Problem
 from svmcheck.model.samples import Samples
 from svmcheck.model.solution import Solution, samples_of
-from svmcheck.report.html.page import number
+from svmcheck.report.html.canvas import floats
+from svmcheck.report.html.page import label, number
 from svmcheck.testing.suite.records import Failure, Model
 
 Function = Callable[[Dense], Vector]
@@ -67,13 +67,12 @@ def example_of(failure: Failure, tol: float) -> Example:
     return Example(failure, *parse_case(failure.case), tol)
 
 
+def class_name(name: object) -> str:
+    return "+1" if name == 1 and name is not True else label(name)
+
+
 def setting_of(failure: Failure) -> str:
     return failure.setting(partial(number, digits=6))
-
-
-def floats(values: Any) -> Vector:
-    """A record holds None for a number that is not finite. Here it is NaN."""
-    return np.array(values, dtype=float)
 
 
 def optimum_of(example: Example) -> Answer | None:

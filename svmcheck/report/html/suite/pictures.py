@@ -6,7 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from svmcheck.model.arrays import dense
-from svmcheck.report.html.plot import Key, Plot, bounded, finished, plotting
+from svmcheck.report.html.canvas import (
+    Picture,
+    Plot,
+    bounded,
+    drawing,
+)
 from svmcheck.report.html.suite.example import Answer, Example, optimum_of, returned_of
 from svmcheck.report.html.suite.views import (
     NUMBERED_ROWS,
@@ -19,7 +24,7 @@ from svmcheck.report.html.suite.views import (
 )
 from svmcheck.wording import count
 
-View = Callable[..., list[Key]]
+View = Callable[..., None]
 
 _MOST_ROWS = 1000  # only a replayed case can be larger
 _GROUPS_NAMED = 4
@@ -31,14 +36,8 @@ _VIEWS: dict[View, tuple[str, float]] = {
 }
 
 
-class Panel(NamedTuple):
-    title: str
-    caption: str
-    plot: Plot | None
-
-
 class Pictures(NamedTuple):
-    panels: list[Panel]
+    panels: list[Picture]
     guide: str
     """How to read them."""
 
@@ -56,7 +55,7 @@ def pictures_of(example: Example) -> Pictures:
             _optimum_panel(example, scene, view, optimum),
         ]
         if not answers:
-            panels.insert(0, Panel("The data", "", _plot(scene, view, "no answer", None, None)))
+            panels.insert(0, Picture("The data", "", _plot(scene, view, "no answer", None, None)))
         alike = [_ALIKE] * _look_alike(example, returned, optimum)
     return Pictures(panels, " ".join([*_guide(example, scene, view), *alike]))
 
@@ -81,34 +80,36 @@ def _view(scene: Scene, answers: list[Answer]) -> View:
 
 def _solver_panel(
     scene: Scene, view: View, returned: Answer | None, optimum: Answer | None
-) -> Panel:
+) -> Picture:
     title = "The solver's answer"
     if returned is None:
-        return Panel(title, "The solver gave no answer that could be read.", None)
+        return Picture(title, "The solver gave no answer that could be read.", None)
     if not returned.drawable:
-        return Panel(title, "It gives no finite score, so there is nothing to draw.", None)
+        return Picture(title, "It gives no finite score, so there is nothing to draw.", None)
     caption = ""
     if returned.function is None and view is not row_by_row:
         gave = "labels" if returned.labels_only else "scores"
         caption = f"Its {gave} are known only at the points where it was asked."
-    return Panel(title, caption, _plot(scene, view, "the solver's answer", returned, optimum))
+    return Picture(title, caption, _plot(scene, view, "the solver's answer", returned, optimum))
 
 
-def _optimum_panel(example: Example, scene: Scene, view: View, optimum: Answer | None) -> Panel:
+def _optimum_panel(example: Example, scene: Scene, view: View, optimum: Answer | None) -> Picture:
     if optimum is not None and optimum.drawable:
-        return Panel("The right answer", "", _plot(scene, view, "the optimum", optimum, None))
+        return Picture("The right answer", "", _plot(scene, view, "the optimum", optimum, None))
     if example.problem.C == np.inf:
-        return Panel("The right answer", "To refuse: no function separates these rows.", None)
-    return Panel("The right answer", "No optimum could be certified.", None)
+        return Picture("The right answer", "To refuse: no function separates these rows.", None)
+    return Picture("The right answer", "No optimum could be certified.", None)
 
 
 def _plot(scene: Scene, view: View, name: str, answer: Answer | None, other: Answer | None) -> Plot:
     shown, height = _VIEWS[view]
-    rows = count(len(scene.problem.y), "row")
-    with plotting(height) as axes:
-        axes.locator_params(nbins=4)
-        keys = view(axes, scene, answer, other)
-        return finished(axes, f"{rows} {shown}, with {name}. The tables have the numbers.", keys)
+    rows = len(scene.problem.y)
+    with drawing(height=height, rows=rows) as canvas:
+        canvas.axes.locator_params(nbins=4)
+        view(canvas, scene, answer, other)
+        return canvas.plot(
+            f"{count(rows, 'row')} {shown}, with {name}. The tables have the numbers."
+        )
 
 
 def _guide(example: Example, scene: Scene, view: View) -> Iterator[str]:

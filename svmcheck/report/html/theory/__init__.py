@@ -13,8 +13,7 @@ from svmcheck.model.arrays import dense
 from svmcheck.model.case import parse_case
 from svmcheck.model.kernel import settings_of
 from svmcheck.model.problem import Problem
-from svmcheck.report.html.canvas import Picture
-from svmcheck.report.html.dataset import draw_data
+from svmcheck.report.html.canvas import Picture, drawing
 from svmcheck.report.html.page import render
 from svmcheck.report.html.theory.generalisation import curves
 from svmcheck.report.html.theory.mathml import exact, exact_float, typeset, unbroken
@@ -140,13 +139,13 @@ def _problem(case: Mapping[str, Any]) -> Problem:
 
 
 def _exhibit(problem: Problem, numbers: Mapping[str, Any], pictures: list[Picture]) -> Exhibit:
-    columns = dense(problem.X).T.tolist()
+    features = dense(problem.X).T.tolist()
     rows = [
         *(
             (name, [*map(exact_float, x)])
-            for name, x in zip(_features(problem), columns, strict=True)
+            for name, x in zip(_features(problem), features, strict=True)
         ),
-        ("y", [exact(f"{label:+.0f}") for label in problem.y]),
+        ("y", [exact(f"{sign:+.0f}") for sign in problem.y]),
     ]
     others = [("C", exact(r"\infty") if problem.C == np.inf else exact_float(problem.C))]
     for key, value in numbers.items():
@@ -170,8 +169,13 @@ def _kernel(problem: Problem) -> str | None:
 
 
 def _data_alone(problem: Problem, title: str) -> Picture:
-    X = dense(problem.X)
-    caption = "Rows that coincide hide each other."
+    X, names = dense(problem.X), [*_features(problem), "label y"]
+    across, up = np.column_stack([X, problem.y]).T[:2]
+    caption = "Rows of one class that coincide hide each other."
     if X.shape[1] > 2:
         caption = f"The first two of its {X.shape[1]} features. {caption}"
-    return Picture(title, caption, draw_data(X, problem.y, features=_features(problem)))
+    with drawing(*names[:2], rows=len(X)) as canvas:
+        canvas.classes(across, up, problem.y)
+        if X.shape[1] == 1:
+            canvas.axes.set(yticks=[-1, 1], ylim=(-2, 2))
+        return canvas.picture(title, caption)

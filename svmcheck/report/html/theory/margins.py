@@ -5,28 +5,22 @@ from typing import Any
 
 import numpy as np
 from flint import fmpq
+from scipy.spatial import ConvexHull
 
 from svmcheck.arithmetic.rational import rationals
+from svmcheck.model.arrays import dense
+from svmcheck.model.problem import Problem
 from svmcheck.report.html.canvas import (
-    BOUNDARY,
+    Canvas,
+    Key,
     Picture,
-    arrow,
-    classes,
-    decimal,
+    columns,
+    drawing,
     floats,
     foot,
-    hulls,
-    level,
-    mark,
-    note,
-    picture,
-    plane,
-    rings,
-    rule,
-    street,
-    stroke,
+    log_axis,
 )
-from svmcheck.report.html.plot import Key, columns, log_axis, name_axes, plotting
+from svmcheck.report.html.page import number
 from svmcheck.theory import programs
 from svmcheck.theory.scenes import (
     ORACLE,
@@ -42,51 +36,54 @@ def distance() -> Picture:
     x, w, b = rationals(np.array([3.0, 3.5])), rationals(np.array([0.75, 1.0])), fmpq(-2)
     p, base = (ORACLE.minimum(programs.projection(v, w, b)).z for v in (x, 0 * x + [-1, 2]))
     length = math.dist(floats(x), floats(p))
-    with plotting(2.7) as axes:
-        axes.set(xlim=(-1.5, 4.5), ylim=(-0.3, 4), aspect="equal")
-        name_axes(axes, "feature 1", "feature 2")
-        keys = level(axes, w, b, Key("line", "ink", "w·x + b = 0"))
-        keys += stroke(axes, *columns([p, x]), Key("dashed", "second", "the shortest way"))
-        mark(axes, *columns([p, x]), Key("circle", "ink", ""))
-        arrow(axes, base, base + w)
-        note(axes, base + w, "w", "above right")
-        note(axes, x, "x", "right")
-        note(axes, p, "p", "below left")
-        note(axes, (x + p) / 2, f"distance {decimal(length)}", "below right", "second")
+    with drawing(height=2.7) as canvas:
+        canvas.axes.set(xlim=(-1.5, 4.5), ylim=(-0.3, 4), aspect="equal")
+        canvas.name_axes("feature 1", "feature 2")
+        canvas.hyperplane(w, b, Key("line", "ink", "w·x + b = 0"))
+        canvas.line(*columns([p, x]), Key("dashed", "second", "the shortest way"))
+        canvas.marks(*columns([p, x]), Key("circle", "ink"))
+        canvas.arrow(base, base + w)
+        canvas.note(base + w, "w", "above right")
+        canvas.note(x, "x", "right")
+        canvas.note(p, "p", "below left")
+        canvas.note((x + p) / 2, f"distance {number(length)}", "below right", "second")
         caption = (
             f"The nearest point p is found by a quadratic program. The way to it is parallel to w, "
-            f"and its length is |f(x)|/‖w‖ = {decimal(w @ x + b)}/{decimal(_norm(w))}."
+            f"and its length is |f(x)|/‖w‖ = {number(w @ x + b)}/{number(_norm(w))}."
         )
-        return picture(axes, keys, "Distance and the normal", caption)
+        return canvas.picture("Distance and the normal", caption)
 
 
 def scale() -> Picture:
     fit = solved(SEPARABLE)
-    with plotting() as axes:
-        keys = plane(axes, SEPARABLE) + street(axes, fit.w, fit.b)
-        keys += level(axes, 3 * fit.w, 3 * fit.b, Key("dashed", "second", "3f = ±1"), (-1, 1))
+    with drawing() as canvas:
+        canvas.plane(SEPARABLE)
+        canvas.street(fit.w, fit.b)
+        for level in (-1, 1):
+            canvas.hyperplane(3 * fit.w, 3 * fit.b - level, Key("dashed", "second", "3f = ±1"))
         caption = (
             "Tripling (w, b) pulls the levels ±1 inwards. The boundary stays, and so does every "
             "point's distance from it."
         )
-        return picture(axes, keys, "One boundary, two scales", caption)
+        return canvas.picture("One boundary, two scales", caption)
 
 
 def canonical_margin() -> Picture:
     fit = solved(SEPARABLE)
     X, _ = exact_data(SEPARABLE)
     touching = fit.margins() == 1
-    with plotting() as axes:
-        keys = plane(axes, SEPARABLE) + street(axes, fit.w, fit.b)
-        keys += rings(axes, SEPARABLE, touching, "y·f = 1")
+    with drawing() as canvas:
+        canvas.plane(SEPARABLE)
+        canvas.street(fit.w, fit.b)
+        canvas.rings(X[touching], "y·f = 1")
         for x in X[touching]:
-            arrow(axes, foot(x, fit.w, fit.b), x, "second", "<->")
-            note(axes, (x + foot(x, fit.w, fit.b)) / 2, "γ", "right", "second")
+            canvas.arrow(foot(x, fit.w, fit.b), x, "second", "<->")
+            canvas.note((x + foot(x, fit.w, fit.b)) / 2, "γ", "right", "second")
         caption = (
-            f"The nearest points of both classes have y·f = 1. Here ‖w‖ = {decimal(_norm(fit.w))}, "
-            f"so they are γ = {decimal(1 / _norm(fit.w))} from the boundary."
+            f"The nearest points of both classes have y·f = 1. Here ‖w‖ = {number(_norm(fit.w))}, "
+            f"so they are γ = {number(1 / _norm(fit.w))} from the boundary."
         )
-        return picture(axes, keys, "The margin", caption)
+        return canvas.picture("The margin", caption)
 
 
 def maximum_margin() -> Picture:
@@ -95,55 +92,53 @@ def maximum_margin() -> Picture:
     share = ORACLE.minimum(programs.nearest_hull_points(ORACLE.gram(SEPARABLE), y)).z
     ends = np.array([share[y == label] @ X[y == label] for label in (1, -1)])
     narrower = float(min(y * (X @ rival.w + rival.b))) / _norm(rival.w)
-    with plotting() as axes:
-        keys = plane(axes, SEPARABLE) + hulls(axes, SEPARABLE)
-        keys += level(axes, fit.w, fit.b, Key("line", "ink", "SVM"))
-        keys += level(axes, rival.w, rival.b, Key("dashed", "second", "perceptron"))
-        arrow(axes, ends[0], ends[1], style="<->")
-        note(axes, (3 * ends[0] + ends[1]) / 4, "2γ", "right")
+    with drawing() as canvas:
+        canvas.plane(SEPARABLE)
+        shade_hulls(canvas, SEPARABLE)
+        canvas.hyperplane(fit.w, fit.b, Key("line", "ink", "SVM"))
+        canvas.hyperplane(rival.w, rival.b, Key("dashed", "second", "perceptron"))
+        canvas.arrow(ends[0], ends[1], style="<->")
+        canvas.note((3 * ends[0] + ends[1]) / 4, "2γ", "right")
         caption = (
-            f"The hulls are {decimal(_norm(ends[0] - ends[1]))} apart, and the SVM bisects the "
-            f"gap. Its margin is {decimal(1 / _norm(fit.w))}; the perceptron's is "
-            f"{decimal(narrower)}."
+            f"The hulls are {number(_norm(ends[0] - ends[1]))} apart, and the SVM bisects the "
+            f"gap. Its margin is {number(1 / _norm(fit.w))}; the perceptron's is "
+            f"{number(narrower)}."
         )
-        return picture(axes, keys, "Between the hulls", caption)
+        return canvas.picture("Between the hulls", caption)
 
 
 def perceptron() -> Picture:
     run, (X, y) = ORACLE.perceptron(SEPARABLE), exact_data(SEPARABLE)
     counts = mistakes(ORACLE.gram(SEPARABLE), y, run.updates)
-    with plotting() as axes:
-        keys = plane(axes, SEPARABLE)
-        keys += level(axes, run.w, run.b, Key("dashed", "second", "perceptron"))
-        keys += rings(axes, SEPARABLE, counts > 0, "caused an update")
+    with drawing() as canvas:
+        canvas.plane(SEPARABLE)
+        canvas.hyperplane(run.w, run.b, Key("dashed", "second", "perceptron"))
+        canvas.rings(X[counts > 0], "caused an update")
         for x, count in zip(X[counts > 0], counts[counts > 0], strict=True):
-            note(axes, x, f"m = {count}")
+            canvas.note(x, f"m = {count}")
         caption = (
             f"It stops after {run.updates} updates, as soon as every point is on its own side, "
             "however narrowly. Only the ringed points enter w."
         )
-        return picture(axes, keys, "Some separator", caption)
-
-
-def _norm(v: Any) -> float:
-    return math.sqrt(float(v @ v))
+        return canvas.picture("Some separator", caption)
 
 
 def slack() -> Picture:
     fit, (X, y) = solved(OVERLAPPING), exact_data(OVERLAPPING)
     xi = fit.slack()
     inside, wrong = Key("line", "second", "0 < ξ < 1"), Key("dashed", "fail", "ξ > 1")
-    with plotting() as axes:
-        keys = plane(axes, OVERLAPPING) + street(axes, fit.w, fit.b)
+    with drawing() as canvas:
+        canvas.plane(OVERLAPPING)
+        canvas.street(fit.w, fit.b)
         for row in np.flatnonzero(xi > 0):
             way = np.array([X[row], foot(X[row], fit.w, fit.b - y[row])])
-            keys += stroke(axes, *columns(way), wrong if xi[row] > 1 else inside)
-            note(axes, X[row], decimal(xi[row], 2), "below" if y[row] > 0 else "right")
+            canvas.line(*columns(way), wrong if xi[row] > 1 else inside)
+            canvas.note(X[row], number(xi[row], 2), "below" if y[row] > 0 else "right")
         caption = (
             "ξ is the way back to a point's own margin, in units of 1/‖w‖. It is 0 where no "
-            f"number is shown. There are {(xi >= 1).sum()} errors, and Σξ = {decimal(xi.sum())}."
+            f"number is shown. There are {(xi >= 1).sum()} errors, and Σξ = {number(xi.sum())}."
         )
-        return picture(axes, keys, "Three kinds of slack", caption)
+        return canvas.picture("Three kinds of slack", caption)
 
 
 def limit() -> Picture:
@@ -152,15 +147,14 @@ def limit() -> Picture:
     values = largest * 2.0 ** (np.arange(-20, 13) / 4)
     fits = [solved(SEPARABLE, C) for C in values]
     apart = [math.dist(floats([*fit.w, fit.b]), floats([*hard.w, hard.b])) for fit in fits]
-    with plotting(2.4) as axes:
-        name_axes(axes, "C", "distance from the hard (w, b)")
-        stroke(axes, values, apart, BOUNDARY)
-        rule(axes, x=largest)
-        note(axes, (largest, max(apart)), "largest hard α", "below right", "muted")
-        log_axis(axes.xaxis, values[0], values[-1])
-        axes.set(xlim=(values[0], values[-1]))
-        caption = f"The distance does not merely tend to 0. It is 0 from C = {decimal(largest)} on."
-        return picture(axes, [], "The limit is reached", caption)
+    with drawing("C", "distance from the hard (w, b)", height=2.4) as canvas:
+        canvas.line(values, apart)
+        canvas.rule(x=largest)
+        canvas.note((largest, max(apart)), "largest hard α", "below right", "muted")
+        log_axis(canvas.axes.xaxis, values[0], values[-1])
+        canvas.axes.set(xlim=(values[0], values[-1]))
+        caption = f"The distance does not merely tend to 0. It is 0 from C = {number(largest)} on."
+        return canvas.picture("The limit is reached", caption)
 
 
 def path() -> Picture:
@@ -170,28 +164,36 @@ def path() -> Picture:
         np.sqrt(floats([fit.norm2 for fit in fits])),
         [fit.slack().sum() for fit in fits],
     )
-    with plotting(2.5) as axes:
-        name_axes(axes, "C", "value at the optimum")
-        keys = stroke(axes, values, norms, Key("line", "ink", "‖w‖"))
+    with drawing("C", "value at the optimum", height=2.5) as canvas:
+        canvas.line(values, norms, Key("line", "ink", "‖w‖"))
         mean = floats(slacks) / len(OVERLAPPING.y)
-        keys += stroke(axes, values, mean, Key("dashed", "second", "Σξ/n"))
-        log_axis(axes.xaxis, 0.001, 100)
-        axes.set(ylim=(0, None))
+        canvas.line(values, mean, Key("dashed", "second", "Σξ/n"))
+        log_axis(canvas.axes.xaxis, 0.001, 100)
+        canvas.axes.set(ylim=(0, None))
         caption = "A larger C leaves less slack, with a longer w and so a narrower margin."
-        return picture(axes, keys, "The trade", caption)
+        return canvas.picture("The trade", caption)
 
 
 def hinge() -> Picture:
     primal, fit = both_optima(OVERLAPPING, ORACLE)
     margins = floats(fit.y * (primal.scores + primal.b))
     low, high = margins.min() - 0.3, margins.max() + 0.3
-    with plotting(2.4) as axes:
-        name_axes(axes, "y·f(x)", "slack ξ")
-        keys = classes(axes, margins, primal.xi, OVERLAPPING)
-        keys += stroke(axes, [low, 1, high], [1 - low, 0, 0], Key("line", "ink", "hinge loss"))
-        keys += stroke(axes, [low, 0, 0, high], [1, 1, 0, 0], Key("dashed", "second", "0–1 loss"))
+    with drawing("y·f(x)", "slack ξ", height=2.4) as canvas:
+        canvas.classes(margins, primal.xi, OVERLAPPING.y)
+        canvas.line([low, 1, high], [1 - low, 0, 0], Key("line", "ink", "hinge loss"))
+        canvas.line([low, 0, 0, high], [1, 1, 0, 0], Key("dashed", "second", "0–1 loss"))
         caption = (
             "The primal treats each ξ as a variable of its own, and each comes to rest on the "
             "hinge. The hinge is never below the 0–1 loss."
         )
-        return picture(axes, keys, "Slack on the hinge", caption)
+        return canvas.picture("Slack on the hinge", caption)
+
+
+def shade_hulls(canvas: Canvas, problem: Problem) -> None:
+    for sign, colour, name in ((1, "positive", "hull H₊"), (-1, "negative", "hull H₋")):
+        rows = dense(problem.X)[problem.y == sign]
+        canvas.shade(rows[ConvexHull(rows).vertices], Key("band", colour, name))
+
+
+def _norm(v: Any) -> float:
+    return math.sqrt(float(v @ v))
