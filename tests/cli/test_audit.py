@@ -38,7 +38,6 @@ def test_recorded_models(entry):
     assert run.returncode == CODES[entry["verdict"]], run.stdout + run.stderr
 
 
-@pytest.mark.slow
 def test_the_output_says_how_the_data_was_read_and_what_was_inferred():
     text = unwrapped(svmcheck("audit", "examples/rings.model", "examples/rings.txt").stdout)
     assert "Read rings.txt, in LIBSVM's format: 60 rows, 2 features" in text

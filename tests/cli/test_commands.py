@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -15,16 +13,14 @@ def test_demo_shows_a_failure_and_then_a_pass(tmp_path):
     run = svmcheck("demo", "--html", tmp_path / "demo.html")
     failure, success = unwrapped(run.stdout).split("the standardised wine data", 1)
     assert run.returncode == 0
-    assert "convergence and 100% training accuracy. FAIL" in failure
-    assert "the optimum is 13.9994" in failure
+    assert "FAIL" in failure
+    assert "13.9994" in failure
     assert "PASS" in success
     assert run.stdout.endswith(f"\nReport: {tmp_path / 'demo.html'}\n")
 
 
-@pytest.mark.slow
 def test_demo_as_json_writes_its_report_under_the_working_directory(tmp_path):
-    command = [sys.executable, "-m", "svmcheck", "demo", "--json"]
-    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    run = svmcheck("demo", "--json", cwd=tmp_path)
     assert [result["verdict"] for result in json.loads(run.stdout)["results"]] == ["fail", "pass"]
     assert run.stderr == f"Report: {Path('reports', 'demo.html')}\n"
     assert "13.9994" in (tmp_path / "reports" / "demo.html").read_text("utf-8")

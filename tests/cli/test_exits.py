@@ -2,8 +2,10 @@
 
 import errno
 import os
+import pickle
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import BrokenExecutor
 
 import joblib
@@ -77,6 +79,11 @@ def test_a_broken_installation_is_no_verdict(tmp_path, package, arguments):
     assert (run.returncode, "half installed" in run.stderr) == (4, True)
 
 
+class Exiting:
+    def __reduce__(self):
+        return sys.exit, (0,)
+
+
 class Raising(SVC):
     def __getattribute__(self, name):
         if name == "classes_" and "error" in vars(self):
@@ -91,6 +98,21 @@ def test_an_error_that_typer_would_give_a_code_of_its_own(tmp_path, error):
     joblib.dump(model, tmp_path / "m")
     run = svmcheck("audit", tmp_path / "m", "examples/rings.txt", "--allow-pickle", foreseen=False)
     assert (run.returncode, run.stdout) == (4, "")
+
+
+def test_a_models_own_exit_does_not_end_the_process_with_its_code(tmp_path):
+    (tmp_path / "m").write_bytes(pickle.dumps(Exiting()))
+    arguments = "audit", tmp_path / "m", "examples/rings.txt", "--allow-pickle"
+    assert shell(" ".join(map(str, arguments))).returncode in (2, 4)
+
+
+def test_a_full_temporary_directory_is_no_error_of_svmchecks(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    monkeypatch.setattr(tempfile, "_candidate_tempdir_list", lambda: [str(tmp_path / "absent")])
+    with pytest.raises(FileNotFoundError) as raised:
+        tempfile.gettempdir()
+    assert stop(raised.value) == 2
+    assert "TMPDIR" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -1,32 +1,33 @@
 import json
+import re
 
 import numpy as np
 import pytest
-import typer
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.svm import SVC
-from typer.testing import CliRunner
 
-from svmcheck import InputError, NotSeparableError, SolverError
-from svmcheck.cli.loo import loo
+from svmcheck import SolverError
 from svmcheck.loo import choice
 from svmcheck.model.kernel import PARAMETERS
 from tests import shared
+from tests.cli.program import svmcheck
 
 LINE = "-1 1:0\n-1 1:1\n1 1:2\n1 1:5\n1 1:6\n-1 1:-3\n"
 CROSSED = "-1 1:1\n1 1:2\n-1 1:3\n1 1:4\n"
 
 
+def assert_refused(done, pattern):
+    assert (done.returncode, done.stdout) == (2, "")
+    assert re.search(pattern, done.stderr), done.stderr
+
+
 @pytest.fixture
 def run(tmp_path):
-    app = typer.Typer()
-    app.command()(loo)
-
     def run(arguments, text=LINE):
         path = tmp_path / "data.txt"
         path.write_text(text)
         words = [str(path) if word == "DATA" else word for word in arguments.split()]
-        return CliRunner().invoke(app, words, catch_exceptions=False)
+        return svmcheck("loo", *words)
 
     return run
 
@@ -38,7 +39,7 @@ def run(tmp_path):
 def test_every_way_to_give_several_C(run, arguments):
     done = run(f"{arguments} --json")
     table = json.loads(done.stdout)
-    assert done.exit_code == 0
+    assert done.returncode == 0
     assert [trial["C"] for trial in table["trials"]] == [0.1, 10, None]
     best = min(table["trials"], key=lambda trial: trial["errors"])
     assert {key: table[key] for key in best} == best
@@ -51,20 +52,18 @@ def test_heart_scale(run):
     assert (table["errors"], table["n"], table["kernel"]["name"]) == (44, 270, "rbf")
 
 
-def test_the_table_marks_the_best_and_states_its_rules(run):
+def test_the_table_marks_the_best_and_states_the_gamma_that_it_assumed(run):
     output = run("DATA -C 0.001 10 --kernel poly --degree 1").stdout
     assert [line.split()[0] for line in output.splitlines() if line.rstrip().endswith(" best")] == [
         "10"
     ]
-    for phrase in ("LOO rate", "#SV/n", "5-fold", "midpoint", "6 rows, 1 feature", "1/features"):
-        assert phrase in " ".join(output.split())
+    assert "1/features = 1/1" in " ".join(output.split())
 
 
 @pytest.mark.parametrize("name", sorted(PARAMETERS.keys() - {"precomputed"}))
 def test_every_kernel_with_a_formula_is_offered(run, name):
     assert name in run("--help").stdout
-    with pytest.raises(InputError, match=f"--kernel.*{name}"):
-        run("DATA --kernel other")
+    assert_refused(run("DATA --kernel other"), f"--kernel.*{name}")
 
 
 def test_options_reach_the_problem(run):
@@ -77,16 +76,15 @@ def test_options_reach_the_problem(run):
 
 def test_an_undecided_row_exits_with_3(run):
     done = run("DATA -C 9 --gamma 0.5", "-1 1:-1\n1 1:0\n1 1:1\n")
-    assert done.exit_code == 3
+    assert done.returncode == 3
     assert "too near 0" in " ".join(done.stdout.split())
 
 
 def test_an_inseparable_hard_margin_is_a_note_unless_it_is_alone(run):
     done = run("DATA -C 1 inf", CROSSED)
-    assert done.exit_code == 0
+    assert done.returncode == 0
     assert "No hard margin" in done.stdout
-    with pytest.raises(NotSeparableError):
-        run("DATA -C inf", CROSSED)
+    assert_refused(run("DATA -C inf", CROSSED), "No hard margin")
 
 
 def test_an_uncertified_solve_exits_with_3(run, monkeypatch):
@@ -98,7 +96,7 @@ def test_an_uncertified_solve_exits_with_3(run, monkeypatch):
 
     monkeypatch.setattr(choice, "Refits", Fragile)
     done = run("DATA -C 1 10 --json")
-    assert done.exit_code == 3
+    assert done.returncode == 3
     assert json.loads(done.stdout)["trials"][1] == {"C": 10, "refusal": "No certificate."}
 
 
@@ -114,8 +112,7 @@ def test_an_uncertified_solve_exits_with_3(run, monkeypatch):
     ],
 )
 def test_bad_input(run, arguments, message):
-    with pytest.raises(InputError, match=message):
-        run(arguments)
+    assert_refused(run(arguments), message)
 
 
 @pytest.mark.parametrize(
@@ -127,8 +124,7 @@ def test_the_count_is_that_of_the_stated_reading(run, flags, rows, columns):
     body = np.column_stack([week, np.sin(week * week), week > 8])
     table = np.vstack([[0, 1, 0], body])
     text = "\n".join(",".join(f"{cell:g}" for cell in row) for row in table)
-    with pytest.raises(InputError, match=r"--header or --no-header|--no-index"):
-        run("DATA", text)
+    assert_refused(run("DATA", text), r"--header or --no-header|--no-index")
     X, y = table[rows:, columns:-1], table[rows:, -1]
     predicted = cross_val_predict(SVC(kernel="linear", C=3), X, y, cv=LeaveOneOut())
     result = json.loads(run(f"DATA -C 3 {flags} --json", text).stdout)

@@ -10,7 +10,7 @@ from tests.cli.program import svmcheck, unwrapped
 from tests.shared import ROOT
 
 AUDIT = "audit rings.model rings.txt -C 10"
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="its streams must be files")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/stdout")
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def contents(folder):
 )
 def test_a_clash_is_refused_before_anything_is_written(folder, command, message):
     before = contents(folder)
-    run = svmcheck(*command.split(), cwd=folder)
+    run = svmcheck(*command.split(), cwd=folder, fresh="/dev/" in command)
     assert (run.returncode, run.stdout, contents(folder)) == (2, "", before)
     assert message in unwrapped(run.stderr)
 

@@ -202,8 +202,10 @@ def kkt_plot(result: AuditRecord, pictures: Pictures) -> Plot:
         top = _top(problem, _extreme(np.max, up))
         band = _stretched(tol, tol)
         canvas.band(-band, band, Key("band", "muted", "±tol"), 0.18)
+        x, y = _curve(problem, ends, top, tol)
         canvas.line(
-            *_curve(problem, ends, top, tol),
+            x,
+            y,
             Key("line", "ink", "where an optimum lies"),
             linewidth=1,
         )

@@ -25,7 +25,7 @@ from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from svmcheck.model.arrays import dense
+from svmcheck.model.arrays import Vector, dense
 from svmcheck.model.problem import Problem
 from svmcheck.records.grid import FAR
 from svmcheck.report.html.page import power_of_ten, printable, shortened
@@ -131,7 +131,7 @@ class Canvas:
 
     def marks(self, x: Any, y: Any, key: Key, **style: Any) -> None:
         if np.size(x):
-            look = _MARKERS[key.shape] | {"color": COLOURS[key.colour], "zorder": 4} | style
+            look: Any = {**_MARKERS[key.shape], "color": COLOURS[key.colour], "zorder": 4, **style}
             look["markersize"] *= self.mark_scale
             self.axes.plot(bounded(x), bounded(y), linestyle="none", **look)
             self.legend(key)
@@ -277,7 +277,7 @@ def log_axis(axis: Axis, low: float, high: float) -> None:
     axis.set_minor_locator(NullLocator())
 
 
-def floats(values: Any) -> Any:
+def floats(values: Any) -> Vector:
     """Rationals are rounded. None, which a record holds for a number that is not finite, is NaN."""
     return np.array(values, dtype=float)
 

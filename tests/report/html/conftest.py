@@ -34,14 +34,13 @@ def chromium():
 
 
 @pytest.fixture(scope="package")
-def tabs(chromium):
-    """A phone's tab without JavaScript, and one with."""
-    phone = {"width": 380, "height": 740}
-    return [chromium.new_page(viewport=phone, java_script_enabled=on) for on in (False, True)]
+def tab(chromium):
+    """A phone's tab. A report has no script, so it must work without JavaScript."""
+    return chromium.new_page(viewport={"width": 380, "height": 740}, java_script_enabled=False)
 
 
 @pytest.fixture
-def open_report(tabs, tmp_path):
+def open_report(tab, tmp_path):
     """Takes a file's path or a page's text, asserts that it is sound, and returns its tab."""
     numbers = itertools.count()
 
@@ -49,8 +48,7 @@ def open_report(tabs, tmp_path):
         if not isinstance(report, Path):
             text, report = report, tmp_path / f"page-{next(numbers)}.html"
             report.write_text(text, encoding="utf-8")
-        for tab in tabs:
-            assert_sound(tab, report)
-        return tabs[-1]
+        assert_sound(tab, report)
+        return tab
 
     return opened

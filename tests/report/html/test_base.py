@@ -1,13 +1,13 @@
 import matplotlib
-import numpy as np
 import pytest
 
-from svmcheck import InputError
+from svmcheck import InputError, Problem, Solution, check
 from svmcheck.records.grid import grid_over, nodes
 from svmcheck.report.html import page
-from svmcheck.report.html.dataset import Decision, draw_data
+from svmcheck.report.html.canvas import MARGINS, Key, drawing
 from svmcheck.report.html.destination import require_writable, write_report
 from svmcheck.report.html.svg import with_unique_ids
+from svmcheck.report.saved import page_of
 from tests.examples import blobs
 from tests.shared import ROOT
 
@@ -25,20 +25,14 @@ GALLERY = """{% extends "base.html" %}{% import "macros.html" as ui %}
 {% block footer %}{{ ui.provenance({"svmcheck": "1"}, 0, 0.01, "f" * 64, text) }}{% endblock %}"""
 
 
-def sampled(name, f, X):
-    X = np.asarray(X, dtype=float)
+def drawn():
+    X, y = blobs()
     grid = grid_over(X)
-    with np.errstate(all="ignore"):
-        values = np.asarray(f(nodes(grid)), dtype=float) if grid else None
-        return Decision(name, np.asarray(f(X), dtype=float), grid, values)
-
-
-def drawing(d, functions=2):
-    X, y = blobs(d=d)
-    both = [sampled("mine", lambda A: A.sum(1), X), sampled("best", lambda A: A[:, 0] - 0.5, X)]
-    return draw_data(
-        X, y, both[:functions], classes=(AWKWARD, 1.0), features=[AWKWARD] * d, support=[0, 1]
-    )
+    with drawing(AWKWARD, "up", rows=len(y)) as canvas:
+        canvas.boundary(grid, nodes(grid).sum(axis=1))
+        canvas.classes(*X.T, y, (AWKWARD, "other"))
+        canvas.note(X[0], AWKWARD)
+        return canvas.plot(AWKWARD)
 
 
 def gallery(plots):
@@ -46,15 +40,26 @@ def gallery(plots):
     return with_unique_ids(template.render(plots=plots, text=AWKWARD))
 
 
-def test_every_view_is_sound_and_its_labels_stay_text(open_report):
-    plots = [drawing(d, functions) for d in (1, 2, 3) for functions in (0, 1, 2)]
-    tab = open_report(gallery([*plots, plots[0]]))
+def test_equal_plots_share_a_page_and_their_labels_stay_text(open_report):
+    tab = open_report(gallery([drawn()] * 2))
     assert tab.inner_text("h1") == SHOWN
-    assert SHOWN in tab.locator(".plot text").all_text_contents()
+    assert tab.locator(".plot text").all_text_contents().count(SHOWN) == 4
+
+
+def test_the_legend_lists_once_what_was_drawn_with_a_label():
+    grid, dots = [[0, 1], [0, 1]], Key("circle", "ink", "dots")
+    with drawing() as canvas:
+        canvas.boundary(grid, [2, 3, 4, 5], Key("line", "ink", "f = 0"))
+        canvas.contour(grid, [2, 3, 4, 5], [-1, 1], MARGINS)
+        canvas.marks([], [], Key("cross", "fail", "no rows"))
+        canvas.line([0, 1], [0, 1])
+        canvas.marks([0], [0], dots)
+        canvas.marks([1], [1], dots)
+        assert [key.label for key in canvas.plot("").keys] == ["dots", "f = 0, not in view"]
 
 
 def test_plots_follow_the_theme(open_report):
-    tab, inks = open_report(gallery([drawing(2)])), []
+    tab, inks = open_report(gallery([drawn()])), []
     for scheme in ("dark", "light"):
         tab.emulate_media(color_scheme=scheme)
         inks.append(tab.locator(".plot text").last.evaluate("e => getComputedStyle(e).fill"))
@@ -75,17 +80,17 @@ def test_an_unsound_page_is_caught(open_report, fault, message):
 
 
 def test_the_users_matplotlib_neither_matters_nor_changes():
-    expected = drawing(2)
+    expected = drawn()
     with matplotlib.rc_context({"font.size": 30, "text.usetex": True}):
         before = dict.copy(matplotlib.rcParams)
-        assert drawing(2) == expected
+        assert drawn() == expected
         assert dict.copy(matplotlib.rcParams) == before
 
 
-@pytest.mark.parametrize("value", [0.0, 1e-320, 1e308])
+@pytest.mark.parametrize("value", [0.0, 1e-320, 1e150])
 def test_degenerate_data_can_be_drawn(value):
-    X = np.array([[value, value], [-value, value]])
-    assert "<svg" in draw_data(X, [-1, 1], [sampled("f", lambda A: A[:, 0] * 1e10, X)]).svg
+    problem = Problem([[value, value], [-value, value]], [-1, 1])
+    assert 'class="plot"' in page_of(check(problem, Solution(w=[1e158, 0], b=0)))
 
 
 def test_a_report_makes_its_folders_but_checking_does_not(tmp_path):

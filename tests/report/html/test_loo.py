@@ -6,8 +6,8 @@ from svmcheck.loo.choice import choose_C
 from svmcheck.records.loo import choice_result
 from svmcheck.report.saved import page_of
 from tests.examples import blobs
+from tests.report.html.browser import cells
 from tests.report.html.results import MARKUP
-from tests.report.html.test_audit import cells
 
 
 def test_the_table_has_the_counts_of_the_json(open_report):

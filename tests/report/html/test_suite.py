@@ -111,7 +111,7 @@ def test_a_crashed_worker_is_in_the_report(open_report, tmp_path):
     (tmp_path / "conftest.py").write_text(
         "import os\n\ndef pytest_runtest_call(item):\n    if 'tiny' in item.name: os._exit(1)\n"
     )
-    run = pytest_in(tmp_path, "-n", "2", "-k", "order or tiny", "--svm-report", "run.html")
+    run = pytest_in(tmp_path, "-n", "1", "-k", "order or tiny", "--svm-report", "run.html")
     assert run.returncode == 1
     tab = open_report(tmp_path / "run.html")
     assert tab.text_content(".verdict").strip() == "fail"

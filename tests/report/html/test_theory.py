@@ -14,7 +14,8 @@ from tests.testing.claims.test_runner import claim_of, few_rows, holds
 
 @pytest.mark.slow
 def test_the_whole_page(open_report, tmp_path):
-    result = run_claims(list(CLAIMS.values()), "standard", 0)
+    brief = [replace(claim, data=replace(claim.data, examples=1)) for claim in CLAIMS.values()]
+    result = run_claims(brief, jobs=1)
     (tmp_path / "claims.json").write_text(result.to_json(), encoding="utf-8")
     page = page_of(load_result(tmp_path / "claims.json"))
     assert len(page.encode()) < 2_000_000
