@@ -60,13 +60,13 @@ def _explained(error: BaseException) -> tuple[str, int]:
         return "A worker process was killed, perhaps for lack of memory. Use fewer.", BAD_INPUT
     if isinstance(error, MemoryError):
         return "There is not enough memory for data of this size.", BAD_INPUT
-    frame = traceback.extract_tb(error.__traceback__)[-1]
+    frames = traceback.extract_tb(error.__traceback__)
     # Where every disk is full, tempfile raises FileNotFoundError.
-    no_scratch = isinstance(error, FileNotFoundError) and frame.filename == tempfile.__file__
+    no_scratch = isinstance(error, FileNotFoundError) and frames[-1].filename == tempfile.__file__
     if isinstance(error, OSError) and (error.errno in _EXHAUSTED or no_scratch):
         remedy = "Temporary files go to the folder that TMPDIR names."
         return f"The machine has run out of room: {error.strerror}. {remedy}", BAD_INPUT
-    place = f"{Path(frame.filename).name}:{frame.lineno}"
+    place = f"{Path(frames[-1].filename).name}:{frames[-1].lineno}"
     return (
         f"svmcheck met an error that it did not foresee, at {place}: {error!r:.300}. Please "
         "report it, with the command and its files.",

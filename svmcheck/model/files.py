@@ -141,10 +141,11 @@ class Output:
 
 
 def stream_into(path: Path) -> str | None:
-    """The standard stream that was redirected to this regular file, if one was."""
+    """The standard stream that was redirected to this regular file or pipe, if one was."""
     for descriptor, name in _STREAMS.items():
         with suppress(OSError):
-            if path.is_file() and os.path.samestat(path.stat(), os.fstat(descriptor)):
+            redirected = path.is_file() or path.is_fifo()
+            if redirected and os.path.samestat(path.stat(), os.fstat(descriptor)):
                 return name
     return None
 

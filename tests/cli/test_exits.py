@@ -67,6 +67,21 @@ def test_a_reader_that_stops_early_costs_neither_verdict_nor_report(closed_pipe,
     assert (tmp_path / "r.html").read_text("utf-8").endswith("</html>\n")
 
 
+@pytest.mark.parametrize(
+    ("arguments", "told"),
+    [
+        (f"check {PASSING} --repair /dev/stdout >FILE", "standard output goes to it"),
+        (f"check {PASSING} --html /dev/stderr 2>FILE", "standard error goes to it"),
+        ("check /dev/stdout >FILE", "is an input, but standard output goes to it"),
+        ("check /dev/stdout 2>FILE", "is an input, but standard output goes to it"),  # a pipe
+    ],
+)
+def test_a_standard_stream_is_no_file_to_read_or_replace(tmp_path, arguments, told):
+    run = shell(arguments.replace("FILE", str(tmp_path / "stream")), timeout=60)
+    assert run.returncode == 2
+    assert told in run.stderr + (tmp_path / "stream").read_text()
+
+
 def test_a_case_may_come_through_a_pipe():
     run = shell("check /dev/stdin", input=FAILING.read_text("utf-8"))
     assert (run.returncode, "The solver suite saved this case" in run.stdout) == (1, True)

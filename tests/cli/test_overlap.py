@@ -10,7 +10,7 @@ from tests.cli.program import svmcheck, unwrapped
 from tests.shared import ROOT
 
 AUDIT = "audit rings.model rings.txt -C 10"
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/stdout")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs symbolic and hard links")
 
 
 @pytest.fixture
@@ -37,9 +37,6 @@ def contents(folder):
         ("check soft.json --repair hard.json", "would replace the input soft.json"),
         ("check case.json --repair ahead.json --html new.json", "which --html writes"),
         ("check case.json --repair new --html new/page.html", "cannot also be a folder"),
-        ("check case.json --repair /dev/stdout", "standard output goes to it"),
-        ("check case.json --html /dev/stderr", "standard error goes to it"),
-        ("check /dev/stdout", "is an input, but standard output goes to it"),
         (f"{AUDIT} --save-case new.json --html new.json", "which --html writes"),
         (f"{AUDIT} --save-case new-7.json --repair new.json", "which --save-case writes"),
         (f"{AUDIT} --repair notes.json", "notes-2.json: it exists and is not a case file"),
@@ -49,7 +46,7 @@ def contents(folder):
 )
 def test_a_clash_is_refused_before_anything_is_written(folder, command, message):
     before = contents(folder)
-    run = svmcheck(*command.split(), cwd=folder, fresh="/dev/" in command)
+    run = svmcheck(*command.split(), cwd=folder)
     assert (run.returncode, run.stdout, contents(folder)) == (2, "", before)
     assert message in unwrapped(run.stderr)
 

@@ -40,13 +40,12 @@ class Bar(NamedTuple):
 
 
 def audit_page(result: AuditRecord) -> str:
-    record = result
-    pairs = [Pair(part, f"pair-{index}") for index, part in enumerate(record.parts)]
+    pairs = [Pair(part, f"pair-{index}") for index, part in enumerate(result.parts)]
     return render(
         "audit.html",
-        result=record,
-        command=record.command or _python_call(record),
-        grid=_grid(record.problem.classes, pairs),
+        result=result,
+        command=result.command or _python_call(result),
+        grid=_grid(result.problem.classes, pairs),
         pairs=sorted(pairs, key=lambda pair: badness(pair.result), reverse=True),
         detailed=_DETAILED_PARTS,
         **_helpers(),

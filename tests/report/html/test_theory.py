@@ -14,7 +14,9 @@ from tests.testing.claims.test_runner import claim_of, few_rows, holds
 
 @pytest.mark.slow
 def test_the_whole_page(open_report, tmp_path):
-    brief = [replace(claim, data=replace(claim.data, examples=1)) for claim in CLAIMS.values()]
+    """Each claim gets a trivial check here, since the real ones have tests of their own."""
+    data = replace(claim_of(holds).data, examples=2)
+    brief = [replace(claim, check=holds, data=data) for claim in CLAIMS.values()]
     result = run_claims(brief, jobs=1)
     (tmp_path / "claims.json").write_text(result.to_json(), encoding="utf-8")
     page = page_of(load_result(tmp_path / "claims.json"))
