@@ -3,11 +3,11 @@ import math
 
 import pytest
 
-from svmcheck import InputError, Problem, leave_one_out
+from svmcheck import InputError, Problem, leave_one_out, load_result
 from svmcheck.auditing.demo import Demo
 from svmcheck.loo.choice import choose_C
 from svmcheck.records.loo import choice_result
-from svmcheck.report.saved import load_result, page_of, terminal_view_of, verdict_of
+from svmcheck.report.saved import page_of, terminal_view_of, verdict_of
 from svmcheck.testing.claims.runner import run_claims
 from svmcheck.theory.catalogue import select
 from tests.examples import blobs
@@ -149,8 +149,8 @@ def test_a_foreign_file_is_named(loaded, text, message):
 
 
 def test_a_file_sets_no_private_field(loaded):
-    text = altered(result_named("nan"), ["_judgement"], {"verdict": "pass"})
-    assert loaded(text)._judgement is None
+    text = altered(result_named("nan"), ["_live"], {"verdict": "pass"})
+    assert loaded(text)._live is None
 
 
 def test_no_text_in_a_file_becomes_markup(loaded):

@@ -1,8 +1,10 @@
 """One result of each kind that a report has to show. Each is made once."""
 
 import math
+import tempfile
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -101,8 +103,12 @@ def result_named(name):
     return MAKERS[name]()
 
 
+def html_of(result):
+    with tempfile.TemporaryDirectory() as folder:
+        result.to_html(Path(folder, "report.html"))
+        return Path(folder, "report.html").read_text("utf-8")
+
+
 @cache
 def page_named(name):
-    from svmcheck.report.saved import page_of
-
-    return page_of(result_named(name))
+    return html_of(result_named(name))

@@ -12,7 +12,7 @@ from svmcheck import InputError, Problem, Solution, check, solve
 from svmcheck.report.saved import page_of
 from tests.examples import blobs, overlapping
 from tests.report.html.browser import cells, near, read
-from tests.report.html.results import MAKERS, MARKUP, multiclass, page_named, result_named
+from tests.report.html.results import MAKERS, MARKUP, html_of, multiclass, page_named, result_named
 
 
 @pytest.mark.sweep(one_in=3)
@@ -48,7 +48,7 @@ def test_the_worst_rows_are_those_of_the_findings(open_report, name):
 @pytest.mark.parametrize("headline", ["It is wrong: by 0.7. Take care.", None])
 def test_the_first_screen_of_a_phone_says_once_what_is_wrong(open_report, headline):
     result = replace(result_named("fail"), headline=headline)
-    tab = open_report(page_of(result))
+    tab = open_report(html_of(result))
     assert tab.inner_text(".lead") == (headline or result.summary)
     for text in (tab.inner_text("main"), html.unescape(result._repr_html_())):
         assert [text.count(p) for p in (result.cause, result.diagnosis, result.remedy)] == [1] * 3
@@ -115,7 +115,7 @@ def test_the_optimum_that_is_overlaid_is_the_true_one(scale):
 def test_a_multiplier_outside_its_box_is_marked():
     result = check(Problem([[0], [1]], [0, 1], C=0.1), Solution([0.5, 0.5], b=-0.25))
     assert result.kkt_violation == 0
-    assert "2 of 2 rows are off it" in page_of(result)
+    assert "2 of 2 rows are off it" in html_of(result)
 
 
 def test_thinning_bounds_the_size_and_keeps_the_worst_rows():
@@ -125,7 +125,7 @@ def test_thinning_bounds_the_size_and_keeps_the_worst_rows():
         return check(Problem(X, y), Solution(w=[0.3, 0.3], b=0))
 
     small, large = with_strays(1000), with_strays(20_000)
-    assert len(page_of(large)) <= len(page_of(small))
+    assert len(html_of(large)) <= len(html_of(small))
     pictures = json.loads(large.to_json())["evidence"]["pictures"]
     assert set(np.argsort(-large.slack)[:2]) == {7, 19_998} <= set(pictures["sample"]["rows"])
     assert sum(pictures["histogram"]["negative"] + pictures["histogram"]["positive"]) == 20_000
@@ -134,7 +134,7 @@ def test_thinning_bounds_the_size_and_keeps_the_worst_rows():
 def test_evidence_is_gathered_only_for_saving_and_survives_a_pickle():
     result = result_named("fail")
     assert result.evidence is None
-    assert page_of(pickle.loads(pickle.dumps(result))) == page_named("fail")
+    assert html_of(pickle.loads(pickle.dumps(result))) == page_named("fail")
 
 
 def test_to_html_takes_the_columns_of_a_data_frame(tmp_path):
@@ -155,4 +155,4 @@ def test_the_notebook_view_cannot_restyle_the_notebook(open_report):
 
 
 def test_the_call_that_repeats_an_audit_states_its_intercept_scaling():
-    assert "intercept_scaling=2.0" in page_of(replace(result_named("squared"), source="a model"))
+    assert "intercept_scaling=2.0" in html_of(replace(result_named("squared"), source="a model"))

@@ -7,8 +7,8 @@ from svmcheck.report.html import page
 from svmcheck.report.html.canvas import MARGINS, Key, drawing
 from svmcheck.report.html.destination import require_writable, write_report
 from svmcheck.report.html.svg import with_unique_ids
-from svmcheck.report.saved import page_of
 from tests.examples import blobs
+from tests.report.html.results import html_of
 from tests.shared import ROOT
 
 AWKWARD = '$x^$ <b>&"漢\x00\ud800'
@@ -90,7 +90,7 @@ def test_the_users_matplotlib_neither_matters_nor_changes():
 @pytest.mark.parametrize("value", [0.0, 1e-320, 1e150])
 def test_degenerate_data_can_be_drawn(value):
     problem = Problem([[value, value], [-value, value]], [-1, 1])
-    assert 'class="plot"' in page_of(check(problem, Solution(w=[1e158, 0], b=0)))
+    assert 'class="plot"' in html_of(check(problem, Solution(w=[1e158, 0], b=0)))
 
 
 def test_a_report_makes_its_folders_but_checking_does_not(tmp_path):
