@@ -13,17 +13,8 @@ from svmcheck.model.kernel import settings_of
 from svmcheck.records.audit import ProblemSummary
 from svmcheck.records.loo import ChoiceResult
 from svmcheck.report import loo_table
-from svmcheck.report.html.canvas import (
-    Canvas,
-    Key,
-    Plot,
-    Shape,
-    drawing,
-)
-from svmcheck.report.html.page import (
-    number,
-    render,
-)
+from svmcheck.report.html.canvas import Canvas, Key, Plot, Shape, drawing
+from svmcheck.report.html.page import number, render
 
 _MOST_LABELS = 7
 _CURVES: tuple[tuple[Key, Shape], ...] = (

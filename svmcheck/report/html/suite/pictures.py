@@ -6,12 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from svmcheck.model.arrays import dense
-from svmcheck.report.html.canvas import (
-    Picture,
-    Plot,
-    bounded,
-    drawing,
-)
+from svmcheck.report.html.canvas import Picture, Plot, bounded, drawing
 from svmcheck.report.html.suite.example import Answer, Example, optimum_of, returned_of
 from svmcheck.report.html.suite.views import (
     NUMBERED_ROWS,

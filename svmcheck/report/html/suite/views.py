@@ -10,14 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from svmcheck.model.arrays import Dense, Vector, dense
 from svmcheck.model.problem import Problem
 from svmcheck.records.grid import LEAST_WINDOW, nodes
-from svmcheck.report.html.canvas import (
-    COLOURS,
-    MARGINS,
-    Canvas,
-    Key,
-    bounded,
-    columns,
-)
+from svmcheck.report.html.canvas import COLOURS, MARGINS, Canvas, Key, bounded, columns
 from svmcheck.report.html.page import class_names, number, shortened
 from svmcheck.report.html.suite.example import Answer, class_name, sampled_rows
 

@@ -22,14 +22,7 @@ from svmcheck.report.html.canvas import (
 from svmcheck.report.html.page import fraction, number
 from svmcheck.testing.claims.records import ErrorCurves
 from svmcheck.theory import programs
-from svmcheck.theory.scenes import (
-    ATOMS,
-    MASSES,
-    ORACLE,
-    OVERLAPPING,
-    SEPARABLE,
-    solved,
-)
+from svmcheck.theory.scenes import ATOMS, MASSES, ORACLE, OVERLAPPING, SEPARABLE, solved
 from svmcheck.theory.theorems.common import (
     exact_data,
     held_out_margins,

@@ -7,22 +7,10 @@ import numpy as np
 from svmcheck.model.arrays import dense
 from svmcheck.model.problem import changed
 from svmcheck.records.grid import nodes
-from svmcheck.report.html.canvas import (
-    COLOURS,
-    MARGINS,
-    Canvas,
-    Key,
-    Picture,
-    drawing,
-    floats,
-)
+from svmcheck.report.html.canvas import COLOURS, MARGINS, Canvas, Key, Picture, drawing, floats
 from svmcheck.report.html.page import fraction, number
 from svmcheck.theory.claim import Counterexample
-from svmcheck.theory.scenes import (
-    OVERLAPPING,
-    RINGS,
-    solved,
-)
+from svmcheck.theory.scenes import OVERLAPPING, RINGS, solved
 from svmcheck.theory.theorems.common import CONJUNCTIONS, LINEAR, QUADRATIC, RBF, dual_value
 
 
@@ -109,7 +97,8 @@ def two_maxima(shown: Counterexample) -> Picture:
     stuck, better = floats(shown.numbers["alpha"]), floats(shown.numbers["better alpha"])
     y: Any = problem.y  # dual_value is written for rationals, and takes floats as well
     K: Any = problem.kernel(problem.X, problem.X)
-    D = np.array([dual_value(stuck + share * (better - stuck), y, K) for share in t])
+    path: Any = stuck + np.outer(t, better - stuck)
+    D = np.array([dual_value(alpha, y, K) for alpha in path])
     with drawing("share of the way from α to the better α", "dual value D", height=2.7) as canvas:
         canvas.line(t, D)
         canvas.marks(t[:1], D[:1], Key("cross", "fail", "KKT point α"))

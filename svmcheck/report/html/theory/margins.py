@@ -22,12 +22,7 @@ from svmcheck.report.html.canvas import (
 )
 from svmcheck.report.html.page import number
 from svmcheck.theory import programs
-from svmcheck.theory.scenes import (
-    ORACLE,
-    OVERLAPPING,
-    SEPARABLE,
-    solved,
-)
+from svmcheck.theory.scenes import ORACLE, OVERLAPPING, SEPARABLE, solved
 from svmcheck.theory.theorems.common import both_optima, exact_data
 from svmcheck.theory.theorems.generalisation import mistakes
 

@@ -25,13 +25,7 @@ from svmcheck.report.html.page import fraction, number
 from svmcheck.report.html.theory.margins import shade_hulls
 from svmcheck.theory import programs
 from svmcheck.theory.oracle import ExactOptimum
-from svmcheck.theory.scenes import (
-    ON_A_LINE,
-    ORACLE,
-    OVERLAPPING,
-    SEPARABLE,
-    solved,
-)
+from svmcheck.theory.scenes import ON_A_LINE, ORACLE, OVERLAPPING, SEPARABLE, solved
 from svmcheck.theory.theorems.common import both_optima, dual_value, exact_data, on_rows
 from svmcheck.theory.theorems.support import least_objective
 

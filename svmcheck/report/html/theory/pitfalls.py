@@ -17,10 +17,7 @@ from svmcheck.report.html.canvas import (
 from svmcheck.report.html.page import fraction
 from svmcheck.theory.claim import Counterexample
 from svmcheck.theory.pitfalls.common import dual
-from svmcheck.theory.scenes import (
-    ORACLE,
-    solved,
-)
+from svmcheck.theory.scenes import ORACLE, solved
 from svmcheck.theory.theorems.common import exact_data, held_out_margins
 from svmcheck.theory.theorems.support import least_objective
 
