@@ -1,7 +1,6 @@
 """Check a proof about an SVM: python verify.py PROOF. Exit 0: it holds; 1: it fails; 2: no proof.
 
-docs/proofs.md has the format and the reason for each step. Every decision compares rationals.
-"""
+docs/proofs.md has the format and the reason for each step. Every decision compares rationals."""
 
 import decimal
 import hashlib
@@ -9,6 +8,7 @@ import json
 import math
 import sys
 from collections import namedtuple
+from collections.abc import Iterator
 from itertools import accumulate, chain, product
 from pathlib import Path
 from statistics import median
@@ -147,7 +147,7 @@ class Kernel:
             K = [(self.gamma * x + self.coef0) ** degree for x in K]
         return self.matrix(len(A), len(B), K)
 
-    def functions(self, coefs: list[Sparse], lift: fmpq, doubted: list[int]) -> list[Function]:
+    def functions(self, coefs: list[Sparse], lift: fmpq, doubted: list[int]) -> Iterator[Function]:
         """Each Σ coef·φ(point) at every point, in one pass. Identical points count as one."""
         seen, X = dict[Any, int](), [{k: x for k, x in row.items() if x} for row in self.points]
         first = [seen.setdefault(frozenset(x.items()), i) for i, x in enumerate(X)]
@@ -155,7 +155,7 @@ class Kernel:
         for k, j in ((k, j) for k, coef in enumerate(coefs) for j in coef):
             merged[first[j]][k] += coefs[k][j]
         rows, weights, results = [*seen.values()], self.matrix([*merged.values()]), Sparse()
-        numbers = chain([self.gamma, self.coef0], *(x.values() for x in X))
+        numbers = chain([self.gamma, self.coef0], *(x.values() for x in X))  # to size up the work
         power = {"poly": self.degree, "conjunctions": max(map(len, X))}.get(self.name, 1)
         bits = 2 * power * max(map(fmpq.height_bits, numbers))
         bits += max(map(fmpq.height_bits, chain(*merged.values())))
@@ -165,14 +165,12 @@ class Kernel:
             sys.stderr.write(f"Kernel rows: {i} of {len(rows)}\n" if work > 10**7 else "")
             block = rows[i : i + 100]
             results.update(zip(block, (self(block, [*merged]) * weights).tolist(), strict=True))
-        functions = []
         for k, coef in enumerate(coefs):
             extra = {j: lift * c * self([j], [j])[0, 0] for j, c in coef.items() if lift}
             plain = [ends(results[i][k]) for i in first]
             lifted = [ends(results[i][k] + extra.get(j, 0)) for j, i in enumerate(first)]
             doubt = max(high - low for low, high in plain + lifted)
-            functions.append(Function(coef, [x[0] for x in plain], [x[0] for x in lifted], doubt))
-        return functions
+            yield Function(coef, [x[0] for x in plain], [x[0] for x in lifted], doubt)
 
     def is_psd(self, rows: list[int], lift: fmpq) -> bool:
         K = self(rows, rows).tolist()
@@ -209,7 +207,8 @@ class Problem:
         self.C = C = number(witness.get("C", 1), "C", exact=True) if self.nu_svc else C
         eps, nu = number(s.get("epsilon", 0), "epsilon"), number(s.get("nu", 1), "nu")
         weights = vector(s.pop("sample_weight", [1] * n), "sample_weight", n)
-        need(min(C, self.B, nu, d) > 0 <= min(eps, 1 - nu, *weights), "a setting is out of range")
+        need(min(C, self.B, nu, d) > 0, "C, intercept_scaling, nu and X's width must be positive")
+        need(min(eps, 1 - nu, *weights) >= 0, "epsilon, 1 - nu and the weights must be at least 0")
         need("C" in s if self.regression else nu_form or "C" in case["problem"], "C is missing")
         need(self.nu_svr or ("epsilon" in s) == self.regression, "epsilon goes with regression")
         need(nu < 1 or not self.one_class, "one_class needs a nu below 1")
@@ -221,7 +220,7 @@ class Problem:
             self.y, t = [1] * n + [-1] * n, vector(y, "y", n)
             targets = [sign * x - self.eps for sign in (1, -1) for x in t]
         elif not self.one_class:
-            need(isinstance(y, list) and len(y) == n and len({*y}) == 2, "y needs n labels of two")
+            need(isinstance(y, list) and len(y) == n and len({*y}) == 2, "y needs n binary labels")
             need(all(isinstance(x, str) or math.isfinite(x) for x in y), "y needs finite labels")
             self.y = [1 if label == larger else -1 for larger in [max(y)] for label in y]
         self.K = K = Kernel(s.get("kernel", "linear"), X * (len(self.y) // n), d)
@@ -235,11 +234,11 @@ class Problem:
         self.tie = tie + fmpq(len(self.y), 2**50) if self.mode == "free" else ZERO
         mass, self.most = nu * C * sum(weights), 2 * min(costs)
         self.mass = min(mass, self.most) if mass * (1 - self.tie) <= self.most else mass
-        halves = [([r for r in rows if r.y == y], y * self.mass / 2) for y in (1, -1)]  # with Σαy
+        halves = [([r for r in rows if r.y == y], y * self.mass / 2) for y in (1, -1)]
         self.sides = halves if self.nu_svc or self.nu_svr else [(rows, mass * self.one_class)]
 
     def intercepts(self, side: Any, g: list[fmpq], mode: str, tie: fmpq) -> list[fmpq]:
-        """The ends of the interval of b that is best for the scores g."""
+        """The ends of the interval of b that is best for the scores g. A side is (rows, total)."""
         knots, found = [(r.y * r.target - g[r.i], r.y, r.cost) for r in side[0]], []
         if self.hard:
             low, high = max(k for k, y, _ in knots if y > 0), min(k for k, y, _ in knots if y < 0)
@@ -378,12 +377,12 @@ class Proof(Problem):
         above = high == "Infinity" or any(x <= number(high, "high") * scale for x in finite)
         need(above and (finite or not functions), "the upper bound", NotProven)
         if functions:
-            size, offset, best = sqrt(*square(v))[1], square(centre)[1], min(finite)
+            self.v, self.D, self.P, self.ay, size = v, D, min(finite), ay, sqrt(*square(v))[1]
             radii = [sqrt(2 * (x - D))[1] + abs(s - 1) * size for x in P]
-            self.r = min([*radii, sqrt(2 * max(best, -D))[1] + size])
+            self.r = min([*radii, sqrt(2 * max(self.P, -D))[1] + size])
             phi = [K([i], [i])[0, 0] * (1 + lift) - 2 * x for i, x in enumerate(centre.scores)]
-            self.phi = [sqrt(*ends(x + offset)) for x in phi]  # bounds on |φ(point) − centre|
-            self.v, self.D, self.P, self.ay, self.R = v, D, best, ay, max(self.phi[i] for i in ay)
+            self.phi = [sqrt(*ends(x + square(centre)[1])) for x in phi]  # |φ(point) − centre|
+            self.R = [max(self.phi[i][end] for i in ay) for end in (0, 1)]
         low = decimal.Context(12, decimal.ROUND_FLOOR).create_decimal(float(low))
         high = decimal.Context(12, decimal.ROUND_CEILING).create_decimal(float(high))
         text = f"Each K(x, x) is raised by a share of {shown(lift)} at most.\n" if lift else ""
@@ -396,20 +395,21 @@ class Proof(Problem):
             a, target = ay[i] * y, ONE if self.nu_svc else target + self.eps - eps
             x = target - y * f[i] - (a / cost / 2 if self.squared else 0)
             bounded = not (self.hard or self.squared) and a >= cost * (1 - SLIP)
-            misses += [0 if bounded else x, -x if a > 0 else 0]
+            misses += [0 if bounded else x, -x if a > 0 else 0]  # the KKT conditions
         delta = max(misses + [abs(x - b.get(self.mode, 0)) + near.doubt for x in gaps]) + w.doubt
         margin = self.margin(f, w.doubt, eps, ZERO) if self.regression else ONE
         need(self.one_class or delta <= tol * margin, f"delta = {shown(delta)} is small", NotProven)
         need(square(w, near)[1] <= tol * square(w)[0], "w is near to w'", NotProven)
-        s, g = delta / tol, [self.v.scores[i] for i in ay]
+        s, g = delta / tol, [self.v.scores[i] for i in ay]  # the guard: f* ranges over s
         ranges = max(g) - min(g) - 2 * (self.r * self.R[1] + self.v.doubt) >= s
         beats = all(self.P < P for P in self.objective(w, ZERO, -s / 2, "free"))  # any constant
-        wide = self.P < 0 and self.mass < self.most * (1 - s / 2)
+        wide = self.P < 0 and self.mass < self.most * (1 - s / 2)  # ν-SVC: it reaches ±1
         varies = wide if self.nu_svc else ranges or (beats and not self.one_class)
         need(varies or s == 0, f"the optimum ranges over {shown(s)}", NotProven)
         return BACKWARD.format(*map(shown, [delta, 2 * delta, sqrt(*square(w, near))[1]]))
 
     def forward(self, f: Sparse, w: Any, miss: fmpq, witness: Json, tol: fmpq) -> str:
+        """g + b is within E of f*, and v within r of w*. f must be within A, and w √tol·W."""
         v, r, (R_low, R), size = self.v, self.r, self.R, sqrt(*square(self.v))
         e, doubt, root_tol = r * R + v.doubt, w.doubt if w else ZERO, sqrt(tol)[0]
         least = LEVEL * sum(abs(a) * self.phi[i][0] for i, a in self.ay.items())
@@ -421,14 +421,14 @@ class Proof(Problem):
         (L1, H1), (L2, H2) = found[0], found[-1]
         L, H, rho, slip = (L1 + L2) / 2, (H1 + H2) / 2, ONE, e * self.nu_svc  # slip ≥ |ρ − ρ*|
         if self.nu_svc:
-            rho = median([(L2 - H1) / 2, number(witness["rho"], "rho", True), (H2 - L1) / 2])
+            rho = median([(L2 - H1) / 2, number(witness.get("rho", 0), "rho", True), (H2 - L1) / 2])
             need(rho > e, "the optimal rho is positive", NotProven)
             L, H = max(L1 + rho, L2 - rho) / rho, min(H1 + rho, H2 - rho) / rho
         g, gaps = [v.scores[i] / rho for i in self.ay], {i: f[i] - v.scores[i] / rho for i in f}
         G, mean = max(abs(min(g) + L), abs(max(g) + H)), sum(g) / len(g)
         common = (0 if self.mode == "none" else e) + slip * G + v.doubt
         E = {i: (common + r * self.phi[i][1]) / (rho - slip) for i in f}
-        std = sqrt(sum((x - mean) ** 2 for x in g) / len(g))
+        std = sqrt(sum((x - mean) ** 2 for x in g) / len(g))  # that of f* is within `blur`
         blur, r = (e + slip * std[1]) / (rho - slip), (r + slip * size[1] / rho) / (rho - slip)
         b = median([L, (max(gaps.values()) + min(gaps.values())) / 2, H])
         margin, yard = (std[0] - blur, abs(b) - e) if self.one_class else (ONE, ONE)

@@ -1,0 +1,349 @@
+"""Each clause of the two theorems holds at its threshold, and fails just past it."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from svmcheck import Kernel, Problem, Solution
+from svmcheck.model.case import case_of
+from svmcheck.verify import NotProven, verify
+from tests.oracle import truth
+from tests.verify.proofs import (
+    PLANE,
+    STEP,
+    TOL,
+    backward,
+    bounded,
+    case,
+    claiming,
+    forward,
+    holds_up_to,
+    one_class,
+    pair,
+    rejected,
+    tube,
+    witnessed,
+)
+
+NEAR = "near to an optimum"
+SOFT = pair(0.25, 0.5, C=0.25)  # σ* = ½, and any b in [−½, ½] is optimal
+ROUGH = pair(31 / 64)  # the gap is 2/64², so r = e = 1/32, and √tol·(σ* − e) = 31/256
+FAR_OFF = pair(31 / 64, X=[[99, 0], [101, 0]])
+STRETCHED = witnessed(pair(v=31 / 32, C=None), stretch="32/31")  # r = 1/32
+NU = witnessed(pair(1, 2, nu=0.5), C=2, rho=2)
+ROUGH_NU = witnessed(NU, w=[33 / 16, 0])  # e = 1/16 and ρ − e = 2: E = 3/32, and r = 1/16
+ONE_CLASS = one_class([[1, 0], [3, 0]], [1, 0], [1, 0])  # σ* = 1, and b is in [−3, −1]
+CENTRED_CLASS = one_class([[-2, 0], [2, 0]], [0.5, 0.5], [0, 0])  # w* = 0, and T = R = 2
+BLIND_NU = witnessed(pair(0.5, 0, X=[[2, 0], [2, 0]], nu=0.5), rho=0)  # w* = 0, and R = 2
+
+
+def constant(C):
+    """Three rows in one place: f* = 1, and the objective is 2C."""
+    return case([[1, 0]] * 3, [1, 1, 0], {"alpha": [C / 2, C / 2, C], "w": [0, 0]}, C=C)
+
+
+@pytest.mark.parametrize(
+    ("proof", "w", "b"),
+    [
+        (pair(), 1, 1 / 8),
+        (pair(), 1, -1 / 8),
+        (pair(C=None), 1, 1 / 8),
+        (pair(0.25, 0.5, C=0.25, loss="squared_hinge"), 0.5, 1 / 16),
+        (pair(0.25, 0.5, C=0.25, intercept="penalized"), 0.5, 1 / 16),
+        (pair(0.25, 0.5, C=0.25, intercept="none"), 0.5, 1 / 16),
+        (SOFT, 0.5, 1 / 2 + 1 / 16),
+        (SOFT, 0.5, -1 / 2 - 1 / 16),
+        (ROUGH, 1, 31 / 256 - 2 / 32),
+        (pair(31 / 64, intercept="none"), 1, 31 / 256 - 1 / 32),
+        (witnessed(FAR_OFF, centred=True), 1, -100 - 15 / 256),
+        (STRETCHED, 31 / 32, 30 / 256 - 2 / 32),
+        (constant(1), 0, 64 / 63 - STEP / 2),  # past the margin, 1 + δ is compared relatively
+        (tube(8, 3.75, C=100, epsilon=0.5), 7.5, 1 / 16),  # the margin is ε
+        (tube(8, 3, C=3, epsilon=0), 6, 2 + 1 / 4),  # the median residual, 2
+        (tube(8, 0.5, C=100, epsilon=7), 1, 1 / 8),  # σ* is less than the margin
+        (tube(100, 50, C=1000, epsilon=0), 100, 1 / 8),  # a perfect fit: S/100
+        (tube(10_000, 4999.5, C=10**5, epsilon=1), 9999, 100 / 8),  # just still perfect
+        (tube(9_999, 4999, C=10**5, epsilon=1), 9998, 1 / 8),
+        (tube(0, 0, C=1, epsilon=0), 0, TOL / 100 - STEP / 2),  # no targets to scale by: S = 1
+        (tube(0, 0, C=1, epsilon=2, loss="squared_hinge"), 0, 2 + 2 * TOL),
+        (tube(8, 3, C=6, nu=0.5), 6, 1 / 4),  # ε* = 2
+        (ONE_CLASS, 1, -3 - 1 / 8),
+        (one_class([[2, 0], [2, 0]], [1, 0], [2, 0]), 2, -4 - 4 * TOL),  # constant: tol·|b*|
+        (CENTRED_CLASS, 0, 2**-28),
+        (NU, 1, 1 / 8),
+        (ROUGH_NU, 1, 15 / 128 - 3 / 32),
+        (BLIND_NU, 0, TOL),
+    ],
+)
+def test_forward_the_scores(proof, w, b):
+    holds_up_to(b, lambda b: forward(proof, w=[w, 0], b=b), f"{NEAR}|rho")
+
+
+@pytest.mark.parametrize(
+    ("proof", "w", "b", "aside"),
+    [
+        (pair(), 1, 0, 1 / 8),
+        (ROUGH, 1, 0, 31 / 256 - 1 / 32),
+        (STRETCHED, 31 / 32, 0, 30 / 256 - 1 / 32),
+        (constant(1), 0, 1, 2 / 8),  # √(2D) = 2
+        (constant(1 / 16), 0, 1, 1 / 8),  # yard/R = 1
+        (one_class([[2, 0], [2, 0]], [1, 0], [2, 0]), 2, -4, 2 / 8),
+        (CENTRED_CLASS, 0, 0, 2**-29),
+        (ROUGH_NU, 1, 0, 15 / 128 - 1 / 16),
+        (BLIND_NU, 0, 0, TOL / 2),
+    ],
+)
+def test_forward_a_direction_that_no_row_spans(proof, w, b, aside):
+    holds_up_to(aside, lambda x: forward(proof, w=[w, x], b=b), f"{NEAR}|rho")
+
+
+def test_forward_states_what_it_found():
+    statement = verify(forward(pair(), w=[1, 1 / 32], b=1 / 16))
+    assert "within 0.0625 of an optimum (0.125 is allowed" in statement
+    assert "|w - w*| <= 0.0313" in statement
+
+
+def test_forward_compares_a_far_score_relatively_and_ignores_an_idle_row():
+    witness = {"alpha": [0.5, 0.5, 0], "w": [1]}
+    verify(forward(case([[-1], [1], [64]], [0, 1, 1], witness, C=10), w=[17 / 16], b=0))
+    idle = case(
+        [*PLANE, [0, 64]], [0, 1, 1], witness | {"w": [1, 0]}, C=10, sample_weight=[1, 1, 0]
+    )
+    verify(forward(idle, w=[1, 1 / 16], b=0))
+
+
+def test_an_optimum_counts_as_constant_only_up_to_the_level():
+    holds_up_to(2**-31, lambda C: forward(pair(C, 2 * C, C=C), w=[0, 0], b=0), NEAR, 2**-60)
+
+
+def test_an_optimum_counts_as_zero_only_up_to_the_level():
+    """With v = x the radius is x too, and T = 2."""
+    holds_up_to(2**-30, lambda x: forward(witnessed(CENTRED_CLASS, w=[0, x]), w=[0, 0], b=0), NEAR)
+
+
+def test_centring_counts_only_where_b_absorbs_a_shift():
+    rejected(forward(FAR_OFF, w=[1, 0], b=-100), NEAR)
+    rough = pair(31 / 64, X=[[-1, 100], [1, 100]], intercept="none")
+    rejected(forward(witnessed(rough, centred=True), w=[1, 0], b=0), NEAR)
+
+
+def test_a_pass_needs_a_finite_objective():
+    rejected(forward(pair(v=0.5, C=None), w=[1, 0], b=0), "upper bound")
+
+
+def test_pulls_that_agree_to_rounding_are_tied():
+    """The heavier positive class puts the one optimal b at ½."""
+
+    def heavier(excess):
+        return forward(pair(0.25, 0.5, C=0.25, sample_weight=[1, 1 + excess]), w=[0.5, 0], b=0)
+
+    holds_up_to(2**-22, heavier, NEAR)
+
+
+def test_a_light_row_is_no_rounding():
+    witness = {"alpha": [0.25, 0.25, 0], "w": [0.5]}
+    proof = case([[-1], [1], [1]], [0, 1, 1], witness, C=0.25, sample_weight=[1, 1, 2**-23])
+    verify(forward(proof, w=[0.5], b=0.5))
+    rejected(forward(proof, w=[0.5], b=0), NEAR)
+
+
+def test_a_tie_does_not_free_the_intercept_of_one_class():
+    alpha = [1, str(2 * Fraction("0.999999999") - 1)]
+    proof = one_class([[1], [3]], alpha, [str(1 + 3 * Fraction(alpha[1]))], nu=0.999999999)
+    verify(forward(proof, w=[4], b=-12))
+    rejected(forward(proof, w=[4], b=-100), NEAR)
+
+
+@pytest.mark.parametrize(("rho", "w"), [(0, 1), (2, 1), (4, 0.5)])
+def test_the_largest_nu_has_any_rho_from_the_margin_on(rho, w):
+    proof = witnessed(pair(1, 2, nu=1), rho=rho)
+    verify(forward(proof, w=[w, 0], b=0))
+    rejected(forward(proof, w=[1.5 - w, 0], b=0), NEAR)
+
+
+@pytest.mark.parametrize(
+    ("proof", "w", "b", "clause"),
+    [
+        (pair(), 1, TOL, "delta"),
+        (pair(C=None), 1, -TOL, "delta"),
+        (SOFT, 0.5, 0.5 + TOL, "delta"),  # rows at the bound may be inside the margin
+        (pair(0.25, 0.5, C=0.25, loss="squared_hinge"), 0.5, TOL, "delta"),
+        (pair(0.25, 0.5, C=0.25, intercept="none"), 0.5, TOL, "delta"),
+        (tube(8, 3.75, C=100, epsilon=0.5), 7.5, TOL / 2, "delta"),
+        (witnessed(tube(8, 3, C=6, nu=0.5), epsilon=2), 6, 2 * TOL, "delta"),
+        (ONE_CLASS, 1, -3 - 2 * TOL, "ranges"),  # f* ranges over 2
+        (pair(nu=0.5), 1, TOL - STEP, "ranges"),  # mass = 1 < 2(1 − Δ/2)
+    ],
+)
+def test_backward_the_kkt_conditions(proof, w, b, clause):
+    holds_up_to(b, lambda b: backward(proof, w=[w, 0], b=b), clause)
+
+
+def test_backward_states_what_it_found():
+    statement = verify(backward(pair(), alpha=[0.5, 0.5], b=1 / 128))
+    assert "within 0.00782 of the exact" in statement
+    assert "at most 0.0157" in statement
+
+
+def test_backward_each_kind_of_miss():
+    def inside(x):
+        witness = {"alpha": [0.5, 0.5, 0], "w": [1]}
+        return backward(case([[-1], [1], [1 - x]], [0, 1, 1], witness, C=10), w=[1], b=0)
+
+    def beyond(x):
+        return backward(pair(), [0.5 + x / 2] * 2, w=[1 + x, 0], b=0)
+
+    holds_up_to(TOL, inside, "delta")
+    holds_up_to(TOL, beyond, "delta")
+    holds_up_to(TOL, lambda x: backward(pair(), [0.5 + x / 2] * 2, w=[1, 0], b=0), "delta")
+
+
+def test_backward_a_penalized_intercept_follows_from_the_multipliers():
+    """b′ = 4(α₂ − α₁), so a change of α₁ by x moves f′ by 4x."""
+    witness = {"alpha": [0.75, 0.5], "w": [1]}
+    proof = case([[0], [2]], [0, 1], witness, C=10, intercept="penalized", intercept_scaling=2)
+    holds_up_to(TOL / 4, lambda x: backward(proof, [0.75 + x, 0.5], w=[1], b=-1), "delta")
+
+
+def test_backward_the_clause_on_w():
+    """x² ≤ (1 + x²)/64 up to 1/√63."""
+    holds_up_to(0.12598, lambda x: backward(pair(), w=[1, x], b=0), "near to w'", 1e-5)
+
+
+def test_backward_costs_may_be_rounded_to_float32():
+    def nearby(x):
+        return backward(SOFT, [0.25 * (1 + x)] * 2, w=[0.5, 0], b=0)
+
+    holds_up_to(2**-21, nearby, "within its bounds")
+    holds_up_to(-(2**-21), nearby, "delta")
+
+
+def test_backward_the_guard():
+    """w* = ⅛, so f* ranges over ¼. By its objective alone, 15/128 < (1 − Δ/2)/8, over ⅛."""
+    small = pair(1 / 16, 1 / 8, C=1 / 16)
+    blind = witnessed(small, alpha=[0, 0])
+    for proof, limit in (small, TOL / 4), (blind, TOL / 8 - STEP):
+        verify(backward(proof, [1 / 16] * 2, w=[1 / 8 + limit, 0], b=0))
+        rejected(backward(proof, [1 / 16] * 2, w=[1 / 8 + limit + STEP, 0], b=0), "ranges")
+
+
+def test_backward_the_guard_allows_for_the_radius():
+    """v = 1 + 1/4 has P = 25/32 − 5/4, so r = 1/4 and e = 3/4: the range is at least 5/2 − 3/2."""
+    rough = witnessed(ONE_CLASS, w=[1.25, 0])
+    holds_up_to(TOL, lambda x: backward(rough, w=[1, 0], b=-1 + x), "ranges")
+
+
+def test_backward_an_exact_constant_needs_no_guard():
+    verify(backward(witnessed(constant(1), alpha=[0, 0, 0]), [0.5, 0.5, 1], w=[0, 0], b=1))
+    rejected(backward(constant(1), w=[0, 0], b=1 + STEP), "ranges")
+
+
+def test_backward_nu_svc_must_beat_zero():
+    rejected(backward(pair(v=2, nu=0.5), w=[1, 0], b=TOL / 2), "ranges")
+
+
+def test_backward_nu_svr_may_leave_mass_unused_only_without_a_tube():
+    proof = witnessed(tube(1, 0.5, C=10, nu=0.5), alpha=[2.25, 2.75, 2.75, 2.25])
+    verify(backward(witnessed(proof, epsilon=0), [0, 0.5, 0.5, 0], w=[1, 0], b=0))
+    rejected(backward(witnessed(proof, epsilon=STEP), [0, 0.5, 0.5, 0], w=[1, 0], b=0), "equal")
+    rejected(backward(witnessed(proof, epsilon=0), [3, 3.5, 3.5, 3], w=[1, 0], b=0), "equal")
+
+
+@pytest.mark.parametrize(("theorem", "b"), [(forward, 0.87), (backward, 0.85)])
+def test_a_pass_in_balls(theorem, b):
+    """α = C = ¼ gives g = ±(1 − 1/e)/4 = ±0.158, so |b| ≤ 0.842 is optimal."""
+    witness = {"alpha": [0.25, 0.25], "coef": [-0.25, 0.25]}
+    proof = case([[0], [1]], [0, 1], witness, C=0.25, kernel={"name": "rbf"})
+    verify(theorem(proof, alpha=[0.25, 0.25], b=b - 0.009))
+    rejected(theorem(proof, alpha=[0.25, 0.25], b=b), f"{NEAR}|ranges")
+
+
+def test_the_model_is_scored_without_the_lift_and_the_optimum_with_it():
+    """With K = 64·I and α = 1/128, f = ±½ and f′ = ±½(1 + lift)."""
+    witness = {"alpha": [1 / 128] * 2, "coef": [-1 / 128, 1 / 128], "lift": 2**-10}
+    proof = case([[64, 0], [0, 64]], [0, 1], witness, C=1 / 128, kernel="precomputed")
+    assert "within 0.000489" in verify(backward(proof, alpha=[1 / 128] * 2, b=0))
+
+
+def scores(training=(-1, 1), probe=None, value=None):
+    probed = {"probes": [probe], "at_probes": [value]} if probe else {}
+    return {"training": list(training), **probed}
+
+
+def test_scores_alone():
+    def alone(*samples, proof=None):
+        return forward(proof or pair(), decision_function=scores(*samples))
+
+    assert "off the rows and 0 probes" in verify(alone())
+    holds_up_to(1 / 8, lambda x: alone((-1, 1 - x)), NEAR)
+    holds_up_to(1 / 8, lambda x: alone((-1, 1), [0, 5], x), NEAR)
+    # The probe's own length counts: E = e + 2r = 3/32.
+    holds_up_to(31 / 256 - 3 / 32, lambda x: alone((-1, 1), [0, 2], x, proof=ROUGH), NEAR)
+
+
+def test_scores_alone_with_a_function_that_fits_them():
+    def probed(aside, value):
+        proof = witnessed(pair(), probed={"w": [1, aside], "b": "0/1"})
+        return forward(proof, decision_function=scores(probe=[0, 4], value=value))
+
+    holds_up_to(1 / 8, lambda x: probed(x, 4 * x), NEAR)
+    holds_up_to(1 / 8, lambda x: probed(1 / 16, 1 / 4 + x), NEAR)
+
+
+def test_outputs_must_agree_with_the_coefficients():
+    def model(**outputs):
+        return forward(pair(), w=[1, 0], b=0, **outputs)
+
+    def labelled(label):
+        return lambda x: model(predict=scores(probe=[x, 0], value=label))
+
+    holds_up_to(TOL, lambda x: model(decision_function=scores((-1, 1 - x))), "outputs")
+    holds_up_to(1, lambda x: model(decision_function=scores((-1, 1), [63, 0], 63 + x)), "outputs")
+    holds_up_to(TOL, labelled(-1), "outputs")
+    holds_up_to(-TOL, labelled(1), "outputs")
+    holds_up_to(TOL, labelled(0), "outputs")
+    verify(forward(pair(), decision_function=scores(), predict=scores()))
+    rejected(forward(pair(), decision_function=scores(), predict=scores((1, 1))), "outputs")
+
+
+def test_parts():
+    def whole(verdict, *parts):
+        return {"proof": {"version": 1, "verdict": verdict, "tol": TOL}, "parts": list(parts)}
+
+    good, bounds_only = forward(pair(), w=[1, 0], b=0), bounded(pair(), 0, 1)
+    assert "in 2 parts" in verify(whole("pass", good, good))
+    verify(whole("fail", good, bounds_only))
+    rejected(whole("pass", good, bounds_only), "every part")
+    rejected(whole("pass", good, claiming(good, tol=0.25)), "every part")
+    rejected(whole("fail", good, claiming(bounded(pair(), 1, 1), name="cat")), "'cat'.*lower bound")
+
+
+FORMS = [
+    *({"loss": "hinge", "intercept": b} for b in ("free", "none", "penalized")),
+    *({"loss": "squared_hinge", "intercept": b} for b in ("free", "none", "penalized")),
+    {"kind": "regression", "epsilon": 0.25},
+    {"kind": "regression", "epsilon": 0.25, "loss": "squared_hinge", "intercept": "penalized"},
+    {"kind": "one_class", "nu": 0.375},
+]
+
+
+@pytest.mark.parametrize("kernel", ["linear", "conjunctions", Kernel("poly", degree=2, coef0=1)])
+@pytest.mark.parametrize("form", FORMS, ids=str)
+def test_the_exact_optimum_of_a_random_problem(form, kernel):
+    rng = np.random.default_rng(1)
+    X, weights = rng.normal(size=(9, 2)) + 1, [1, 2, 0, 0.5, 1, 3, 1, 1, 0.75]
+    y = X[:, 0] + rng.normal(size=9) - 1
+    y = y if "kind" in form else y > 0
+    problem = Problem(X, y, 2, kernel, sample_weight=weights, intercept_scaling=1.5, **form)
+    best = truth(problem)
+    exact, coef = best.alpha, best.alpha * best.program.y
+    witness = {"alpha": [*map(str, exact)], "nearby": [*map(str, exact)], "coef": [*map(str, coef)]}
+    alpha = (best.coef if "kind" in form else exact).astype(float)
+    bounds = [np.nextafter(float(best.objective), end).item() for end in (-np.inf, np.inf)]
+    for theorem in "forward", "backward":
+        proof = {"version": 1, "verdict": "pass", "theorem": theorem, "tol": 0.01}
+        proof |= {"objective_bounds": bounds, "witness": witness}
+        verify(case_of(problem, Solution(alpha, b=float(best.b))) | {"proof": proof})
+        with pytest.raises(NotProven):
+            verify(case_of(problem, Solution(alpha, b=float(best.b) + 5)) | {"proof": proof})
