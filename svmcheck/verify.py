@@ -121,14 +121,14 @@ class Kernel:
         if name == "rbf" and gamma == 0:  # K = 1 exactly
             name, degree, coef0 = "poly", ZERO, ZERO
         self.points, self.d, self.gamma, self.degree, self.coef0 = points, d, gamma, degree, coef0
-        self.name, whole = name, name == "poly" and degree.q == 1
+        self.name, self.formula = name, name != "precomputed"
+        whole, self.sparse = name == "poly" and degree.q == 1, d > 10 * median(map(len, points))
         self.matrix = fmpq_mat if whole or name in plain else arb_mat
         self.psd = name in ("linear", "rbf", "conjunctions") or (whole and min(gamma, coef0) >= 0)
-        self.sparse = d * len(points) > 10 * sum(map(len, points))
 
     def __call__(self, rows: list[int], columns: list[int]) -> Any:
         A, B = [self.points[i] for i in rows], [self.points[j] for j in columns]
-        if self.name == "precomputed":
+        if not self.formula:
             return fmpq_mat([[x.get(j % self.d, 0) for j in columns] for x in A])
         if self.name == "conjunctions":
             return fmpq_mat([[math.prod(1 + x[k] * z.get(k, 0) for k in x) for z in B] for x in A])
@@ -159,7 +159,7 @@ class Kernel:
         power = {"poly": self.degree, "conjunctions": max(map(len, X))}.get(self.name, 1)
         bits = 2 * power * max(map(fmpq.height_bits, numbers))
         bits += max(map(fmpq.height_bits, chain(*merged.values())))
-        work = sum(50 + len(X[i]) for i in rows + doubted) * (len(merged) + len(doubted))
+        work = sum(50 + self.formula * len(X[i]) for i in rows + doubted) * len([*merged, *doubted])
         need(work * (2000 + bits) ** 2 <= MAX_WORK * 2000**2, "it is past the limit on work")
         for i in range(0, len(rows), 100):
             sys.stderr.write(f"Kernel rows: {i} of {len(rows)}\n" if work > 10**7 else "")
@@ -225,7 +225,7 @@ class Problem:
             self.y = [1 if label == larger else -1 for larger in [max(y)] for label in y]
         self.K = K = Kernel(s.get("kernel", "linear"), X * (len(self.y) // n), d)
         mirrored = (X[k].get(i, 0) == x[k] for i, x in enumerate(X) for k in x)
-        need(K.name != "precomputed" or (d == n and all(mirrored)), "X must be a symmetric matrix")
+        need(K.formula or (d == n and all(mirrored)), "X must be a symmetric matrix")
         form = map(Row, range(2 * n), self.y, [C * weight for weight in weights] * 2, targets)
         self.rows = rows = [row for row in form if row.cost]
         costs = [sum(row.cost for row in rows if row.y == sign) for sign in {*self.y}]

@@ -28,7 +28,7 @@ def test_it_is_short_and_imports_only_the_standard_library_and_flint():
     nodes = list(ast.walk(ast.parse(text)))
     names = {each.name for node in nodes if isinstance(node, ast.Import) for each in node.names}
     names |= {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
-    assert names - sys.stdlib_module_names == {"flint"}
+    assert {name.partition(".")[0] for name in names} - sys.stdlib_module_names == {"flint"}
     assert len(text.splitlines()) <= 500
 
 
