@@ -2,8 +2,6 @@
 
 import math
 import pickle
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -110,11 +108,3 @@ def test_only_a_tall_linear_problem_may_have_more_rows_than_a_matrix():
         leave_one_out(Problem(rows, y, kernel=RBF))
     loo = leave_one_out(Problem(rows + 5 * y[:, None], y))
     assert (loo.n, loo.errors) == (KERNEL_ROWS + 1, 0)
-
-
-def test_a_small_problem_does_not_wait_for_numba():
-    code = (
-        "import sys, svmcheck as s; s.leave_one_out(s.Problem([[0], [1], [2], [5]], [0, 0, 1, 1]));"
-        "print('numba' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

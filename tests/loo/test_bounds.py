@@ -3,8 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from svmcheck import Kernel, Problem, solve
-from svmcheck.loo import leave_one_out
+from svmcheck import Kernel, Problem, leave_one_out, solve
 from tests.loo.test_count import RBF, blobs, on_a_line
 
 

@@ -2,6 +2,7 @@ import json
 import math
 import subprocess
 import sys
+import textwrap
 
 import numpy as np
 import pytest
@@ -9,8 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from svmcheck import InputError, Kernel, NotSeparableError, Problem, solve
-from svmcheck.loo import leave_one_out
+from svmcheck import InputError, Kernel, NotSeparableError, Problem, leave_one_out, solve
 from svmcheck.model.problem import changed
 from tests import shared
 from tests.loo.brute_force import assert_agrees, tied_problems
@@ -160,11 +160,6 @@ def test_json_is_keyed_by_the_attributes():
     assert record["bounds"][1]["value"] is None
 
 
-def test_importing_it_loads_nothing_heavy():
-    code = "import sys, svmcheck.loo; print({'flint', 'sklearn', 'cvxpy'} & {*sys.modules})"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
-
-
 def test_a_callable_kernel_counts_as_the_kernel_that_it_computes():
     X, y = blobs(40)
     named, called = (
@@ -173,3 +168,15 @@ def test_a_callable_kernel_counts_as_the_kernel_that_it_computes():
     )
     assert named.errors > 0
     assert (called.error_rows, called.undecided_rows) == (named.error_rows, ())
+
+
+def test_its_import_loads_nothing_heavy_and_a_small_problem_does_not_wait_for_numba():
+    code = textwrap.dedent("""
+        import sys
+        from svmcheck import Problem, leave_one_out
+        print({"flint", "sklearn", "cvxpy"} & {*sys.modules})
+        leave_one_out(Problem([[0], [1], [2], [5]], [0, 0, 1, 1]))
+        print("numba" in sys.modules)
+    """)
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert printed.split() == ["set()", "False"]

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 from sklearn.svm import SVC
 
-from svmcheck import Problem
+from svmcheck import Problem, leave_one_out
 from svmcheck.arithmetic.form import Form
-from svmcheck.loo import leave_one_out
 from svmcheck.loo.choice import choose_C, stratified_folds
 from tests.loo.test_count import RBF, blobs, on_a_line
 

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from svmcheck import Problem, Solution, solve
+from svmcheck import Problem, Solution, leave_one_out, solve
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.space import Witness
 from svmcheck.bounds.candidate import candidate_of
 from svmcheck.bounds.certificate import certify
-from svmcheck.loo import leave_one_out, refits
+from svmcheck.loo import refits
 from svmcheck.loo.fit import FullFit
 from svmcheck.loo.signs import optimal_margins
 from svmcheck.loo.skips import Influence, Skips, last_of_class

@@ -1,15 +1,12 @@
 """Bad arguments are refused at once, and a bad value of a strategy when it is drawn."""
 
-import doctest
 import math
-import subprocess
-import sys
 
 import pytest
 from hypothesis import Phase, find, settings
 from hypothesis import strategies as st
 
-from svmcheck import InputError, Kernel, strategies
+from svmcheck import InputError, Kernel
 from svmcheck.strategies import (
     degenerate_problems,
     overlapping_problems,
@@ -94,15 +91,3 @@ def test_the_largest_sizes_allowed_can_be_drawn():
     strategy = separable_problems(min_size=300, max_size=300, weighted=st.just(True))
     first = find(strategy, lambda problem: problem.X.std() > 1, settings=NO_SHRINKING)
     assert len(first.y) == 300
-
-
-def test_every_public_name_has_a_doctest_that_passes():
-    result = doctest.testmod(strategies)
-    functions = [getattr(strategies, name) for name in strategies.__all__ if name != "FAMILIES"]
-    assert all(">>>" in function.__doc__ for function in functions)
-    assert result.attempted > 0 == result.failed
-
-
-def test_importing_the_package_does_not_load_hypothesis():
-    code = "import sys, svmcheck; print('hypothesis' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

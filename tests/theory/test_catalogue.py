@@ -30,16 +30,11 @@ UNMET = {
 
 @pytest.mark.parametrize("name", CLAIMS)
 def test_claim(name):
-    record = run_claim(CLAIMS[name])
-    assert record.verdict == "pass", f"{record.summary}\nExample: {record.failure}"
-
-
-@pytest.mark.sweep(one_in=4)
-@pytest.mark.parametrize("name", UNMET)
-def test_the_data_also_falls_outside_the_side_conditions(name):
-    unseen = set(UNMET[name])
-    for seed in range(1, 6):
+    unseen = set(UNMET.get(name, ()))
+    for seed in range(6):
         record = run_claim(CLAIMS[name], seed=seed)
+        assert record.verdict == "pass", f"{record.summary}\nExample: {record.failure}"
+        assert min(clause.checked for clause in record.clauses) > 0
         unseen -= {reason for clause in record.clauses for reason in clause.reasons}
         if not unseen:
             break

@@ -11,7 +11,6 @@ from flint import fmpq
 
 from svmcheck import Kernel, Problem, Solution, check
 from svmcheck.model.problem import changed
-from svmcheck.testing.claims.runner import run_claim
 from svmcheck.theory.claim import Example
 from svmcheck.theory.oracle import Oracle
 from svmcheck.theory.pitfalls import PITFALLS, tanh
@@ -127,13 +126,6 @@ def test_scikit_learn_makes_the_five_errors_too():
     refits = [SVC(kernel="linear").fit(np.delete(X, i, 0), np.delete(y, i)) for i in range(5)]
     assert [refit.predict(X)[i] for i, refit in enumerate(refits)] == list(-y)
     assert len(SVC(kernel="linear").fit(X, y).support_) == 4
-
-
-@pytest.mark.parametrize("name", BY_ID)
-def test_the_form_that_holds_is_confirmed_on_generated_data(name):
-    record = run_claim(BY_ID[name], seed=1)
-    assert record.verdict == "pass", f"{record.summary}\nExample: {record.failure}"
-    assert min(clause.checked for clause in record.clauses) > 0
 
 
 class Wrong(Oracle):

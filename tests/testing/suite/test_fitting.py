@@ -27,7 +27,8 @@ def test_an_estimator_declares_its_own_problem():
     assert Solver(LinearSVC(loss="hinge", fit_intercept=False)).declared == {"intercept": "none"}
 
 
-@pytest.mark.slow
+@pytest.mark.usefixtures("in_process")
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_linear_svc_passes_as_what_it_is_and_not_as_the_textbook_problem():
     model, item = LinearSVC(tol=1e-8, max_iter=10**5), "optimality-overlapping-*"
     assert run_suite(model, item).verdict == "pass"
@@ -44,6 +45,7 @@ class HandWritten:
         self.decision_function = svmcheck.solve(Problem(X, y, self.C)).decision_function
 
 
+@pytest.mark.usefixtures("in_process")
 def test_a_plain_class_will_do():
     assert run_suite(HandWritten(), "optimality-small_C-*").verdict == "pass"
 

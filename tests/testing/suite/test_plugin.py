@@ -8,6 +8,7 @@ import pytest
 
 from tests.shared import ROOT
 from tests.testing.suite.project import pytest_in, python, write
+from tests.testing.suite.test_plan import drawn
 
 FEW = ("-k", "invariance-order or optimality-tiny")
 
@@ -20,7 +21,7 @@ def section(output, title):
 def test_the_example_works_in_a_project_of_its_own(tmp_path):
     for name in ("smo.py", "test_smo.py"):
         shutil.copy(ROOT / "examples" / name, tmp_path)
-    run = pytest_in(tmp_path, "-n", "2", *FEW)
+    run = pytest_in(tmp_path, *FEW)
     assert run.returncode == 0, run.stdout
     assert "6 passed" in run.stdout
     assert "smo: PASS" in run.stdout
@@ -99,19 +100,13 @@ def test_a_suite_that_shows_no_fit_optimal_fails_beside_one_that_does(tmp_path, 
 
 
 @pytest.mark.slow
-def test_it_fails_without_the_plugin_too(tmp_path):
-    write(tmp_path, LABELS)
-    run = pytest_in(tmp_path, "-p", "no:svmcheck", "-k", "order-overlapping")
-    assert "1 failed, 1 passed" in run.stdout
-    assert "No fit could be shown to be optimal" in run.stdout
-
-
-@pytest.mark.slow
-def test_a_suite_works_without_the_plugin_and_outside_sys_path(tmp_path):
+def test_suites_are_judged_without_the_plugin_and_outside_sys_path(tmp_path):
     (tmp_path / "deep").mkdir()
-    write(tmp_path, "test_solver = svmcheck.suite(shifted)", "deep/test_mine.py")
-    run = pytest_in(tmp_path, "-p", "no:svmcheck", "--import-mode=importlib", "-k", "tiny")
-    assert "1 failed" in run.stdout
+    write(tmp_path, LABELS + "test_shifted = svmcheck.suite(shifted)", "deep/test_mine.py")
+    options = "-p", "no:svmcheck", "--import-mode=importlib"
+    run = pytest_in(tmp_path, *options, "-k", "order-overlapping")
+    assert "2 failed, 1 passed" in run.stdout
+    assert "No fit could be shown to be optimal" in run.stdout
     assert "(wrong_intercept)" in run.stdout
 
 
@@ -128,9 +123,7 @@ def test_the_seed_option_draws_other_data(tmp_path):
         test_solver = svmcheck.suite(fit)
         """,
     )
-    seen = []
-    for options in ((), ("--svm-seed", "1")):
-        assert pytest_in(tmp_path, "-k", "order-overlapping", *options).returncode == 0
-        seen.append((tmp_path / "seen.txt").read_text())
-        (tmp_path / "seen.txt").unlink()
-    assert seen[0] != seen[1]
+    assert pytest_in(tmp_path, "-k", "optimality-blobs", "--svm-seed", "1").returncode == 0
+    seen = set((tmp_path / "seen.txt").read_text().splitlines())
+    by_default = {str(problem.X.tolist()) for problem in drawn("optimality-blobs-linear")}
+    assert len(seen - by_default) > len(seen) / 2

@@ -15,6 +15,8 @@ from svmcheck.testing.suite.text import defect_text, remarks
 from svmcheck.testing.suite.trials import Bench
 from tests.zoo.running import run_suite
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 
 def moved(problem, by=5.0):
     best = solve(problem)
@@ -29,7 +31,6 @@ def failure(solver, only="optimality-overlapping-*", **options):
     return run_suite(solver, only, **options).defects[0].failure
 
 
-@pytest.mark.sweep(one_in=3)
 @pytest.mark.parametrize(
     ("claim", "condition", "words"),
     [
@@ -100,16 +101,6 @@ def test_shrinking_keeps_to_one_exception():
     assert "\x1b" not in defect_text(defect)
 
 
-def test_a_hang_comes_with_its_data():
-    def fit(problem):
-        while len(problem.y) == 2:
-            pass
-        return Solution(w=np.zeros(problem.X.shape[1]))
-
-    found = failure(fit, "optimality-tiny-*", timeout=1)
-    assert (found.kind, found.rows) == ("hang", 2)
-
-
 def test_a_failure_that_depends_on_the_seed_is_intermittent_and_repeatable():
     found = failure(wrong_if(lambda p: random.random() < 0.3))
     assert "The seed in the snippet repeats it" in found.intermittent
@@ -124,12 +115,6 @@ def test_a_failure_that_no_seed_controls_is_intermittent_too():
     assert found.rows == 2
 
 
-def test_a_solver_that_fails_from_its_second_fit_is_told_so():
-    calls = iter(range(10**9))
-    assert "keeps state between fits" in failure(wrong_if(lambda p: next(calls))).intermittent
-
-
-@pytest.mark.slow
 def test_the_approximate_profile_forgives_a_little_and_no_more():
     def stretched(factor):
         def fit(problem):

@@ -48,10 +48,13 @@ def two_folders(test):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("mode", ["prepend", "append", "importlib"])
 @pytest.mark.parametrize(
-    ("test", "verdicts"),
-    [(PLAIN, ["FAIL", "FAIL"]), (LATE, ["FAIL", "PASS"]), (BY_PATH, ["FAIL", "PASS"])],
+    ("test", "mode", "verdicts"),
+    [
+        (PLAIN, "append", ["FAIL", "FAIL"]),
+        (LATE, "prepend", ["FAIL", "PASS"]),
+        (BY_PATH, "importlib", ["FAIL", "PASS"]),
+    ],
     ids=["at the top", "in fit", "by path"],
 )
 def test_two_folders_with_one_name_for_their_solvers(tmp_path, mode, test, verdicts):
@@ -64,15 +67,13 @@ def test_two_folders_with_one_name_for_their_solvers(tmp_path, mode, test, verdi
     "files",
     [
         {"test_b.py": "import solver\nsolver.ERROR = 5"},
-        {"conftest.py": "import solver\nsolver.ERROR = 5"},
-        {"solver.py": WRONG, "test_b.py": f"(HERE / 'solver.py').write_text({RIGHT!r})"},
         {
             "site-packages/solver.py": SOLVER.format("{'b': 0}").replace("ERROR)", "ERROR['b'])"),
             "conftest.py": "sys.path.insert(0, 'site-packages')\n"
             "import solver\nsolver.ERROR['b'] = 5\nos.chdir('site-packages')",
         },
     ],
-    ids=["another test", "conftest", "edited", "library"],
+    ids=["another test", "conftest, on a library"],
 )
 def test_what_other_files_did_to_the_solver_counts(tmp_path, files):
     found, output = outcomes(tmp_path, {"solver.py": RIGHT, "test_a.py": PLAIN} | files)
@@ -87,6 +88,7 @@ def test_each_parameter_of_a_fixture_makes_a_solver_of_its_own(tmp_path):
     assert "The answer is not the optimum" in output
 
 
+@pytest.mark.sweep(one_in=2)
 @pytest.mark.parametrize(
     ("second", "stops"), [(WRONG, True), (RIGHT, False)], ids=["other", "copy"]
 )

@@ -60,6 +60,10 @@ FAULTS = {
     ],
 }
 
+
+EXAMPLES_FOR_CLAUSES = 10
+"""A check names every clause that it skips too, so a few examples show them all."""
+
 each_theorem = pytest.mark.parametrize("claim", THEOREMS, ids=lambda claim: claim.id)
 
 
@@ -81,18 +85,20 @@ def test_a_wrong_oracle_fails_the_theorem(claim):
 @pytest.mark.sweep(one_in=6)
 @each_theorem
 def test_no_clause_is_beyond_failing(claim):
-    examples = []
-    search(examples_of(claim.data), examples.append, 150, Random(0))
-    clauses = {o.clause for example in examples[:10] for o in outcomes(claim, example, Oracle())}
-    assert clauses
-    for example in examples:
+    tried, clauses, violated = [], set(), set()
+
+    def all_have_failed(example):
+        tried.append(example)
+        if len(tried) <= EXAMPLES_FOR_CLAUSES:
+            clauses.update(o.clause for o in outcomes(claim, example, Oracle()))
         for fault in FAULTS[claim.id]:
-            clauses -= {
-                o.clause for o in outcomes(claim, example, fault()) if o.status == "violated"
-            }
-        if not clauses:
-            break
-    assert not clauses
+            found = outcomes(claim, example, fault())
+            violated.update(o.clause for o in found if o.status == "violated")
+        return len(tried) >= EXAMPLES_FOR_CLAUSES and clauses <= violated
+
+    search(examples_of(claim.data), all_have_failed, 150, Random(0), shrink=False)
+    assert clauses
+    assert not clauses - violated
 
 
 @pytest.mark.parametrize("name", ["strong-duality", "stationarity"])
