@@ -49,6 +49,14 @@ SMALL_ROWS = 64
 EXACT_WORK = 2**25
 """Past SMALL_ROWS, `auto` gives the exact solver this many units: rows × free vectors² a step."""
 
+REFINED_REACH = 4
+REFINED_ROWS = 2**16
+"""To refine a float answer: how many times RATIONAL_ENTRIES and RATIONAL_WORK are allowed, and the
+most rows. It takes only a few products in rationals."""
+
+REFINED_WORK = 2**24
+"""The operations on rationals, about five seconds of them, after which refinement stops."""
+
 GRAM_ROWS = 5000
 """The most rows for which a solver stores the kernel matrix."""
 

@@ -197,6 +197,17 @@ rows, so this allows their ΣC to be a hundred times the objective."""
 SOLVER_EXPONENT_ERROR = SMO_VIOLATION / 100
 """Past this typical error in the RBF's exponent, a solver takes differences instead of BLAS."""
 
+REFINED_VIOLATION = 2.0**-150
+"""Where refinement stops, relative to the targets. A violation v leaves ‖w − w*‖ ≤ √(2v·ΣC), which
+is then below 1e-12 for any ΣC up to 1e20."""
+
+REFINED_FLATNESS = 2.0**-170
+"""The share of its terms below which refinement takes a curvature for 0. Kernel values of
+KERNEL_BITS leave that much on a face of a thousand rows, with 12 bits to spare."""
+
+REFINED_BITS = 256
+"""The bits kept of a step's length. The error that leaves is far below REFINED_VIOLATION."""
+
 RANK_CUTOFF = 2.0**-40
 """A direction whose squared length is this share of its terms' counts as flat in a Gram matrix.
 

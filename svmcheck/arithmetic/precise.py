@@ -18,11 +18,11 @@ from svmcheck.arithmetic.kernel_space import ExtendedSpace, SplitSpace
 from svmcheck.arithmetic.linear import BulkSpace, LinearSpace
 from svmcheck.arithmetic.rational import (
     ZERO,
-    RationalForm,
     affordable,
     nearest,
     nearest_floats,
     rational,
+    rational_form,
     rationals,
 )
 from svmcheck.arithmetic.rounding import Interval, length, root, roundoff
@@ -56,7 +56,7 @@ class PreciseSpace(Space):
 
     def __init__(self, floats: Space) -> None:
         self.form, self.centre_length, self._floats = floats.form, floats.centre_length, floats
-        self.exact = RationalForm(floats.form)
+        self.exact = rational_form(floats.form)
 
     def scores(self, f: Function) -> Scores:
         w, b = None, rational(f.b) if f.witness is None else f.witness.b

@@ -3,7 +3,8 @@
 import math
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
+from weakref import WeakValueDictionary
 
 import numpy as np
 from flint import arb, ctx, fmpq, fmpq_mat
@@ -18,6 +19,12 @@ from svmcheck.model.kernel import Kernel, formula_of, kernel_matrix
 from svmcheck.tolerances import KERNEL_BITS
 
 ZERO = fmpq(0)
+
+_Scaled: TypeAlias = tuple[Any, Any]
+"""A matrix of integers and their one denominator. Finding that costs many products."""
+
+_STRIP = 32  # kernel columns computed at once
+_in_use: "WeakValueDictionary[Form, RationalForm]" = WeakValueDictionary()
 
 
 def rational(value: float) -> Rational:
@@ -63,20 +70,29 @@ def is_rational(kernel: Kernel) -> bool:
     return formula is None or formula.rational
 
 
-def affordable(form: Form, columns: int) -> bool:
-    """Whether this many columns of the kernel matrix can be held in rationals."""
-    n, d = map(int, form.X.shape)
+def affordable(form: Form, columns: int, reach: int = 1) -> bool:
+    """Whether so many columns of K can be held in rationals, within `reach` times the limits."""
+    (n, d), most = map(int, form.problem.X.shape), reach * limits.RATIONAL_ENTRIES
     if form.stored_gram is not None:
-        return n * columns <= limits.RATIONAL_ENTRIES
+        return n * columns <= most
     formula = formula_of(form.kernel)
-    if formula is None or n * d > limits.RATIONAL_ENTRIES:
+    if formula is None or len(form.y) * d > most:
         return False
     factors = formula.factors(d)
     return form.linear or (
-        n * columns <= limits.RATIONAL_ENTRIES
-        and n * columns * d * factors <= limits.RATIONAL_WORK
+        n * columns <= most
+        and n * columns * d * factors <= reach * limits.RATIONAL_WORK
         and factors <= limits.RATIONAL_FACTORS
     )
+
+
+def rational_form(form: Form) -> "RationalForm":
+    """The one that is in use, if any, so that no kernel value is computed twice."""
+    if (exact := _in_use.get(form)) is None:
+        exact = _in_use[form] = RationalForm(form)
+        for shared in (exact.y, exact.target, exact.fixed_target, exact.cost, exact.ridge):
+            shared.flags.writeable = False
+    return exact
 
 
 class RationalForm:
@@ -108,6 +124,7 @@ class RationalForm:
         self.bias = rational(problem.intercept_scaling) ** 2 if form.bias else ZERO
         self.kernel_error = ZERO
         self._columns: dict[int, Rationals] = {}
+        self._held: tuple[Rows, _Scaled] | None = None
 
     @cached_property
     def X(self) -> Rationals:
@@ -122,20 +139,30 @@ class RationalForm:
 
     def weights(self, coef: Rationals) -> Rationals:
         """Σ cⱼxⱼ."""
-        return entries(as_flint(coef[None, :]) * self._flint_X)
+        return _product(_scaled(coef[None, :]), self._scaled_X)
 
     def dots(self, w: Rationals) -> Rationals:
         """w·xᵢ for each training row."""
-        return entries(self._flint_X * as_flint(w))
+        return _product(self._scaled_X, _scaled(w))
 
     def times(self, coef: Rationals) -> Rationals:
         """K·c."""
         if self.form.linear:
             return self.dots(self.weights(coef))
-        support = np.flatnonzero(coef)
-        return entries(
-            as_flint(self.block(np.arange(len(coef)), support)) * as_flint(coef[support])
-        )
+        if self.form.mirrored:  # a row's two copies have one column
+            coef = np.add(*np.split(coef, 2))
+        rows, rest = np.arange(len(coef)), np.flatnonzero(coef)
+        # The most columns that one product has needed are kept as a matrix of integers.
+        if self._held is None or len(rest := np.setdiff1d(rest, self._held[0])) > len(
+            self._held[0]
+        ):
+            support, rest = np.flatnonzero(coef), rest[:0]
+            self._held = support, _scaled(self.block(rows, support))
+        held, K = self._held
+        product = _product(K, _scaled(coef[held]))
+        if len(rest):
+            product += _product(_scaled(self.block(rows, rest)), _scaled(coef[rest]))
+        return product[self.form.origin]
 
     def times_at(self, X: Matrix, coef: Rationals) -> Rationals:
         """Σ cⱼK(x, xⱼ) for new rows x."""
@@ -154,20 +181,28 @@ class RationalForm:
         """K[rows, columns]."""
         if self.form.linear:
             return _dots(self.X[rows], self.X[columns])
-        if missing := [j for j in columns.tolist() if j not in self._columns]:
-            stored, origin = self.form.stored_gram, self.form.origin
-            K = (
-                self.formula(self.X, self.X[missing])
-                if stored is None
-                else rationals(stored[np.ix_(origin, origin[missing])])
-            )
-            self._columns.update(zip(missing, K.T, strict=True))
-        picked = [self._columns[j][rows] for j in columns.tolist()]
+        rows, wanted = self.form.origin[rows], self.form.origin[columns].tolist()
+        missing = [j for j in dict.fromkeys(wanted) if j not in self._columns]
+        for first in range(0, len(missing), _STRIP):
+            self._add_columns(missing[first : first + _STRIP])
+        picked = [self._columns[j][rows] for j in wanted]
         return np.array(picked, dtype=object).reshape(len(columns), len(rows)).T
 
+    def _add_columns(self, new: list[int]) -> None:
+        """On the problem's own rows. Symmetry gives the entries that other columns have already."""
+        K = np.empty((len(self.form.problem.y), len(new)), dtype=object)
+        for row, column in (known := self._columns.copy()).items():
+            K[row] = column[new]
+        rest, stored = np.setdiff1d(np.arange(len(K)), list(known)), self.form.stored_gram
+        if stored is None:
+            K[rest] = self.formula(self.X[rest], self.X[new])
+        else:
+            K[rest] = rationals(stored[np.ix_(rest, new)])
+        self._columns.update(zip(new, K.T, strict=True))
+
     @cached_property
-    def _flint_X(self) -> Any:
-        return as_flint(self.X)
+    def _scaled_X(self) -> _Scaled:
+        return _scaled(self.X)
 
     def formula(self, A: Rationals, B: Rationals) -> Rationals:
         """K(a, b) for all pairs of rows, under a named kernel."""
@@ -185,6 +220,15 @@ class RationalForm:
                 worst = max(worst, int(ball.rad().ceil().unique_fmpz()) + 1)
         self.kernel_error = max(self.kernel_error, fmpq(worst, scale))
         return np.array(values, dtype=object).reshape(arguments.shape)
+
+
+def _scaled(A: Rationals) -> _Scaled:
+    numerators, denominator = as_flint(A).numer_denom()
+    return numerators, denominator
+
+
+def _product(A: _Scaled, B: _Scaled) -> Rationals:
+    return entries(fmpq_mat(A[0] * B[0]) / (A[1] * B[1]))
 
 
 def _dots(A: Rationals, B: Rationals) -> Rationals:

@@ -64,6 +64,10 @@ class Hessian(ABC):
     def independent(self, rows: Rows) -> Rows:
         """A large subset on which `solve` works."""
 
+    def shortened(self, length: Any) -> Any:
+        """The length of a step, which an arithmetic may round down."""
+        return length
+
     def null_space(self, rows: Rows) -> NullSpace:
         return NullSpace(self.equalities, rows)
 
@@ -105,8 +109,12 @@ class ActiveSet:
                     return
 
     def breakpoints(self) -> tuple[Numbers, Any]:
-        breakpoints, noise = self.H.breakpoints(self.image, self.alpha * self.H.y)
-        self._swamped = bool(noise) and not noise <= HOPELESS_NOISE * self.H.scale
+        H, c = self.H, self.alpha * self.H.y
+        breakpoints, noise = H.breakpoints(self.image, c)
+        if isinstance(noise, float):
+            # Without targets, what has to be resolved is about the margin, ‖w‖²/Σα.
+            scale = abs(c @ breakpoints) / self.alpha.sum() if H.form.homogeneous else H.scale
+            self._swamped = not noise <= HOPELESS_NOISE * scale
         return breakpoints, noise
 
     def _level(self) -> Iterator[None]:
@@ -188,8 +196,8 @@ class ActiveSet:
             self.ray = Overlap(rows, change)
             return False
         length = wanted if arrived else room.min()
+        reached, length = room <= length, H.shortened(length)
         alpha = alpha + length * change
-        reached = room <= length
         alpha[limited[reached]] = bounds[reached]
         self.alpha[rows] = alpha
         self.image = self.image + H.image(rows, length * direction)

@@ -10,12 +10,12 @@ import numpy as np
 from svmcheck import limits
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.rational import (
-    RationalForm,
     affordable,
     is_rational,
     nearest,
     nearest_floats,
     rational,
+    rational_form,
 )
 from svmcheck.arithmetic.rounding import Interval, largest, roundoff
 from svmcheck.arithmetic.space import Space, Witness
@@ -31,7 +31,7 @@ from svmcheck.solvers.errors import SolverError
 from svmcheck.solvers.exact import exact_intercepts, exactly
 from svmcheck.solvers.floats import shortfall_at, solve_in_floats
 from svmcheck.solvers.hessians import float_hessian
-from svmcheck.solvers.optimum import Optimum
+from svmcheck.solvers.optimum import Optimum, witness_of
 from svmcheck.solvers.router import Answer, answers
 from svmcheck.solvers.separability import not_separable
 from svmcheck.tolerances import (
@@ -136,8 +136,10 @@ def attempt(space: Space, method: str, proposal: Proposal) -> Attempt | None:
     return found
 
 
-def run(space: Space, method: str, start: Candidate | None) -> tuple[Optimum, Vector]:
-    """The optimum, and its scores on the rows of the form."""
+def run(
+    space: Space, method: str, start: Candidate | None, centre: float
+) -> tuple[Optimum, Vector]:
+    """The optimum, and its scores on the rows of the form. `centre` is added to its f."""
     tried: list[Attempt] = []
     for found in _by_cvxpy(space, method) if method in _BY_CVXPY else _own(space, method, start):
         tried.append(found)
@@ -145,12 +147,12 @@ def run(space: Space, method: str, start: Candidate | None) -> tuple[Optimum, Ve
             break
     best = min(tried, key=_shortcoming, default=None)
     if best is None or not best.acceptable:
-        raise _failure(best, method)
+        raise _failure(best, method, centre)
     optimum, candidate = _optimum(best), best.certificate.candidate
     scores = candidate.scores.values + (optimum.b - candidate.f.b)
     if space.form.mass and space.form.classifies:
         return _normalised(best, optimum, scores)
-    return optimum, scores
+    return _shifted(optimum, centre) if centre else optimum, scores + centre
 
 
 def _shortcoming(found: Attempt) -> tuple[bool, bool, float]:
@@ -226,7 +228,7 @@ def _capped(form: Form, high: float) -> Form:
     return Form(changed(problem, sample_weight=weights))
 
 
-def _failure(found: Attempt | None, method: str) -> SolverError:
+def _failure(found: Attempt | None, method: str, centre: float = 0.0) -> SolverError:
     by_cvxpy = method in _BY_CVXPY
     remedy = "Use method='auto'." if by_cvxpy else "Standardise the features, or lower C."
     if found is not None and found.certificate.candidate.form.mirrored and not by_cvxpy:
@@ -246,7 +248,11 @@ def _failure(found: Attempt | None, method: str) -> SolverError:
         f"method={method!r} certified only that the optimum lies in [{low:.12g}, {high:.12g}], "
         f"{flaw}. {remedy}",
         certificate.bounds,
-        Solution(candidate.form.folded(np.asarray(candidate.alpha)), candidate.f.w, candidate.f.b),
+        Solution(
+            candidate.form.folded(np.asarray(candidate.alpha)),
+            candidate.f.w,
+            candidate.f.b + centre,
+        ),
     )
 
 
@@ -273,7 +279,7 @@ def _intercepts(found: Attempt) -> Interval:
     candidate = found.certificate.candidate
     form, b, witness = candidate.form, candidate.f.b, candidate.f.witness
     if witness is not None and found.method == "exact":
-        ends = exact_intercepts(RationalForm(form), witness.alpha, form.active)
+        ends = exact_intercepts(rational_form(form), witness.alpha, form.active)
         return Interval(*map(nearest, ends))
     if form.mass:
         low, high, _ = _nu_shifts(candidate)
@@ -293,6 +299,15 @@ def _nu_shifts(candidate: Candidate) -> tuple[float, float, float]:
         form, breakpoints, form.y[rows] > 0, form.cost[rows], form.mass, tie
     )
     return float(low), float(high), float(rho)
+
+
+def _shifted(best: Optimum, shift: float) -> Optimum:
+    b, witness = best.b + shift, witness_of(best)
+    if witness is not None:
+        witness = Witness(witness.alpha, witness.b + rational(shift))
+        b = nearest(witness.b)
+    low, high = (end + shift for end in best.b_interval)
+    return replace(best, b=b, b_interval=Interval(min(low, b), max(high, b)), _witness=witness)
 
 
 def _normalised(found: Attempt, best: Optimum, scores: Vector) -> tuple[Optimum, Vector]:
@@ -322,7 +337,7 @@ def _normalised(found: Attempt, best: Optimum, scores: Vector) -> tuple[Optimum,
         witness = Witness(witness.alpha * rational(C), witness.b * rational(C))
         alpha, b = nearest_floats(witness.alpha), nearest(witness.b)
         if w is not None:
-            exact = RationalForm(candidate.form)
+            exact = rational_form(candidate.form)
             w = nearest_floats(exact.weights(witness.alpha * exact.y))
     return replace(
         best,

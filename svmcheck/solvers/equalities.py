@@ -64,30 +64,30 @@ class NullSpace:
 
     def __init__(self, equalities: Equalities, rows: Rows) -> None:
         self._rows, count = rows, min(equalities.count, len(rows))
-        self._others: Rows | slice = slice(count, None)
+        self.others: Rows | slice = slice(count, None)
         self._partners: Rows | slice = slice(count)
         self._anchors = list(range(count))
         if count > 1:
             is_second = equalities.side[rows] != equalities.side[rows[0]]
             second = int(np.argmax(is_second))
             self._anchors = sorted({0, second})
-            self._others = np.delete(np.arange(len(rows)), self._anchors)
-            self._partners = second * is_second[self._others]
+            self.others = np.delete(np.arange(len(rows)), self._anchors)
+            self._partners = second * is_second[self.others]
         self.size = len(rows) - len(self._anchors)
 
     def reduce(self, A: Numbers) -> Numbers:
         """NᵀA, where the columns of N are the basis."""
-        return A[self._others] - A[self._partners] if self._anchors else A
+        return A[self.others] - A[self._partners] if self._anchors else A
 
     def reduce_square(self, H: Numbers) -> Numbers:
         """NᵀHN."""
         H = self.reduce(H)
-        return H[:, self._others] - H[:, self._partners] if self._anchors else H
+        return H[:, self.others] - H[:, self._partners] if self._anchors else H
 
     def expand(self, coordinates: Numbers) -> Numbers:
         """N·coordinates."""
         c = np.zeros(len(self._rows), dtype=coordinates.dtype)
-        c[self._others] = coordinates
+        c[self.others] = coordinates
         for anchor in self._anchors:
             own = ALL if len(self._anchors) == 1 else self._partners == anchor
             c[anchor] = -coordinates[own].sum()
@@ -95,7 +95,7 @@ class NullSpace:
 
     def rows_of(self, picked: Rows) -> Rows:
         """The anchors, and the rows of these basis vectors."""
-        return np.append(self._rows[self._anchors], self._rows[self._others][picked])
+        return np.append(self._rows[self._anchors], self._rows[self.others][picked])
 
 
 def nu_intercepts(

@@ -14,6 +14,7 @@ from svmcheck.arithmetic.rational import (
     is_rational,
     nearest,
     nearest_floats,
+    rational_form,
     rationals,
 )
 from svmcheck.arithmetic.space import Rational, Rationals, Witness
@@ -33,19 +34,20 @@ class RationalHessian(Hessian):
     """The image is Hc."""
 
     def __init__(self, form: Form) -> None:
-        self.form, self.exact = form, RationalForm(form)
+        self.form, self.exact = form, rational_form(form)
         self.y, self.cost = self.exact.y, self.exact.cost
+        self._at_zero = self.y * self.exact.fixed_target
         self.equalities = Equalities(form, self.exact.totals)
 
     def image(self, rows: Rows, c: Rationals) -> Rationals:
         full = 0 * self.y
         full[rows] = c
-        return np.asarray(
-            self.exact.times(full) + self.exact.bias * full.sum() + self.exact.ridge * full
-        )
+        image = self.exact.times(full)
+        image[rows] += self.exact.ridge[rows] * c
+        return image + self.exact.bias * c.sum() if self.form.bias else image
 
     def breakpoints(self, image: Rationals, c: Rationals) -> tuple[Rationals, Any]:
-        return self.y * self.exact.fixed_target - image, ZERO
+        return self._at_zero - image, ZERO
 
     def times(self, rows: Rows, c: Rationals) -> Rationals:
         return entries(as_flint(self._block(rows)) * as_flint(c))
@@ -87,18 +89,24 @@ def solve_exactly(
     """The optimum on the enabled rows, with b in the middle of its interval; or a proof that there
     is none; or None if the budget of steps runs out. A guess only saves steps.
     """
-    form, alpha = H.form, 0 * H.y
-    if guess is not None and np.isfinite(guess).all():
-        alpha = rationals(np.maximum(guess, 0))
-        alpha = (
-            np.where(guess >= form.cost, H.cost, np.minimum(alpha, H.cost)) if form.boxed else alpha
-        )
-    run = ActiveSet(H, alpha, enabled)
+    run = ActiveSet(H, rational_start(H, guess), enabled)
     run.run(budget)
-    if not run.optimal:
-        return run.ray
-    low, high = exact_intercepts(H.exact, run.alpha, enabled)
-    return Witness(run.alpha, (low + high) / 2)
+    return witness_at(H.exact, run.alpha, enabled) if run.optimal else run.ray
+
+
+def rational_start(H: RationalHessian, guess: Vector | None) -> Rationals:
+    """A guess in its box. Rows at their float bound are put on their exact one."""
+    if guess is None or not np.isfinite(guess).all():
+        return 0 * H.y
+    alpha = rationals(np.maximum(guess, 0))
+    if not H.form.boxed:
+        return alpha
+    return np.where(guess >= H.form.cost, H.cost, np.minimum(alpha, H.cost))
+
+
+def witness_at(exact: RationalForm, alpha: Rationals, rows: Mask) -> Witness:
+    low, high = exact_intercepts(exact, alpha, rows)
+    return Witness(alpha, (low + high) / 2)
 
 
 def exactly(
@@ -108,11 +116,11 @@ def exactly(
     H = RationalHessian(form)
     found = solve_exactly(H, form.active, guess, budget)
     if isinstance(found, Witness):
-        return _proposal(H.exact, found)
+        return exact_proposal(H.exact, found)
     return found if found is not None and proves_inseparable(form, *found) else None
 
 
-def _proposal(exact: RationalForm, witness: Witness) -> Proposal | None:
+def exact_proposal(exact: RationalForm, witness: Witness) -> Proposal | None:
     """None if the optimum lies outside the range of float64."""
     alpha, b = nearest_floats(witness.alpha), nearest(witness.b)
     w = nearest_floats(exact.weights(witness.alpha * exact.y)) if exact.form.linear else None

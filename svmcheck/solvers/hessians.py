@@ -46,7 +46,7 @@ def _has_few_features(form: Form) -> bool:
 class FloatHessian(Hessian):
     def __init__(self, form: Form, mean_square: float) -> None:
         self.form, self.y, self.cost, self.equalities = form, form.y, form.cost, Equalities(form)
-        self.scale = breakpoint_scale(form, mean_square)
+        self.mean_square, self.scale = mean_square, breakpoint_scale(form, mean_square)
         # Without this floor, a run would chase w* = 0 until it underflowed.
         floor = RESOLUTION * self.scale
         self._target_size = largest(np.abs(form.fixed_target[form.active])) or floor

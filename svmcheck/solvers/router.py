@@ -11,6 +11,7 @@ import numpy as np
 
 from svmcheck import limits
 from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rational import is_rational
 from svmcheck.arithmetic.space import Space
 from svmcheck.bounds.candidate import Candidate, candidate_of
 from svmcheck.bounds.proposal import Overlap, Proposal, certificate_of
@@ -21,6 +22,7 @@ from svmcheck.solvers.decomposition import decomposed
 from svmcheck.solvers.exact import budget_from, exactly
 from svmcheck.solvers.floats import proposal_of, solve_in_floats
 from svmcheck.solvers.hessians import float_hessian, rank_bound
+from svmcheck.solvers.refinement import LongHessian, can_refine, refined
 from svmcheck.solvers.separability import conflicting_rows, overlap_after, overlap_in_a_sample
 from svmcheck.tolerances import CERTIFIED_GAP, COORDINATE_GAP, SMO_VIOLATION
 
@@ -100,6 +102,16 @@ def _in_floats(
 
 
 def _in_rationals(form: Form, alpha: Vector) -> Iterator[Answer]:
+    """Exact numbers grow with the face, so only a small problem goes to them first."""
+    tiny = len(form.y) <= limits.SMALL_ROWS and is_rational(form.kernel)
+    if not tiny and can_refine(form, alpha) and (floats := float_hessian(form)) is not None:
+        H = LongHessian(floats)  # while it lives, a certificate shares its kernel values
+        sharper, optimal = refined(H, alpha)
+        if sharper is not None:
+            yield Answer("refined", sharper)
+            alpha = sharper.alpha
+        if optimal and len(form.y) > limits.SMALL_ROWS:
+            return
     if (budget := budget_from(form, alpha)) != 0 and (found := exactly(form, alpha, budget)):
         yield Answer("exact", found)
 

@@ -49,13 +49,24 @@ def solve_from(problem: Problem, model: Candidate | None) -> tuple[Optimum, Vect
 def _solved(problem: Problem, method: str, model: Candidate | None) -> tuple[Optimum, Vector]:
     from svmcheck.solvers import certified  # loads FLINT and LAPACK
 
-    form = Form(_without_implied_settings(problem))
+    centre = _centre_of_targets(problem)
+    restated = changed(problem, y=problem.y - centre) if centre else problem
+    form = Form(_without_implied_settings(restated))
     # Overflow ends as NaN or infinity, which certifies nothing.
     with progress.task("Solving"), np.errstate(all="ignore"):
         certified.require_size(form, method)
         _require_feasible(form)
         require_convex(form)
-        return certified.run(float_space(form), method, model)
+        return certified.run(float_space(form), method, model, centre)
+
+
+def _centre_of_targets(problem: Problem) -> float:
+    """What a free intercept can take off a regression's targets, so that float64 keeps more of
+    their differences. The subtraction is exact within a factor of two (Sterbenz)."""
+    if problem.kind != "regression" or problem.intercept != "free":
+        return 0.0
+    low, high = float(problem.y.min()), float(problem.y.max())
+    return low if 0 < high <= 2 * low else high if 2 * high <= low < 0 else 0.0
 
 
 def _without_implied_settings(problem: Problem) -> Problem:
