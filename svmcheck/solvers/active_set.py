@@ -141,12 +141,17 @@ class ActiveSet:
         for side in range(H.equalities.count):
             if side not in H.equalities.side[self.face]:
                 own = can_fall[H.equalities.side[can_fall] == side]
-                stand_ins[side] = int(own[np.argmin(breakpoints[own])])
+                if len(own):
+                    stand_ins[side] = int(own[np.argmin(breakpoints[own])])
+                else:  # the largest ν has filled the side, so none of its rows can move
+                    can_rise = can_rise[H.equalities.side[can_rise] != side]
         rows = np.concatenate([can_rise, can_fall])
         anchors = np.array([*stand_ins.values(), *self.face]) if stand_ins else self.face
+        if not len(rows):
+            return None
         violations = breakpoints[rows] - self._levels(breakpoints, anchors, rows)
         violations[len(can_rise) :] *= -1
-        if not len(rows) or not violations[k := int(np.argmax(violations))] > noise:
+        if not violations[k := int(np.argmax(violations))] > noise:
             return None
         if (side := H.equalities.side[rows[k]]) in stand_ins:
             self.face = np.append(self.face, stand_ins[side])

@@ -110,8 +110,8 @@ def _in_rationals(form: Form, alpha: Vector) -> Iterator[Answer]:
         if sharper is not None:
             yield Answer("refined", sharper)
             alpha = sharper.alpha
-        if optimal and len(form.y) > limits.SMALL_ROWS:
-            return
+        if len(form.y) > limits.SMALL_ROWS and (optimal or not form.hard):
+            return  # rationals would get no further, unless to a proof of overlap
     if (budget := budget_from(form, alpha)) != 0 and (found := exactly(form, alpha, budget)):
         yield Answer("exact", found)
 
