@@ -1,5 +1,6 @@
 """The fast float64 method: a start near the optimum, finished by the active-set method."""
 
+import math
 from contextlib import nullcontext
 
 import numpy as np
@@ -54,7 +55,10 @@ def finished(H: FloatHessian, alpha: Vector) -> ActiveSet:
 def first_coefficients(form: Form, model: Candidate | None) -> Vector:
     """A feasible c, as near to the model's as can be."""
     if model is not None and model.alpha is not None:
-        return feasible(form, model.alpha) * form.y
+        alpha = np.maximum(model.alpha, 0)
+        if form.mass and 0 < alpha.sum() < math.inf:  # a model of ν-SVC has a scale of its own
+            alpha = alpha / alpha.sum() * form.mass
+        return feasible(form, alpha) * form.y
     alpha = np.zeros(len(form.y))
     for rows, total in form.equalities if form.boxed else ():  # on as few rows as will hold it
         cost = form.cost[rows]

@@ -28,7 +28,11 @@ class Optimum(Solution):
         objective: The optimal value.
         objective_bounds: Rigorous low and high bounds on it.
         w_error_bound: A rigorous bound on ‖w − w*‖, in feature space.
-        method: What found it: ``"float64"``, ``"exact"``, ``"primal"`` or ``"dual"``.
+        method: What found it: ``"float64"``, ``"refined"``,
+            ``"exact"``, ``"primal"`` or ``"dual"``.
+
+    The optimum of ν-SVC is scaled to a margin of 1, as libraries store it, but its objective is
+    that at C = 1. If ν is so small that w* = 0, then f = 0 and α is that at C = 1.
 
     The support vectors are the rows with α ≠ 0; ``dual_coef``, ``support`` and
     ``support_vectors``, which a `Solution` only echoes, are None.

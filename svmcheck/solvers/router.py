@@ -1,7 +1,7 @@
 """Which algorithm takes which problem, and in what order.
 
 Answers come lazily, each dearer and as a rule better than the last: a rough one for a wide problem,
-one in float64, and then one in rationals. They are numbers only, and none is certified here.
+one in float64, and then one in rationals. They are numbers only, and no verdict is made here.
 """
 
 from collections.abc import Generator, Iterator
@@ -19,10 +19,9 @@ from svmcheck.model.arrays import Vector
 from svmcheck.model.solution import Solution
 from svmcheck.solvers.coordinates import by_coordinates, is_wide
 from svmcheck.solvers.decomposition import decomposed
-from svmcheck.solvers.exact import budget_from, exactly
+from svmcheck.solvers.exact import LongHessian, budget_from, can_refine, exactly, refined
 from svmcheck.solvers.floats import proposal_of, solve_in_floats
 from svmcheck.solvers.hessians import float_hessian, rank_bound
-from svmcheck.solvers.refinement import LongHessian, can_refine, refined
 from svmcheck.solvers.separability import conflicting_rows, overlap_after, overlap_in_a_sample
 from svmcheck.tolerances import CERTIFIED_GAP, COORDINATE_GAP, SMO_VIOLATION
 
@@ -47,7 +46,9 @@ def proposals(
         yield (rough := by_coordinates(form, COORDINATE_GAP, start))
         if start is not None and not _within(space, rough, 2 * COORDINATE_GAP):
             yield (rough := by_coordinates(form, COORDINATE_GAP))
-        start = _candidate(space, rough)
+        if rank > limits.GRAM_ROWS and not _within(space, rough, 2 * COORDINATE_GAP):
+            return  # more sweeps would be as slow
+        start = None
     if rank <= limits.REFERENCE_ROWS:
         for answer in answers(space, start, patient=needed):
             yield answer.found
@@ -93,6 +94,8 @@ def _in_floats(
         return found, run.optimal
     if is_wide(form) and not isinstance(form.X, np.ndarray):  # sparse rows are quickest singly
         yield Answer("float64", found := by_coordinates(form, SMO_VIOLATION, start))
+        if _within(space, found):
+            return found, True
         start = _candidate(space, found)
     if (found := decomposed(space, start)) is not None:
         yield Answer("float64", found)

@@ -1,6 +1,6 @@
 """Send a small problem down the route of a large one, by lowering the sizes at which they part."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
 import svmcheck
@@ -19,8 +19,14 @@ DECOMPOSED = COMPILED | {
 ROUTES = {"screened": SCREENED, "compiled": COMPILED, "decomposed": DECOMPOSED}
 
 
-def solve_by(route, problem):
+@contextmanager
+def route_taken(route):
     with ExitStack() as stack:
         for name, value in ROUTES[route].items():
             stack.enter_context(patch(f"svmcheck.{name}", value))
+        yield
+
+
+def solve_by(route, problem):
+    with route_taken(route):
         return svmcheck.solve(problem)

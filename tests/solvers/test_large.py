@@ -12,7 +12,7 @@ import svmcheck
 from svmcheck import Kernel, Problem
 from svmcheck.arithmetic.form import Form
 from svmcheck.bounds.exact import proves_inseparable
-from svmcheck.solvers import newton, router, separability
+from svmcheck.solvers import newton, separability
 from svmcheck.solvers.matrices import KernelBlocks
 from svmcheck.tolerances import CERTIFIED_GAP
 from tests.solvers.routes import ROUTES, solve_by
@@ -26,6 +26,8 @@ FORMS = {
     "squared, penalized": {"loss": "squared_hinge", "intercept": "penalized"},
     "regression": {"kind": "regression", "epsilon": 0.2},
     "one class": {"kind": "one_class", "nu": 0.3},
+    "nu": {"nu": 0.6},
+    "nu regression": {"kind": "regression", "nu": 0.4},
 }
 
 
@@ -47,10 +49,9 @@ def assert_certified(problem, best):
 @pytest.mark.parametrize("route", ROUTES)
 @pytest.mark.parametrize("kernel", ["linear", RBF])
 @pytest.mark.parametrize("form", FORMS)
-def test_each_route_finds_the_plain_optimum_unaided(monkeypatch, route, kernel, form):
+def test_each_route_finds_the_plain_optimum_unaided(route, kernel, form):
     problem = noisy(70, 4, kernel, **FORMS[form])
     plain = svmcheck.solve(problem)
-    monkeypatch.setattr(router, "budget_from", lambda form, alpha: 0)
     best = solve_by(route, problem)
     assert_certified(problem, best)
     assert best.objective == pytest.approx(plain.objective, rel=2 * CERTIFIED_GAP)
