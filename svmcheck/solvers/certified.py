@@ -113,8 +113,10 @@ class Attempt:
 
     @property
     def _is_constant(self) -> bool:
-        """Whether w = 0 is as good as any, and f is level."""
+        """Whether w* may be 0, a constant is as good as any function, and f is level."""
         certificate, candidate = self.certificate, self.certificate.candidate
+        if self.w_error < 1:
+            return False
         gain = constant_bound(candidate.form) - certificate.low
         spread = np.ptp(candidate.scores.values[candidate.form.taking_part])
         return bool(

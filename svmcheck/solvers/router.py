@@ -106,15 +106,16 @@ def _in_floats(
 
 def _in_rationals(form: Form, alpha: Vector) -> Iterator[Answer]:
     """Exact numbers grow with the face, so only a small problem goes to them first."""
-    tiny = len(form.y) <= limits.SMALL_ROWS and is_rational(form.kernel)
-    if not tiny and can_refine(form, alpha) and (floats := float_hessian(form)) is not None:
+    small, rational = len(form.y) <= limits.SMALL_ROWS, is_rational(form.kernel)
+    if not (small and rational) and can_refine(form, alpha) and (floats := float_hessian(form)):
         H = LongHessian(floats)  # while it lives, a certificate shares its kernel values
         sharper, optimal = refined(H, alpha)
         if sharper is not None:
             yield Answer("refined", sharper)
             alpha = sharper.alpha
-        if len(form.y) > limits.SMALL_ROWS and (optimal or not form.hard):
-            return  # rationals would get no further, unless to a proof of overlap
+        may_overlap = form.hard and rational and not optimal  # which takes exact numbers to prove
+        if not (small or may_overlap):
+            return
     if (budget := budget_from(form, alpha)) != 0 and (found := exactly(form, alpha, budget)):
         yield Answer("exact", found)
 

@@ -139,7 +139,7 @@ def test_an_ill_conditioned_rbf_problem_escalates_to_higher_precision():
     X, y = np.linspace(0, 1, 12)[:, None], np.arange(12) % 2
     problem = Problem(X, y, math.inf, Kernel("rbf", gamma=0.5))
     best = solve(problem)
-    assert (best.method, best.objective > 1e20) == ("exact", True)
+    assert (best.method, best.objective > 1e20) == ("refined", True)
     assert best.decision_function(X) == pytest.approx(problem.y)
     assert check(problem, best).verdict == "pass"
 
