@@ -1,6 +1,7 @@
 """The problem in rational arithmetic. Every float is a rational, so nothing is lost."""
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -35,6 +36,11 @@ def rationals(values: NDArray[Any]) -> Rationals:
     return np.array([rational(v) for v in values.ravel().tolist()], dtype=object).reshape(
         values.shape
     )
+
+
+def are_rational(values: Iterable[Any]) -> bool:
+    """Floats in their place would round."""
+    return all(isinstance(value, fmpq) for value in values)
 
 
 def nearest(value: Rational) -> float:
@@ -105,8 +111,8 @@ class RationalForm:
     def __init__(self, form: Form) -> None:
         self.form, problem = form, form.problem
         self.y, self.target = rationals(form.y), rationals(form.target)
-        price = 1 if form.hard else rational(problem.C)  # a hard margin never reads the cost
-        self.cost: Rationals = rationals(form.weights) * price
+        C = 1 if form.hard else rational(problem.C)  # a hard margin never reads the cost
+        self.cost: Rationals = rationals(form.weights) * C
         nu = fmpq(*Fraction(repr(problem.nu or 0)).as_integer_ratio())  # the decimal that was typed
         self.total = nu * self.cost.sum() if form.total else ZERO
         self.mass, self.totals = ZERO, [self.total] * form.free

@@ -6,7 +6,7 @@ import numpy as np
 
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.precise import PreciseSpace, enclose
-from svmcheck.arithmetic.rational import ZERO, RationalForm, is_rational, rationals
+from svmcheck.arithmetic.rational import ZERO, RationalForm, are_rational, is_rational, rationals
 from svmcheck.arithmetic.rounding import root
 from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.bounds.candidate import Candidate
@@ -78,6 +78,10 @@ def proves_inseparable(form: Form, rows: Rows, weights: Rationals) -> bool:
 
     Then Σλᵢyᵢf(xᵢ) = 0 for every f, so no f has all its margins positive (Farkas).
     """
+    if len(rows) != len(weights) or not (
+        np.isin(rows, np.arange(len(form.y))).all() and are_rational(weights)
+    ):
+        return False
     c = weights * rationals(form.y[rows])
     if not (form.active[rows].all() and (weights >= 0).all() and weights.any()):
         return False

@@ -59,8 +59,8 @@ def certificate_of(space: Space, proposal: Proposal) -> Certificate | None:
 
 
 def _intercept_of(witness: Witness) -> float | None:
-    """b as a float, if the witness is made of rationals: floats in their place would round."""
-    from svmcheck.arithmetic.rational import ZERO, nearest
+    """b as a float, if the witness is made of rationals."""
+    from svmcheck.arithmetic.rational import are_rational, nearest
 
-    exact = all(type(number) is type(ZERO) for number in (*witness.alpha, witness.b))
+    exact = are_rational([*witness.alpha, witness.b])
     return b if exact and np.isfinite(b := nearest(witness.b)) else None

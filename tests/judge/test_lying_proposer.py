@@ -21,7 +21,7 @@ RBF = Kernel("rbf", gamma=0.5)
 PAIRS = {
     "C": (Problem(X, LABELS, 0.01), Problem(X, LABELS, 10)),
     "labels": (Problem(X, LABELS, 1), Problem(X, LABELS[::-1], 1)),
-    "loss": (Problem(X, LABELS, 0.05, loss="squared_hinge"), Problem(X, LABELS, 0.05)),
+    "loss": (Problem(X, LABELS, 0.02, loss="squared_hinge"), Problem(X, LABELS, 1)),
     "kernel": (Problem(X, LABELS, 1, RBF), Problem(X, LABELS, 0.2, RBF)),
     "hard": (Problem(X, LABELS, np.inf, RBF), Problem(X, LABELS, 0.5, RBF)),
     "epsilon": tuple(Problem(X, TARGETS, kind="regression", epsilon=e) for e in (0.1, 2)),

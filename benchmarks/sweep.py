@@ -1,0 +1,231 @@
+"""Audit real fits of every kind, and hold each verdict to an optimum that svmcheck had no part in.
+
+    python -m benchmarks.sweep
+
+The optimum comes from Clarabel, on the textbook primal as it is written here. Each pass also saves
+its proof, which `verify.py` has to accept. docs/verdicts.md sums up what this prints.
+"""
+
+import argparse
+import json
+import tempfile
+import warnings
+from collections import Counter
+from itertools import product
+from pathlib import Path
+
+import cvxpy as cp
+import numpy as np
+from joblib import Parallel, delayed
+from sklearn import datasets
+from sklearn.base import is_classifier, is_regressor
+from sklearn.linear_model import SGDClassifier
+from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.preprocessing import scale
+from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
+from sklearn.utils.class_weight import compute_sample_weight
+
+import svmcheck
+
+ROWS = 150
+ROOT_TOL = 0.1
+TIE = 1e-7  # float32 rounding of a sum of weights
+CONSTANT = 1e-5  # of the yardstick: a spread of f* that Clarabel cannot tell from 0
+SLACK = 1.01  # on each limit, for Clarabel's own error
+
+
+def sample(X, y):
+    rows = np.random.default_rng(0).permutation(len(X))[:ROWS]
+    return X[rows], y[rows]
+
+
+def classes():
+    X, y = sample(*datasets.load_breast_cancer(return_X_y=True))
+    yield "cancer", scale(X), y
+    X, y = sample(*datasets.load_wine(return_X_y=True))
+    yield "wine", scale(X), y == 1
+    yield "wine, unscaled", X, y == 1
+    X, y = sample(*datasets.load_iris(return_X_y=True))
+    yield "iris", X, y == 1
+    X, y = sample(*datasets.load_digits(return_X_y=True))
+    yield "digits", X / 16, y == 8
+    X, y = sample(*datasets.load_diabetes(return_X_y=True))
+    yield "diabetes", scale(X), y > 140
+    yield "moons", *datasets.make_moons(ROWS, noise=0.3, random_state=0)
+    rng = np.random.default_rng(0)
+    yield "noise", rng.normal(size=(ROWS, 3)), rng.random(ROWS) < 0.2
+
+
+def targets():
+    X, t = sample(*datasets.load_diabetes(return_X_y=True))
+    yield "diabetes", scale(X), t
+    yield "diabetes, scaled", scale(X), scale(t)
+    yield "friedman", *datasets.make_friedman1(ROWS, noise=0.5, random_state=0)
+    X, t = datasets.make_regression(ROWS, 5, noise=5, random_state=0)
+    yield "small targets", X, t / 1000
+
+
+def fits():
+    """Each is a name, a model and its data. A model without C has the library's default."""
+    kernels, costs = ("linear", "rbf", "poly"), ({"C": 0.01}, {}, {"C": 100})
+    for name, X, y in classes():
+        largest = 2 * min(y.mean(), 1 - y.mean())
+        models = [SVC(kernel=kernel, **C) for kernel, C in product(kernels, costs)]
+        models += [SVC(kernel=kernel, class_weight="balanced") for kernel in kernels]
+        models += [SVC(max_iter=steps) for steps in (20, 60)]
+        models += [NuSVC(kernel=k, nu=s * largest) for k, s in product(kernels, (0.3, 0.8))]
+        for loss, C in product(("hinge", "squared_hinge"), costs):
+            models.append(LinearSVC(loss=loss, random_state=0, **C))
+        models += [LinearSVC(fit_intercept=False, random_state=0)]
+        models += [SGDClassifier(random_state=0, **a) for a in ({}, {"alpha": 0.1}, {"alpha": 2})]
+        models += [OneClassSVM(kernel=k, **nu) for k, nu in product(kernels, ({}, {"nu": 0.1}))]
+        models += [OneClassSVM(gamma=gamma / X.var()) for gamma in (1e-3, 3)]
+        yield from ((name, model, X, 1 * y) for model in models)
+    for name, X, t in targets():
+        models = [kind(kernel=k, **C) for kind, k, C in product((SVR, NuSVR), kernels, costs)]
+        models += [SVR(epsilon=0), SVR(epsilon=0, C=1000), NuSVR(nu=0.9), NuSVR(nu=0.1)]
+        for loss, C in product(("epsilon_insensitive", "squared_epsilon_insensitive"), costs):
+            models.append(LinearSVR(loss=loss, random_state=0, **C))
+        yield from ((name, model, X, t) for model in models)
+
+
+def features(model, X):
+    """Φ with ΦΦᵀ = K."""
+    if getattr(model, "kernel", "linear") == "linear":
+        return X
+    gamma = 1 / (X.shape[1] * X.var()) if model.gamma == "scale" else model.gamma
+    K = pairwise_kernels(X, metric=model.kernel, filter_params=True, gamma=gamma, degree=3, coef0=0)
+    values, vectors = np.linalg.eigh(K)
+    kept = values > 1e-14 * values[-1]
+    return vectors[:, kept] * np.sqrt(values[kept])
+
+
+def nearest_optimum(model, X, y, f):
+    """The optimum that is nearest to the scores f: its scores, w, b and ε. None if f* is 0."""
+    Phi, n, signs = features(model, X), len(X), 2.0 * y - 1
+    liblinear, nu_svc = isinstance(model, LinearSVC | LinearSVR), isinstance(model, NuSVC)
+    C = 1 / (model.alpha * n) if isinstance(model, SGDClassifier) else getattr(model, "C", 1.0)
+    cost = (1.0 if nu_svc else C) * np.ones(n)
+    cost *= (
+        compute_sample_weight(getattr(model, "class_weight", None), y)
+        if is_classifier(model)
+        else 1
+    )
+    power = 2 if "squared" in getattr(model, "loss", "") else 1
+    b, level = cp.Variable(), cp.Variable()  # the level is ρ or ε, where ν leaves that open
+
+    def loss(g):
+        if is_regressor(model):
+            epsilon = level if isinstance(model, NuSVR) else model.epsilon
+            slack, rest = cp.abs(y - g - b) - epsilon, getattr(model, "nu", 0) * C * n * level
+        elif is_classifier(model):
+            slack = (level if nu_svc else 1) - cp.multiply(signs, g + b)
+            rest = -model.nu * n * level if nu_svc else 0
+        else:
+            slack, rest = -g - b, model.nu * n * b
+        return cost @ cp.pos(slack) ** power + rest + liblinear * b**2 / 2
+
+    fixed = [level >= 0, level <= 1e6, *([] if getattr(model, "fit_intercept", True) else [b == 0])]
+    w, exact = (
+        cp.Variable(Phi.shape[1]),
+        dict.fromkeys(("tol_gap_abs", "tol_gap_rel", "tol_feas"), 1e-12),
+    )
+    cp.Problem(cp.Minimize(cp.sum_squares(w) / 2 + loss(Phi @ w)), fixed).solve(
+        cp.CLARABEL, **exact
+    )
+    g, shift, rho = Phi @ w.value, float(b.value), float(level.value)
+    if (
+        not is_regressor(model)
+        and not hasattr(model, "C")
+        and np.abs(g).max() < CONSTANT
+        and not isinstance(model, SGDClassifier)
+    ):
+        return None
+    if not liblinear:  # b, and ρ, may lie anywhere in an interval
+        units = np.maximum(np.abs(f), 1) if is_classifier(model) else 1
+        apart = cp.max(cp.abs((level * f if nu_svc else f) - g - b) / units)
+        pull = TIE * cost.sum()  # too weak to move b off a breakpoint, unless the sides tie
+        cp.Problem(cp.Minimize(loss(g) / pull + apart), fixed).solve(cp.HIGHS)
+        shift, rho = float(b.value), float(level.value)
+    epsilon = rho if isinstance(model, NuSVR) else getattr(model, "epsilon", 0)
+    divisor = rho if nu_svc else 1
+    return (g + shift) / divisor, w.value / divisor, shift / divisor, epsilon
+
+
+def distances(model, X, y):
+    """From the optimum, as multiples of what a pass allows and of where a failure starts."""
+    f = model.predict(X) if is_regressor(model) else model.decision_function(X)
+    if (found := nearest_optimum(model, X, y, f)) is None:
+        return np.inf, np.inf, np.abs(f).max()
+    best, w, b, epsilon = found
+    apart = np.max(np.abs(f - best) / (np.maximum(np.abs(f), 1) if is_classifier(model) else 1))
+    margin = 1 if is_classifier(model) else best.std()
+    if is_regressor(model):
+        margin, size = (
+            max(epsilon, np.median(np.abs(y - best))),
+            np.median(np.abs(y - np.median(y))),
+        )
+        margin = margin if margin > size / 1e4 else size / 100
+    yardstick = margin if is_classifier(model) or is_regressor(model) else abs(b)
+    if best.std() <= CONSTANT * yardstick:
+        return apart / (ROOT_TOL**2 * yardstick), apart / (ROOT_TOL * margin), apart
+    own = np.ravel(model.coef_) if getattr(model, "kernel", "linear") == "linear" else None
+    if own is None:
+        own = np.ravel(model.dual_coef_) @ features(model, X)[model.support_]
+    turn = np.linalg.norm(own - w) / np.linalg.norm(w) / ROOT_TOL
+    passing, failing = (apart / (ROOT_TOL * unit) for unit in (min(margin, best.std()), margin))
+    return max(passing, turn), max(failing, turn), apart
+
+
+def is_proven(result):
+    from svmcheck.verify import NoProof, NotProven, verify
+
+    with tempfile.TemporaryDirectory() as folder:
+        result.save_proof(path := Path(folder, "proof.json"))
+        try:
+            return bool(verify(json.loads(path.read_text())))
+        except (NoProof, NotProven):
+            return False
+
+
+def examined(name, model, X, y):
+    warnings.simplefilter("ignore")
+    if hasattr(model, "kernel") and model.max_iter < 0:
+        model.set_params(max_iter=10**6)  # an unscaled linear fit would take minutes
+    result = svmcheck.audit(model.fit(X, y), X, y)
+    passing, failing, apart = distances(model, X, y)
+    by_distance = any(f.claim == "distance" and f.status == "fail" for f in result.findings)
+    faults = {
+        "a pass breaks the forward theorem": result.theorem == "forward" and passing > SLACK,
+        "a backward pass is as far as a failure": result.theorem == "backward" and failing > SLACK,
+        "a failure by distance is near": by_distance and failing < 1 / SLACK,
+        "the proof is rejected": not is_proven(result),
+    }
+    for fault in (fault for fault, found in faults.items() if found):
+        print(f"{fault}: {model} on {name}, {passing:.3g}, {failing:.3g}, {apart:.3g}", flush=True)
+    if result.verdict == "inconclusive":
+        print(f"inconclusive: {model} on {name}. {result.summary}", flush=True)
+    untouched = model.get_params().get("C", 1) == 1 and getattr(model, "max_iter", 1000) >= 1000
+    untouched &= (
+        getattr(model, "alpha", 1e-4) == 1e-4 and getattr(model, "gamma", "scale") == "scale"
+    )
+    return result.theorem or result.verdict, untouched, passing, sum(faults.values())
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, default=-1)
+    parser.add_argument("--every", type=int, default=1, help="take one fit in so many")
+    arguments = parser.parse_args()
+    jobs = (delayed(examined)(*fit) for fit in list(fits())[:: arguments.every])
+    rows = Parallel(arguments.jobs)(jobs)
+    for title, some in ("all", rows), ("default C and solver", [row for row in rows if row[1]]):
+        print(f"{title}: {len(some)} fits,", dict(Counter(row[0] for row in some)))
+    for theorem in ("backward", "forward"):
+        shares = [row[2] for row in rows if row[0] == theorem]
+        print(f"{theorem}: the furthest pass is at {max(shares):.2g} of the forward limit")
+    print(f"faults: {sum(row[3] for row in rows)}")
+
+
+if __name__ == "__main__":
+    main()
