@@ -11,6 +11,7 @@ import json
 import tempfile
 import warnings
 from collections import Counter
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
@@ -26,11 +27,14 @@ from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSV
 from sklearn.utils.class_weight import compute_sample_weight
 
 import svmcheck
+from svmcheck.verify import NoProof, NotProven, verify
 
 ROWS = 150
 ROOT_TOL = 0.1
 TIE = 1e-7  # float32 rounding of a sum of weights
-CONSTANT = 1e-5  # of the yardstick: a spread of f* that Clarabel cannot tell from 0
+CONSTANT = 1e-7  # of the yardstick: a spread of f* that Clarabel cannot tell from 0
+ZERO = 1e-6  # and scores that it cannot tell from 0
+GRID = 41  # points on an interval of optimal intercepts
 SLACK = 1.01  # on each limit, for Clarabel's own error
 
 
@@ -100,86 +104,97 @@ def features(model, X):
     return vectors[:, kept] * np.sqrt(values[kept])
 
 
+class Primal:
+    """½‖w‖² + Σ cost·max(0, target − sign·(Φw + b))^power + Σ total·b, with a b for each side.
+
+    A regression has each row twice. Only the ν forms have two sides.
+    """
+
+    def __init__(self, model, X, y):
+        n, self.regression, self.nu_svc = len(X), is_regressor(model), isinstance(model, NuSVC)
+        self.Phi, self.epsilon = features(model, X), getattr(model, "epsilon", 0)
+        self.rows, self.sign = np.arange(n), 2.0 * y - 1 if is_classifier(model) else np.ones(n)
+        self.target = np.full(n, float(is_classifier(model) and not self.nu_svc))
+        C = 1 / (model.alpha * n) if isinstance(model, SGDClassifier) else getattr(model, "C", 0)
+        self.cost = (C or 1) * compute_sample_weight(getattr(model, "class_weight", None), y > 0)
+        mass = getattr(model, "nu", 0) * self.cost.sum()
+        if self.regression:
+            self.rows, self.sign = np.tile(self.rows, 2), np.repeat([1.0, -1.0], n)
+            self.target, self.cost = self.sign * y[self.rows] - self.epsilon, self.cost[self.rows]
+        self.sides = [(self.sign != 0, mass)]
+        if isinstance(model, NuSVC | NuSVR):
+            self.sides = [(self.sign == side, side * mass / 2) for side in (1, -1)]
+        self.power = 2 if "squared" in getattr(model, "loss", "") else 1
+        self.penalised = isinstance(model, LinearSVC | LinearSVR)
+        self.has_b = getattr(model, "fit_intercept", True)
+
+    def solved(self):
+        """w*, and some of the optimal intercepts of each side."""
+        w, b = cp.Variable(self.Phi.shape[1]), cp.Variable(len(self.sides))
+        objective = cp.sum_squares(w) / 2 + self.penalised * cp.sum_squares(b) / 2
+        for k, (side, total) in enumerate(self.sides):
+            f = self.Phi[self.rows[side]] @ w + self.has_b * b[k]
+            slack = cp.pos(self.target[side] - cp.multiply(self.sign[side], f))
+            objective += self.cost[side] @ slack**self.power + total * b[k]
+        program = cp.Problem(cp.Minimize(objective / self.cost.max()))
+        for tolerance in (1e-12, 1e-10, 1e-8):  # the tightest that Clarabel reaches
+            with suppress(cp.SolverError):
+                names = "tol_gap_abs", "tol_gap_rel", "tol_feas"
+                program.solve(cp.CLARABEL, **dict.fromkeys(names, tolerance))
+                break
+        if self.penalised:
+            return w.value, [b.value]
+        return w.value, [self._intercepts(self.Phi @ w.value, *side) for side in self.sides]
+
+    def _intercepts(self, g, side, total):
+        """The hinge's slope in b rises by a row's cost at that row's breakpoint."""
+        breakpoints, cost = (self.sign * self.target - g[self.rows])[side], self.cost[side]
+        order = np.argsort(breakpoints)
+        slope = total - cost[self.sign[side] > 0].sum() + np.cumsum(cost[order])
+        ends = np.searchsorted(slope, np.array([-TIE, TIE]) * cost.sum())
+        return np.linspace(*breakpoints[order[np.minimum(ends, len(order) - 1)]], GRID)
+
+
 def nearest_optimum(model, X, y, f):
     """The optimum that is nearest to the scores f: its scores, w, b and ε. None if f* is 0."""
-    Phi, n, signs = features(model, X), len(X), 2.0 * y - 1
-    liblinear, nu_svc = isinstance(model, LinearSVC | LinearSVR), isinstance(model, NuSVC)
-    C = 1 / (model.alpha * n) if isinstance(model, SGDClassifier) else getattr(model, "C", 1.0)
-    cost = (1.0 if nu_svc else C) * np.ones(n)
-    cost *= (
-        compute_sample_weight(getattr(model, "class_weight", None), y)
-        if is_classifier(model)
-        else 1
-    )
-    power = 2 if "squared" in getattr(model, "loss", "") else 1
-    b, level = cp.Variable(), cp.Variable()  # the level is ρ or ε, where ν leaves that open
-
-    def loss(g):
-        if is_regressor(model):
-            epsilon = level if isinstance(model, NuSVR) else model.epsilon
-            slack, rest = cp.abs(y - g - b) - epsilon, getattr(model, "nu", 0) * C * n * level
-        elif is_classifier(model):
-            slack = (level if nu_svc else 1) - cp.multiply(signs, g + b)
-            rest = -model.nu * n * level if nu_svc else 0
-        else:
-            slack, rest = -g - b, model.nu * n * b
-        return cost @ cp.pos(slack) ** power + rest + liblinear * b**2 / 2
-
-    fixed = [level >= 0, level <= 1e6, *([] if getattr(model, "fit_intercept", True) else [b == 0])]
-    w, exact = (
-        cp.Variable(Phi.shape[1]),
-        dict.fromkeys(("tol_gap_abs", "tol_gap_rel", "tol_feas"), 1e-12),
-    )
-    cp.Problem(cp.Minimize(cp.sum_squares(w) / 2 + loss(Phi @ w)), fixed).solve(
-        cp.CLARABEL, **exact
-    )
-    g, shift, rho = Phi @ w.value, float(b.value), float(level.value)
-    if (
-        not is_regressor(model)
-        and not hasattr(model, "C")
-        and np.abs(g).max() < CONSTANT
-        and not isinstance(model, SGDClassifier)
-    ):
+    primal = Primal(model, X, y)
+    w, sides = primal.solved()
+    g, units = primal.Phi @ w, np.maximum(np.abs(f), 1) if is_classifier(model) else 1
+    if not primal.target.any() and np.abs(g).max() < ZERO:
         return None
-    if not liblinear:  # b, and ρ, may lie anywhere in an interval
-        units = np.maximum(np.abs(f), 1) if is_classifier(model) else 1
-        apart = cp.max(cp.abs((level * f if nu_svc else f) - g - b) / units)
-        pull = TIE * cost.sum()  # too weak to move b off a breakpoint, unless the sides tie
-        cp.Problem(cp.Minimize(loss(g) / pull + apart), fixed).solve(cp.HIGHS)
-        shift, rho = float(b.value), float(level.value)
-    epsilon = rho if isinstance(model, NuSVR) else getattr(model, "epsilon", 0)
-    divisor = rho if nu_svc else 1
-    return (g + shift) / divisor, w.value / divisor, shift / divisor, epsilon
+    optima = []
+    for ends in product(*sides):
+        b, half_width = (ends[0] + ends[-1]) / 2, (ends[0] - ends[-1]) / 2
+        rho = -half_width if primal.nu_svc else 1
+        optima.append(((g + b) / rho, w / rho, b / rho, max(primal.epsilon, half_width)))
+    return min(optima, key=lambda optimum: np.max(np.abs(f - optimum[0]) / units))
 
 
 def distances(model, X, y):
-    """From the optimum, as multiples of what a pass allows and of where a failure starts."""
+    """From the optimum: as multiples of what a pass allows, and of where a failure starts."""
     f = model.predict(X) if is_regressor(model) else model.decision_function(X)
     if (found := nearest_optimum(model, X, y, f)) is None:
-        return np.inf, np.inf, np.abs(f).max()
+        return (np.abs(f).max() / ZERO,) * 2
     best, w, b, epsilon = found
-    apart = np.max(np.abs(f - best) / (np.maximum(np.abs(f), 1) if is_classifier(model) else 1))
-    margin = 1 if is_classifier(model) else best.std()
-    if is_regressor(model):
-        margin, size = (
-            max(epsilon, np.median(np.abs(y - best))),
-            np.median(np.abs(y - np.median(y))),
-        )
-        margin = margin if margin > size / 1e4 else size / 100
-    yardstick = margin if is_classifier(model) or is_regressor(model) else abs(b)
+    apart, margin, yardstick = np.abs(f - best).max(), best.std(), abs(b)
+    if is_classifier(model):
+        apart, margin, yardstick = np.max(np.abs(f - best) / np.maximum(np.abs(f), 1)), 1, 1
+    elif is_regressor(model):
+        margin = max(epsilon, np.median(np.abs(y - best)))
+        size = np.median(np.abs(y - np.median(y)))
+        margin = yardstick = margin if margin > size / 1e4 else size / 100
     if best.std() <= CONSTANT * yardstick:
-        return apart / (ROOT_TOL**2 * yardstick), apart / (ROOT_TOL * margin), apart
-    own = np.ravel(model.coef_) if getattr(model, "kernel", "linear") == "linear" else None
-    if own is None:
+        allowed = ROOT_TOL**2 * yardstick
+        return apart / allowed, apart / max(ROOT_TOL * margin, allowed)
+    if getattr(model, "kernel", "linear") == "linear":
+        own = np.ravel(model.coef_)
+    else:
         own = np.ravel(model.dual_coef_) @ features(model, X)[model.support_]
-    turn = np.linalg.norm(own - w) / np.linalg.norm(w) / ROOT_TOL
-    passing, failing = (apart / (ROOT_TOL * unit) for unit in (min(margin, best.std()), margin))
-    return max(passing, turn), max(failing, turn), apart
+    turn = np.linalg.norm(own - w) / np.linalg.norm(w)
+    return tuple(max(apart / unit, turn) / ROOT_TOL for unit in (min(margin, best.std()), margin))
 
 
 def is_proven(result):
-    from svmcheck.verify import NoProof, NotProven, verify
-
     with tempfile.TemporaryDirectory() as folder:
         result.save_proof(path := Path(folder, "proof.json"))
         try:
@@ -193,7 +208,7 @@ def examined(name, model, X, y):
     if hasattr(model, "kernel") and model.max_iter < 0:
         model.set_params(max_iter=10**6)  # an unscaled linear fit would take minutes
     result = svmcheck.audit(model.fit(X, y), X, y)
-    passing, failing, apart = distances(model, X, y)
+    passing, failing = distances(model, X, y)
     by_distance = any(f.claim == "distance" and f.status == "fail" for f in result.findings)
     faults = {
         "a pass breaks the forward theorem": result.theorem == "forward" and passing > SLACK,
@@ -202,10 +217,10 @@ def examined(name, model, X, y):
         "the proof is rejected": not is_proven(result),
     }
     for fault in (fault for fault, found in faults.items() if found):
-        print(f"{fault}: {model} on {name}, {passing:.3g}, {failing:.3g}, {apart:.3g}", flush=True)
+        print(f"{fault}: {model} on {name}, {passing:.3g}, {failing:.3g}", flush=True)
     if result.verdict == "inconclusive":
         print(f"inconclusive: {model} on {name}. {result.summary}", flush=True)
-    untouched = model.get_params().get("C", 1) == 1 and getattr(model, "max_iter", 1000) >= 1000
+    untouched = model.get_params().get("C", 1) == 1 and not 0 < model.max_iter < 1000
     untouched &= (
         getattr(model, "alpha", 1e-4) == 1e-4 and getattr(model, "gamma", "scale") == "scale"
     )
