@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from hypothesis import assume, event, given, settings
 from hypothesis import strategies as st
-from svmcheck.verify import NoProof, NotProven, verify
 
 import svmcheck
 from svmcheck import InputError, NotSeparableError, Problem, Solution, SolverError
+from svmcheck.verify import NoProof, NotProven, verify
 from tests.judge.search import problems as drawn
 
 FORMS = ("classification", "regression", "one_class", "nu_svc", "nu_svr")
