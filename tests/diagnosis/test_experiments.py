@@ -8,8 +8,14 @@ import pytest
 from scipy import sparse
 
 from svmcheck import Kernel, Problem, Solution, check, load_case
-from svmcheck.diagnosis import CAUSES
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.kernel_space import float_space
+from svmcheck.arithmetic.space import Function
+from svmcheck.bounds.candidate import Candidate
+from svmcheck.diagnosis import CAUSES, diagnose
+from svmcheck.judge.rule import Terms, decide
 from svmcheck.model.problem import changed
+from svmcheck.solvers import proposals
 from tests import shared
 from tests.diagnosis.cases import LINEAR, RBF, WEIGHTS, cause_among, failure
 from tests.diagnosis.faults import optimum, times
@@ -65,12 +71,9 @@ def test_a_kernel_expansion_without_multipliers(cause, make):
     problem = changed(RBF, kernel=Kernel("rbf", gamma=0.004), C=10, sample_weight=WEIGHTS)
     problem = changed(problem, y=np.arange(50) < 12)
     model = make(problem)
-    scores = Solution(
-        decision_function=lambda X: (
-            problem.kernel(X, problem.X) @ (model.alpha * problem.y) + model.b
-        )
-    )
-    assert failure(problem, scores).cause == cause
+    f = Function(model.alpha * problem.y, None, model.b)
+    decision = decide(Candidate(float_space(Form(problem)), None, f, 0.0), Terms(0.01, proposals))
+    assert diagnose(decision, Solution(model.alpha, b=model.b)).cause == cause
 
 
 @pytest.mark.parametrize("size", [1e-300, 1e-150, 1e150, 1e300])

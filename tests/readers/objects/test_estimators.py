@@ -7,7 +7,6 @@ from sklearn.linear_model import SGDClassifier
 from sklearn.metrics.pairwise import rbf_kernel
 
 from svmcheck import audit, check, load_case, solve
-from svmcheck.model.problem import changed
 from tests.optional import intelex
 from tests.readers.helpers import outcome
 from tests.readers.objects.fits import classes, fitted, sweep, targets
@@ -17,8 +16,8 @@ SWEEP = list(sweep())
 
 def is_off_the_optimum(part):
     """By a certified optimum's scores, which the rule with multipliers never looks at."""
-    problem = part._problem if part.problem.kind == "one_class" else changed(part._problem, nu=None)
-    best, own = solve(problem), part._judgement.candidate
+    problem = part._live.problem()
+    best, own = solve(problem), part._live.decision().candidate
     apart = own.scores.values[: len(problem.y)] - best.decision_function(problem.X)
     excess = (part.objective - best.objective) / abs(best.objective)
     return np.abs(apart).max() > part.tol * own.unit / 2 or excess > part.tol
