@@ -5,6 +5,7 @@ import pytest
 
 from svmcheck import InputError, Problem, leave_one_out, load_result
 from svmcheck.auditing.demo import Demo
+from svmcheck.auditing.result import saved
 from svmcheck.loo.choice import choose_C
 from svmcheck.records.loo import choice_result
 from svmcheck.report.saved import page_of, terminal_view_of, verdict_of
@@ -48,7 +49,7 @@ def test_infinities_keep_their_meaning(loaded):
 @pytest.mark.parametrize(
     "make",
     [
-        lambda: Demo(("one",), (result_named("nan"),)),
+        lambda: Demo(("one",), (saved(result_named("nan")),)),
         lambda: choice_result(choose_C(SMALL, [1, math.inf]), "data", ["note"], "command"),
         lambda: leave_one_out(SMALL),
     ],
