@@ -72,6 +72,8 @@ def of_parts(verdicts: Iterable[Verdict]) -> Outcome:
 
 
 def _explains(rival: Decision, decision: Decision) -> bool:
+    if decision.kkt is not None and decision.kkt.verdict == "pass":
+        return False  # its multipliers suit the guess, so there is no miss of theirs to explain
     by_margins = decision.kkt is not None and decision.kkt.slackness.status == "fail"
     return not by_margins or _violation(rival) <= ABSOLUTE_STOP or is_much_nearer(rival, decision)
 
