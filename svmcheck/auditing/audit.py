@@ -1,14 +1,22 @@
-"""`audit`: check a model that another library trained."""
+"""`audit`: check a model that another library trained.
+
+    read       the model and its data become a problem and a solution for each of its functions
+    judge      each function on its problem, or on a likelier one where that was only a guess
+    diagnose   a failure, by experiment
+    hold       the model's own outputs to the function that was judged
+    word       the decision, as a record
+
+The judge makes every verdict. This module only puts the steps in order.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from svmcheck.auditing.check import validated_tol
 from svmcheck.auditing.live import Live
 from svmcheck.auditing.result import Result
-from svmcheck.auditing.rivals import on_likeliest_problem
+from svmcheck.auditing.rivals import Hearing, on_likeliest_problem
 from svmcheck.auditing.shelf import Shelf, Shelved
 from svmcheck.diagnosis import Diagnosis
 from svmcheck.diagnosis.outputs import lost_in, of_rounded_file
@@ -23,25 +31,36 @@ from svmcheck.judge.audits import (
     of_parts,
     on_wrong_data,
 )
-from svmcheck.judge.decision import Decision
 from svmcheck.judge.rule import Terms
 from svmcheck.model.arrays import borrowing
 from svmcheck.model.files import FilePath
 from svmcheck.readers.dispatch import Model
 from svmcheck.readers.reading import Reading, Readings, Settings, WrongDataError
-from svmcheck.records.audit import AuditRecord, badness
+from svmcheck.records.audit import AuditRecord
 from svmcheck.runtime import parallel, progress
 from svmcheck.solvers import proposals
 from svmcheck.tolerances import DEFAULT_TOL
 
 
-class _Brief(NamedTuple):
-    """What every function of a model is checked with. `n` counts the rows of X."""
+class _Options(NamedTuple):
+    """What is the same for every function of a model.
+
+    Attributes:
+        assumed: Whether the problem is only a guess.
+        n: How many rows X has.
+    """
 
     tol: float
     loo: bool
     assumed: bool
     n: int
+
+
+class _Audited(NamedTuple):
+    """`solved` is whether every function passed, whatever the model's testimony says against it."""
+
+    result: Result
+    solved: bool
 
 
 def audit(
@@ -111,80 +130,67 @@ def audit(
 def audit_model(model: Model, X: Any, y: Any, stated: Settings, tol: float, *, loo: bool) -> Result:
     try:
         readings = model.read(X, y, stated)
-        result, solved = _of_model(readings, tol, loo)
-        if not solved and (replayed := readings.replayed and readings.replayed()):
-            readings, (result, _) = replayed, _of_model(replayed, tol, loo)
+        result, solved = _audit_readings(readings, tol, loo)
+        # A pipeline may have trained its SVM on other features than it now makes of X.
+        if not solved and readings.replayed and (replayed := readings.replayed()):
+            readings, result = replayed, _audit_readings(replayed, tol, loo).result
     except WrongDataError as error:
         return _of_wrong_data(error, tol)
     notes = (*readings.notes, *filter(None, [readings.assumption]), *result.notes)
     return replace(result, source=readings.source, notes=notes)
 
 
-def _of_model(model: Readings, tol: float, loo: bool) -> tuple[Result, bool]:
-    """With whether each of its functions passed, whatever its outputs are like."""
-    brief = _Brief(tol, loo, model.assumption is not None, model.rows)
-    testimony = Testimony(model.contradiction, model.unconfirmed, model.live)
-    first = list(islice(model.parts, 2))
-    if len(first) == 1 and len((part := first[0]).rows) == model.rows:
-        record, decision = _of_function(brief, part, testimony)
-        provable = decision.speaks_for_the_model
-        live = Live(
-            lambda: decision.form.problem, part.solution, tol, decision, part.predictor, provable
-        )
-        by_testimony = decision.reason in ("contradiction", "unconfirmed")
-        return Result._of(record, live), (
-            decision.own_verdict if by_testimony else record.verdict
-        ) == "pass"
+def _audit_readings(readings: Readings, tol: float, loo: bool) -> _Audited:
+    options = _Options(tol, loo, readings.assumption is not None, readings.rows)
+    testimony = Testimony(readings.contradiction, readings.unconfirmed, readings.live)
+    shelf = Shelf(readings.parts)
+    if (whole := shelf.only) is not None and len(whole.rows) == readings.rows:
+        return _audit_whole(whole, options, testimony)
+    return _audit_parts(shelf, readings, options, testimony)
 
-    shelf = Shelf(chain((first.pop(0) for _ in range(len(first))), model.parts))
-    answers = parallel.spread(_task, shelf, brief, description="Binary problems", threads=False)
-    outcome = of_parts(record.verdict for record, _, _ in answers)
-    solved, outcome = outcome.verdict == "pass", _held_to(testimony, outcome)
-    parts = []
-    for k, ((record, problem, provable), entry) in enumerate(
-        zip(answers, shelf.entries, strict=True)
-    ):
-        made = replace(problem, cut=shelf.cut(k)).problem
-        provable &= outcome.speaks_for_the_model
-        live = Live(made, entry["solution"], tol, None, entry["predictor"], provable)
-        parts.append(Result._of(replace(record, rows=entry["rows"], source=model.source), live))
-    worst = max(parts, key=badness).problem
-    whole = replace(
-        worst,
-        rows=model.rows,
-        features=model.rows if worst.kernel["name"] == "precomputed" else worst.features,
-        classes=model.classes,
-        weighted=any(part.problem.weighted for part in parts),
+
+def _audit_whole(reading: Reading, options: _Options, testimony: Testimony) -> _Audited:
+    """A model that is one function of all the rows."""
+    hearing = _heard(reading, options)
+    decision = _held_to(testimony, hearing.decision)
+    record = _worded(hearing._replace(decision=decision), options, testimony)
+    live = Live.of(decision, reading.solution, reading.predictor)
+    return _Audited(Result._of(record, live), hearing.decision.verdict == "pass")
+
+
+def _audit_parts(
+    shelf: Shelf, readings: Readings, options: _Options, testimony: Testimony
+) -> _Audited:
+    """Each function is audited alone, and the model is as good as the worst."""
+    answers = parallel.spread(
+        _audit_part, shelf, options, description="Binary problems", threads=False
     )
-    return Result._of(combined(parts, outcome, whole, testimony)), solved
+    alone = of_parts(record.verdict for record, _, _ in answers)
+    outcome = _held_to(testimony, alone)
+    parts = []
+    for k, (record, problem, provable) in enumerate(answers):
+        live = shelf.live(k, problem, options.tol, provable and outcome.speaks_for_the_model)
+        parts.append(Result._of(replace(record, source=readings.source), live))
+    whole = combined(parts, outcome, testimony, readings.rows, readings.classes)
+    return _Audited(Result._of(whole), alone.verdict == "pass")
 
 
-def _task(brief: _Brief, part: Reading) -> tuple[AuditRecord, Shelved, bool]:
-    """Only plain data comes back from a worker: the record, and the problem without its rows."""
-    record, decision = _of_function(brief, part, Testimony())
+def _audit_part(options: _Options, reading: Reading) -> tuple[AuditRecord, Shelved, bool]:
+    """It may run in a worker, so only plain data comes back, and none of X."""
+    hearing = _heard(reading, options)
+    record = replace(_worded(hearing, options, Testimony()), rows=reading.rows)
+    decision = hearing.decision
     return record, Shelved.of(decision.form.problem), decision.speaks_for_the_model
 
 
-def _of_function(
-    brief: _Brief, part: Reading, testimony: Testimony
-) -> tuple[AuditRecord, Decision]:
-    part, decision, found = on_likeliest_problem(part, brief.assumed, Terms(brief.tol, proposals))
-    found = of_rounded_file(decision, part.blur, part.outputs) or found
-    if (outputs := part.outputs) is not None:
+def _heard(reading: Reading, options: _Options) -> Hearing:
+    """Judge and diagnose one function, and hold the model's own outputs to it."""
+    terms = Terms(options.tol, proposals)
+    reading, decision, found = on_likeliest_problem(reading, options.assumed, terms)
+    found = of_rounded_file(decision, reading.blur, reading.outputs) or found
+    if (outputs := reading.outputs) is not None:
         decision = held_to_outputs(decision, outputs.rows, outputs.values, signs=outputs.signs)
-    decision = _held_to(testimony, decision)
-    context = Context(
-        solution=part.solution,
-        found=found,
-        rows=part.rows if len(part.rows) < brief.n else None,
-        n=brief.n,
-        testimony=testimony,
-        lost_in=lost_in(decision, outputs),
-        more=(loo_bound_finding(decision),) if brief.loo else (),
-    )
-    record = record_of(decision, context)
-    problem, notes = replace(record.problem, classes=part.classes), part.notes + record.notes
-    return replace(record, problem=problem, name=part.name, notes=notes), decision
+    return Hearing(reading, decision, found)
 
 
 def _held_to(testimony: Testimony, outcome: AnyOutcome) -> AnyOutcome:
@@ -192,9 +198,25 @@ def _held_to(testimony: Testimony, outcome: AnyOutcome) -> AnyOutcome:
     return held_to_itself(outcome, contradicted=contradicted, unconfirmed=unconfirmed)
 
 
+def _worded(hearing: Hearing, options: _Options, testimony: Testimony) -> AuditRecord:
+    """The record, in the user's row numbers and class names."""
+    reading, decision, found = hearing
+    context = Context(
+        solution=reading.solution,
+        found=found,
+        rows=reading.rows if len(reading.rows) < options.n else None,
+        n=options.n,
+        testimony=testimony,
+        lost_in=lost_in(decision, reading.outputs),
+        more=(loo_bound_finding(decision),) if options.loo else (),
+    )
+    record = record_of(decision, context)
+    problem = replace(record.problem, classes=reading.classes)
+    return replace(record, problem=problem, name=reading.name, notes=reading.notes + record.notes)
+
+
 def _of_wrong_data(error: WrongDataError, tol: float) -> Result:
     decision = on_wrong_data(error.problem, tol)
     fact = f"{error.finding}, so nothing could be checked: {error.fact}"
     record = record_of(decision, Context(found=Diagnosis("wrong_data", fact, error.remedy)))
-    live = Live(lambda: decision.form.problem, None, tol, decision)
-    return Result._of(replace(record, source=error.source), live)
+    return Result._of(replace(record, source=error.source), Live.of(decision, None))

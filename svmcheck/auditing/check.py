@@ -15,13 +15,7 @@ from svmcheck.judge.rule import Terms, judge
 from svmcheck.model.arrays import Vector, as_number
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem, changed, form_of
-from svmcheck.model.solution import (
-    Solution,
-    functions_of,
-    has_coefficients,
-    require_problem,
-    settled,
-)
+from svmcheck.model.solution import Solution, functions_of, require_problem, settled
 from svmcheck.readers.objects.estimator import Estimator, is_estimator, outputs_of, solution_of
 from svmcheck.readers.sides import predicted
 from svmcheck.runtime import parallel, progress
@@ -84,11 +78,8 @@ def _checked(
     predictor = partial(predicted, problem, given) if any(functions_of(given)) else None
     outputs, testimony = None, Testimony()
     if model is not None:
-        (outputs, shown), predictor = (
-            outputs_of(model, problem),
-            partial(_predicted, model, problem),
-        )
-        testimony = Testimony(shown.contradiction)
+        outputs, shown = outputs_of(model, problem)
+        predictor, testimony = partial(_predicted, model, problem), Testimony(shown.contradiction)
         decision = held_to_outputs(decision, outputs.rows, outputs.values, signs=outputs.signs)
         decision = held_to_itself(decision, contradicted=bool(shown.contradiction))
     context = Context(
@@ -97,10 +88,7 @@ def _checked(
         testimony=testimony,
         lost_in=lost_in(decision, outputs),
     )
-    # Scores on some rows say nothing of what the model predicts on others.
-    provable = decision.speaks_for_the_model and bool(predictor or has_coefficients(solution))
-    live = Live(lambda: decision.form.problem, solution, tol, decision, predictor, provable)
-    return Result._of(record_of(decision, context), live)
+    return Result._of(record_of(decision, context), Live.of(decision, solution, predictor))
 
 
 def _predicted(model: Estimator, problem: Problem, X: Any) -> tuple[Any, Vector]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.rule import Terms, judge
 from svmcheck.model.problem import Problem
-from svmcheck.model.solution import Solution
+from svmcheck.model.solution import Solution, has_coefficients
 from svmcheck.readers.reading import Predictor
 from svmcheck.solvers import proposals
 
@@ -28,6 +28,16 @@ class Live:
     kept: Decision | None = None
     predictor: Predictor | None = None
     provable: bool = True
+
+    @classmethod
+    def of(
+        cls, decision: Decision, solution: Solution | None, predictor: Predictor | None = None
+    ) -> "Live":
+        """Of a model that is one function. Its scores on some rows say nothing of any others."""
+        shown = predictor is not None or (solution is not None and has_coefficients(solution))
+        provable = shown and decision.speaks_for_the_model
+        problem = decision.form.problem
+        return cls(lambda: problem, solution, decision.tol, decision, predictor, provable)
 
     def decision(self) -> Decision:
         """As it was made, or made again on the function alone."""

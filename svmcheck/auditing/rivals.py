@@ -22,37 +22,39 @@ _WEIGHTS_IGNORED = Diagnosis(
 class Hearing(NamedTuple):
     """A function on one problem."""
 
-    part: Reading
+    reading: Reading
     decision: Decision
     found: Diagnosis | None
 
 
-def on_likeliest_problem(part: Reading, assumed: bool, terms: Terms) -> Hearing:
+def on_likeliest_problem(reading: Reading, assumed: bool, terms: Terms) -> Hearing:
     """A failure stands only if the model also misses every problem that it may have had."""
-    decision = judge(part.problem, part.solution, terms)
-    if decision.verdict != "fail" or decision.candidate is None:
-        return Hearing(part, decision, None)
-    if part.ignored_weights:  # no experiment could show that where the fit is loose as well
-        return Hearing(part, decision, _WEIGHTS_IGNORED)
-    nearest = _diagnosed(part, decision)
+    decision = judge(reading.problem, reading.solution, terms)
+    if decision.verdict != "fail":
+        return Hearing(reading, decision, None)
+    if reading.ignored_weights:  # no experiment could show that where the fit is loose as well
+        return Hearing(reading, decision, _WEIGHTS_IGNORED)
+    if decision.candidate is None:
+        return Hearing(reading, decision, None)
+    nearest = _diagnosed(reading, decision)
     if assumed:
-        return Hearing(part, on_a_guess(decision), _of_its_own(nearest.found))
+        return Hearing(reading, on_a_guess(decision), _of_its_own(nearest.found))
     cause = nearest.found.cause if nearest.found else "unexplained"
-    for rival in rivals_of(part, decision.candidate, terms.tol, cause):
+    for rival in rivals_of(reading, decision.candidate, terms.tol, cause):
         if rival.reading is None:
-            return Hearing(part, on_a_guess(decision), _excuse(rival, sure=False))
-        other = judge(rival.reading.problem, part.solution, terms)
+            return Hearing(reading, on_a_guess(decision), _excuse(rival, sure=False))
+        other = judge(rival.reading.problem, reading.solution, terms)
         if rival.inferred and other.verdict != "fail":
             return Hearing(rival.reading, other, None)
         if rival.inferred and is_much_nearer(other, nearest.decision):
             nearest = _diagnosed(rival.reading, other)
         elif (excused := on_a_guess(decision, other, rival.fitted)).verdict != "fail":
-            return Hearing(part, excused, _excuse(rival, sure=other.verdict == "pass"))
+            return Hearing(reading, excused, _excuse(rival, sure=other.verdict == "pass"))
     return nearest
 
 
-def _diagnosed(part: Reading, decision: Decision) -> Hearing:
-    return Hearing(part, decision, diagnose(decision, part.solution, rows=part.rows))
+def _diagnosed(reading: Reading, decision: Decision) -> Hearing:
+    return Hearing(reading, decision, diagnose(decision, reading.solution, rows=reading.rows))
 
 
 def _excuse(rival: Rival, *, sure: bool) -> Diagnosis:

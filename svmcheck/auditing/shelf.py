@@ -5,9 +5,10 @@ data many times. So they are cut from the data again when they are wanted.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from svmcheck.auditing.live import Live
 from svmcheck.limits import KEPT_ENTRIES
 from svmcheck.model.arrays import Matrix, borrowing
 from svmcheck.model.problem import Problem, arguments_of
@@ -32,26 +33,35 @@ class Shelved:
 
 
 class Shelf(Sequence[Reading]):
-    """Readings, of which the heavy ones get their problem only while they are in hand."""
+    """Readings, of which the heavy ones get their problem only while they are in hand.
+
+    Attributes:
+        only: The reading as it came, if there is just one.
+    """
 
     def __init__(self, readings: Iterable[Reading]) -> None:
-        self.entries: list[dict[str, Any]] = []
+        self._entries: list[dict[str, Any]] = []
+        self.only: Reading | None = None
         for reading in readings:
+            self.only = None if self._entries else reading
             entry = {field.name: getattr(reading, field.name) for field in fields(Reading)}
             if reading.problem.X.size > KEPT_ENTRIES:
                 entry["problem"] = Shelved.of(reading.problem, reading.cut)
-            self.entries.append(entry)
+            self._entries.append(entry)
 
-    def cut(self, index: int) -> Callable[[], Matrix] | None:
-        """What makes the X of one part."""
-        kept = self.entries[index]["problem"]
-        return kept.cut if isinstance(kept, Shelved) else lambda: kept.X
+    def live(self, index: int, judged: Shelved, tol: float, provable: bool) -> Live:
+        """The handle on a part. `judged` is the problem that it was judged on, without its X."""
+        entry = self._entries[index]
+        kept = entry["problem"]
+        cut = kept.cut if isinstance(kept, Shelved) else lambda: kept.X
+        problem = replace(judged, cut=cut).problem
+        return Live(problem, entry["solution"], tol, None, entry["predictor"], provable)
 
     def __len__(self) -> int:
-        return len(self.entries)
+        return len(self._entries)
 
     def __getitem__(self, index: Any) -> Any:
-        entry = self.entries[index]
+        entry = self._entries[index]
         kept = entry["problem"]
         problem = kept.problem() if isinstance(kept, Shelved) else kept
         left = {"cut": None, "predictor": None}  # they would take all X along

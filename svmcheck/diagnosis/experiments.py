@@ -109,6 +109,8 @@ def _cause(
         return None if right is None else of_labels(right, labels, decision.tol)
     if decision.own_verdict != "fail" or decision.candidate is None:
         return None
+    if decision.forward is not None and decision.forward.misfit > decision.tol:
+        return None  # no function has the model's scores, so there is none to experiment on
     if best is not None and form.homogeneous and best.is_zero:
         return symptoms.zero_optimum(form)
     if form.mass and decision.reason != "multipliers":

@@ -9,6 +9,7 @@ from svmcheck.arithmetic.spectrum import Spectrum
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.bounds.certificate import Certificate, primal_bound
 from svmcheck.diagnosis.misses import outside_box
+from svmcheck.explain.distance import deciding, on_w
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.forward import Forward
 from svmcheck.judge.kkt import KKT
@@ -16,7 +17,7 @@ from svmcheck.judge.residual import Residual, residual
 from svmcheck.model.arrays import Rows
 from svmcheck.records.audit import Finding, Status
 from svmcheck.tolerances import ABSOLUTE_STOP, GAP_PER_TOL
-from svmcheck.wording import at_most, count, number, percent
+from svmcheck.wording import count, number, percent
 
 CLAIMS = (
     "primal-feasibility",
@@ -46,8 +47,8 @@ def findings_of(decision: Decision, numbers: Rows) -> list[Finding]:
     if kkt is not None:
         found += _of_multipliers(decision, kkt, numbers)
     if forward is not None and decision.by_distance:
-        if decision.candidate is not None and (kkt is None or kkt.verdict != "pass"):
-            found += _of_function(decision, decision.candidate, forward)
+        if has_function(decision) and (kkt is None or kkt.verdict != "pass"):
+            found += _of_function(decision, forward)
         found.append(_distance(forward))
     if decision.form.problem.nu is not None and decision.candidate is not None:
         found.append(_nu_property(decision, decision.candidate))
@@ -55,6 +56,12 @@ def findings_of(decision: Decision, numbers: Rows) -> list[Finding]:
         sentence = "No function meets the hard margin: the classes provably overlap."
         found.append(replace(_last(found, "primal-feasibility"), status="fail", sentence=sentence))
     return found
+
+
+def has_function(decision: Decision) -> bool:
+    """Not if the model shows only scores, and no function of the problem's kind has them."""
+    misfit = 0.0 if decision.forward is None else decision.forward.misfit
+    return decision.candidate is not None and not misfit > decision.tol
 
 
 def unmeasured(claim: str, status: Status, sentence: str) -> Finding:
@@ -77,9 +84,9 @@ def measured(claim: str, found: Residual, sentence: str) -> Finding:
 def _finding(claim: str, found: Residual, fact: str, *, graded: bool = True) -> Finding:
     if found.status == "fail" and graded:
         fact += f": {grade(found)}"
-    return measured(
-        claim, found, fact + ". That does not decide it" * (found.status == "inconclusive") + "."
-    )
+    if found.status == "inconclusive":
+        fact += ". The error bounds leave open whether that is near enough"
+    return measured(claim, found, f"{fact}.")
 
 
 def _remark(claim: str, decision: Decision, found: Residual, fact: str) -> Finding:
@@ -95,13 +102,20 @@ def _last(findings: list[Finding], claim: str) -> Finding:
 
 
 def _absence(decision: Decision) -> str:
+    """Why a claim was not measured."""
+    if decision.coefficients is not None:
+        return "The model's scores were judged in place of its coefficients."
     return {
         "not_finite": "The solution is not finite.",
         "wrong_data": "It needs the training data.",
         "nu_too_large": "The problem has no solution.",
+        "inseparable": "The problem has no solution.",
         "labels_alone": "Labels show neither the scale of f, nor the margins or the multipliers.",
-        "convexity": "There is no proven optimum to compare with.",
-    }.get(decision.reason, "No multipliers were given.")
+    }.get(decision.own_reason) or (
+        "It needs multipliers, and none were given."
+        if decision.kkt is None and decision.form.spectrum.psd
+        else "There is no proven optimum to compare with."
+    )
 
 
 def _of_multipliers(decision: Decision, kkt: KKT, numbers: Rows) -> list[Finding]:
@@ -127,18 +141,22 @@ def _of_multipliers(decision: Decision, kkt: KKT, numbers: Rows) -> list[Finding
     return found
 
 
-def _of_function(decision: Decision, candidate: Candidate, forward: Forward) -> list[Finding]:
+def _of_function(decision: Decision, forward: Forward) -> list[Finding]:
     """The claims that need no multipliers. Of these only the clause on w bears on the verdict."""
+    candidate = decision.candidate
+    assert candidate is not None
     band, r = math.sqrt(decision.tol) * candidate.unit, candidate.shortfall
     broken, shift = float(r.max()) * candidate.form.hard, abs(candidate.intercept_shift)
     margins = residual(max(broken, 0.0), broken, broken, band, r * candidate.form.hard)
     intercept = residual(shift, shift, shift, band)
-    return [
+    found = [
         _remark("primal-feasibility", decision, margins, _primal_feasibility(candidate)),
         _remark("intercept-recovery", decision, intercept, _intercept(candidate, band)),
         _excess(decision, candidate, forward.certificate),
-        *([_finding("stationarity", *turn)] if (turn := w_distance(forward)) else []),
     ]
+    if (turn := on_w(forward)) is not None:
+        found.append(_finding("stationarity", turn.residual, turn.fact))
+    return found
 
 
 def _excess(decision: Decision, candidate: Candidate, best: Certificate) -> Finding:
@@ -150,42 +168,15 @@ def _excess(decision: Decision, candidate: Candidate, best: Certificate) -> Find
     return _remark("strong-duality", decision, residual(share, share, share, decision.tol), fact)
 
 
-def w_distance(forward: Forward) -> tuple[Residual, str] | None:
-    """The clause on w, as a share of ‖w*‖, if that clause was measured."""
-    if forward.optima is None or (clause := forward.on_w) is None:
-        return None
-    found, root = clause.residual, math.sqrt(forward.tol)
-    share = found.value * root / found.tolerance if found.tolerance else math.inf
-    fact = f"w is {percent(share)} of the optimal w's length away from it"
-    if found.status == "pass":
-        fact = f"w is within {at_most(100 * share)}% of the optimal w"
-    if not forward.optima.norm.low:
-        fact = f"w is {number(found.value, 2)} from the optimal w, which may be 0"
-    return Residual(share, root, found.status), fact
-
-
-def score_distance(forward: Forward) -> str:
-    """The clause on the training rows."""
-    found, optimum = forward.clauses[0].residual, "the optimum's"
-    if forward.vanishes or forward.constant:
-        optimum += ", which is 0" if forward.vanishes else ", which is constant"
-    relative = " (relatively, beyond ±1)" * forward.certificate.candidate.form.classifies
-    if found.status == "pass":
-        within = at_most(found.value)
-        return f"on every training row the score is within {within} of {optimum}{relative}"
-    return f"a training row's score is {number(found.value, 2)} from {optimum}"
-
-
 def _distance(forward: Forward) -> Finding:
-    found = forward.clauses[0].residual
-    if math.isnan(found.value):
+    """The forward theorem, by the clause that decides it."""
+    if math.isnan(forward.clauses[0].value):
         return unmeasured("distance", "inconclusive", "The optimum could not be enclosed.")
-    facts = [(found, score_distance(forward)), *filter(None, [w_distance(forward)])]
-    if forward.samples is not None and (last := forward.clauses[-1].residual).status != "pass":
-        facts.append((last, f"a sampled score is {number(last.value, 2)} from such a function's"))
-    found, fact = next((item for item in facts if item[0].status == forward.verdict), facts[0])
+    found, fact = deciding(forward)
     fact = fact if fact.startswith("w ") else fact[0].upper() + fact[1:]
-    return _finding("distance", replace(found, status=forward.verdict), fact)
+    if found.status != "inconclusive" or not forward.between:
+        return _finding("distance", found, fact)
+    return measured("distance", found, f"{fact}. That is too far to pass, and too near to fail.")
 
 
 def _nu_property(decision: Decision, candidate: Candidate) -> Finding:
@@ -205,7 +196,7 @@ def _nu_property(decision: Decision, candidate: Candidate) -> Finding:
     )
     if kkt is not None:
         total = float(np.abs(form.folded(np.asarray(candidate.alpha))).sum()) / whole
-        fact += f". Σα/ΣC is {number(total)}{', which may be less since ε = 0' * closed}"
+        fact += f", and must {'be at least' if closed else 'equal'} Σα/ΣC, {number(total)}"
         miss = max(miss, total / nu - 1, 0.0 if closed else 1 - total / nu)
     return _remark("nu-property", decision, residual(miss, miss, miss, tol), fact)
 

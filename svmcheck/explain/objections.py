@@ -9,7 +9,7 @@ from svmcheck.explain.summary import NOT_THE_SOLUTION, Words
 from svmcheck.judge.decision import Decision, Outcome
 from svmcheck.judge.residual import Residual
 from svmcheck.records.audit import Finding
-from svmcheck.wording import count, number
+from svmcheck.wording import at_most, count, number
 
 _REFIT = "Fit it again, and leave its attributes and methods as they are."
 _CONVERT = "Save or convert the model again in another way, or deploy the estimator itself."
@@ -94,7 +94,8 @@ def of_outputs(decision: Decision, lost_in: str | None) -> dict[str, Objection]:
         return {}
     found, tried = deployment.residual, count(len(deployment.rows), "row")
     if found.status == "pass":
-        fact = f"the model's own outputs are within {number(deployment.largest, 2)} of f on {tried}"
+        near = f"are within {at_most(deployment.largest)} of" if deployment.largest else "equal"
+        fact = f"the model's own outputs {near} f on {tried}"
         return {"outputs": Objection("predictions", found, Diagnosis("", fact, ""))}
     miss = f"{number(found.value, 2)} away on one of {tried} ({grade(found)})"
     if deployment.relabelled:

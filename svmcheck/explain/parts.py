@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,15 +13,26 @@ from svmcheck.explain.objections import Testimony, of_testimony
 from svmcheck.explain.record import said
 from svmcheck.judge.decision import Outcome
 from svmcheck.judge.residual import SEVERITY
-from svmcheck.records.audit import AuditRecord, Finding, ProblemSummary, badness, part_name, size_of
+from svmcheck.records.audit import AuditRecord, Finding, badness, part_name, size_of
 
 
 def combined(
-    parts: Sequence[AuditRecord], outcome: Outcome, problem: ProblemSummary, testimony: Testimony
+    parts: Sequence[AuditRecord],
+    outcome: Outcome,
+    testimony: Testimony,
+    rows: int,
+    classes: tuple[Any, ...],
 ) -> AuditRecord:
-    """The parts are independent, so their objectives add up."""
-    worst, opening = max(parts, key=badness), _tally(parts)
-    opening += f" The worst is that of {part_name(worst)}."
+    """The parts are independent, so their objectives add up. The last two are the whole model's."""
+    worst = max(parts, key=badness)
+    opening = f"{_tally(parts)} The worst is that of {part_name(worst)}"
+    problem = replace(
+        worst.problem,
+        rows=rows,
+        features=rows if worst.problem.kernel["name"] == "precomputed" else worst.problem.features,
+        classes=classes,
+        weighted=any(part.problem.weighted for part in parts),
+    )
     violations = _known([part.kkt_violation for part in parts])
     objectives = _known([part.objective for part in parts])
     raised = of_testimony(outcome, testimony)
@@ -29,8 +41,8 @@ def combined(
     whole = AuditRecord(
         verdict=outcome.verdict,
         cause=worst.cause,
-        summary=f"{opening} {worst.summary}",
-        headline=f"{opening} {worst.headline}".rstrip(),
+        summary=f"{opening}: {worst.summary}",
+        headline=f"{opening}: {worst.headline}" if worst.headline else f"{opening}.",
         diagnosis=worst.diagnosis and _about(worst, worst.diagnosis),
         remedy=worst.remedy and _about(worst, worst.remedy),
         classifier_optimal=_all([part.classifier_optimal for part in parts]),
@@ -69,8 +81,8 @@ def _directed_sum(terms: Sequence[float], towards: float) -> float:
 def _tally(parts: Sequence[AuditRecord]) -> str:
     counts = Counter(part.verdict for part in parts)
     passed, failed, open_ = counts["pass"], counts["fail"], counts["inconclusive"]
-    if passed == len(parts):
-        return f"All {passed:,} binary problems pass."
+    if len(parts) in (passed, failed):
+        return f"All {len(parts):,} binary problems {'pass' if passed else 'fail'}."
     clauses = [
         f"{passed:,} of {len(parts):,} binary problems {'passes' if passed == 1 else 'pass'}"
     ]

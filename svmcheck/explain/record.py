@@ -14,9 +14,10 @@ from svmcheck.bounds.certificate import constant_bound, least_objective, primal_
 from svmcheck.bounds.enclosure import Enclosure
 from svmcheck.diagnosis import Diagnosis
 from svmcheck.explain import objections
-from svmcheck.explain.findings import findings_of, measured, unmeasured
+from svmcheck.explain.distance import sampled_rows
+from svmcheck.explain.findings import findings_of, has_function, measured, unmeasured
 from svmcheck.explain.objections import Testimony
-from svmcheck.explain.summary import Words, sampled_rows, words_for
+from svmcheck.explain.summary import Words, words_for
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.residual import SEVERITY, Verdict, worst_rows
 from svmcheck.model.arrays import Rows, read_only
@@ -131,13 +132,15 @@ def _own_words(
         words = words._replace(
             headline=f"{words.headline} Its coefficients {standing}, but {fact}."
         )
-    sentence = words.headline or str(words.diagnosis)
     if (labels := decision.residuals.get("labels_alone")) is not None:
-        return words, [measured("stationarity", labels, sentence)]
+        some = "No" if labels.status == "fail" else "It is not ruled out that a"
+        fact = f"{some} function near the optimum gives these labels."
+        return words, [measured("stationarity", labels, fact)]
     if decision.own_reason == "nu_too_large":
-        return words, [unmeasured("nu-property", "fail", sentence)]
+        fact = "No α has Σαy = 0 and Σα = ν·ΣC: the smaller class has too little weight."
+        return words, [unmeasured("nu-property", "fail", fact)]
     if decision.own_reason == "no_optimum" and decision.forward is None:
-        return words, [unmeasured("distance", "inconclusive", sentence)]
+        return words, [unmeasured("distance", "inconclusive", "No optimum was found.")]
     return words, []
 
 
@@ -209,7 +212,7 @@ def _multipliers_valid(decision: Decision, solution: Solution | None) -> bool | 
         return False if broken[0] == "alpha" else None
     if decision.kkt is None or decision.reason == "assumed":
         return None
-    if decision.own_reason in ("multipliers", "inseparable"):
+    if decision.own_reason in ("multipliers", "nu", "inseparable"):
         return decision.alpha_alone is not None
     return True if decision.kkt.verdict == decision.own_verdict == "pass" else None
 
@@ -219,11 +222,12 @@ def _notes(decision: Decision, solution: Solution | None) -> Iterable[str]:
     if solution is None:
         return
     yield from solution._notes
+    scores = decision.residuals.get("scores")
     if forward is not None and forward.samples is not None:
-        figures = " The figures are those of the function nearest to the optimum that has them."
-        rows = sampled_rows(forward.samples)
-        yield f"The model was judged by its scores on {rows}.{figures * (candidate is not None)}"
-    elif (scores := decision.residuals.get("scores")) and scores.status != "pass":
+        fits = "nearest to the optimum that has them" if has_function(decision) else "of best fit"
+        figures = f" The figures are those of the function {fits}." * (candidate is not None)
+        yield f"The model was judged by its scores on {sampled_rows(forward.samples)}.{figures}"
+    elif scores and scores.status != "pass" and decision.reason != "scores":
         yield f"{objections.scores_differ(scores).capitalize()}."
     if candidate is None:
         return

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from svmcheck.diagnosis import Diagnosis
-from svmcheck.explain.findings import grade, score_distance, w_distance
+from svmcheck.explain.distance import deciding, statements
+from svmcheck.explain.findings import grade, has_function
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.forward import Forward
 from svmcheck.judge.kkt import KKT
-from svmcheck.model.samples import Samples
-from svmcheck.wording import at_most, count, number
+from svmcheck.wording import at_most, number
 
 NOT_THE_SOLUTION = "This model is not the solution of its problem"
 
@@ -45,11 +45,6 @@ def words_for(decision: Decision, found: Diagnosis | None, objective: float | No
     return Words(" ".join(_failure(decision, objective)), found or _undiagnosed(decision))
 
 
-def sampled_rows(samples: Samples) -> str:
-    probes = samples.probes.shape[0]
-    return "the training rows " + (f"and {count(probes, 'probe row')}" if probes else "alone")
-
-
 def _theorem(decision: Decision) -> str:
     """What was proven, with its numbers rounded up."""
     if decision.own_reason == "backward":
@@ -57,16 +52,12 @@ def _theorem(decision: Decision) -> str:
         delta = decision.backward.delta
         return (
             f"on every training row the score is within {at_most(delta)} of the exact optimum of a "
-            f"problem whose margins differ by at most {at_most(2 * delta)} (the backward theorem)"
+            f"problem whose margin targets are moved by at most {at_most(2 * delta)} (the "
+            "backward theorem)"
         )
-    forward = decision.forward
-    assert forward is not None
-    facts = [score_distance(forward)]
-    if (turn := w_distance(forward)) is not None:
-        facts.append(turn[1])
-    elif forward.samples is not None and (probes := forward.samples.probes.shape[0]):
-        facts.append(f"on {count(probes, 'probe row')} within {at_most(forward.clauses[1].most)}")
-    return f"{', and '.join(facts)} (the forward theorem)"
+    assert decision.forward is not None
+    facts = ", and ".join(said.fact for said in statements(decision.forward))
+    return f"{facts} (the forward theorem)"
 
 
 def _doubt(decision: Decision) -> Diagnosis:
@@ -107,17 +98,17 @@ def _doubt(decision: Decision) -> Diagnosis:
         "unexplained",
         "the model has to be compared with the optimum, and this problem is too large or too "
         "ill-conditioned to enclose that closely enough",
-        "Give alpha as well, which needs no solving." if decision.kkt is None else f"{_TIGHTEN}.",
+        "Give alpha as well, with which a right model passes without a solve."
+        if decision.kkt is None
+        else f"{_TIGHTEN}.",
     )
 
 
 def _between(forward: Forward) -> str:
-    clause = next(clause for clause in forward.clauses if clause.status != "pass")
-    where = "a training row" if clause is forward.clauses[0] else "a probe row"
+    found, fact = deciding(forward)
     return (
-        f"the score of {where} is {number(clause.value, 2)} from the optimum's. That is too near "
-        f"to fail, but the optimum's scores vary so little that a pass allows only "
-        f"{number(clause.allowed.low, 2)}"
+        f"{fact}. That is too near to fail, but the optimum's scores vary so little that a pass "
+        f"allows only {number(found.tolerance, 2)}"
     )
 
 
@@ -132,18 +123,16 @@ def _failure(decision: Decision, objective: float | None) -> list[str]:
     if optimal and decision.alpha_alone is None:
         noun = "classifier" if decision.form.classifies else "function"
         return [
-            f"The {noun} is as good as optimal, but its multipliers are not valid: "
-            f"{_worst_miss(decision)}. Its predictions can be used; what is read from alpha, "
-            f"such as the support vectors, cannot."
+            f"The {noun} is as good as optimal, but its α is not valid: {_worst_miss(decision)}. "
+            "Its predictions can be used; what is read from α, such as the support vectors, cannot."
         ]
     facts = [f"{NOT_THE_SOLUTION}: {_worst_miss(decision)}."]
-    if decision.certificate is not None and objective is not None:
-        low, high = decision.certificate.bounds
-        if objective > high and not (optimal or decision.form.hard):
-            optimum = f"{'at most ' * (number(low, 6) != number(high, 6))}{number(high, 6)}"
-            facts.append(
-                f"Its objective is {number(objective, 6)}, where the optimum is {optimum}."
-            )
+    best, comparable = decision.certificate, has_function(decision) and not decision.form.hard
+    if comparable and not optimal and best and objective is not None and objective > best.high:
+        own, low, high = (number(value, 6) for value in (objective, *best.bounds))
+        if own != high:
+            optimum = "at most " * (low != high) + high
+            facts.append(f"Its objective is {own}, where the optimum is {optimum}.")
     return facts
 
 
@@ -153,16 +142,9 @@ def _worst_miss(decision: Decision) -> str:
     if not decision.by_distance:
         assert decision.kkt is not None
         return _of_multipliers(decision.kkt)
-    forward = decision.forward
-    assert forward is not None
-    on_rows, *_, last = (clause.residual for clause in forward.clauses)
-    if forward.samples is not None and len(forward.clauses) > 2 and last.status == "fail":
-        kind = "affine function" if decision.form.linear else "expansion of its kernel"
-        rows = sampled_rows(forward.samples)
-        return f"no {kind} has its scores on {rows} ({grade(last)})"
-    if on_rows.status != "fail" and (turn := w_distance(forward)) is not None:
-        return f"{turn[1]} ({grade(turn[0])})"
-    return f"{score_distance(forward)} ({grade(on_rows)})"
+    assert decision.forward is not None
+    miss, fact = deciding(decision.forward)
+    return f"{fact} ({grade(miss)})"
 
 
 def _of_multipliers(kkt: KKT) -> str:
@@ -187,8 +169,8 @@ def _undiagnosed(decision: Decision) -> Diagnosis:
         "labels_alone": f"To learn why, give {_MORE}.",
     }
     remedy = remedies.get(decision.own_reason, _RETRAIN)
-    forward, alone = decision.forward, decision.alpha_alone
-    if forward is not None and forward.misfit > forward.tol:
+    alone = decision.alpha_alone
+    if decision.forward is not None and not has_function(decision):
         remedy = (
             "Check the kernel's formula and parameters, and that decision_function returns f(x) "
             "itself, and not a label or a probability."

@@ -136,8 +136,10 @@ class Demo(Record):
 
 
 def badness(part: AuditRecord) -> tuple[int, float]:
-    """Orders parts by verdict, and then by KKT violation."""
-    return SEVERITY.index(part.verdict), size_of(part.kkt_violation)
+    """Orders parts by verdict, and then by KKT violation or, without multipliers, by distance."""
+    distances = (finding.value for finding in part.findings if finding.claim == "distance")
+    miss = next(distances, None) if part.kkt_violation is None else part.kkt_violation
+    return SEVERITY.index(part.verdict), size_of(miss)
 
 
 def size_of(value: float | None) -> float:

@@ -1,0 +1,94 @@
+"""The clauses of the forward theorem in words. One that holds states its bound, rounded up."""
+
+import math
+from typing import NamedTuple
+
+from svmcheck.judge.forward import Forward
+from svmcheck.judge.residual import Residual
+from svmcheck.model.samples import Samples
+from svmcheck.wording import at_most, count, number, percent
+
+
+class Statement(NamedTuple):
+    residual: Residual
+    fact: str
+
+
+def statements(forward: Forward) -> list[Statement]:
+    """One for each clause that was measured, with that on the training rows first."""
+    return [said for said in (on_rows(forward), on_w(forward), _on_samples(forward)) if said]
+
+
+def deciding(forward: Forward) -> Statement:
+    """The clause to blame. Scores that no function has come first: then the others mean little."""
+    first, *others = statements(forward)
+    order = [*reversed(others), first] if forward.misfit > forward.tol else [first, *others]
+    return next((said for said in order if said.residual.status == forward.verdict), first)
+
+
+def on_rows(forward: Forward) -> Statement:
+    found = forward.clauses[0].residual
+    if forward.vanishes:
+        optimum = "0, which is the optimum to within rounding"
+    else:
+        optimum = "the optimum's" + " all but constant one" * forward.constant
+    if found.status == "pass":
+        fact = f"on every training row the score is within {at_most(found.value)} of {optimum}"
+        return Statement(found, fact + " (relatively, if beyond ±1)" * _is_relative(forward))
+    apart = number(found.value, 2)
+    if _is_relative(forward) and found.rows and abs(_score(forward, found.rows[0])) > 1:
+        apart = f"{percent(found.value)} of its size"
+    return Statement(found, f"a training row's score is {apart} away from {optimum}")
+
+
+def on_w(forward: Forward) -> Statement | None:
+    """Its residual is a share of what w is measured by, so that the tolerance is √tol."""
+    clause = forward.clauses[1] if forward.vanishes else forward.on_w
+    if clause is None:
+        return None
+    found, root = clause.residual, math.sqrt(forward.tol)
+    share = found.value * root / found.tolerance if found.tolerance else math.inf
+    holds, optima = found.status == "pass", forward.optima
+    if optima is None or forward.vanishes or forward.constant or not optima.norm.low:
+        apart = at_most(found.value) if holds else number(found.value, 2)
+        origin = "0" if forward.vanishes else "the optimal w"
+    else:
+        apart = percent(found.value / optima.norm.high)
+        apart = f"{at_most(100 * found.value / optima.norm.low)}%" if holds else apart
+        origin = "the optimal w"
+    fact = f"w is within {apart} of {origin}" if holds else f"w differs from {origin} by {apart}"
+    return Statement(Residual(share, root, found.status), fact)
+
+
+def sampled_rows(samples: Samples) -> str:
+    probes = samples.probes.shape[0]
+    return "the training rows " + (f"and {count(probes, 'probe row')}" if probes else "alone")
+
+
+def _on_samples(forward: Forward) -> Statement | None:
+    """What scores show beyond the training rows: directly, or through the w that has them."""
+    if (samples := forward.samples) is None or forward.vanishes or forward.optima is None:
+        return None
+    found, probes = forward.clauses[-1].residual, samples.probes.shape[0]
+    if forward.by_probes:
+        fact = f"a probe row's score is {number(found.value, 2)} away from the optimum's"
+        if found.status == "pass":
+            fact = f"on {count(probes, 'probe row')} it is within {at_most(found.value)}"
+        return Statement(found, fact) if probes else None
+    if found.status == "pass":
+        return Statement(found, f"that w gives the model's scores to within {at_most(found.value)}")
+    linear = forward.certificate.candidate.form.linear
+    kind = "affine function" if linear else "expansion of its kernel"
+    has = "has" if found.status == "fail" else "was found that has"
+    return Statement(found, f"no {kind} {has} its scores on {sampled_rows(samples)}")
+
+
+def _is_relative(forward: Forward) -> bool:
+    return forward.certificate.candidate.form.classifies and not forward.vanishes
+
+
+def _score(forward: Forward, row: int) -> float:
+    if forward.samples is not None:
+        return float(forward.samples.training[row])
+    assert forward.candidate is not None
+    return float(forward.candidate.scores.values[row])
