@@ -49,7 +49,7 @@ def test_claims_about_what_was_not_given_do_not_apply():
     assert without_w == dict.fromkeys(CLAIMS, "pass") | {"stationarity": "not_applicable"}
     result = check(PROBLEM, Solution(w=BEST.w, b=BEST.b))
     absent = ["dual-feasibility", "complementary-slackness", "support-vectors"]
-    assert statuses(result) == dict.fromkeys(CLAIMS, "pass") | dict.fromkeys(
+    assert statuses(result) == dict.fromkeys([*CLAIMS, "distance"], "pass") | dict.fromkeys(
         absent, "not_applicable"
     )
     assert result.kkt_violation is result.support_vectors is result.multipliers_valid is None

@@ -92,6 +92,14 @@ def test_no_sample_weights_excuse_a_solver_that_stopped_early(library):
     assert audit(library(max_iter=5).fit(X, t), X, t).verdict == "fail"
 
 
+def test_no_sample_weights_excuse_multipliers_that_suit_the_unweighted_problem():
+    """LIBSVM stops at an absolute 0.001, which is far where the tube is narrower than that."""
+    t = 0.01 * np.sin(X[:, 0])
+    loose, tight = (svm.SVR(epsilon=1e-3, tol=tol).fit(X, t) for tol in (1e-3, 1e-9))
+    assert np.abs(loose.predict(X) - tight.predict(X)).max() > 0.1 * 2e-3
+    assert outcome(audit(loose, X, t)) == ("fail", "not_converged")
+
+
 def test_each_pair_of_a_nu_svc_in_onnx_has_its_own_c(tmp_path):
     X, y = clusters((4, 1, 7))
     result = audit(onnx(tmp_path / "m", svm.NuSVC(nu=0.2, tol=1e-8).fit(X, y), X), X, y)

@@ -7,7 +7,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC, OneClassSVM
+from sklearn.svm import SVC, NuSVC, NuSVR, OneClassSVM
 
 from svmcheck import InputError, Kernel, Problem, Solution, audit, check, solve
 from tests.readers.files.writers import onnx
@@ -41,6 +41,27 @@ def test_a_wrapper_takes_raw_rows_and_has_the_last_word(model):
     assert not agrees.all()
     assert not (proven & ~agrees).any()
     assert proven.sum() > 0.8 * agrees.sum()
+
+
+@pytest.mark.parametrize(("tol", "share"), [(1e-6, 0.95), (0.05, 0.5), (1.0, 0.0)])
+def test_a_nu_svc_is_held_to_the_optimum_of_its_nu(tol, share):
+    model, best = (NuSVC(nu=0.6, gamma=0.3, tol=each).fit(X, y) for each in (tol, 1e-10))
+    proven = audit(model, X, y).proven_predictions(NEW)
+    assert (model.predict(NEW) == best.predict(NEW))[proven].all()
+    assert proven.mean() >= share
+
+
+def test_a_nu_svc_for_another_nu_is_not_proven_where_they_differ():
+    model, best = (NuSVC(nu=nu, gamma=0.3, tol=1e-10).fit(X, y) for nu in (0.9, 0.4))
+    differs = model.predict(NEW) != best.predict(NEW)
+    assert differs.any()
+    assert not audit(model, X, y, nu=0.4).proven_predictions(NEW)[differs].any()
+
+
+def test_a_nu_svr_has_no_sign_to_prove():
+    result = audit(NuSVR(tol=1e-6).fit(X, X[:, 0]), X, X[:, 0])
+    with pytest.raises(InputError, match="w_error_bound"):
+        result.proven_predictions(NEW)
 
 
 def test_a_graph_takes_raw_rows(tmp_path):

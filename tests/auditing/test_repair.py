@@ -3,8 +3,9 @@ import math
 
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 from sklearn.datasets import load_iris, make_classification
-from sklearn.svm import SVC, SVR, LinearSVC, NuSVC, OneClassSVM
+from sklearn.svm import SVC, SVR, LinearSVC, NuSVC, NuSVR, OneClassSVM
 
 import svmcheck
 from svmcheck.solvers import smo
@@ -39,6 +40,26 @@ def test_regression_counts_the_predictions_that_move():
     early, late = (svmcheck.audit(SVR(tol=tol).fit(X, t), X, t).repair() for tol in (0.5, 1e-8))
     assert_optimal(early)
     assert late.changed_predictions == 0 < early.changed_predictions <= 300
+
+
+def test_a_nu_svc_is_repaired_to_the_optimum_of_its_nu_and_not_of_its_c():
+    loose, tight = (NuSVC(nu=0.3, tol=tol).fit(X, y) for tol in (0.5, 1e-10))
+    repair = svmcheck.audit(loose, X, y).repair()
+    assert_optimal(repair)
+    assert_allclose(repair.optimum.decision_function(X), tight.decision_function(X), atol=1e-4)
+    differing = np.flatnonzero(loose.predict(X) != tight.predict(X))
+    assert repair.changed_rows.tolist() == differing.tolist() != []
+
+
+def test_a_nu_svr_is_repaired_to_the_optimum_of_its_nu_and_not_of_its_epsilon():
+    t = X[:, 0] + np.sin(X[:, 1])
+    loose, tight = (NuSVR(nu=0.3, tol=tol).fit(X, t) for tol in (0.3, 1e-10))
+    repair = svmcheck.audit(loose, X, t).repair()
+    assert_optimal(repair)
+    assert_allclose(repair.optimum.decision_function(X), tight.predict(X), atol=1e-4)
+    assert (
+        svmcheck.audit(tight, X, t).repair().changed_predictions == 0 < repair.changed_predictions
+    )
 
 
 def test_one_class():
@@ -89,7 +110,6 @@ def test_what_cannot_be_repaired_says_why():
     for result, reason in (
         (svmcheck.audit(model, X + 1, y), "could not be matched"),
         (copy.copy(svmcheck.audit(model, X, y)), "is a copy"),
-        (svmcheck.audit(NuSVC().fit(X, y), X, y), "State C"),
     ):
         with pytest.raises(svmcheck.InputError, match=reason):
             result.repair()

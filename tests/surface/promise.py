@@ -43,6 +43,7 @@ SIGNATURES = {
     "Result.to_json": "self",
     "Result.to_html": "self, path, *, feature_names=None",
     "Result.save_case": "self, path",
+    "Result.save_proof": "self, path",
     "Result.repair": "self, *, n_jobs=None",
     "Result.proven_predictions": "self, X",
     "Repair.save_case": "self, path",
@@ -61,16 +62,16 @@ MEMBERS = {
     "Solution": "alpha w b dual_coef support support_vectors",
     "Optimum": """alpha w b dual_coef support support_vectors b_interval objective objective_bounds
         w_error_bound method decision_function""",
-    "Result": """verdict cause summary headline diagnosis remedy classifier_optimal
+    "Result": """verdict theorem cause summary headline diagnosis remedy classifier_optimal
         multipliers_valid kkt_violation tol objective objective_bounds duality_gap w_error_bound
         b b_bounds margin support_vectors slack training_accuracy findings notes problem source
-        parts name feature_names command format_version kind evidence raise_if_failed to_json
-        to_html save_case repair proven_predictions""",
+        parts rows name feature_names command format_version kind evidence raise_if_failed to_json
+        to_html save_case save_proof repair proven_predictions""",
     "Result.problem": """rows features classes C kernel loss intercept intercept_scaling weighted
         kind epsilon nu""",
     "Result.support_vectors": "free bounded",
     "Result.objective_bounds": "low high",
-    "Result.parts": "rows",
+    "Result.parts": "",
     "Finding": "claim status value tolerance worst_rows sentence",
     "Repair": "problem optimum changed_rows changed_predictions summary parts save_case",
     "LeaveOneOut": """n errors error_rate error_rows least_errors most_errors undecided_rows refits
@@ -88,9 +89,9 @@ COMMANDS = {
     "demo": "--json --html=",
     "audit": """MODEL DATA -C= --nu= --epsilon= --class-weight= --sample-weight= --loss=
         --intercept= --intercept-scaling= --label= --scale-file= --allow-pickle --save-case=
-        --assume-psd --header --no-header --index --no-index --repair= --loo --tol= --jobs= --json
-        --html=""",
-    "check": "CASE --repair= --assume-psd --tol= --jobs= --json --html=",
+        --assume-psd --header --no-header --index --no-index --repair= --proof= --loo --tol= --jobs=
+        --json --html=""",
+    "check": "CASE --repair= --proof= --assume-psd --tol= --jobs= --json --html=",
     "test": """SOLVER --kernels= --loss= --intercept= --hard-margin --weights --profile= --seed=
         --timeout= --known= --case= --cases= --json --html=""",
     "claims": "IDS --profile= --seed= --json --html=",
@@ -107,9 +108,10 @@ STRINGS = {
     "statuses": "pass fail inconclusive not_applicable",
     "causes": """wrong_intercept sign_flipped rescaled wrong_C intercept_penalized intercept_missing
         squared_hinge wrong_kernel_parameter wrong_data weights_ignored box_violated
-        equality_violated low_precision indefinite_kernel not_converged unexplained""",
+        equality_violated low_precision indefinite_kernel zero_optimum not_converged unexplained""",
     "findings": """primal-feasibility dual-feasibility stationarity complementary-slackness
-        support-vectors intercept-recovery strong-duality psd nu-property predictions loo-bound""",
+        support-vectors intercept-recovery strong-duality psd distance nu-property predictions
+        loo-bound""",
     "kernels": "linear poly rbf sigmoid conjunctions precomputed",
     "losses": "hinge squared_hinge",
     "intercepts": "free none penalized",

@@ -12,15 +12,15 @@ from types import SimpleNamespace
 from typing import get_args
 
 import pytest
-from sklearn.svm import SVC, NuSVC
+from sklearn.svm import SVC, LinearSVC, NuSVC
 
 import svmcheck
 from svmcheck import Problem, Solution
-from svmcheck.auditing.result import Status
 from svmcheck.diagnosis.hypotheses import CAUSES
 from svmcheck.judge.residual import Verdict
 from svmcheck.model.kernel import PARAMETERS
 from svmcheck.model.problem import Intercept, Kind, Loss
+from svmcheck.records.audit import Status
 from svmcheck.report.saved import KINDS
 from svmcheck.solvers.solve import METHODS
 from svmcheck.testing.claims import runner
@@ -147,7 +147,7 @@ def test_json_keys_are_the_attribute_names(handed_out, name):
 
 
 def findings():
-    fits = ((SVC().fit(X, Y), True), (NuSVC().fit(X, Y), False))
+    fits = ((LinearSVC().fit(X, Y), True), (NuSVC().fit(X, Y), False))
     return [f.claim for fit, loo in fits for f in svmcheck.audit(fit, X, Y, loo=loo).findings]
 
 

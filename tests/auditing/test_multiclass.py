@@ -18,10 +18,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
-from svmcheck.auditing.parts.multiclass import summed_bounds
 
 from svmcheck import Kernel, Problem, Solution, audit, check
 from svmcheck.arithmetic.rounding import Interval
+from svmcheck.explain.parts import summed_bounds
 from tests.readers.helpers import clusters, train
 
 X, y = clusters(("d", "b", "a", "c"))
@@ -152,6 +152,18 @@ def test_row_numbers_are_those_of_x():
     assert part.findings[3].sentence == due.findings[3].sentence
     assert part.findings[3].sentence.startswith("Row ")
     assert all(inside[list(finding.worst_rows)].all() for finding in part.findings)
+
+
+def test_a_diagnosis_names_the_row_of_x_and_leaves_a_label_that_reads_like_one():
+    labels = np.array([f"row {'abcd'.index(label)}" for label in y])
+    model = SVC(C=0.1).fit(X, labels)
+    last = model.support_[-1]  # of class d, whose last coefficient is for its pair with c
+    model.dual_coef_[2, -1] = model._dual_coef_[2, -1] = -0.7
+    result = audit(model, X, labels, sample_weight=np.ones(len(y)))
+    assert result.cause == "box_violated"
+    assert result.diagnosis.startswith("For classes 'row 2' and 'row 3': ")
+    assert f"row {last} has 0.7" in result.diagnosis
+    assert result.parts[5].rows.tolist().index(last) != last
 
 
 @pytest.mark.parametrize("table", [np.array, sparse.csr_array])

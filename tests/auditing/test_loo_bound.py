@@ -7,10 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.svm import SVC
 
-from svmcheck import Kernel, Problem, Solution, SolverError, check, solve
+from svmcheck import Kernel, Problem, Solution, SolverError, solve
 from svmcheck.explain import loo_bound
 from svmcheck.explain.loo_bound import loo_bound_finding
+from svmcheck.judge.rule import Terms, judge
+from svmcheck.judge.ruling import Ruling
 from svmcheck.loo import leave_one_out
+from svmcheck.model.solution import settled
+from svmcheck.solvers import proposals
 from tests.loo.brute_force import tied_problems
 from tests.loo.test_count import blobs, on_a_line
 
@@ -19,8 +23,12 @@ SCATTERED = Problem(np.eye(6), [-1, -1, -1, 1, 1, 1], C=10)
 OVERSTRETCHED = Solution(w=[-2, -3, -4, 2, 3, 4], b=0)
 
 
+def decision_on(problem, solution):
+    return judge(problem, settled(problem, solution), Terms(0.01, proposals))
+
+
 def finding(problem, solution):
-    return loo_bound_finding(problem, check(problem, solution))
+    return loo_bound_finding(decision_on(problem, solution))
 
 
 def test_a_healthy_svc_passes():
@@ -53,8 +61,8 @@ def test_a_model_with_too_few_support_vectors_fails():
 
 @pytest.mark.parametrize("verdict", ["pass", "inconclusive"])
 def test_only_a_failed_model_can_fail(verdict):
-    result = replace(check(SCATTERED, OVERSTRETCHED), verdict=verdict)
-    assert loo_bound_finding(SCATTERED, result).status == verdict
+    decision = replace(decision_on(SCATTERED, OVERSTRETCHED), ruling=Ruling(verdict, "forward"))
+    assert loo_bound_finding(decision).status == verdict
 
 
 @pytest.mark.parametrize(

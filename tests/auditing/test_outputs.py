@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
-from svmcheck.auditing.outputs.new_rows import sides
 
 from svmcheck import Kernel, Problem, Solution, check, solve
 from svmcheck.limits import PROBED_COLUMNS, RECOVERY_ROWS
+from svmcheck.readers.sides import sides
 from tests.forms import KERNELS, RBF, blobs, drawn, fitted, verdict
 
 each_kernel = pytest.mark.parametrize("kernel", KERNELS.values(), ids=KERNELS)

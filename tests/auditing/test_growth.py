@@ -8,7 +8,7 @@ from sklearn.datasets import load_iris
 from sklearn.svm import SVC, LinearSVC, NuSVC
 
 import svmcheck
-from svmcheck.auditing import lazy_problems as shelf
+from svmcheck.auditing import shelf
 from svmcheck.readers.objects import estimator
 
 
@@ -65,14 +65,12 @@ def test_a_shelved_part_does_all_that_a_kept_one_does(monkeypatch, tmp_path, mod
     kept = svmcheck.audit(model.fit(X, y), X, y)
     monkeypatch.setattr(shelf, "KEPT_ENTRIES", 0)
     light = svmcheck.audit(model, X, y)
-    assert light.parts[2]._problem is None
     assert light.to_json() == kept.to_json()
     for name, result in (("kept", kept), ("light", light)):
         result.parts[2].save_case(tmp_path / name)
     assert (tmp_path / "kept").read_bytes() == (tmp_path / "light").read_bytes()
     assert np.array_equal(*(r.parts[2].proven_predictions(X) for r in (kept, light)))
-    if not isinstance(model, NuSVC):
-        assert np.array_equal(kept.repair().changed_rows, light.repair().changed_rows)
+    assert np.array_equal(kept.repair().changed_rows, light.repair().changed_rows)
 
 
 def test_a_problem_never_shares_memory_that_its_caller_can_change():
