@@ -184,8 +184,7 @@ def distances(model, X, y):
         size = np.median(np.abs(y - np.median(y)))
         margin = yardstick = margin if margin > size / 1e4 else size / 100
     if best.std() <= CONSTANT * yardstick:
-        allowed = ROOT_TOL**2 * yardstick
-        return apart / allowed, apart / max(ROOT_TOL * margin, allowed)
+        return apart / (ROOT_TOL**2 * yardstick), apart / (ROOT_TOL * yardstick)
     if getattr(model, "kernel", "linear") == "linear":
         own = np.ravel(model.coef_)
     else:

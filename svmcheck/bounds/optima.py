@@ -69,6 +69,20 @@ class Optima:
         low, high = (candidate.f.b + shift for shift in shifts)
         return Interval(max(max(low, -high) - self.error, 0.0), max(high, -low) + self.error)
 
+    def typical_spread(self, yardstick: Interval) -> Interval:
+        """The spread; but for one class no more than the interquartile range, unless that is 0.
+
+        Such data has outliers by design, and no other margin. One of them can make all of the
+        deviation, and a tenth of that may then cover every other row's score.
+        """
+        if not self.certificate.candidate.form.total:
+            return self.spread
+        middle, doubt = float(np.ptp(np.quantile(self.scores, (0.25, 0.75)))), 2 * self.error
+        least, most = max(middle - doubt, 0.0), middle + doubt
+        low = self.spread.low if most <= RESOLUTION * yardstick.low else least
+        high = self.spread.high if least <= RESOLUTION * yardstick.high else most
+        return Interval(min(low, self.spread.low), min(high, self.spread.high))
+
     def may_be_constant(self, yardstick: Interval) -> bool:
         return self.spread.low <= RESOLUTION * yardstick.high
 

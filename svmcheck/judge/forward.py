@@ -213,24 +213,26 @@ class Forward:
 
     @cached_property
     def _allowed(self) -> Interval:
-        optima, root = self._optima, math.sqrt(self.tol)
-        margin = optima.margin(Interval(self.shift, self.shift))
-        low = self.tol * self._yardstick.low * self.constant
-        low = max(low, root * min(margin.low, optima.spread.low))
-        return Interval(low, max(root * min(margin.high, optima.spread.high), self._if_constant))
+        optima, root, here = self._optima, math.sqrt(self.tol), Interval(self.shift, self.shift)
+        margin, spread = optima.margin(here), optima.typical_spread(self._yardstick)
+        low, high = (root * min(ends) for ends in zip(margin, spread, strict=True))
+        low = max(low, self.tol * self._yardstick.low * self.constant)
+        return Interval(low, max(high, self._if_constant(self.tol)))
 
     @cached_property
     def _limit(self) -> Interval:
-        low, high = (math.sqrt(self.tol) * end for end in self._optima.margin(self._optima.shifts))
-        return Interval(max(low, self._allowed.low), max(high, self._if_constant))
+        root = math.sqrt(self.tol)
+        low, high = (root * end for end in self._optima.margin(self._optima.shifts))
+        low = max(low, root * self._yardstick.low * self.constant)
+        return Interval(low, max(high, self._if_constant(root)))
 
-    @property
-    def _if_constant(self) -> float:
-        """What is allowed if f* is constant, or 0, unless that is ruled out."""
+    def _if_constant(self, share: float) -> float:
+        """This share of a constant f*'s yardstick, or the resolution of f* = 0; unless ruled
+        out."""
         optima, certificate, yardstick = self._optima, self.certificate, self._wide_yardstick
-        allowed = self.tol * yardstick.high if optima.may_be_constant(yardstick) else 0.0
+        size = share * yardstick.high if optima.may_be_constant(yardstick) else 0.0
         zero = RESOLUTION * certificate.terms if certificate.candidate.form.total else -1.0
-        return max(allowed, zero * certificate.candidate.space.radius * (optima.norm.low <= zero))
+        return max(size, zero * certificate.candidate.space.radius * (optima.norm.low <= zero))
 
     @cached_property
     def _yardstick(self) -> Interval:
