@@ -11,10 +11,15 @@ def svmcheck(folder, *arguments):
     return program.svmcheck(*arguments, cwd=folder)
 
 
+def whole_run(folder, *arguments):
+    """In a fresh process, since the workers of an earlier run would keep that run's folder."""
+    return program.svmcheck("test", *arguments, cwd=folder, fresh=True)
+
+
 @pytest.mark.slow
 def test_a_sound_solver_passes_and_its_prints_stay_out_of_the_json(tmp_path):
     write(tmp_path, "print('loading')", "mine.py")
-    run = svmcheck(tmp_path, "test", "mine:sound", "--profile", "approximate", "--seed=3", "--json")
+    run = whole_run(tmp_path, "mine:sound", "--profile", "approximate", "--seed=3", "--json")
     assert run.returncode == 0
     (solver,) = json.loads(run.stdout)["solvers"]
     assert {item["status"] for item in solver["items"]} == {"pass"}
@@ -33,7 +38,7 @@ def test_a_crash_is_saved_and_can_be_read_without_the_solver(tmp_path):
         test_it = svmcheck.suite(fit, kernels="rbf", profile="approximate")
         """,
     )
-    run = svmcheck(tmp_path, "test", "test_mine.py:test_it", "--cases", "kept")
+    run = whole_run(tmp_path, "test_mine.py:test_it", "--cases", "kept")
     assert run.returncode == 1
     assert run.stdout.count("It raised ValueError: [bold]\\x1b[2J") == 1
     assert "On 2 rows" in run.stdout
