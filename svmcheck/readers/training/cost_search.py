@@ -50,7 +50,9 @@ def best_cost(readings: Iterator[Reading]) -> float:
     ends = -math.log(_WIDEST), math.log(_WIDEST)
     C = math.exp(crossing(lambda at: compared(math.exp(at))[1], 0.0, ends, COST_RESOLUTION))
     if miss(C) > CLOSE_COST:  # the w of a loose fit can have the size of another C's optimum
-        C = min(C, DEFAULT_C, *(_least_excess(part, C) for part in parts), key=miss)
+        found = [C, DEFAULT_C, *(_least_excess(part, C) for part in parts)]
+        # A search that ran to its end found nothing, and would leave class weights no room.
+        C = min((C for C in found if abs(math.log(C)) < ends[1] - COST_RESOLUTION), key=miss)
     rounder = [DEFAULT_C, *(float(f"{C:.{digits}g}") for digits in (1, 2))]
     return next((value for value in rounder if miss(value) <= miss(C) + CLOSE_COST), C)
 
