@@ -14,8 +14,7 @@ JUDGED = {"decision.verdict", "outcome.verdict"}
 
 def breaches(source):
     """The lines of the calls that give a verdict of their own."""
-    tree = ast.parse(source)
-    nodes = list(ast.walk(tree))
+    nodes = list(ast.walk(ast.parse(source)))
     imported = {
         alias.asname or alias.name: alias.name
         for node in nodes
@@ -25,13 +24,12 @@ def breaches(source):
     own_classes = {node.name for node in nodes if isinstance(node, ast.ClassDef)} - RECORDS
 
     def is_breach(call):
-        name = ast.unparse(call.func).rpartition(".")[2]
-        name = imported.get(name, name)
-        keywords = {word.arg: ast.unparse(word.value) for word in call.keywords}
+        name = getattr(call.func, "id", None) or getattr(call.func, "attr", None)
+        name, keywords = imported.get(name, name), {word.arg: word.value for word in call.keywords}
         if name in ("replace", "__replace__"):
             return bool(keywords.keys() & {"verdict", "ruling", "overruled"})
         if name in RECORDS:
-            return keywords.get("verdict") not in JUDGED
+            return "verdict" not in keywords or ast.unparse(keywords["verdict"]) not in JUDGED
         return name in RULINGS - own_classes
 
     return [node.lineno for node in nodes if isinstance(node, ast.Call) and is_breach(node)]

@@ -51,13 +51,13 @@ def _theorem(decision: Decision) -> str:
         assert decision.backward is not None
         delta = decision.backward.delta
         return (
-            f"on every training row the score is within {at_most(delta)} of the exact optimum of a "
-            f"problem whose margin targets are moved by at most {at_most(2 * delta)} (the "
-            "backward theorem)"
+            f"by the backward theorem, on every training row the score is within {at_most(delta)} "
+            "of the exact optimum of a problem whose margin targets are moved by at most "
+            f"{at_most(2 * delta)}"
         )
     assert decision.forward is not None
     facts = ", and ".join(said.fact for said in statements(decision.forward))
-    return f"{facts} (the forward theorem)"
+    return f"by the forward theorem, {facts}"
 
 
 def _doubt(decision: Decision) -> Diagnosis:
@@ -170,7 +170,7 @@ def _undiagnosed(decision: Decision) -> Diagnosis:
     }
     remedy = remedies.get(decision.own_reason, _RETRAIN)
     alone = decision.alpha_alone
-    if decision.forward is not None and not has_function(decision):
+    if decision.candidate is not None and not has_function(decision):
         remedy = (
             "Check the kernel's formula and parameters, and that decision_function returns f(x) "
             "itself, and not a label or a probability."

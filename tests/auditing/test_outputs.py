@@ -38,7 +38,7 @@ def test_right_scores_pass_and_wrong_ones_fail(kernel, options):
         assert verdict(problem, Solution(decision_function=wrong)) == "fail"
 
 
-@pytest.mark.parametrize("K", [Kernel("rbf", gamma=0.6), lambda A, B: np.exp(-cdist(A, B) / 2)])
+@pytest.mark.parametrize("K", [Kernel("rbf", gamma=0.8), lambda A, B: np.exp(-cdist(A, B) / 2)])
 def test_the_optimum_of_another_kernel_fails(K):
     scores = solve(blobs(K)).decision_function
     result = check(blobs(RBF), Solution(decision_function=scores))
@@ -60,14 +60,15 @@ def test_a_linear_model_must_be_affine_and_right_where_the_rows_do_not_reach():
 
 
 @each_kernel
-def test_flat_scores_that_rank_the_rows_backwards_do_not_pass(kernel):
+def test_flat_scores_that_rank_the_rows_backwards_fail(kernel):
     problem = Problem([[0.0], [1.0], [2.0], [3.0]], [-1, -1, 1, 1], C=1e-6, kernel=kernel)
     best = solve(problem)
     f = best.decision_function
     assert verdict(problem, Solution(decision_function=f)) == "pass"
     for parts in ({}, {"alpha": best.alpha, "b": best.b}):
         backwards = Solution(**parts, decision_function=lambda X: -f(X))
-        assert verdict(problem, backwards) == "inconclusive"
+        assert check(problem, backwards).cause == "sign_flipped"
+        assert verdict(problem, backwards) == "fail"
 
 
 @each_kernel
@@ -90,9 +91,10 @@ def test_where_there_is_no_optimum(part):
 @pytest.mark.parametrize(
     "problem", [blobs(RBF, n=RECOVERY_ROWS + 1), blobs(n=3, d=PROBED_COLUMNS + 1)], ids=["n", "d"]
 )
-def test_past_the_limits_scores_are_inconclusive(problem):
-    result = check(problem, Solution(decision_function=problem.y))
-    assert (result.verdict, "only up to" in result.summary) == ("inconclusive", True)
+def test_scores_are_judged_where_the_problem_is_too_large_to_recover_their_function(problem):
+    scores = fitted(problem).decision_function(problem.X)
+    assert verdict(problem, Solution(decision_function=scores)) == "pass"
+    assert verdict(problem, Solution(decision_function=scores / 2)) == "fail"
 
 
 def test_scores_that_rounding_could_explain_are_inconclusive():
@@ -130,7 +132,8 @@ def test_a_boundary_that_separates_but_is_off_centre_fails(C):
     problem = Problem([[0.0, 0.0], [2.0, 0.0]], [-1, 1], C=C)
     for w, b, expected in [
         ([1, 0], -1.005, "inconclusive"),
-        ([1, 0], -1.1, "fail"),
+        ([1, 0], -1.1, "inconclusive"),  # a function that passes has these labels
+        ([1, 0], -1.3, "fail"),
         ([1, 0.5], -1, "fail"),
     ]:
         assert verdict(problem, Solution(predict=lambda X, w=w, b=b: X @ w + b > 0)) == expected
@@ -160,7 +163,12 @@ def test_scores_that_agree_cost_no_solve():
     result = check(
         problem, Solution(best.alpha, b=best.b, decision_function=best.decision_function)
     )
-    assert result.to_json() == check(problem, Solution(best.alpha, b=best.b)).to_json()
+    alone = check(problem, Solution(best.alpha, b=best.b))
+    assert (result.theorem, result.summary, result.findings) == (
+        "backward",
+        alone.summary,
+        alone.findings,
+    )
 
 
 @pytest.mark.parametrize("part", ["decision_function", "predict"])

@@ -14,7 +14,7 @@ X, y = blobs(n=60)
 
 
 def bounds_in(sentence):
-    return [float(text) for text in re.findall(r"(?:within|at most) (\d[\d.e+-]*)", sentence)]
+    return [float(text) for text in re.findall(r"(?:within|at most) (\d[\d.e+-]*\d)", sentence)]
 
 
 def test_the_backward_theorem_bounds_what_each_margin_misses():
