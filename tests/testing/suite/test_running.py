@@ -123,9 +123,9 @@ def test_the_approximate_profile_forgives_a_little_and_no_more():
 
         return fit
 
-    item = "optimality-separable-*"
-    assert run_suite(stretched(0.95), item).verdict == "fail"
-    assert run_suite(stretched(0.95), item, profile="approximate").verdict == "pass"
+    item = "optimality-separable-*"  # w may be off by √tol: 10%, or 32% under that profile
+    assert run_suite(stretched(0.8), item).verdict == "fail"
+    assert run_suite(stretched(0.8), item, profile="approximate").verdict == "pass"
     assert run_suite(stretched(0.5), item, profile="approximate").verdict == "fail"
 
 
@@ -163,17 +163,19 @@ def test_a_known_failure_does_not_hide_another_in_its_item():
         assert found.defect == f"raised:{other}"
 
 
-@pytest.mark.parametrize("alpha", [[0.5, 0.5], [0.5, 0.9]], ids=["right", "forgiven"])
 @pytest.mark.parametrize(
     ("outputs", "status"),
     [
         ({}, "pass"),
         ({"predict": [-1, 1], "decision_function": [-1, 1]}, "pass"),
+        ({"alpha": [0.5, 0.9]}, "fail"),
         ({"predict": [1, 1]}, "fail"),
         ({"decision_function": [1, -1]}, "fail"),
     ],
 )
-def test_the_approximate_profile_forgives_no_wrong_output(alpha, outputs, status):
+def test_the_approximate_profile_forgives_no_wrong_output(outputs, status):
     problem = Problem([[0], [2]], [-1, 1])  # α = ½, w = 1 and b = −1
-    answer = Answer(settled(problem, Solution(alpha=alpha, w=[1], b=-1, **outputs)))
+    answer = Answer(
+        settled(problem, Solution(**{"alpha": [0.5, 0.5], "w": [1], "b": -1} | outputs))
+    )
     assert Bench(None, plan_of("approximate").profile).judged(problem, 0, answer).status == status
