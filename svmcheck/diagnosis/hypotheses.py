@@ -44,7 +44,7 @@ class Diagnosis(NamedTuple):
     def sentence(self) -> str:
         """The clause with a capital, unless it starts with a symbol such as α or w."""
         word = self.clause.split(" ", 1)[0]
-        plain = word.isascii() and len(word) > 1 and word != "alpha"
+        plain = word == "a" or (word.isascii() and len(word) > 1 and word != "alpha")
         return f"{word.capitalize() if plain else word}{self.clause[len(word) :]}."
 
 

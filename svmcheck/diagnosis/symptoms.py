@@ -31,7 +31,7 @@ def zero_optimum(form: Form) -> Diagnosis:
             f"ν = {number(form.problem.nu or 0.0)} is too small for classes that overlap this "
             "much: the optimum is w = 0, with no margin, and the model is only its solver's error"
         )
-        remedy = f"Raise ν, up to {number(form.largest_nu)}, or use a more flexible kernel."
+        remedy = f"Raise ν towards {number(form.largest_nu)}, or use a more flexible kernel."
         return Diagnosis("zero_optimum", clause, remedy)
     clause = (
         "the rows surround the origin of feature space, so the optimum is f = 0, and the model is "
@@ -107,11 +107,12 @@ def convergence(tester: HypothesisTester) -> Diagnosis | None:
     if tester.decision.reason == "inseparable":
         return None
     if rule is not None and rule.verdict == "pass":
-        flat = (
-            "the multipliers meet the optimality conditions as closely as LIBSVM asks, but the "
-            "optimum's scores vary so little that this is not close enough"
+        small = "tube and residuals are so small" if tester.form.mirrored else "f is so flat"
+        fact = (
+            "the multipliers meet the optimality conditions closely, but the optimal "
+            f"{small} that this is not close enough"
         )
-        return Diagnosis("not_converged", flat, "Train with a tighter tolerance.")
+        return Diagnosis("not_converged", fact, "Train with a tighter tolerance.")
     by_w = rule is None or tester.stated.alpha is None
     clause = _primal_progress(tester) if rule is None or by_w else _dual_progress(tester, rule)
     if clause is None:

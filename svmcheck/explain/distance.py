@@ -31,7 +31,7 @@ def on_rows(forward: Forward) -> Statement:
     if forward.vanishes:
         optimum = "0, which is the optimum to within rounding"
     else:
-        optimum = "the optimum's" + " all but constant one" * forward.constant
+        optimum = "the optimum's" + ", which is all but constant" * forward.constant
     if found.status == "pass":
         fact = f"on every training row the score is within {at_most(found.value)} of {optimum}"
         return Statement(found, fact + " (relatively, if beyond ±1)" * _is_relative(forward))

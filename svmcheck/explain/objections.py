@@ -83,8 +83,8 @@ def of_samples(decision: Decision, found: Diagnosis | None) -> dict[str, Objecti
 
 def scores_differ(scores: Residual) -> str:
     return (
-        "its decision_function differs from the function of its coefficients by up to "
-        f"{number(scores.value, 2)}"
+        "its decision_function differs from the function of its coefficients by "
+        f"{number(scores.value, 2)} or more on some row"
     )
 
 

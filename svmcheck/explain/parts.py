@@ -25,7 +25,7 @@ def combined(
 ) -> AuditRecord:
     """The parts are independent, so their objectives add up. The last two are the whole model's."""
     worst = max(parts, key=badness)
-    opening = f"{_tally(parts)} The worst is that of {part_name(worst)}"
+    opening = f"{_tally(parts)} What follows is about the worst, that of {part_name(worst)}."
     problem = replace(
         worst.problem,
         rows=rows,
@@ -41,8 +41,8 @@ def combined(
     whole = AuditRecord(
         verdict=outcome.verdict,
         cause=worst.cause,
-        summary=f"{opening}: {worst.summary}",
-        headline=f"{opening}: {worst.headline}" if worst.headline else f"{opening}.",
+        summary=f"{opening} {worst.summary}",
+        headline=f"{opening} {worst.headline}".rstrip(),
         diagnosis=worst.diagnosis and _about(worst, worst.diagnosis),
         remedy=worst.remedy and _about(worst, worst.remedy),
         classifier_optimal=_all([part.classifier_optimal for part in parts]),
