@@ -77,7 +77,9 @@ That happens where ε is 0 and the optimum interpolates, and then no float answe
 
 PERFECT_FIT_MARGIN = DEFAULT_TOL
 """The margin of such a fit, as a share of the same scale. The forward theorem then allows 1e-3 of
-the scale, which is where LIBSVM stops on standardised targets."""
+the scale, which is where LIBSVM stops on standardised targets. So that such a fit does not fail, a
+failure is measured by the root of this.
+"""
 
 NOISE_UNIT = 2**20 * UNIT_ROUNDOFF
 """The least unit relative to the terms of a one-class f. At DEFAULT_TOL it leaves 1e4 roundings."""

@@ -334,7 +334,7 @@ class Proof(Problem):
         need(not alone or (scores and "b" not in s), "a pass needs w and b, alpha and b, or scores")
         model = fields(witness.get("probed", witness | {"b": 0}), "probed") if alone else s
         if "alpha" in s:  # in regression it is signed, and goes to the side of its sign
-            alpha = zip(vector(s["alpha"], "alpha", self.n) * 2, self.y, strict=False)
+            alpha = zip(vector(s["alpha"], "alpha", self.n, True) * 2, self.y, strict=False)
             coef = dict(enumerate(y * (max(a * y, 0) if self.regression else a) for a, y in alpha))
         coefs = [self.function(model, alone) if alone or "w" in s else self.span(coef)]
         if theorem == "backward":
@@ -342,7 +342,7 @@ class Proof(Problem):
             need("alpha" in s and eps >= 0, "the backward theorem needs alpha, and epsilon >= 0")
             ay = self.feasible(witness, "nearby", 1 + SLIP, spare=self.nu_svr and eps == 0)
             coefs.append(self.span(ay))
-        b, (text, found) = number(model["b"], "b", alone), self.enclose(bounds, witness, *coefs)
+        b, (text, found) = number(model["b"], "b", True), self.enclose(bounds, witness, *coefs)
         w, f = found[0], {i: x + b for i, x in enumerate(found[0].values)}
         asked = {i: x for i, x in scores.items() if i in self.ay or i >= self.n or not alone}
         miss = max([ZERO, *((abs(f[i] - x) + w.doubt) / max(1, abs(x)) for i, x in asked.items())])

@@ -58,11 +58,16 @@ def _document(record: AuditRecord, live: Live) -> dict[str, Any]:
         **({} if record.rows is None else {"name": part_name(record)}),
         "witness": witness,
     }
-    if (judged := (decision.coefficients or decision).candidate) and has_coefficients(solution):
+    judged = (decision.coefficients or decision).candidate
+    if judged is not None and has_coefficients(solution):
         solution = amended(solution, b=judged.f.b)
     if problem.kernel.name == "callable" and form.stored_gram is not None:
         problem = changed(problem, X=form.stored_gram, kernel="precomputed")
-    return {"format_version": FORMAT_VERSION, "proof": proof} | case_content(problem, solution)
+    case = case_content(problem, solution)
+    if judged is not None and (exact := judged.f.witness) is not None:  # floats cannot hold it
+        signed = np.subtract(*np.split(exact.alpha, 2)) if form.mirrored else exact.alpha
+        case["solution"] = {"alpha": _written(signed), "b": _written(np.array([exact.b]))[0]}
+    return {"format_version": FORMAT_VERSION, "proof": proof} | case
 
 
 def _witness(decision: Decision) -> tuple[tuple[float, float], dict[str, Any] | None]:
@@ -84,8 +89,6 @@ def _witness(decision: Decision) -> tuple[tuple[float, float], dict[str, Any] | 
             witness["rho"] = forward.optima.rho
         if forward.samples is not None and forward.candidate and not forward.by_probes:
             witness["probed"] = _function(forward.candidate.f) | {"b": forward.candidate.f.b}
-        if forward.candidate is not None and (exact := forward.candidate.f.witness) is not None:
-            witness["unrounded"] = {"alpha": _written(exact.alpha), "b": str(exact.b)}
     return best.bounds, witness
 
 
@@ -139,6 +142,6 @@ def _written(numbers: Rationals) -> list[float | str]:
 
     floats = [nearest(number) for number in numbers]
     return [
-        value if np.isfinite(value) and rational(value) == number else str(number)
+        value if np.isfinite(value) and rational(value) == number else f"{number.p}/{number.q}"
         for value, number in zip(floats, numbers, strict=True)
     ]

@@ -134,9 +134,12 @@ def median_residual(form: Form, values: Vector) -> float:
     return float(np.median(np.abs(form.problem.y[form.origin[form.taking_part]] - values)))
 
 
-def regression_margin(form: Form, margin: Interval) -> Interval:
-    """The margin, from bounds on the larger of ε and the median residual."""
-    least, own = (share * form.target_scale for share in (PERFECT_FIT, PERFECT_FIT_MARGIN))
+def regression_margin(form: Form, margin: Interval, share: float = PERFECT_FIT_MARGIN) -> Interval:
+    """The margin, from bounds on the larger of ε and the median residual.
+
+    A perfect fit has none of its own, and gets this share of the targets' scale.
+    """
+    least, own = PERFECT_FIT * form.target_scale, share * form.target_scale
     if margin.high <= least:
         return Interval(own, own)
     return margin if margin.low > least else Interval(margin.low, max(margin.high, own))

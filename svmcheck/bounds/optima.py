@@ -17,7 +17,7 @@ from svmcheck.bounds.certificate import Certificate, constant_objective
 from svmcheck.bounds.enclosure import proven_end
 from svmcheck.bounds.objective import best_intercepts, nu_loss, side_levels
 from svmcheck.model.arrays import Vector
-from svmcheck.tolerances import BOUND_INFLATION, RESOLUTION, UNDERFLOW
+from svmcheck.tolerances import BOUND_INFLATION, PERFECT_FIT_MARGIN, RESOLUTION, UNDERFLOW
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Optima:
         low, high = (end / self.rho for end in self.certificate.candidate.scores.norm)
         return Interval(max(low - self.radius, 0.0), high + self.radius)
 
-    def margin(self, shifts: Interval) -> Interval:
+    def margin(self, shifts: Interval, perfect: float = PERFECT_FIT_MARGIN) -> Interval:
         """Contains the margin of the optima with these δ."""
         form = self.certificate.candidate.form
         if self.epsilon is None:
@@ -58,7 +58,7 @@ class Optima:
             max(residual - doubt, self.epsilon.low),
             max(residual + doubt, self.epsilon.high),
         )
-        return regression_margin(form, Interval(low, high))
+        return regression_margin(form, Interval(low, high), perfect)
 
     def yardstick(self, shifts: Interval) -> Interval:
         """The same for what a constant f* is measured by. One class has no margin then, but

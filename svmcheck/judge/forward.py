@@ -24,7 +24,13 @@ from svmcheck.judge.residual import Residual, Verdict, worst, worst_rows
 from svmcheck.judge.samples import evaluate, units
 from svmcheck.model.arrays import Vector
 from svmcheck.model.samples import Samples
-from svmcheck.tolerances import BOUND_INFLATION, RESOLUTION, STORAGE_ERROR, TINY_UNIT
+from svmcheck.tolerances import (
+    BOUND_INFLATION,
+    PERFECT_FIT_MARGIN,
+    RESOLUTION,
+    STORAGE_ERROR,
+    TINY_UNIT,
+)
 
 _BISECTIONS = 64  # of an interval of b: as far as float64 goes
 _RESCALING = 4  # past this factor between ‖w‖ and ‖w*‖, no tol passes
@@ -222,7 +228,8 @@ class Forward:
     @cached_property
     def _limit(self) -> Interval:
         root = math.sqrt(self.tol)
-        low, high = (root * end for end in self._optima.margin(self._optima.shifts))
+        margin = self._optima.margin(self._optima.shifts, math.sqrt(PERFECT_FIT_MARGIN))
+        low, high = (root * end for end in margin)
         low = max(low, root * self._yardstick.low * self.constant)
         return Interval(low, max(high, self._if_constant(root)))
 
@@ -275,9 +282,11 @@ class Forward:
         best = self.certificate.candidate
         if self.samples is not None:
             return evaluate(best, self.samples).noise[: len(best.form.y)][best.form.taking_part]
-        own, (blur, common) = self._candidate, self._candidate.blur
-        share = self._alpha_blur / own.alpha_blur if own.f.w is None and own.alpha_blur else 1.0
-        return np.asarray((blur[own.form.taking_part] + common) * share)
+        own, rows = self._candidate, best.form.taking_part
+        blur = own.blur[0][rows] + own.blur[1]
+        if own.f.w is None:
+            return np.asarray(blur * (self._alpha_blur / own.alpha_blur if own.alpha_blur else 1))
+        return np.asarray(np.where(blur < math.inf, blur, 0.0))  # ‖w‖² overflows, unlike ‖w*‖²
 
     @cached_property
     def _alpha_blur(self) -> float:

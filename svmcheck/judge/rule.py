@@ -73,7 +73,9 @@ def judge(
         if solution.alpha is not None:
             solution = amended(solution, alpha=form.lifted(solution.alpha))
         solution = amended(solution, b=stated_intercept(space, solution, terms.tol))
-        decision = decide(candidate_of(space, solution, exact), terms)
+        decision = decide(candidate_of(space, solution), terms)
+        if exact is not None:
+            decision = _unrounded(decision, candidate_of(space, solution, exact), terms)
         decision = decision if scores is None else _held_to_scores(decision, scores, terms)
     elif scores is not None:
         decision = _by_scores(space, scores, terms)
@@ -110,6 +112,19 @@ def decide(candidate: Candidate, terms: Terms) -> Decision:
         return _ruled(found, "pass", "backward")
     certificates = _certificates(candidate.space, candidate, own, terms, found.verdict != "fail")
     return _by_distance(found, certificates, lambda best: _forward(candidate, best, tol), terms)
+
+
+def _unrounded(rounded: Decision, exact: Candidate, terms: Terms) -> Decision:
+    """An exact optimum passes even where float64 cannot hold it, and its bounds are as tight."""
+    if exact.f.witness is None:
+        return rounded
+    if rounded.reason == "backward":
+        return replace(rounded, certificate=certify(exact))
+    if rounded.forward is not None and rounded.candidate is not None:
+        forward = _forward(rounded.candidate, best := certify(exact), terms.tol)
+        if rounded.verdict == forward.verdict == "pass":
+            return replace(rounded, certificate=best, forward=forward)
+    return decide(exact, terms)
 
 
 def _kkt(candidate: Candidate, tol: float) -> KKT:

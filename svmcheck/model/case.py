@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from decimal import Context, Decimal
 from pathlib import Path
 from typing import Any
 
@@ -156,11 +157,20 @@ def _kernel(value: Any) -> Kernel:
 def _solution(parts: Any) -> Solution:
     _require_keys(parts, '"solution"', ())
     return Solution(
-        **{key: parts.get(key) for key in _COEFFICIENTS},
+        **{key: _ratios_rounded(parts.get(key)) for key in _COEFFICIENTS},
         support_vectors=_table_from_json(parts.get("support_vectors")),
         decision_function=_samples_from_json(parts.get("decision_function"), "decision_function"),
         predict=_samples_from_json(parts.get("predict"), "predict"),
     )
+
+
+def _ratios_rounded(value: Any) -> Any:
+    """A proof holds an exact optimum as "p/q" where no floats would do."""
+    if isinstance(value, list):
+        return [_ratios_rounded(item) if isinstance(item, str) else item for item in value]
+    if isinstance(value, str) and (ratio := re.fullmatch(r"(-?[0-9]+)/([1-9][0-9]*)", value)):
+        return float(Context(traps=[]).divide(Decimal(ratio[1]), Decimal(ratio[2])))
+    return value
 
 
 def _samples_to_json(samples: Samples) -> dict[str, Any]:
