@@ -131,6 +131,7 @@ class RationalForm:
         self.kernel_error = ZERO
         self._columns: dict[int, Rationals] = {}
         self._held: tuple[Rows, _Scaled] | None = None
+        self._lacked = 0
 
     @cached_property
     def X(self) -> Rationals:
@@ -157,14 +158,15 @@ class RationalForm:
             return self.dots(self.weights(coef))
         if self.form.mirrored:  # a row's two copies have one column
             coef = np.add(*np.split(coef, 2))
-        rows, rest = np.arange(len(coef)), np.flatnonzero(coef)
-        # The most columns that one product has needed are kept as a matrix of integers.
-        if self._held is None or len(rest := np.setdiff1d(rest, self._held[0])) > len(
-            self._held[0]
-        ):
-            support, rest = np.flatnonzero(coef), rest[:0]
-            self._held = support, _scaled(self.block(rows, support))
-        held, K = self._held
+        rows, support = np.arange(len(coef)), np.flatnonzero(coef)
+        # Columns are kept as one matrix of integers, which is rebuilt once those that it lacked
+        # have cost as much as that will.
+        held, K = self._held or (support[:0], None)
+        rest = np.setdiff1d(support, held, assume_unique=True)
+        self._lacked += len(rest)
+        if K is None or self._lacked > len(held):
+            held, rest, self._lacked = np.union1d(held, rest), rest[:0], 0
+            self._held = held, (K := _scaled(self.block(rows, held)))
         product = _product(K, _scaled(coef[held]))
         if len(rest):
             product += _product(_scaled(self.block(rows, rest)), _scaled(coef[rest]))

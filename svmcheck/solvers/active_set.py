@@ -137,9 +137,9 @@ class ActiveSet:
         can_rise = np.flatnonzero(np.where(H.y > 0, below, above) & outside)
         can_fall = np.flatnonzero(np.where(H.y > 0, above, below) & outside)
         # Where the face has no row to fix an intercept, the lowest that can fall stands in.
-        stand_ins = {}
+        stand_ins, on_face = {}, H.equalities.side[self.face].tolist()
         for side in range(H.equalities.count):
-            if side not in H.equalities.side[self.face]:
+            if side not in on_face:
                 own = can_fall[H.equalities.side[can_fall] == side]
                 if len(own):
                     stand_ins[side] = int(own[np.argmin(breakpoints[own])])
