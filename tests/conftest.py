@@ -34,20 +34,12 @@ def _options_stay_in_this_run():
 
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="Also run slow tests, and whole sweeps.")
-    parser.addoption(
-        "--full-in",
-        action="append",
-        default=[],
-        metavar="ID",
-        help="The same, for ids so starting.",
-    )
 
 
 def pytest_collection_modifyitems(config, items):
     by_name = config.option.keyword or any("::" in argument for argument in config.args)
     if not (config.getoption("full") or by_name):
-        whole = tuple(config.getoption("full_in"))
-        left_out = _left_out([item for item in items if not item.nodeid.startswith(whole)])
+        left_out = _left_out(items)
         config.hook.pytest_deselected(items=[item for item in items if item in left_out])
         items[:] = [item for item in items if item not in left_out]
 

@@ -107,6 +107,8 @@ def certify(candidate: Candidate) -> Certificate:
         from svmcheck.bounds.exact import witness_bounds
 
         low, primal, radius, stretch = witness_bounds(candidate)
+        if low == -math.inf:  # it is infeasible, as the optimum of another problem may be
+            return certify(replace(candidate, f=replace(candidate.f, witness=None)))
         scale, joint_radius = 1.0, radius
     high = min(primal, constant_bound(form))
     radius = float(np.fmin(radius, math.sqrt(2 * max(high, -low)) + norm))  # ‖w*‖² ≤ 2|P*|

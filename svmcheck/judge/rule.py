@@ -118,12 +118,11 @@ def _unrounded(rounded: Decision, exact: Candidate, terms: Terms) -> Decision:
     """An exact optimum passes even where float64 cannot hold it, and its bounds are as tight."""
     if exact.f.witness is None:
         return rounded
-    if rounded.reason == "backward":
-        return replace(rounded, certificate=certify(exact))
-    if rounded.forward is not None and rounded.candidate is not None:
-        forward = _forward(rounded.candidate, best := certify(exact), terms.tol)
-        if rounded.verdict == forward.verdict == "pass":
-            return replace(rounded, certificate=best, forward=forward)
+    if rounded.verdict == "pass" and rounded.candidate and rounded.certificate:
+        best = min(certify(exact), rounded.certificate, key=lambda found: found.radius)
+        forward = rounded.forward and _forward(rounded.candidate, best, terms.tol)
+        still = forward is None or forward.verdict == "pass"
+        return replace(rounded, certificate=best, forward=forward) if still else rounded
     return decide(exact, terms)
 
 
@@ -153,9 +152,9 @@ def _certificates(
     for proposal in terms.propose(space, start, needed=needed):
         if isinstance(proposal, Overlap):
             yield proposal
-        elif (found := certificate_of(space, proposal)) and not (
-            best and best.radius < found.radius
-        ):
+            continue
+        found = certificate_of(space, proposal)
+        if found is not None and (best is None or found.radius <= best.radius):
             yield (best := found)
     if own is not None and best is own and not with_alpha:
         yield own
