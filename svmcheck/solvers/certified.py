@@ -10,6 +10,7 @@ import numpy as np
 from svmcheck import limits
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.rational import (
+    ZERO,
     affordable,
     is_rational,
     nearest,
@@ -263,8 +264,14 @@ def _optimum(found: Attempt) -> Optimum:
     low, high = certificate.bounds
     intercepts = _intercepts(found)
     recentred = candidate.form.mass and candidate.f.witness is None
+    alpha, witness = np.asarray(candidate.alpha), candidate.f.witness
+    if witness is not None and candidate.form.mirrored:
+        # Where the tube has closed, a row's two multipliers may nearly cancel. Round what is left.
+        net = np.subtract(*np.split(witness.alpha, 2))
+        witness = Witness(np.maximum(np.concatenate([net, -net]), ZERO), witness.b)
+        alpha = nearest_floats(witness.alpha)
     return Optimum(
-        alpha=candidate.form.folded(np.asarray(candidate.alpha)),
+        alpha=candidate.form.folded(alpha),
         w=candidate.f.w,
         b=intercepts.low / 2 + intercepts.high / 2 if recentred else candidate.f.b,
         b_interval=intercepts,
@@ -273,7 +280,7 @@ def _optimum(found: Attempt) -> Optimum:
         w_error_bound=certificate.radius + candidate.witness_rounding,
         method=found.method,
         _problem=candidate.form.problem,
-        _witness=candidate.f.witness,
+        _witness=witness,
     )
 
 

@@ -95,3 +95,12 @@ def test_a_nu_too_small_for_the_overlap_gives_zero(method):
 def test_an_infeasible_nu_is_refused_with_the_largest():
     with pytest.raises(InputError, match=r"at most 0\.5,"):
         solve(Problem([[0], [1], [2], [3]], [0, 1, 1, 1], nu=0.6))
+
+
+def test_where_the_tube_closes_the_multipliers_are_rounded_after_they_cancel():
+    """The fit interpolates with coefficients near 1e-11, while Σα has to be 3.6."""
+    X, t = noisy(12, 13)
+    X, kernel = np.round(X) + 1000, Kernel("poly", gamma=1 / 13, degree=3, coef0=1)
+    problem = Problem(X, t, kernel=kernel, kind="regression", nu=0.3)
+    closed = solve(Problem(X, t, kernel=kernel, kind="regression", epsilon=0))
+    assert solve(problem).alpha.tolist() == closed.alpha.tolist()
