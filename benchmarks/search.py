@@ -14,8 +14,7 @@ import warnings
 from pathlib import Path
 
 from svmcheck import save_case
-from tests.judge.search.distances import Distances
-from tests.judge.search.searches import FAMILIES, Tally, false_alarm, search, wrong_pass
+from tests.judge.search.searches import FAMILIES, THEOREMS, Tally, false_alarm, search, wrong_pass
 
 # Hypothesis spends a run on variations of a few problems, so many short runs cover more.
 EXAMPLES = {wrong_pass: 60, false_alarm: 30}
@@ -38,12 +37,20 @@ def run(families: list[str], minutes: float, seed: int, folder: Path) -> dict[st
 
 
 def table(tallies: dict[str, Tally]) -> str:
-    counted = ["problems", "checks", "optima", "undecided optima", "passes", "excused"]
-    rows = [["family", *counted, *Distances._fields, "faults"]]
+    counted = [
+        "problems",
+        "checks",
+        "optima",
+        "undecided optima",
+        *(f"{t} passes" for t in THEOREMS),
+    ]
+    rows = [["family", *counted, *(f"furthest {t}" for t in THEOREMS), "faults"]]
     rows.append(["---"] * len(rows[0]))
     for family, tally in tallies.items():
         counts = [f"{tally.counts[name]:,}" for name in counted]
-        rows.append([family, *counts, *(f"{d:.2f}" for d in tally.furthest), len(tally.faults)])
+        rows.append(
+            [family, *counts, *(f"{d:.2f}" for d in tally.furthest.values()), len(tally.faults)]
+        )
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
 
 

@@ -5,7 +5,7 @@ The product's exact solver only proposes α and b. `Program.confirmed` proves th
 
 import decimal
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -58,6 +58,8 @@ class Program:
     """Minimise ½‖w‖² + Σ cost·loss(target − y·f) + total·b, over constraints that each have a row.
 
     A row of a regression has two constraints, the lower edge of its tube and then the upper.
+    In ν-SVC and ν-SVR each side, y = +1 and y = −1, also lowers its targets by a level τ of its
+    choice, at a price of τ·mass/2. ν-SVC has C = 1.
     """
 
     def __init__(self, problem):
@@ -65,14 +67,22 @@ class Program:
         self.hard = problem.C == math.inf
         self.squared = problem.loss == "squared_hinge" and not self.hard
         self.rows, self.y = np.arange(n), fractions(problem.y)
-        self.target = fractions(np.full(n, problem.kind == "classification"))
+        nu = Fraction(repr(problem.nu or 0))  # the decimal that was typed
+        self.normalises = bool(nu and problem.classes)
+        self.target = fractions(np.full(n, problem.kind == "classification" and not nu))
         if problem.kind == "regression":
             self.rows, self.y = np.tile(self.rows, 2), fractions(np.repeat([1, -1], n))
-            self.target = self.y * fractions(problem.y)[self.rows] - Fraction(problem.epsilon)
-        price = 1 if self.hard else Fraction(problem.C)
+            epsilon = 0 if nu else Fraction(problem.epsilon)
+            self.target = self.y * fractions(problem.y)[self.rows] - epsilon
+        price = 1 if self.hard or self.normalises else Fraction(problem.C)
         self.cost = price * fractions(problem.sample_weight)[self.rows]
         self.active = self.cost > 0
-        self.total = Fraction(problem.nu) * self.cost.sum() if problem.kind == "one_class" else 0
+        self.total = self.mass = 0
+        if problem.kind == "one_class":
+            self.total = nu * self.cost.sum()
+        elif nu:
+            sides = (2 * self.cost[self.y == sign].sum() for sign in (1, -1))
+            self.mass = min(nu * self.cost[:n].sum(), *sides)
         self.bias = Fraction(problem.intercept_scaling) ** 2 * (problem.intercept == "penalized")
 
     @cached_property
@@ -85,6 +95,29 @@ class Program:
 
     def shortfall(self, f):
         return np.where(self.active, self.target - self.y * f[self.rows], 0)
+
+    def levels(self, g, tie=0):
+        """For each side of a ν problem, the least and the greatest τ that suit these scores."""
+        ends = []
+        for sign in (1, -1):
+            rows = self.active & (self.y == sign)
+            r, cost, half = self.shortfall(g)[rows], self.cost[rows], self.mass / 2
+            optimal = [
+                level
+                for level in (*r, -math.inf)
+                if cost[r > level].sum() <= half * (1 + tie)
+                and cost[r >= level].sum() >= half * (1 - tie)
+            ]
+            ends.append((min(optimal), max(optimal)))
+        return ends
+
+    def squared_distance(self, solution, coef):
+        """From the w of a solution to that of some coefficients."""
+        if solution.w is not None:
+            difference = fractions(solution.w) - coef @ fractions(self.problem.X)
+            return difference @ difference
+        difference = coefficients(self.problem, solution.alpha) - coef
+        return difference @ self.K @ difference
 
     def primal(self, norm2, b, slack):
         if self.hard:
@@ -105,18 +138,27 @@ class Program:
         assert self.hard or self.squared or (alpha <= self.cost).all()
         assert self.problem.intercept != "free" or alpha @ self.y == self.total
         assert self.problem.intercept != "none" or b == 0
+        assert not self.mass or alpha.sum() == self.mass
 
         coef, gap = self.coef(alpha), RBF_GAP * (self.problem.kernel.name == "rbf")
         g = self.K @ coef
-        slack = np.maximum(self.shortfall(g + b) - gap * self.hard, 0)
-        primal, dual = self.primal(coef @ g, b, slack), self.dual(alpha, coef @ g)
+        shortfall, price = self.shortfall(g + b), 0
+        if self.mass:
+            (_, up), (_, down) = self.levels(g)
+            b, price = (up - down) / 2, (up + down) * self.mass / 2
+            shortfall = self.shortfall(g) - np.where(self.y > 0, up, down)
+        slack = np.maximum(shortfall - gap * self.hard, 0)
+        primal, dual = self.primal(coef @ g, b, slack) + price, self.dual(alpha, coef @ g)
         if not abs(primal - dual) <= gap * abs(dual):
             raise (TooFewDigitsError if gap else AssertionError)("There is a duality gap.")
-        return Truth(self, alpha, coef, g, b, dual)
+        found = Truth(self, alpha, coef, g, b, dual)
+        return found.divided(found.margins()[0] or 1) if self.normalises else found
 
 
 @dataclass(eq=False)
 class Truth:
+    """An optimum. That of ν-SVC is divided by its margin ρ, unless w* = 0."""
+
     program: Program
     alpha: np.ndarray
     """Of each constraint."""
@@ -127,6 +169,7 @@ class Truth:
     objective: Fraction
     best: object = None
     """What `solve` returned, if that was the solver."""
+    rho: Fraction = Fraction(1)
 
     @property
     def problem(self):
@@ -142,15 +185,32 @@ class Truth:
 
     def squared_distance(self, solution):
         """‖w − w*‖²."""
-        if solution.w is not None:
-            difference = fractions(solution.w) - self.w
-            return difference @ difference
-        difference = coefficients(self.problem, solution.alpha) - self.coef
-        return difference @ self.program.K @ difference
+        return self.program.squared_distance(solution, self.coef)
+
+    def margins(self, tie=0):
+        """The least and the greatest optimal ρ of ν-SVC, as multiples of this one."""
+        up, down = self.program.levels(self.g, tie)
+        return -(up[1] + down[1]) / 2, -(up[0] + down[0]) / 2
+
+    def epsilon(self, tie=0):
+        """That of the problem, or the least optimal one of ν-SVR."""
+        if not self.program.mass or self.program.normalises:
+            return Fraction(self.problem.epsilon or 0)
+        return max(-self.margins(tie)[1], 0)
+
+    def divided(self, rho):
+        parts = {name: getattr(self, name) / rho for name in ("alpha", "coef", "g", "b")}
+        return replace(self, rho=self.rho * rho, **parts)
 
     def intercepts(self, tie=0):
         """The least and the greatest optimal b. Costs within a relative `tie` count as equal."""
         p = self.program
+        if p.mass:  # b = (τ₊ − τ₋)/2, and in ν-SVC τ₊ + τ₋ = −2ρ
+            up, down = p.levels(self.g, tie)
+            if not p.normalises:
+                return (up[0] - down[1]) / 2, (up[1] - down[0]) / 2
+            rho = min(self.margins(tie)[1], 1)
+            return max(up[0] + rho, -down[1] - rho), min(up[1] + rho, -down[0] - rho)
         if self.problem.intercept != "free" or p.hard or (p.squared and self.alpha.any()):
             return self.b, self.b
         knots = (p.y * p.target - self.g[p.rows])[p.active]
@@ -179,3 +239,20 @@ def truth(problem):
 def contains(interval, value):
     """Python compares a float with a Fraction exactly."""
     return interval[0] <= value <= interval[1]
+
+
+def broken_bounds(truth, solution, result):
+    """The names of those bounds of a result that some optimum contradicts."""
+    broken, optima = set(), [truth]
+    if truth.program.normalises:
+        low, high = truth.margins()
+        optima = [truth.divided(rho) for rho in (low, min(high, 2**64)) if rho]
+    if not contains(result.objective_bounds, truth.objective):
+        broken.add("objective_bounds")
+    for best in optima if result.b_bounds is not None else ():
+        if not all(contains(result.b_bounds, b) for b in best.intercepts()):
+            broken.add("b_bounds")
+        radius = result.w_error_bound
+        if radius != math.inf and not best.squared_distance(solution) <= Fraction(radius) ** 2:
+            broken.add("w_error_bound")
+    return sorted(broken)

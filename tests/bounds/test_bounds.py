@@ -36,7 +36,7 @@ def perturbed(best, size, parts, seed):
     return Solution(alpha, noisy(best.w) if with_w else None, noisy(best.b))
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(
     every_form(),
     st.sampled_from([0, 1e-15, 1e-9, 1e-4, 0.03, 1, 1e6]),

@@ -50,12 +50,12 @@ class TestUnit:
         [
             ([1, 2, 3], 1, 0.25, 0.25),
             ([0.5, 2.75, 103], 1, 0.25, 0.75),
-            ([1, 2, 3], 1, 0, 1e-4),
-            ([4, 8, 12], 4, 0, 4e-4),
-            ([-8, 0, 0], 0, 0, 8 * 2.0**-33),
-            ([0, 0, 0], 0, 0, 2.0**-300),
+            ([1, 2, 3], 1, 0, 0.01),
+            ([4, 8, 12], 4, 0, 0.04),
+            ([-8, 0, 0], 0, 0, 0.08),
+            ([0, 0, 0], 0, 0, 0.01),
         ],
-        ids=["epsilon", "median residual", "perfect fit", "scaled", "rounding", "all zero"],
+        ids=["epsilon", "median residual", "perfect fit", "scaled", "mostly equal", "all zero"],
     )
     def test_of_a_regression(self, targets, w, epsilon, unit):
         problem = tube([1, 2, 3, 4], [*targets, 1e9], epsilon, sample_weight=[1, 1, 1, 0])

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from svmcheck import Problem
+from svmcheck import Problem, Solution
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.linear import LinearSpace
 from svmcheck.bounds import certificate as bounds
+from svmcheck.bounds.candidate import candidate_of
 from svmcheck.bounds.certificate import Certificate, certify, dual_bound, feasible
 from tests.judge.on_paper import line, model, pair, tube
 
@@ -17,8 +18,13 @@ ONE_CLASS = line([1, 2], None, 1, kind="one_class", nu=0.5)
 """α = (1, 0), w = 1, b = −1 and P* = −½."""
 
 
+def dual_of(form, alpha):
+    candidate = candidate_of(LinearSpace(form), Solution(alpha, b=0))
+    return dual_bound(candidate, candidate.alpha)[0]
+
+
 def between(low, high, problem=ONE_CLASS):
-    return Certificate(model(problem, w=np.zeros(problem.X.shape[1])), low, high, 0.0)
+    return Certificate(model(problem, w=np.zeros(problem.X.shape[1])), low, high, high, 1.0)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +95,7 @@ def test_the_radius_is_never_more_than_both_norms_together():
 def test_one_class_has_no_floor_and_its_best_constant_costs_nothing():
     form = Form(ONE_CLASS)
     assert bounds.least_objective(form) == -math.inf
-    assert bounds.least_constant(form) == bounds.constant_bound(form) == 0
+    assert bounds.constant_bound(form) == 0
 
 
 @pytest.mark.parametrize(
@@ -110,14 +116,14 @@ def test_an_imbalance_that_is_left_is_paid_for(monkeypatch, t, alpha):
     """P* = 2. Each unit of imbalance would otherwise add a whole target to the dual."""
     monkeypatch.setattr(bounds, "ROUNDING_IMBALANCE", 0.1)
     form = Form(tube([0, 1], t, 0))
-    assert 0 < dual_bound(LinearSpace(form), form.lifted(np.array(alpha))) <= 2
+    assert 0 < dual_of(form, form.lifted(np.array(alpha))) <= 2
 
 
 def test_at_the_price_of_the_largest_target(monkeypatch):
     """The gain is 1.05·11.5 − 10.5 less 0.05·12.5, and ‖w‖ is 1.025 plus 0.05·0.5."""
     monkeypatch.setattr(bounds, "ROUNDING_IMBALANCE", 0.1)
     form = Form(tube([0, 1], [10, 12], 0.5))
-    found = dual_bound(LinearSpace(form), form.lifted(np.array([-1, 1.05])))
+    found = dual_of(form, form.lifted(np.array([-1, 1.05])))
     assert found == pytest.approx((0.95 / 1.05) ** 2 / 2)
 
 
@@ -133,14 +139,14 @@ def test_at_the_price_of_the_largest_target(monkeypatch):
 )
 def test_multipliers_that_prove_nothing(problem, alpha, bound):
     with np.errstate(all="ignore"):
-        assert dual_bound(LinearSpace(Form(problem)), np.array(alpha, dtype=float)) == bound
+        assert dual_of(Form(problem), np.array(alpha, dtype=float)) == bound
 
 
 def test_a_norm_that_is_not_a_number_bounds_no_one_class_optimum(monkeypatch):
     monkeypatch.setattr(LinearSpace, "centred_norm", lambda *_: math.nan)
-    assert dual_bound(LinearSpace(Form(ONE_CLASS)), np.array([1.0, 0])) == -math.inf
+    assert dual_of(Form(ONE_CLASS), np.array([1.0, 0])) == -math.inf
 
 
-def test_the_best_constant_lies_between_its_bounds():
+def test_the_best_constant_is_bounded_from_just_above():
     form = Form(Problem([[0]] * 3, [1, 2, 7], 2, kind="regression", epsilon=0.5))
-    assert 10 - 1e-12 < bounds.least_constant(form) < 10 < bounds.constant_bound(form) < 10 + 1e-12
+    assert 10 < bounds.constant_bound(form) < 10 + 1e-12

@@ -8,7 +8,7 @@ import pytest
 from svmcheck.arithmetic.rounding import WHOLE_LINE, Interval
 from svmcheck.bounds import enclosure
 from svmcheck.bounds.certificate import Certificate
-from svmcheck.bounds.enclosure import Enclosure, distance_to_optimum, proven_agreement
+from svmcheck.bounds.enclosure import Enclosure, distance, proven_agreement
 from svmcheck.bounds.objective import Objective
 from svmcheck.tolerances import BOUND_INFLATION
 from tests.judge.on_paper import either_side, line, model, pair
@@ -18,7 +18,7 @@ HARD = pair(math.inf, at=2)
 
 
 def enclosed(problem=HARD, radius=0.0, w=(0.5, 0), b=0.0, **errors):
-    return Enclosure(Certificate(model(problem, w=w, b=b, **errors), 0.0, 1.0, radius))
+    return Enclosure(Certificate(model(problem, w=w, b=b, **errors), 0.0, 1.0, 1.0, radius))
 
 
 def at(x):
@@ -56,7 +56,7 @@ def test_a_model_agrees_only_beyond_its_own_errors():
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_norm_that_overflows_on_either_side_leaves_the_distance_unknown(order):
     own, other = [model(HARD, w=[0.5, 0]), model(HARD, w=[9, 0], norm2_error=math.inf)][::order]
-    assert distance_to_optimum(own, Certificate(other, 0, 1, 0)) == (0, math.inf)
+    assert distance(own, other) == (0, math.inf)
 
 
 class Misled(Objective):
@@ -68,7 +68,7 @@ class Misled(Objective):
 
 def proven_ends(problem, b):
     P = model(problem, w=[0], b=b).objective
-    return [enclosure._proven_end(Misled(**vars(P)), side) for side in (-1, 1)], P.best_shifts()
+    return [enclosure.proven_end(Misled(**vars(P)), side) for side in (-1, 1)], P.best_shifts()
 
 
 @pytest.mark.parametrize("b", [-30, -0.7, 0.2, 30])

@@ -21,7 +21,7 @@ def proven(problem, alpha, b=0.0, kernel_error=0.0):
     witness = Witness(rationals(np.array(alpha, dtype=float)), rational(b))
     candidate = candidate_of(float_space(Form(problem)), Solution(alpha, b=b), witness)
     candidate.space.exact.kernel_error = rational(kernel_error)
-    return witness_bounds(candidate)
+    return witness_bounds(candidate)[:3]
 
 
 @pytest.mark.parametrize(
@@ -32,8 +32,9 @@ def proven(problem, alpha, b=0.0, kernel_error=0.0):
         (pair(intercept="none"), [11, 1], 0),
         (pair(intercept="none"), [0.5, 0.5], 0.5),
         (line([-1, 1, 2], [-1, 1, 1], INF, sample_weight=[1, 1, 0]), [2, 1, 1], 0),
+        (pair(nu=0.5), [4, 4], 0),
     ],
-    ids=["imbalance", "negative", "above C", "a b that is not allowed", "an idle row"],
+    ids=["imbalance", "negative", "above C", "a b that is not allowed", "an idle row", "not ν"],
 )
 def test_an_infeasible_witness_proves_nothing(problem, alpha, b):
     assert proven(problem, alpha, b) == (-INF, INF, INF)
@@ -104,7 +105,7 @@ def test_a_kernel_that_only_rounds_to_a_constant_is_none():
     assert not overlap(NEITHER, Kernel("poly", gamma=1e-80, degree=1.5, coef0=2))
 
 
-@pytest.mark.parametrize("weights", [[0] * 5, [1, -1, 0, 1, -1]])
+@pytest.mark.parametrize("weights", [[0] * 5, [1, -1, 0, 1, -1], [-1, -2, -1, 0, 0]])
 def test_the_weights_must_be_positive(weights):
     assert not overlap(weights)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svmcheck import Problem, Solution
+from svmcheck import Problem, Solution, check
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.linear import LinearSpace
 from svmcheck.arithmetic.rounding import Interval
@@ -19,6 +19,7 @@ TOL = 0.01
 PASS_FAIL = "pass", "fail"
 PASS_OPEN = "pass", "inconclusive"
 OPEN_FAIL = "inconclusive", "fail"
+HALVES = [0.5, 0.5]
 
 
 def pair(C=10.0, at=1.0, **options):
@@ -37,16 +38,26 @@ def tube(x, t, epsilon, C=10.0, **options):
     return line(x, t, C, kind="regression", epsilon=epsilon, **options)
 
 
-def either_side(outcome, limit, by=0.005):
+def one_class(X, nu=0.5, **options):
+    return Problem(X, kind="one_class", nu=nu, **options)
+
+
+def outcome(problem, alpha=None, w=None, b=0.0, tol=TOL):
+    """The theorem that a model passes by, or else its verdict."""
+    result = check(problem, Solution(alpha, w, b), tol)
+    return result.theorem or result.verdict
+
+
+def either_side(found, limit, by=0.005):
     """The outcomes just inside a limit, and just outside it."""
-    return outcome(limit * (1 - by)), outcome(limit * (1 + by))
+    return found(limit * (1 - by)), found(limit * (1 + by))
 
 
-def assert_limits(status, passes_to, fails_from):
+def assert_limits(status, passes_to, fails_from, passing="pass"):
     if passes_to == fails_from:
-        assert either_side(status, passes_to) == PASS_FAIL
+        assert either_side(status, passes_to) == (passing, "fail")
     else:
-        assert either_side(status, passes_to) == PASS_OPEN
+        assert either_side(status, passes_to) == (passing, "inconclusive")
         assert either_side(status, fails_from) == OPEN_FAIL
 
 

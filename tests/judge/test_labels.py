@@ -1,112 +1,94 @@
-"""Whether any function that passes could predict some labels."""
-
-import math
+"""Labels can refute a model, but never confirm one."""
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
-from svmcheck.judge.labels import Labels
 
-from svmcheck import Problem, Solution
-from svmcheck.arithmetic.form import Form
-from svmcheck.arithmetic.kernel_space import float_space
-from svmcheck.bounds.candidate import candidate_of
-from svmcheck.bounds.certificate import Certificate
-from tests.judge.on_paper import OPEN_FAIL, TOL, either_side, line, model, pair, samples
+from svmcheck import Kernel, Problem, Solution, check
+from tests.forms import decided, verdict
+from tests.judge.on_paper import HALVES, OPEN_FAIL, TOL, either_side, line, pair, samples
+
+SIGNS = pytest.mark.parametrize("sign", [-1, 1])
 
 
-def against(labels, probes=(), *, problem=None, w=(1, 0), high=0.5, radius=0.0, **errors):
-    best = Certificate(model(problem or pair(), w=w, **errors), 0.0, high, radius)
-    return Labels(best, samples(labels, probes), TOL)
+def labelled(problem, labels, probes=(), **parts):
+    return verdict(problem, Solution(predict=samples(labels, probes), **parts))
 
 
-@pytest.mark.parametrize("labels", [[1, -1], [0, -1], [1, 0]])
-@pytest.mark.parametrize(
-    ("options", "limit"),
-    [
-        ({}, 0.01 / (2 - 2 * 0.1)),
-        ({"radius": 0.25}, 0.01 / (2 - 2 * (0.25 + 0.1 * 1.25))),
-        ({"drift": 0.002}, 0.014 / (2 - 2 * 0.1)),
-        ({"w": [4, 0], "high": 8}, 0.01 / (8 - 2 * 0.4)),
-    ],
-)
-def test_rows_may_be_out_of_order_by_tol_for_some_w_near_the_optimum(labels, options, limit):
-    """The probes are at ±t, the wrong way round."""
+class TestAlone:
+    """They fail if they are more than tol from those of every function that would not."""
 
-    def status(t):
-        return against([-1, 1, *labels], [[-t, 0], [t, 0]], **options).order.status
+    def test_the_right_ones_do_not_pass(self):
+        for predict in ([-1, 1], lambda X: np.where(X[:, 0] > 0, 1, -1)):
+            result = check(pair(), Solution(predict=predict))
+            assert (result.verdict, result.theorem) == ("inconclusive", None)
 
-    assert either_side(status, limit) == OPEN_FAIL
+    @SIGNS
+    def test_a_training_row_may_have_the_wrong_one_within_the_root_of_tol(self, sign):
+        """f* = x, whatever the last row, which is too light to matter."""
+
+        def found(x):
+            problem = line([-1, 1, sign * x], [-1, 1, sign], sample_weight=[1, 1, 1e-6])
+            return labelled(problem, [-1, 1, -sign])
+
+        assert either_side(found, 0.1 + TOL) == OPEN_FAIL
+
+    def test_a_row_of_weight_zero_may_have_any_that_keeps_the_order(self):
+        problem = line([-1, 1, 0.7], [-1, 1, 1], sample_weight=[1, 1, 0])
+        assert labelled(problem, [-1, 1, -1]) == "inconclusive"
+
+    @SIGNS
+    @pytest.mark.parametrize("kernel", [Kernel(), Kernel("poly", degree=1, gamma=1)], ids=repr)
+    def test_a_probe_also_by_what_w_may_do_on_the_way_from_a_row(self, kernel, sign):
+        """f may be 1/9 off at the row at 1, and w adds (1 − x)/10."""
+
+        def found(x):
+            return labelled(pair(kernel=kernel), [-1, 1, -sign], [[sign * x, 0]])
+
+        assert either_side(found, (1 / 9 + 0.1 + TOL) / 1.1) == OPEN_FAIL
+
+    def test_a_label_of_zero_is_held_to_both_sides(self):
+        assert [labelled(pair(), [-1, 1, 0], [[x, 0]]) for x in (-0.5, 0, 0.5)] == [
+            "fail",
+            "inconclusive",
+            "fail",
+        ]
+
+    def test_any_optimal_b_may_give_them(self):
+        """f* = ±0.2 + b for |b| ≤ 0.8."""
+        assert {labelled(pair(0.1), labels) for labels in ([1, 1], [-1, -1])} == {"inconclusive"}
+
+    def test_a_flat_optimum_still_puts_the_rows_in_order(self):
+        """They are 4C apart, of which a w that passes can undo a tenth."""
+        assert either_side(lambda C: labelled(pair(C), [1, -1]), TOL / 3.6) == OPEN_FAIL
+
+    def test_a_constant_one_does_not(self):
+        problem = line([-1, -1, 1, 1], [-1, 1, -1, 1])
+        assert labelled(problem, [1, 1, -1, -1]) == "inconclusive"
+
+    def test_the_rows_that_contradict_the_optimum_are_named(self):
+        problem = line([-1, 1, 2, 5, 0.005], [-1, 1, 1, 1, 1], sample_weight=[1, 1, 1, 1, 1e-6])
+        result = check(problem, Solution(predict=[-1, 1, -1, -1, -1]))
+        assert [f.worst_rows for f in result.findings if f.status == "fail"] == [(3, 2)]
 
 
-def test_labels_in_order_or_of_one_class_are_not_inverted_and_prove_nothing():
-    for labels in ([-1, 1], [1, 1], [-1, -1]):
-        order = against(labels).order
-        assert (order.value, order.status) == (0, "inconclusive")
+class TestBesideAFunction:
+    def test_they_may_contradict_it_by_tol_and_pass_by_a_sixteenth_of_that(self):
+        def found(x):
+            labels = samples([-1, 1, -1], [[x, 0]])
+            decision = decided(pair(), Solution(HALVES, b=0, predict=labels))
+            return decision.verdict, decision.reason
 
+        assert either_side(found, TOL / 16) == (("pass", "backward"), ("inconclusive", "labels"))
+        assert either_side(found, TOL) == (("inconclusive", "labels"), ("fail", "labels"))
 
-def test_where_the_optimum_may_count_as_constant_any_short_w_is_allowed_for():
-    """‖w*‖ = 1. Once ½‖w*‖² is a billionth of P*, a w of length √(2·tol·P*) = 3,000 passes."""
-    assert ("fail", "inconclusive") == either_side(
-        lambda high: against([1, -1], high=high).order.status, 0.5e9
-    )
+    def test_right_ones_rescue_nothing(self):
+        assert labelled(pair(), [-1, 1], w=[2, 0], b=0) == "fail"
 
+    def test_they_are_held_to_the_scores_where_no_function_is_recovered(self, monkeypatch):
+        monkeypatch.setattr("svmcheck.judge.recovery.PROBED_COLUMNS", 0)
 
-def test_that_length_is_added_wherever_the_optimum_could_be_so_short():
-    """‖w*‖ may be 0, and is at most 1. The rows are 2 apart, and out of order by 2·w."""
+        def found(x):
+            problem = Problem([[-1], [1], [x]], [-1, 1, 1], 10, sample_weight=[1, 1, 1e-6])
+            return labelled(problem, [-1, 1, -1], decision_function=[-1, 1, x])
 
-    def status(high):
-        return against([1, -1], w=[0.5**0.5, 0], high=high, norm2_error=0.5).order.status
-
-    allowed = 0.5**0.5 - 0.1 - TOL / 2
-    assert either_side(status, allowed**2 / (2 * TOL)) == ("fail", "inconclusive")
-
-
-def test_only_training_rows_that_miss_by_more_than_tol_are_named():
-    def rows(w):
-        return against([1, 1, 1], [[-50, 0]], w=[w, 0]).rows
-
-    assert either_side(rows, TOL) == ((), (0,))
-
-
-def test_keeping_to_the_labels_may_cost_five_tol_of_the_objective():
-    labels = against([-1, 1])
-    assert either_side(lambda t: labels.excess(0.5 / (1 - t)).status, 5 * TOL) == OPEN_FAIL
-    assert [labels.excess(least).value for least in (-1, 0, 0.25, 1)] == [0, 0, 0, 0.5]
-
-
-class TestConstraints:
-    PRICE = 0.5 / TOL**2
-
-    @pytest.mark.parametrize(
-        ("C", "loss", "cost", "kept"),
-        [
-            (10, "hinge", 10, "hinge"),
-            (10, "squared_hinge", 10, "squared_hinge"),
-            (math.inf, "squared_hinge", PRICE, "hinge"),
-        ],
-    )
-    def test_rows_within_the_margin_are_added_with_a_target_of_minus_tol(self, C, loss, cost, kept):
-        probes = [[0.5, 0], [3, 0], [0.25, 0], [1.5, 0]]
-        form = against([-1, 1, 1, -1, 0, 1], probes, problem=pair(C, loss=loss)).constrained()
-        assert_array_equal(form.X[:, 0], [-1, 1, 3, 0.25, 0.25, 0.5])
-        assert_array_equal(form.y, [-1, 1, -1, -1, 1, 1])
-        assert_array_equal(form.target, [1, 1] + [-TOL] * 4)
-        assert_allclose(form.cost, [cost] * 2 + [self.PRICE] * 4)
-        assert form.problem.loss == kept
-
-    def test_past_the_limit_the_most_contradicted_are_kept(self, monkeypatch):
-        monkeypatch.setattr("svmcheck.judge.labels.LABEL_CONSTRAINTS", 1)
-        form = against([1, 1, -1], [[3, 0]]).constrained()
-        assert_array_equal(form.X[:, 0], [-1, 1, 3])
-
-    def test_without_probes_training_rows_are_repeated(self):
-        form = against([1, 1], problem=line([-1, 1], [-1, 1]), w=[1]).constrained()
-        assert_array_equal([form.X.ravel(), form.y], [[-1, 1, -1], [-1, 1, 1]])
-
-    def test_a_precomputed_kernel_gains_a_column_with_each_row(self):
-        x = np.array([-1, 2])
-        space = float_space(Form(Problem(np.outer(x, x), [-1, 1], 10, "precomputed")))
-        best = Certificate(candidate_of(space, Solution([0.5, 0.5], b=0)), 0, 0.5, 0)
-        form = Labels(best, samples([1, 1]), TOL).constrained()
-        assert_array_equal(form.X, np.outer([-1, 2, -1], [-1, 2, -1]))
+        assert either_side(found, TOL) == ("pass", "fail")

@@ -10,7 +10,7 @@ from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.rounding import roundoff
 from svmcheck.arithmetic.space import Function
 from svmcheck.bounds.candidate import Candidate
-from svmcheck.judge.recovery import Recovery, _eigenfunctions
+from svmcheck.judge.recovery import _eigenfunctions, _Recovery
 from tests.judge.on_paper import TOL, either_side, line, model, pair, samples
 
 
@@ -18,7 +18,7 @@ def recovery(problem, f, values, probes=(), objective=0.5):
     """Starting from f, which stands for the optimum."""
     form = Form(problem)
     start = Candidate(float_space(form), None, f, 0.0)
-    return Recovery(start, objective, samples(values, probes), TOL, form.free)
+    return _Recovery(start, objective, samples(values, probes), TOL, form.free)
 
 
 def linear(*w, b=0.0):
@@ -118,7 +118,7 @@ def test_a_large_score_counts_relative_to_itself():
     found = recovery(line([0, 0], [-1, 1]), linear(0), [2, 4])
     assert found.nearest(0).f.b == pytest.approx(2.4)
     assert_allclose(found.misfit, [-0.2, 0.4])
-    noisy = Recovery(model(pair(), w=[4, 0], error=[0.5, 0]), 8, samples([-4, 4]), TOL, True)
+    noisy = _Recovery(model(pair(), w=[4, 0], error=[0.5, 0]), 8, samples([-4, 4]), TOL, True)
     assert noisy.noise == pytest.approx(0.125)
 
 

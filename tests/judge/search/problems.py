@@ -15,6 +15,7 @@ from scipy import sparse
 from svmcheck import Kernel, Problem
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.space import Witness
+from svmcheck.model.problem import changed
 from svmcheck.solvers.active_set import ActiveSet
 from svmcheck.solvers.exact import RationalHessian, solve_exactly
 from tests.examples import INTERCEPTS, LOSSES
@@ -24,6 +25,7 @@ KINDS = ("classification", "regression", "one_class")
 KERNELS = ("linear", "rbf", "poly", "conjunctions", "precomputed")
 
 GRID = st.integers(-8, 8).map(lambda k: k / 4)
+NUS = st.sampled_from([0.5, 0.3, 0.1, 0.9, 1e-3, 0.999])
 SEEDS = st.integers(0, 99)
 
 
@@ -78,30 +80,34 @@ def features(draw, n, kernels):
 
 
 @st.composite
-def problems(draw, kind, kernels=("linear", "linear", *KERNELS), prices=PRICES, plain=False):
-    """A plain one has the hinge, a free intercept and a finite C, as the ν forms do."""
+def problems(draw, kind, kernels=("linear", "linear", *KERNELS), prices=PRICES, with_nu=False):
+    """The ν forms have the hinge, a free intercept and a finite C."""
     n = draw(st.integers(3, 8))
     X, kernel = draw(features(n, kernels))
     options = {"C": draw(prices), "sample_weight": draw(mostly(None, weights(n))), "kind": kind}
     if kind == "one_class":
-        nu = draw(st.sampled_from([0.5, 0.3, 0.1, 0.9, 1e-3, 0.999]))
-        return Problem(X, kernel=kernel, nu=nu, **options)
-    if not plain:
+        return Problem(X, kernel=kernel, nu=draw(NUS), **options)
+    if not with_nu:
         options["loss"] = draw(mostly("hinge", st.sampled_from(LOSSES[::-1])))
         options["intercept"] = draw(st.just("free") | st.sampled_from(INTERCEPTS[::-1]))
         options["intercept_scaling"] = draw(mostly(1, powers(-3, 3)))
     if kind == "regression":
         scale = draw(mostly(1, powers(-6, 6)))
         y = scale * (draw(tables(n, 1))[:, 0])
+        if with_nu:
+            return Problem(X, y, kernel=kernel, nu=draw(NUS), **options)
         epsilon = scale * draw(st.sampled_from([0.1, 0, 1, 1e-4]))
         return Problem(X, y, kernel=kernel, epsilon=epsilon, **options)
-    if not plain and draw(st.integers(0, 5)) == 5:
+    if not with_nu and draw(st.integers(0, 5)) == 5:
         options["C"] = math.inf
     y = np.append([1, -1], draw(vectors(st.sampled_from([-1, 1]), n - 2)))
     if draw(st.integers(0, 3)) == 3:  # balanced but for a hair, so that b hardly matters
         totals = np.where(y > 0, np.sum(y > 0), np.sum(y < 0))
         options["sample_weight"] = (1 + y * draw(st.sampled_from([1e-3, 0]))) / totals
-    return Problem(X, y, kernel=kernel, **options)
+    problem = Problem(X, y, kernel=kernel, **options)
+    if not with_nu:
+        return problem
+    return changed(problem, C=1, nu=draw(NUS | st.just(1)) * Form(problem).largest_nu)
 
 
 @st.composite
@@ -138,7 +144,7 @@ def optimum(problem):
 def retargeted(truth, moves):
     """The optimum of the problem whose margin targets are moved by so much."""
     program = copy.copy(truth.program)
-    program.target = program.target + moves
+    program.target = program.target + moves * truth.rho
     return _solved(program)
 
 
@@ -147,7 +153,7 @@ def early_stop(truth, steps):
     H = _hessian(truth.program)
     run = ActiveSet(H, 0 * H.y, H.form.active)
     run.run(steps)
-    return truth.program.coef(np.array([from_flint(a) for a in run.alpha]))
+    return truth.program.coef(np.array([from_flint(a) for a in run.alpha])) / truth.rho
 
 
 def _solved(program):
@@ -160,6 +166,8 @@ def _solved(program):
 
 
 def _hessian(program):
-    H = RationalHessian(Form(program.problem))
-    H.exact.target = np.array([fmpq(t.numerator, t.denominator) for t in program.target])
+    H = RationalHessian(
+        Form(changed(program.problem, C=1) if program.normalises else program.problem)
+    )
+    H.exact.fixed_target = np.array([fmpq(t.numerator, t.denominator) for t in program.target])
     return H

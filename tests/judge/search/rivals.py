@@ -7,6 +7,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from svmcheck import InputError, Solution
+from svmcheck.arithmetic.form import Form
 from svmcheck.model.arrays import dense
 from svmcheck.model.problem import changed, coefficient_signs
 from tests.examples import INTERCEPTS, LOSSES
@@ -66,10 +67,11 @@ def another_problem(draw, truth):
         if value := getattr(problem, name):
             changes.append(st.fixed_dictionaries({name: factors.map(value.__mul__)}))
     try:
-        other = optimum(changed(problem, **draw(st.one_of(changes))))
+        other = changed(problem, **draw(st.one_of(changes)))
     except InputError:  # a class is lost, or ν is past 1
         return None
-    return other and model_of(other)
+    best = optimum(other) if Form(other).nu_is_feasible else None
+    return best and model_of(best)
 
 
 def missed_margins(draw, truth):

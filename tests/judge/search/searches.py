@@ -1,9 +1,9 @@
 """Hypothesis searches for a wrong pass, a false alarm, and bounds that miss the optimum.
 
-`python -m benchmarks.search` runs them for as long as you like.
+A pass is wrong if it breaks the theorem that it names, or if a number in its sentence is false.
+`python -m benchmarks.search` runs the searches for as long as you like.
 """
 
-from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -14,20 +14,20 @@ import numpy as np
 from hypothesis import HealthCheck, Phase, given, seed, settings, target
 from hypothesis import strategies as st
 
-from svmcheck import Problem, Solution, check
-from svmcheck.auditing.check import examine
-from svmcheck.model.problem import changed
+from svmcheck import Problem, Solution
+from svmcheck.explain.record import Context, record_of
 from svmcheck.tolerances import DEFAULT_TOL
-from tests.judge.search.distances import FAR, Distances, distances, unexcused
+from tests.forms import decided
 from tests.judge.search.problems import KINDS, mostly, nearly_level, optimum, problems
 from tests.judge.search.rivals import FORMS, RIVALS, model_of
-from tests.oracle import contains
+from tests.judge.search.theorems import miss_of, stated
+from tests.oracle import broken_bounds
 
 FAMILIES = (*KINDS, "nu_classification", "nu_regression", "nearly_level")
+THEOREMS = ("backward", "forward")
 
-_SHARES = [Fraction(1, 3**k) for k in range(30, -1, -1)]  # of the way from the optimum to a rival
-_NEAR = FAR / 20  # a nearer solution is not worth a check
-_SAME_NU = 0.05
+_NEAREST = 48  # the walk starts at this negative power of 2 of the way to a rival
+_BISECTIONS = 9  # of that exponent, which finds the last pass to 7%
 
 
 class Fault(NamedTuple):
@@ -40,61 +40,42 @@ class Fault(NamedTuple):
 @dataclass
 class Tally:
     counts: Counter = field(default_factory=Counter)
-    furthest: Distances = field(default_factory=lambda: Distances(0.0, 0.0, 0.0, 0.0))
-    """Of the solutions that passed, from the optimum or a nudged one."""
+    furthest: dict = field(default_factory=lambda: dict.fromkeys(THEOREMS, 0.0))
+    """The largest share of what each theorem allows that a pass has used."""
     faults: list = field(default_factory=list)
 
 
 class Case:
-    """A problem with its exact optimum. A ν form is made from the C or ε form that it equals."""
+    """A problem with its exact optimum."""
 
-    def __init__(self, truth, tally, *, with_nu):
-        self.truth, self.tally, self.with_nu = truth, tally, with_nu
-        self.problem = problem = truth.problem
-        if with_nu:
-            forgotten = {"C": 1.0} if problem.classes else {"epsilon": None}
-            self.problem = changed(problem, nu=float(_nu(truth)), **forgotten)
+    def __init__(self, truth, tally):
+        self.truth, self.tally, self.problem = truth, tally, truth.problem
 
-    def passes(self, solution):
-        """Leaves out the diagnosis of a failure, which would take most of the time."""
-        result = examine(self.problem, solution, DEFAULT_TOL, causes=())
-        return self._bounded(result, solution).verdict == "pass"
-
-    def checked(self, solution, tol=DEFAULT_TOL):
-        return self._bounded(check(self.problem, solution, tol), solution)
-
-    def distances(self, solution, result):
-        """A ν form has many optima: those of each C or ε that gives its ν."""
-        truth = self._stated_by(result)
-        if truth is None or (self.with_nu and abs(_nu(truth) / self.problem.nu - 1) > _SAME_NU):
-            truth = self.truth
-        found = unexcused(truth, solution)
-        self.tally.counts["excused"] += max(found) < FAR <= max(distances(truth, solution))
-        return found
+    def audited(self, solution, decision):
+        """The record of a decision, and for a pass the share of its allowance that it has used."""
+        record, share = record_of(decision, Context(solution=solution)), 0.0
+        self.tally.counts["checks"] += 1
+        for name in broken_bounds(self.truth, solution, record):
+            self.report(name, solution, getattr(record, name))
+        if theorem := record.theorem:
+            miss = miss_of(self.truth, Solution(solution.alpha, solution.w, record.b), decision)
+            self.tally.counts[f"{theorem} passes"] += 1
+            share = max(miss.shares)
+            self.tally.furthest[theorem] = max(self.tally.furthest[theorem], share)
+            if share > 1:
+                self.report("wrong pass", solution, (theorem, decision.tol, miss.shares))
+            elif not _is_true(record, miss):
+                self.report("false sentence", solution, (record.summary, *map(float, miss)))
+        return record, share
 
     def report(self, what, solution, detail):
         self.tally.faults.append(Fault(what, self.problem, solution, detail))
 
-    def _stated_by(self, result):
-        """The optimum of the problem that the result's bounds are for."""
-        if not self.with_nu:
-            return self.truth
-        stated = result.problem
-        return optimum(changed(self.truth.problem, C=stated.C, epsilon=stated.epsilon))
 
-    def _bounded(self, result, solution):
-        self.tally.counts["checks"] += 1
-        truth = self._stated_by(result)
-        if not contains(result.objective_bounds, truth.objective):
-            self.report("objective_bounds", solution, result.objective_bounds)
-        if result.b_bounds is None:  # nothing more is claimed
-            return result
-        if not all(contains(result.b_bounds, b) for b in truth.intercepts()):
-            self.report("b_bounds", solution, result.b_bounds)
-        radius = result.w_error_bound
-        if radius < np.inf and not truth.squared_distance(solution) <= Fraction(radius) ** 2:
-            self.report("w_error_bound", solution, radius)
-        return result
+def _is_true(record, miss):
+    on_rows, turn = stated(record.summary)
+    share = miss.shares[1] * record.tol**0.5
+    return miss.on_rows <= on_rows and (turn is None or share <= turn)
 
 
 def false_alarm(case, draw, *, forms=FORMS):
@@ -105,50 +86,45 @@ def false_alarm(case, draw, *, forms=FORMS):
     tol = draw(mostly(DEFAULT_TOL, st.sampled_from([1e-6, 0.3])))
     for form in forms if model.w is not None else ["alpha"]:
         solution = model.rounded(case.problem, form, with_b=with_b)
-        result = case.checked(solution, tol)
+        record, _ = case.audited(solution, decided(case.problem, solution, tol))
         case.tally.counts["optima"] += 1
-        case.tally.counts["undecided optima"] += result.verdict == "inconclusive"
-        if result.verdict == "fail":
-            case.report("false alarm", solution, f"at tol = {tol}: {result.summary}")
-        misses = [f.value / f.tolerance for f in result.findings if f.value and f.tolerance]
+        case.tally.counts["undecided optima"] += record.verdict == "inconclusive"
+        if record.verdict == "fail":
+            case.report("false alarm", solution, f"at tol = {tol}: {record.summary}")
+        misses = [f.value / f.tolerance for f in record.findings if f.value and f.tolerance]
         strain = np.nanmax([strain, *misses])
     target(float(np.log10(np.clip(strain, 1e-20, 1e20))))
 
 
 def wrong_pass(case, draw, *, forms=FORMS, rivals=RIVALS):
-    """Walk from the optimum towards a rival while that passes, and try the rival itself.
+    """Try a rival, and then look for the last pass on the way from the optimum to it.
 
-    The target is the distance reached.
+    The target is how near that pass comes to breaking its theorem.
     """
     form, own = draw(st.sampled_from(forms)), model_of(case.truth)
     if (rival := draw(st.sampled_from(rivals))(draw, case.truth)) is None:
         return
 
-    def at(share):
-        return own.towards(rival, share).rounded(case.problem, form)
+    def judged(exponent):
+        solution = own.towards(rival, Fraction(2.0**-exponent)).rounded(case.problem, form)
+        return solution, decided(case.problem, solution)
 
-    first = bisect_left(_SHARES, True, key=lambda s: max(distances(case.truth, at(s))) >= _NEAR)
-    reached = None
-    for share in _SHARES[first:-1]:
-        if not case.passes(at(share)):
-            break
-        reached = at(share)
-    if first < len(_SHARES) and case.passes(at(1)):
-        reached = at(1)
-    if reached is None or (result := case.checked(reached)).verdict != "pass":
-        return
-    found, tally = case.distances(reached, result), case.tally
-    tally.counts["passes"] += 1
-    tally.furthest = Distances(*map(max, tally.furthest, found))
-    if max(found) >= FAR:
-        case.report("wrong pass", reached, found)
-    target(min(max(found), 2 * FAR))
+    record, share = case.audited(*judged(0))
+    if record.verdict != "pass":
+        near, far, last = _NEAREST, 0, {}
+        for _ in range(_BISECTIONS):
+            solution, decision = judged(middle := (near + far) / 2)
+            near, far = (middle, far) if decision.theorem else (near, middle)
+            if decision.theorem:
+                last[decision.theorem] = solution, decision
+        share = max((case.audited(*found)[1] for found in last.values()), default=0.0)
+    target(min(share, 2.0))
 
 
 def search(trial, family, examples, *, seeded=0, among=None, tally=None):
     """`among` holds further arguments of `problems`. A tally that is given is added to."""
-    tally, with_nu = tally or Tally(), family.startswith("nu_")
-    of_kind = partial(problems, family.removeprefix("nu_"), plain=with_nu)
+    tally = tally or Tally()
+    of_kind = partial(problems, family.removeprefix("nu_"), with_nu=family.startswith("nu_"))
     drawn = nearly_level if family == "nearly_level" else of_kind
 
     @seed(seeded)
@@ -161,10 +137,9 @@ def search(trial, family, examples, *, seeded=0, among=None, tally=None):
     )
     @given(drawn(**among or {}), st.data())
     def run(problem, data):
-        truth = optimum(problem)
-        if truth is not None and not (with_nu and truth.coef @ truth.g == 0):
+        if (truth := optimum(problem)) is not None:
             tally.counts["problems"] += 1
-            trial(Case(truth, tally, with_nu=with_nu), data.draw)
+            trial(Case(truth, tally), data.draw)
 
     run()
     return tally
@@ -176,7 +151,3 @@ def first_fault(trial, among, family="classification"):
         if faults := search(trial, family, 6, seeded=seeded, among=among).faults:
             return faults[0]
     raise AssertionError("The search found nothing.")
-
-
-def _nu(truth):
-    return np.abs(truth.coef).sum() / truth.program.cost[: len(truth.coef)].sum()

@@ -1,20 +1,21 @@
-"""No solution far from the exact optimum passes, and the bounds of every result hold."""
+"""No pass breaks the theorem that it names, and the bounds of every result hold."""
 
+import math
 from functools import partial
 
 import numpy as np
 import pytest
-from svmcheck.judge.classifier import Classifier
 
 from svmcheck import Kernel, Problem, Solution, check, solve
 from svmcheck.arithmetic import rounding
-from svmcheck.judge import kkt as multipliers
-from svmcheck.judge.kkt import Multipliers
-from svmcheck.judge.residual import Residual
+from svmcheck.explain import findings
+from svmcheck.judge import backward
+from svmcheck.judge.forward import Forward
+from tests.forms import decided
 from tests.judge.search import rivals
-from tests.judge.search.distances import FAR, distances, unexcused
 from tests.judge.search.problems import optimum, powers
 from tests.judge.search.searches import FAMILIES, first_fault, search, wrong_pass
+from tests.judge.search.theorems import forward, miss_of
 from tests.oracle import fractions
 
 TINY_C = {"kernels": ["linear"], "prices": powers(-6, -4)}
@@ -24,29 +25,28 @@ TINY_C = {"kernels": ["linear"], "prices": powers(-6, -4)}
 def test_the_search_finds_no_wrong_pass(family):
     tally = search(wrong_pass, family, 16)
     assert tally.faults == []
-    assert tally.counts["checks"]
+    assert max(tally.furthest.values()) > 0.5
+
+
+def test_it_finds_one_without_the_guard(monkeypatch):
+    monkeypatch.setattr(backward, "optimum_spans", lambda *_: True)
+    trial = partial(wrong_pass, forms=["alpha"], rivals=[rivals.wrong_rows])
+    assert first_fault(trial, TINY_C).what == "wrong pass"
 
 
 @pytest.mark.parametrize(
-    ("rule", "safeguard", "off", "form", "rival"),
-    [
-        (Multipliers, "flat", False, "alpha", rivals.wrong_rows),
-        (Classifier, "distance", Residual(0, 1, "pass"), "w", rivals.rescaled),
-    ],
-    ids=["flat", "distance"],
+    ("kept", "rival"), [("_on_w", rivals.shifted), ("_on_rows", rivals.turned_w)]
 )
-def test_it_finds_one_without_a_safeguard(monkeypatch, rule, safeguard, off, form, rival):
-    monkeypatch.setattr(rule, safeguard, off)
-    trial = partial(wrong_pass, forms=[form], rivals=[rival])
-    assert first_fault(trial, among=TINY_C).what == "wrong pass"
+def test_or_without_either_clause(monkeypatch, kept, rival):
+    monkeypatch.setattr(Forward, "verdict", property(lambda self: getattr(self, kept).status))
+    trial = partial(wrong_pass, forms=["w"], rivals=[rival])
+    with np.errstate(all="ignore"):
+        assert first_fault(trial, TINY_C).what == "wrong pass"
 
 
-@pytest.mark.slow
-def test_it_finds_one_if_the_range_of_f_is_taken_for_that_of_the_optimum(monkeypatch):
-    monkeypatch.setattr(multipliers, "optimum_spans", lambda *_: True)
-    trial = partial(wrong_pass, forms=["alpha"], rivals=[rivals.lopsided])
-    among = {"kernels": ["linear"], "prices": powers(-1, 1)}
-    assert first_fault(trial, among, "nearly_level").what == "wrong pass"
+def test_it_finds_a_sentence_that_claims_too_much(monkeypatch):
+    monkeypatch.setattr(findings, "at_most", lambda value: f"{value / 2:.2g}")
+    assert first_fault(partial(wrong_pass, forms=["w"]), TINY_C).what == "false sentence"
 
 
 def test_it_finds_bounds_that_ignore_rounding(monkeypatch):
@@ -54,29 +54,33 @@ def test_it_finds_bounds_that_ignore_rounding(monkeypatch):
     assert "bound" in first_fault(wrong_pass, among={"kernels": ["linear"]}).what
 
 
-def test_a_distant_solution_is_excused_where_it_is_the_optimum_of_a_nudged_problem():
+def excess(problem, solution):
+    """How many times further from the optimum it is than the forward theorem allows."""
+    return max(forward(optimum(problem), solution, 0.01).shares)
+
+
+def test_the_backward_theorem_passes_the_optimum_of_a_nearby_problem_however_far_its_w():
     """The last two rows lie on opposite edges of the tube, and 0.001 between them sets w₂ = −1."""
     X = [[0, 0], [1, 0], [1, 1e-3]]
     problem = Problem(X, [0, 2, 0.999], 1e9, kind="regression", epsilon=0.5)
-    truth, solution = optimum(problem), Solution([-1, 1, 0], b=0.5)
-    assert check(problem, solution).verdict == "pass"
-    assert distances(truth, solution).direction > FAR
-    assert max(unexcused(truth, solution)) == 0
+    solution = Solution([-1, 1, 0], b=0.5)
+    decision = decided(problem, solution)
+    assert decision.theorem == "backward"
+    assert max(miss_of(optimum(problem), solution, decision).shares) < 1
+    assert excess(problem, solution) == pytest.approx(10 / math.sqrt(2))
 
 
-def assert_held_back(problem, solution, words, optimal=None):
-    assert max(unexcused(optimum(problem), solution)) >= FAR
-    result = check(problem, solution)
-    assert (result.verdict, result.classifier_optimal) == ("inconclusive", optimal)
-    assert words in result.summary
+def assert_held_back(problem, solution, verdict):
+    assert excess(problem, solution) > 2
+    assert check(problem, solution).verdict == verdict
 
 
 @pytest.mark.parametrize("options", [{"loss": "squared_hinge"}, {"intercept": "none"}], ids=str)
 def test_a_b_within_tol_that_gives_every_row_one_class(options):
     problem = Problem([[-2], [-1], [1], [2]], [-1, -1, 1, 1], 1e-4, **options)
     best = solve(problem)
-    assert_held_back(problem, Solution(w=best.w, b=0.009), "its intercept is far")
-    assert_held_back(problem, Solution(best.alpha, b=0.009), "its scores vary so little")
+    assert_held_back(problem, Solution(w=best.w, b=0.009), "inconclusive")
+    assert_held_back(problem, Solution(best.alpha, b=0.009), "inconclusive")
     assert check(problem, Solution(w=best.w, b=1e-5)).verdict == "pass"
 
 
@@ -84,7 +88,7 @@ def test_a_far_row_does_not_excuse_a_b_that_reverses_every_other_prediction():
     X, weights = np.array([[-2], [-1], [1], [2], [-1e6]]), [1.002, 1, 1, 1, 1]
     problem = Problem(X, X > 0, 1e-4, sample_weight=weights)
     best = solve(problem)
-    assert_held_back(problem, Solution(w=best.w, b=-best.b), "its intercept is far")
+    assert_held_back(problem, Solution(w=best.w, b=-best.b), "fail")
 
 
 @pytest.mark.parametrize("far", [1, 1e3])
@@ -93,14 +97,14 @@ def test_a_small_weight_on_a_large_feature_that_scrambles_the_ranking(far):
     problem = Problem(X, [-1, -1, 1, 1, 1], 1e-5)
     best = solve(problem)
     turned = best.w[0] * np.array([1, 0.05])
-    assert_held_back(problem, Solution(w=turned, b=1 - 4e-5), "ranks the training rows")
+    assert_held_back(problem, Solution(w=turned, b=1 - 4e-5), "inconclusive")
 
 
 def test_multipliers_that_scramble_the_ranking_though_w_is_near():
     X, C = [[-1, 100], [-1, -100], [1, 100], [1, -100], [1, 0]], 1e-5
     problem = Problem(X, [-1, -1, 1, 1, 1], C)
     alpha = C * np.array([1, 1, 0.501, 0.499, 1])
-    assert_held_back(problem, Solution(alpha, b=1 - 4 * C), "its scores vary so little")
+    assert_held_back(problem, Solution(alpha, b=1 - 4 * C), "inconclusive")
 
 
 @pytest.mark.parametrize(
@@ -116,7 +120,7 @@ def test_multipliers_whose_own_error_makes_a_level_optimum_look_steep(options, a
     """w₂ = 0.05 misses the first two margins by 0.0025, and spreads f by 0.1. f* spans 2e-6."""
     X = [[0, 0.05], [0, -0.05], [-1e-3, 1], [-1e-3, -1]]
     problem = Problem(X, [1, 1, -1, -1], 1, sample_weight=[3, 3, 1, 1], **options)
-    assert_held_back(problem, Solution(alpha, b=b), "is not close to the optimum", optimal=False)
+    assert_held_back(problem, Solution(alpha, b=b), "fail")
     best = solve(problem)
     assert check(problem, Solution(best.alpha, b=best.b)).verdict == "pass"
 
@@ -125,7 +129,7 @@ def test_the_same_for_one_class():
     X = [[1, 0.002], [1, -0.002], [1 + 1e-7, 1], [1 + 2e-7, 0.9], [1 + 3e-7, 0.8]]
     problem = Problem(X, kind="one_class", nu=0.2)
     solution = Solution([0.75, 0.25, 0, 0, 0], b=-1)
-    assert_held_back(problem, solution, "is not close to the optimum", optimal=False)
+    assert_held_back(problem, solution, "fail")
 
 
 def test_squared_hinge_multipliers_that_suit_a_b_beyond_the_range_of_f():
@@ -134,17 +138,14 @@ def test_squared_hinge_multipliers_that_suit_a_b_beyond_the_range_of_f():
     problem = Problem(X, y, 1e-4, loss="squared_hinge")
     best, b = solve(problem), 0.002
     alpha = best.alpha - 2 * problem.C * y * b
-    assert_held_back(problem, Solution(alpha, b=b), "its scores vary so little")
+    assert_held_back(problem, Solution(alpha, b=b), "inconclusive")
 
 
 def test_an_imbalance_that_turns_w_where_the_rows_cannot_see_it():
     """The second feature is 1,000 on every row, so b takes up its weight."""
     problem = Problem([[-1, 1000], [1, 1000]], [-1, 1], 10)
     solution = Solution([0.4995, 0.5005], b=-1000)
-    assert max(unexcused(optimum(problem), solution)) >= FAR
-    result = check(problem, solution)
-    assert (result.verdict, result.classifier_optimal) == ("inconclusive", False)
-    assert "new rows could see" in result.summary
+    assert_held_back(problem, solution, "fail")
 
 
 def test_a_ranking_that_float64_scores_cannot_resolve():
@@ -157,8 +158,7 @@ def test_a_ranking_that_float64_scores_cannot_resolve():
     alpha[np.argmax(alpha * (problem.y < 0))] += 2e-13 * alpha[0]
     f = truth.program.K @ fractions(alpha * problem.y)
     solution = Solution(alpha, b=float((truth.g + truth.b - f).mean()))
-    assert distances(truth, solution).scores > FAR
-    assert check(problem, solution).verdict == "inconclusive"
+    assert_held_back(problem, solution, "inconclusive")
 
 
 def test_the_same_where_float64_cannot_tell_the_length_of_w():
@@ -169,8 +169,7 @@ def test_the_same_where_float64_cannot_tell_the_length_of_w():
     alpha, extra = truth.coef.astype(float), 1e5
     alpha[-1] += extra
     solution = Solution(alpha, b=float(truth.b - extra * truth.program.K[0, -1]))
-    assert distances(truth, solution).direction > FAR
-    assert check(problem, solution).verdict == "inconclusive"
+    assert_held_back(problem, solution, "fail")
 
 
 def test_a_regression_whose_w_shifts_every_prediction():
@@ -178,18 +177,37 @@ def test_a_regression_whose_w_shifts_every_prediction():
     X, y = np.full((5, 1), 100.0), 0.1 + np.array([-2e-6, -1e-6, 1e-6, 2e-6, -2e-3])
     problem = Problem(X, y, 3, intercept="none", kind="regression", epsilon=0)
     best = solve(problem)
-    assert_held_back(problem, Solution(w=best.w + 2e-8, b=0), "predictions are all shifted")
-    assert check(problem, Solution(w=best.w + 1e-9, b=0)).verdict == "pass"
+    assert_held_back(problem, Solution(w=best.w + 2e-8, b=0), "fail")
+    assert check(problem, Solution(w=best.w + 1e-10, b=0)).verdict == "pass"
 
 
-@pytest.mark.parametrize("C", [1e-3, 1e-8])
-def test_a_nu_regression_whose_f_is_flat_beside_its_tube(C):
-    """w* = C, and each smaller w is the optimum for a smaller ν, at nearly the same ε."""
-    problem = Problem([[-1], [1]], [-1, 1], C, kind="regression", nu=0.5)
-    verdicts = [check(problem, Solution(w=[k * C], b=0)).verdict for k in (1, 0, 0.3, 1.3)]
-    assert verdicts == ["pass", "inconclusive", "inconclusive", "inconclusive"]
+class TestFlatFunctions:
+    C = 1e-4
+    problem = Problem([[-3], [-2], [3], [1], [2]], [-1, -1, 1, -1, -1], C)
 
+    def test_multipliers_on_the_wrong_rows(self):
+        solution = Solution([self.C, 0, self.C, 0, 0], b=-1)
+        assert check(self.problem, solution).kkt_violation < 0.01
+        assert_held_back(self.problem, solution, "fail")
 
-def test_a_nu_regression_whose_optimum_is_constant_still_passes():
-    problem = Problem([[0], [0], [1], [1]], [-1, 1, -1, 1], kind="regression", nu=0.3)
-    assert check(problem, Solution(w=[0], b=0)).verdict == "pass"
+    def test_a_reversed_w_whose_objective_is_right(self):
+        best = solve(self.problem)
+        solution = Solution(w=-best.w, b=best.b)
+        assert check(self.problem, solution).objective == pytest.approx(best.objective, rel=1e-3)
+        assert_held_back(self.problem, solution, "fail")
+        assert_held_back(self.problem, Solution(best.alpha, -best.w, best.b), "fail")
+
+    @pytest.mark.parametrize("far", [1e3, 1e5])
+    def test_one_far_row_does_not_make_f_steep(self, far):
+        C = 1e-5
+        problem = Problem([[0, 0], [-1, 0], [-1, 30], [-far, 0]], [1, -1, -1, -1], C)
+        assert_held_back(problem, Solution([C, 0, C, 0], [C, -30 * C], -1 + 901 * C), "fail")
+
+    def test_a_b_that_reverses_every_prediction_and_hardly_moves_the_objective(self):
+        X = np.r_[np.linspace(-2, -1, 101), np.linspace(1, 2, 100)][:, None]
+        problem = Problem(X, X > 0, self.C)
+        best = solve(problem)
+        result = check(problem, Solution(w=best.w, b=-best.b))
+        assert result.objective == pytest.approx(best.objective, rel=0.01)
+        assert result.verdict == "fail"
+        assert check(problem, Solution(best.alpha, best.w, -best.b)).verdict == "fail"

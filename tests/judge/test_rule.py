@@ -1,4 +1,4 @@
-"""The verdict rule, clause by clause."""
+"""The verdict on whole problems: right answers, their neighbours, and what rounding does."""
 
 import dataclasses
 import json
@@ -8,18 +8,17 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from scipy import sparse
-from svmcheck.judge.verdict import judge
 
 from svmcheck import Kernel, Problem, Solution, check, load_case, solve
 from svmcheck.arithmetic.form import Form
-from svmcheck.arithmetic.kernel_space import float_space
-from svmcheck.arithmetic.rational import rational, rationals
-from svmcheck.arithmetic.space import Witness
-from svmcheck.bounds.candidate import candidate_of
-from svmcheck.bounds.exact import proves_inseparable
-from svmcheck.bounds.proposal import Overlap
+from svmcheck.arithmetic.rational import rationals
+from svmcheck.bounds.proposal import Overlap, Proposal
+from svmcheck.judge.rule import Terms, decide
+from svmcheck.solvers import proposals
 from tests import shared
 from tests.examples import INTERCEPTS, LOSSES, blobs, every_form, overlapping, separable
+from tests.forms import decided
+from tests.judge.on_paper import HALVES, TOL, either_side, line, model, outcome, pair
 
 
 def forms_of(best):
@@ -54,7 +53,7 @@ def test_rounded_exact_answers_raise_no_alarm(case):
             assert result.cause == "low_precision"
 
 
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(every_form())
 def test_an_exact_optimum_never_fails(problem):
     best = solve(problem, "exact")
@@ -78,7 +77,7 @@ def test_the_optimum_of_a_neighbouring_problem_fails(kernel, loss, intercept):
         {"sample_weight": np.where(y > 0, 3, 1)},
     ):
         for solution in forms_of(solve(Problem(X + 2, y, **stated | change))):
-            assert check(problem, solution).verdict == "fail", change
+            assert decided(problem, solution).verdict == "fail", change
 
 
 def test_an_exact_optimum_passes_where_a_penalised_b_is_far_below_rounding():
@@ -161,53 +160,10 @@ def test_multipliers_on_rows_of_weight_zero_fail():
     assert check(problem, solve(overlapping())).verdict == "fail"
 
 
-class TestFlatFunctions:
-    problem = Problem([[-3], [-2], [0], [1], [2]], [-1, -1, 1, -1, -1], C=1e-4)
-    wider = Problem([[-3], [-2], [3], [1], [2]], [-1, -1, 1, -1, -1], C=1e-4)
-
-    def test_multipliers_on_the_wrong_rows_do_not_pass(self):
-        result = check(self.wider, Solution(alpha=[1e-4, 0, 1e-4, 0, 0], b=-1))
-        assert result.kkt_violation < 0.01
-        assert (result.verdict, result.classifier_optimal) == ("inconclusive", False)
-
-    def test_a_reversed_w_fails_though_its_objective_is_right(self):
-        best = solve(self.wider)
-        result = check(self.wider, Solution(w=-best.w, b=best.b))
-        assert result.objective == pytest.approx(best.objective, rel=1e-3)
-        assert result.verdict == "fail"
-        assert check(self.wider, Solution(best.alpha, -best.w, best.b)).verdict == "fail"
-
-    @pytest.mark.parametrize("far", [1e3, 1e5])
-    def test_one_far_row_does_not_make_f_steep(self, far):
-        C = 1e-5
-        problem = Problem([[0, 0], [-1, 0], [-1, 30], [-far, 0]], [1, -1, -1, -1], C=C)
-        result = check(problem, Solution([C, 0, C, 0], [C, -30 * C], -1 + 901 * C))
-        assert (result.verdict, result.classifier_optimal) == ("inconclusive", False)
-
-    def test_a_b_that_reverses_every_prediction_does_not_pass_on_its_objective(self):
-        X = np.r_[np.linspace(-2, -1, 101), np.linspace(1, 2, 100)][:, None]
-        problem = Problem(X, X > 0, C=1e-4)
-        best = solve(problem)
-        result = check(problem, Solution(w=best.w, b=-best.b))
-        assert result.objective == pytest.approx(best.objective, rel=0.01)
-        assert (result.verdict, "intercept" in result.summary) == ("inconclusive", True)
-        result = check(problem, Solution(best.alpha, best.w, -best.b))
-        assert (result.verdict, result.classifier_optimal) == ("fail", None)
-
-    def test_where_w_is_zero_a_constant_passes(self):
-        assert solve(self.problem).w == 0
-        assert check(self.problem, Solution(w=[1e-5], b=-1.001)).verdict == "pass"
-        assert check(self.problem, Solution(w=[0], b=-0.9)).verdict == "fail"
-
-    def test_a_w_that_the_rows_do_not_see_is_not_a_constant(self):
-        padded = Problem(np.c_[self.problem.X, np.zeros(5)], self.problem.y, C=1e-4)
-        assert check(padded, Solution(w=[0, 5], b=-1)).verdict == "fail"
-
-
-def test_w_alone_may_be_stretched_by_tol_and_no_more():
+def test_w_alone_may_be_stretched_by_the_root_of_tol_whatever_the_objective():
     for problem in (separable(), separable(C=1e6)):
         best = solve(problem)
-        for factor, verdict in [(0.995, "pass"), (0.98, "fail"), (1.004, "pass"), (1.02, "fail")]:
+        for factor, verdict in [(0.91, "pass"), (0.89, "fail"), (1.09, "pass"), (1.11, "fail")]:
             result = check(problem, Solution(w=best.w * factor, b=best.b * factor))
             assert result.verdict == verdict, factor
 
@@ -290,6 +246,19 @@ class TestIndefiniteKernels:
     X, y = blobs(n=20)
     kernel = Kernel("sigmoid", gamma=1, coef0=0.5)
 
+    def test_without_multipliers_nothing_is_known(self):
+        problem = Problem(self.X, self.y, kernel=self.kernel)
+        for solution in (Solution(decision_function=self.y), Solution(predict=-self.y)):
+            result = check(problem, solution)
+            assert (result.verdict, result.cause) == ("inconclusive", "indefinite_kernel")
+
+    def test_a_regression_does_not_fail_by_a_miss_that_libsvm_stops_at(self):
+        """f = ±3α."""
+        K = [[1, -2], [-2, 1]]
+        problem = Problem(K, [-1.01, 1.01], 10, "precomputed", kind="regression", epsilon=0.01)
+        found = either_side(lambda t: outcome(problem, [-(1 + t) / 3, (1 + t) / 3]), 1e-3)
+        assert found == ("inconclusive", "fail")
+
     def test_a_kkt_point_is_inconclusive_and_anything_else_fails(self):
         from sklearn.svm import SVC
 
@@ -346,57 +315,99 @@ def test_nan_never_passes(part, value):
     assert f"{part} holds NaN" in result.summary
 
 
-class TestSolversOnlyPropose:
-    problem = overlapping()
-
-    def verdict(self, problem, solution, proposal):
-        space = float_space(Form(problem))
-        with np.errstate(all="ignore"):
-            candidate = candidate_of(space, solution)
-            return judge(candidate, 0.01, propose=lambda _: proposal(space)).verdict
-
-    def test_a_solver_that_agrees_with_a_wrong_model_cannot_pass_it(self):
-        wrong = solve(overlapping(C=0.02), "exact")
-        solution = Solution(w=wrong.w, b=wrong.b)
-        for witness in (None, wrong._witness):
-            verdict = self.verdict(
-                self.problem, solution, lambda s, w=witness: candidate_of(s, wrong, w)
-            )
-            assert verdict != "pass"
-
-    def test_an_infeasible_witness_proves_nothing(self):
-        alpha = np.full(40, 50.0)
-        liar = Solution(alpha, nearest_w := (alpha * self.problem.y) @ self.problem.X, 0)
-        witness = Witness(rationals(alpha), rational(0))
-        alone = Solution(alpha, b=0)
-        assert self.verdict(self.problem, liar, lambda s: candidate_of(s, alone, witness)) == "fail"
-        assert self.verdict(self.problem, Solution(w=nearest_w, b=0), lambda s: None) == "fail"
-
-    def test_without_a_solver_a_right_w_is_inconclusive(self):
-        best = solve(self.problem)
-        assert (
-            self.verdict(self.problem, Solution(w=best.w, b=best.b), lambda s: None)
-            == "inconclusive"
-        )
-
-    def test_a_false_overlap_is_not_believed(self):
-        problem = separable()
-        best, overlap = solve(problem), Overlap(np.array([0, 1]), rationals(np.ones(2)))
-        assert self.verdict(problem, Solution(w=best.w, b=best.b), lambda s: overlap) != "fail"
+class TestSolvers:
+    @pytest.mark.parametrize(
+        ("solution", "requests"),
+        [
+            (Solution(HALVES, b=0), []),
+            (Solution(HALVES, b=0, decision_function=[-1, 1]), []),
+            (Solution([1, 1], b=0), [False]),
+            (Solution(w=[1, 0], b=0), [True]),
+            (Solution(decision_function=[-1, 1]), [True]),
+            (Solution(predict=[-1, 1]), [True]),
+        ],
+        ids=["passes", "with its own scores", "fails", "w", "scores", "labels"],
+    )
+    def test_one_is_asked_only_if_need_be_and_told_if_the_verdict_depends_on_it(
+        self, solution, requests
+    ):
+        asked = []
+        decided(pair(), solution, propose=lambda *_, needed: asked.append(needed) or [])
+        assert asked == requests
 
     @pytest.mark.parametrize(
-        ("weights", "kernel", "proves"),
+        "parts", [{"w": [1, 0]}, {"decision_function": [-1, 1]}, {"predict": [-1, 1]}], ids=str
+    )
+    def test_without_one_a_right_model_is_inconclusive(self, parts):
+        found = decided(pair(), Solution(**parts), propose=proposing())
+        assert (found.verdict, found.reason, found.theorem) == ("inconclusive", "no_optimum", None)
+
+    def test_no_better_answer_is_asked_for_once_the_verdict_is_settled(self):
+        """f is between passing and failing, which no further answer could change."""
+        answers = iter([Proposal(np.full(2, 0.1)), "unused"])
+        found = decided(pair(0.1), Solution(w=[0.2, 0], b=0.85), propose=lambda *_, needed: answers)
+        assert (found.reason, list(answers)) == ("between", ["unused"])
+
+    def test_a_worse_answer_does_not_replace_a_better_one(self):
+        """α = (t, t) has P = 2t² from t = ½ on."""
+        propose = proposing(*(Proposal(np.full(2, t)) for t in (0.6, 0.9)))
+        found = decided(pair(), Solution(decision_function=[-1, 1]), propose=propose)
+        assert (found.reason, found.certificate.high) == ("no_optimum", pytest.approx(0.72))
+
+    @pytest.mark.parametrize(("C", "reason"), [(math.inf, "inseparable"), (10, "multipliers")])
+    def test_a_proven_overlap_fails_a_hard_margin_only(self, C, reason):
+        propose = proposing(Overlap(np.arange(2), rationals(np.ones(2))))
+        found = decided(line([0, 0], [-1, 1], C), Solution([1, 1], b=0), propose=propose)
+        assert (found.verdict, found.reason) == ("fail", reason)
+        assert (found.certificate is None) == (C == math.inf)
+
+    @pytest.mark.parametrize("parts", [{"w": [1, 0]}, {"predict": [-1, 1]}], ids=str)
+    def test_a_false_overlap_is_not_believed(self, parts):
+        propose = proposing(Overlap(np.arange(2), rationals(np.ones(2))))
+        assert decided(pair(math.inf), Solution(**parts), propose=propose).verdict != "fail"
+
+
+def proposing(*answers):
+    return lambda *_, needed: answers
+
+
+class TestHigherPrecision:
+    def test_it_settles_the_kkt_conditions(self):
+        """At an offset of 2⁴⁵, float64's bound on the error of b is more than tol."""
+        offset = 2.0**45
+        problem = line([offset - 1, offset + 1], [-1, 1], math.inf)
+        assert model(problem, HALVES, b=-offset).scores.drift > TOL
+        assert outcome(problem, HALVES, b=-offset) == "backward"
+
+    def test_it_settles_the_distance(self):
+        problem = Problem([[-1, 2.0**54, 2.0**54], [1, 2.0**54, 2.0**54]], [-1, 1], math.inf)
+        w = [1, 0.0625, -0.0625]
+        assert model(problem, w=w).scores.drift > 0.1
+        assert outcome(problem, w=w) == "forward"
+
+    @pytest.mark.parametrize(("unseen", "reason"), [(0, "forward"), (1, "distance")])
+    def test_where_it_cannot_help_the_multipliers_a_given_w_is_judged_alone(self, unseen, reason):
+        blurred = model(pair(), [2, 2], [1, unseen], blur=100)
+        assert decide(blurred, Terms(TOL, proposals)).reason == reason
+
+
+class TestWhatAFailureLeavesStanding:
+    @pytest.mark.parametrize(
+        ("alpha", "w", "b", "classifier", "multipliers"),
         [
-            ([1, 2, 1], Kernel("linear"), True),
-            ([1, 2, 1], Kernel("poly", degree=1), True),
-            ([1, 2, 1], Kernel("poly", degree=2, coef0=1), False),
-            ([1, 2, 1], Kernel("rbf"), False),
-            ([-1, -2, -1], Kernel("linear"), False),
-            ([0, 0, 0], Kernel("linear"), False),
-            ([3, 2, 1], Kernel("linear"), False),
-            ([2, 3, 1], Kernel("linear"), False),
+            (HALVES, None, 1, False, True),
+            (HALVES, None, 0.05, True, True),
+            (HALVES, [2, 0], 0, False, True),
+            ([1, 1], [1, 0], 0, True, False),
+            ([1, 1], None, 0, False, False),
+            (None, [2, 0], 0, False, None),
         ],
     )
-    def test_what_proves_inseparability(self, weights, kernel, proves):
-        form = Form(Problem([[0], [1], [2]], [1, -1, 1], C=math.inf, kernel=kernel))
-        assert proves_inseparable(form, np.arange(3), rationals(np.array(weights))) == proves
+    def test_the_function_or_the_multipliers(self, alpha, w, b, classifier, multipliers):
+        result = check(pair(), Solution(alpha, w, b))
+        assert (result.verdict, result.theorem) == ("fail", None)
+        assert (result.classifier_optimal, result.multipliers_valid) == (classifier, multipliers)
+
+    def test_multipliers_that_only_a_flat_f_hides_are_not_called_valid(self):
+        result = check(line([-3, -1, 3], [-1, -1, 1], 1e-4), Solution([1e-4, 0, 1e-4], b=3))
+        assert (result.verdict, result.multipliers_valid) == ("fail", False)

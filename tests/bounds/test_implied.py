@@ -6,15 +6,14 @@ import numpy as np
 import pytest
 
 from svmcheck import Solution
-from svmcheck.arithmetic.rounding import Interval, roundoff
+from svmcheck.arithmetic.rounding import Interval
 from svmcheck.bounds import nu
 from svmcheck.bounds.candidate import candidate_of
-from svmcheck.bounds.nu import implied_is_blurred, implied_problem, shares_of
-from svmcheck.model.problem import changed
-from tests.judge.on_paper import TOL, WidenedSpace, either_side, line, model, pair, tube
+from svmcheck.bounds.nu import implied_problem
+from tests.judge.on_paper import TOL, WidenedSpace, either_side, pair, tube
 
 INF = math.inf
-YES_NO, NO_YES = (True, False), (False, True)
+YES_NO = True, False
 
 
 @pytest.fixture
@@ -32,28 +31,6 @@ def widen(monkeypatch):
     return widen
 
 
-class TestShares:
-    def test_they_are_parts_of_the_total_cost(self):
-        candidate = model(
-            line([-1, 0.5, 1, 2], [-1, 1, 1, 1], 2, sample_weight=[1, 2, 3, 4]), w=[1]
-        )
-        assert shares_of(candidate, np.array([0.5, 4, 0.5, 0]), TOL) == (0.2, 0.25, 0.6)
-
-    def test_a_margin_error_is_one_beyond_tol(self):
-        def counts(miss):
-            return shares_of(model(pair(), w=[1 - miss, 0]), np.ones(2), 1e-4).errors
-
-        assert either_side(counts, 1e-4) == (0, 1)
-
-    @pytest.mark.parametrize(("epsilon", "limit"), [(4, 0.04), (0.01, 0.001)])
-    def test_in_a_regression_beyond_the_band_and_where_libsvm_stops(self, epsilon, limit):
-        def counts(miss):
-            candidate = model(tube([0] * 4, [0, 0, 0, epsilon + miss], epsilon), w=[0])
-            return shares_of(candidate, np.ones(8), TOL).errors
-
-        assert either_side(counts, limit) == (0, 0.25)
-
-
 class TestPrice:
     problem = pair(7, nu=0.5, sample_weight=[2, 2])
 
@@ -65,7 +42,7 @@ class TestPrice:
         assert self.price(alpha=[3, -1]) == 2
         assert self.price(alpha=[6, 1e-8]) == 3
 
-    @pytest.mark.parametrize(("alpha", "C"), [(1e-100, 1e-100), (1e-200, 7)])
+    @pytest.mark.parametrize(("alpha", "C"), [(1e-80, 1e-80), (1e-200, 7)])
     def test_one_whose_square_underflows_is_not_taken(self, alpha, C):
         assert self.price(alpha=[alpha] * 2) == C
 
@@ -79,24 +56,6 @@ class TestPrice:
         """That is 2 − 4(1 − w), in doubt by 0.04."""
         widen(error=0.01)
         assert self.price(w=[w, 0]) == pytest.approx(C)
-
-    @pytest.mark.parametrize("kind", ["error", "drift", "blur", "common"])
-    def test_each_error_can_blur_it(self, widen, kind):
-        def blurred(size):
-            widen(**{kind: size})
-            return implied_is_blurred(self.problem, Solution(w=[0.75, 0], b=0), TOL)
-
-        assert either_side(blurred, TOL / 4) == NO_YES
-
-    def test_and_so_can_the_sum_itself(self):
-        def blurred(tol):
-            return implied_is_blurred(self.problem, Solution(w=[1, 0], b=0), tol)
-
-        assert either_side(blurred, roundoff(2)) == YES_NO
-
-    def test_with_multipliers_it_is_never_blurred(self, widen):
-        widen(error=0.1)
-        assert not implied_is_blurred(self.problem, Solution([1, 1], [0.75, 0], 0), TOL)
 
 
 def half_widths(t, alpha, b=None, weights=None):
@@ -143,12 +102,6 @@ class TestTube:
     def test_an_edge_at_infinity_gives_no_epsilon(self):
         assert nu._half_widths([Interval(INF, INF), Interval(1, 2)], None)[0] == (0, 0)
 
-    def test_only_a_lone_w_of_a_regression_has_a_second_reading(self):
-        problem = tube([0] * 6, self.t, None, nu=1 / 3)
-        assert nu.narrower_problem(problem, Solution(w=[0])).epsilon == 5
-        assert nu.narrower_problem(problem, Solution([-2, 0, 0, 0, 0, 2])) is None
-        assert nu.narrower_problem(line([0] * 4, [-1, -1, 1, 1], nu=1), Solution(w=[0])) is None
-
     def test_an_edge_with_every_row_beyond_it(self):
         assert nu._edge_by_rows(np.array([1.0, 2]), np.ones(2)) == (-INF, 1)
 
@@ -192,14 +145,3 @@ class TestTube:
             return implied_problem(problem, Solution([-10, 0, 0, 10]), TOL).epsilon
 
         assert either_side(epsilon, 0.5 / (1 - TOL)) == epsilons
-
-    @pytest.mark.parametrize("kind", ["error", "blur"])
-    def test_rounding_blurs_it_once_it_could_move_the_objective_by_tol(self, widen, kind):
-        """The objective is ⅛, and falls by Σα = 10 for each unit of ε."""
-        problem = changed(tube([-1, 1], [-1, 1], None, nu=0.5), epsilon=0.5)
-
-        def blurred(size):
-            widen(**{kind: size})
-            return implied_is_blurred(problem, Solution(w=[0.5], b=0), TOL)
-
-        assert either_side(blurred, TOL / 80) == NO_YES

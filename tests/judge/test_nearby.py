@@ -5,14 +5,20 @@ import math
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from svmcheck.judge.violations import margin_misses, violations_of
 
 from svmcheck import Kernel, Solution
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.bounds.candidate import candidate_of
-from svmcheck.judge import nearby as repair
-from svmcheck.judge.nearby import allowed, backward_error, correction, extent
+from svmcheck.judge import nearby
+from svmcheck.judge.nearby import (
+    allowed,
+    correction,
+    extent,
+    margin_misses,
+    movement_of,
+    violations_of,
+)
 from tests.judge.on_paper import TOL, either_side, line, model, pair
 
 INF = math.inf
@@ -75,14 +81,21 @@ def test_an_imbalance_is_mended_only_beyond_the_leeway(sign, leeway, taken):
     assert delta[0] - delta[1] == pytest.approx(-sign * taken)
 
 
+def test_with_nu_each_class_is_brought_to_half_of_the_sum():
+    """That is 2, so the first class gives up a half and the second gains a third."""
+    candidate = model(line(range(4), [-1, -1, 1, 1], 2, nu=0.5), [2, 2, 0.75, 0.75])
+    delta = correction(candidate, np.zeros(4), np.full(4, 2), with_nu=True)
+    assert_allclose(delta, [-1, -1, 0.25, 0.25])
+
+
 def moved(candidate, delta, offset=(0, 0), offset_error=0.0, band=TOL):
-    return backward_error(candidate, np.array(delta), np.array(offset), offset_error, TOL, band)
+    return movement_of(candidate, np.array(delta), np.array(offset), offset_error, TOL, band)
 
 
-def test_the_backward_error_compares_f_with_the_function_of_the_new_multipliers():
+def test_the_movement_compares_f_with_the_function_of_the_new_multipliers():
     """w grows by ½, of which the given f already had ⅛."""
     found = moved(model(pair(), [2, -2], error=0.01), [0.25, 0.25], [-0.125, 0.125], 0.02)
-    assert (found.change, found.movement, found.error) == pytest.approx((0.125, 0.375, 0.03))
+    assert (found.change, found.distance, found.error) == pytest.approx((0.125, 0.375, 0.03))
 
 
 def test_the_turn_of_w_is_at_least_what_is_reported():
@@ -96,16 +109,16 @@ def test_the_turn_of_w_is_at_least_what_is_reported():
 def test_a_costly_pass_is_saved_only_where_the_change_alone_fails(
     monkeypatch, kernel, step, computed
 ):
-    monkeypatch.setattr(repair, "EXPLAIN_PASS", 0)
+    monkeypatch.setattr(nearby, "EXPLAIN_PASS", 0)
     candidate = candidate_of(float_space(Form(pair(kernel=Kernel(kernel)))), Solution([1, 1], b=0))
     found = moved(candidate, [step, step])
-    assert (found.error < found.movement) == computed
+    assert (found.error < found.distance) == computed
 
 
 def test_a_penalised_intercept_moves_with_the_multipliers():
     """w grows by ¼. b becomes 4·(½ + ¼) = 3, where the given one is 2½."""
     problem = pair(intercept="penalized", intercept_scaling=2)
-    assert moved(model(problem, [0.5, 1], b=2.5), [0, 0.25]).movement == 0.75
+    assert moved(model(problem, [0.5, 1], b=2.5), [0, 0.25]).distance == 0.75
 
 
 def test_any_change_of_no_multipliers_is_infinite():
@@ -117,7 +130,7 @@ def test_any_change_of_no_multipliers_is_infinite():
 def test_the_movement_is_within_its_error_whether_or_not_it_is_computed(step):
     """w grows by 8·step, and the rows are at ±4."""
     found = moved(model(pair(at=4), [1, 1]), [step, step])
-    assert abs(found.movement - 32 * step) <= found.error <= TOL / 1000
+    assert abs(found.distance - 32 * step) <= found.error <= TOL / 1000
 
 
 def test_a_free_intercept_takes_up_the_common_part_and_idle_rows_have_no_say():

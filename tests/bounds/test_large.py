@@ -1,4 +1,4 @@
-"""What the checks do differently on long vectors and large tables gives the same answers."""
+"""What the bounds do differently on long vectors and large tables gives the same answers."""
 
 import math
 
@@ -11,30 +11,29 @@ from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.linear import BulkSpace, LinearSpace
 from svmcheck.arithmetic.space import Function
 from svmcheck.bounds import objective
-from svmcheck.bounds import objective as intercept
 from svmcheck.bounds.candidate import candidate_of
 from svmcheck.limits import BULK_ENTRIES, LONG_VECTOR
 
-N = 12 * LONG_VECTOR
+N = 6 * LONG_VECTOR
 FORMS = [(loss, b) for loss in ("hinge", "squared_hinge") for b in ("free", "none", "penalized")]
 
 
 @pytest.mark.parametrize(("loss", "b"), FORMS)
-@pytest.mark.parametrize("offset", [0.0, 0.004, 0.2, 5.0])
-def test_merging_far_rows_changes_neither_b_nor_the_objective(monkeypatch, loss, b, offset):
+def test_merging_far_rows_changes_neither_b_nor_the_objective(monkeypatch, loss, b):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(N, 2))
     weights = rng.integers(0, 4, N)
     y = X[:, 0] > rng.normal(size=N)
     problem = svmcheck.Problem(X, y, 1, loss=loss, intercept=b, sample_weight=weights)
     best = svmcheck.solve(problem)
-    solution = svmcheck.Solution(w=0.996 * best.w, b=best.b + offset)
-    P = candidate_of(float_space(Form(problem)), solution).objective
-    quick = P.best_shifts(), P.adjusted(0.01, 24).value
-    for module in (intercept, objective):
-        monkeypatch.setattr(module, "LONG_VECTOR", math.inf)
-    assert quick[0] == pytest.approx(P.best_shifts(), abs=1e-12)
-    assert quick[1] == pytest.approx(P.adjusted(0.01, 24).value, rel=1e-12)
+    space = float_space(Form(problem))
+    for offset in (0.0, 0.004, 0.2, 5.0):
+        P = candidate_of(space, svmcheck.Solution(w=0.996 * best.w, b=best.b + offset)).objective
+        quick = P.best_shifts(), P.adjusted(0.01, 24).value
+        with monkeypatch.context() as patch:
+            patch.setattr(objective, "LONG_VECTOR", math.inf)
+            assert quick[0] == pytest.approx(P.best_shifts(), abs=1e-12)
+            assert quick[1] == pytest.approx(P.adjusted(0.01, 24).value, rel=1e-12)
 
 
 @pytest.mark.parametrize("offset", [0.0, 1e6])

@@ -1,4 +1,4 @@
-"""The rule with multipliers, on either side of each of its limits."""
+"""The KKT conditions, on either side of each of their limits."""
 
 import math
 
@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from svmcheck import Problem, check, solve
-from svmcheck.judge.kkt import Multipliers
+from svmcheck.judge.kkt import KKT
+from svmcheck.model.problem import changed
 from tests.judge.on_paper import (
+    HALVES,
     OPEN_FAIL,
     PASS_OPEN,
     TOL,
@@ -16,13 +18,12 @@ from tests.judge.on_paper import (
     line,
     model,
     pair,
+    tube,
 )
-
-HALVES = [0.5, 0.5]
 
 
 def rule(problem, alpha, w=None, b=0.0, *, unit=1, **errors):
-    return Multipliers(model(problem, alpha, w, b, **errors), TOL, least_band=unit * TOL)
+    return KKT(model(problem, alpha, w, b, **errors), TOL, least_band=unit * TOL)
 
 
 MARGIN_ERRORS = [
@@ -102,7 +103,7 @@ class TestIntercept:
             return rule(pair(0.125), [0.125] * 2, b=sign * (0.75 + miss))
 
         assert_limits(lambda miss: judged(miss).verdict, TOL, TOL)
-        assert judged(0.125).intercept_shift == -sign * 0.125
+        assert judged(0.125).candidate.intercept_shift == -sign * 0.125
         assert judged(-0.5).intercept.value == 0
 
     @pytest.mark.parametrize(("intercept", "b"), [("penalized", 4 * 0.25), ("none", 0)])
@@ -170,9 +171,11 @@ class TestGivenW:
         assert rule(pair(at=4), HALVES, [4, 0.031], norm2_error=7).stationarity.status != "pass"
 
     def test_an_exact_optimum_has_the_w_of_its_alpha(self):
-        judgement = check(pair(), solve(pair(), "exact"))._judgement
-        assert judgement.candidate.f.witness is not None
-        assert judgement.multipliers.stationarity.status == "pass"
+        problem = line([0, 3], [-1, 1])
+        (found,) = (
+            f for f in check(problem, solve(problem, "exact")).findings if f.claim == "stationarity"
+        )
+        assert found.status == "pass"
 
     def test_it_alone_can_decide(self):
         assert_limits(lambda t: rule(pair(), HALVES, [1, t]).verdict, TOL, TOL)
@@ -240,7 +243,7 @@ class TestRebuilding:
     def test_dust_whose_pulls_cancel_is_swept_too(self):
         X = [[-1, 0], [1, 0], [3, 10], [3, -10]]
         judged = rule(Problem(X, [-1, 1, 1, 1], 10, intercept="none"), [0.5, 0.4988, 2e-4, 2e-4])
-        assert (judged.verdict, judged.flat) == ("pass", False)
+        assert judged.verdict == "pass"
         np.testing.assert_allclose(judged.cleaned, [0.5, 0.4988, 0, 0])
 
     def test_swept_dust_is_no_violation_and_no_support_vector(self):
@@ -266,65 +269,19 @@ class TestRebuilding:
         assert_limits(status, passes_to, fails_from)
 
 
-class TestFlatness:
-    def test_a_miss_may_be_a_tenth_of_the_range_of_f(self):
-        """f spans 0.04. The positive row is bounded, and b puts its margin just above 1."""
+class TestNu:
+    """Rows at ±1 with C = 1 and ν = ½, so that Σα has to be 1."""
 
-        def flat(miss):
-            return rule(pair(0.01), [0.01] * 2, b=0.98 + miss).flat
+    def status(self, total, epsilon):
+        problem = changed(tube([-1, 1], [-2, 2], None, 1, nu=0.5), epsilon=epsilon)
+        return rule(problem, [-total / 2, total / 2]).nu.status
 
-        assert either_side(flat, 0.004) == (False, True)
+    @pytest.mark.parametrize(("sign", "epsilon"), [(1, 1), (-1, 1), (1, 0)])
+    def test_the_sum_of_alpha_may_miss_by_tol(self, sign, epsilon):
+        assert_limits(lambda t: self.status(1 + sign * t, epsilon), TOL, TOL)
 
-    @pytest.mark.parametrize("sign", [1, -1])
-    def test_so_may_an_error_of_b_that_each_multiplier_has_followed(self, sign):
-        """With the squared hinge f spans 8C/(1 + 4C), and only Σαy shows that b is wrong."""
-        C, y = 1e-4, np.array([-1, 1])
+    def test_in_a_closed_tube_it_may_be_less(self):
+        assert self.status(0.1, 0) == "pass"
 
-        def flat(b):
-            alpha = 2 * C / (1 + 4 * C) - 2 * C * y * sign * b
-            return rule(pair(C, loss="squared_hinge"), alpha, b=sign * b).flat
-
-        assert either_side(flat, 0.8 * C / (1 + 4 * C)) == (False, True)
-
-    @pytest.mark.parametrize("unit", [1, 2])
-    def test_so_may_a_difference_in_w_that_no_row_sees(self, unit):
-        def flat(t):
-            return rule(pair(0.01), [0.01] * 2, [0.02, t], unit=unit).flat
-
-        assert either_side(flat, 0.004) == (False, True)
-
-    @pytest.mark.parametrize(("far", "span"), [(2, 0.06), (3, 0.08), (30, 0.08)])
-    def test_the_range_counts_for_at_most_twice_that_of_the_support_vectors(self, far, span):
-        problem = line([-1, 1, far], [-1, 1, 1], 0.01)
-
-        def flat(miss):
-            return rule(problem, [0.01, 0.01, 0], b=0.98 + miss).flat
-
-        assert either_side(flat, span / 10) == (False, True)
-
-    @pytest.mark.parametrize(("blur", "limit"), [(0, 0.1), (0.05, 0.15)])
-    def test_mending_the_equality_may_turn_w_by_the_root_of_tol(self, blur, limit):
-        """Both rows are at 1000 in the second feature, so only b takes up that weight."""
-        problem = Problem([[-1, 1000], [1, 1000]], [-1, 1], 10)
-
-        def turned(t):
-            return rule(problem, [0.5, 0.5 + t / 1000], b=-1000 * t, blur=blur).turned
-
-        assert either_side(turned, limit, by=0.02) == (False, True)
-
-    def test_the_range_counts_for_at_most_twice_what_the_optimum_is_proven_to_have(self):
-        """f spans 2e-3 by its own error, and misses a margin by 1e-5, so f* has to span 5e-5.
-
-        A function of that range has a loss of at least 4 − 1e-4. The model's objective is
-        4 − 2η² + 2.05e-5.
-        """
-
-        def flat(eta):
-            X = [[0, 0.01], [0, -0.01], [-eta, 1], [-eta, -1]]
-            problem = Problem(X, [1, 1, -1, -1], 1, sample_weight=[3, 3, 1, 1])
-            return rule(problem, [1.05, 0.95, 1, 1], b=1).flat
-
-        assert either_side(flat, (1.205e-4 / 2) ** 0.5) == (True, False)
-
-    def test_an_exact_constant_is_not_flat(self):
-        assert not rule(line([0, 0], [-1, 1]), [10, 10]).flat
+    def test_other_problems_have_no_such_condition(self):
+        assert rule(pair(), HALVES).nu is None

@@ -5,7 +5,9 @@ import math
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from svmcheck.judge.outputs import (
+
+from svmcheck import Solution
+from svmcheck.judge.samples import (
     contradiction,
     evaluate,
     label_agreement,
@@ -13,11 +15,7 @@ from svmcheck.judge.outputs import (
     shifts_with,
     stated_intercept,
 )
-
-from svmcheck import Solution
-from tests.judge.on_paper import TOL, assert_limits, either_side, line, model, pair, samples
-
-HALVES = [0.5, 0.5]
+from tests.judge.on_paper import HALVES, TOL, assert_limits, either_side, line, model, pair, samples
 
 
 @pytest.mark.parametrize(("alpha", "w", "reach"), [(None, [2], 2), (HALVES, None, 6)])
@@ -70,7 +68,7 @@ class TestLabels:
     def test_a_score_may_be_a_little_on_the_wrong_side(self):
         candidate = model(pair(), w=[1, 0])
         assert_limits(
-            lambda t: label_agreement(candidate, samples([-1, 1, -1], [[t, 0]]), TOL).status,
+            lambda t: label_agreement(candidate, None, samples([-1, 1, -1], [[t, 0]]), TOL).status,
             TOL / 16,
             TOL,
         )
