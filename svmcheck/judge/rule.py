@@ -17,6 +17,7 @@ import numpy as np
 
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
+from svmcheck.arithmetic.rounding import largest
 from svmcheck.arithmetic.space import Space, Witness
 from svmcheck.bounds.candidate import Candidate, candidate_of
 from svmcheck.bounds.certificate import Certificate, certify
@@ -28,7 +29,7 @@ from svmcheck.judge.decision import Decision
 from svmcheck.judge.forward import Forward
 from svmcheck.judge.kkt import KKT
 from svmcheck.judge.recovery import function_with
-from svmcheck.judge.residual import Verdict
+from svmcheck.judge.residual import Verdict, conjunction
 from svmcheck.judge.ruling import Reason, Ruling
 from svmcheck.judge.samples import (
     label_agreement,
@@ -93,6 +94,7 @@ def decide(candidate: Candidate, terms: Terms) -> Decision:
     """On a function that is given by α, by w, or by both."""
     form, tol = candidate.form, terms.tol
     kkt = None if candidate.alpha is None else _kkt(candidate, tol)
+    kkt = None if kkt is None or _has_no_margin(kkt) else kkt
     candidate = candidate if kkt is None else kkt.candidate
     backward = None if kkt is None else Backward(kkt)
     if kkt is not None and kkt.verdict == "fail" and not form.classifies:
@@ -131,6 +133,16 @@ def _kkt(candidate: Candidate, tol: float) -> KKT:
         if (kkt := KKT(precise, tol)).verdict != "inconclusive":
             break
     return kkt
+
+
+def _has_no_margin(kkt: KKT) -> bool:
+    """A ν-SVC with f = 0 claims that w* = 0. Then α need only be feasible, since ρ is not 1."""
+    form, scores = kkt.candidate.form, kkt.candidate.scores.values
+    return (
+        bool(form.mass and form.classifies)
+        and largest(np.abs(scores[form.taking_part])) <= kkt.tol
+        and conjunction([kkt.dual, kkt.nu, kkt.stationarity]) != "fail"
+    )
 
 
 def _forward(candidate: Candidate, best: Certificate, tol: float) -> Forward:
