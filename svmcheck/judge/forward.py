@@ -93,6 +93,9 @@ class Forward:
 
     @property
     def settled(self) -> bool:
+        """A short w* of ν-SVC counts as 0 only until a closer enclosure shows its margin."""
+        if self.vanishes and self.certificate.candidate.form.mass:
+            return self.verdict == "pass"
         return self.verdict != "inconclusive" or self.between
 
     @cached_property
