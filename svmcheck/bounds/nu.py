@@ -11,7 +11,7 @@ import numpy as np
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.rounding import Interval, largest, roundoff
-from svmcheck.bounds.candidate import candidate_of
+from svmcheck.bounds.candidate import Candidate, candidate_of
 from svmcheck.bounds.objective import best_levels
 from svmcheck.model.arrays import Vector
 from svmcheck.model.problem import Problem, changed
@@ -31,8 +31,9 @@ def implied_problem(problem: Problem, solution: Solution, tol: float) -> Problem
         return changed(problem, C=C) if 1 / _EXTREME < C < _EXTREME else problem
     tube, alpha = _tube(problem, solution), solution.alpha
     short = alpha is not None and np.abs(alpha).sum() < (1 - tol) * problem.C * mass
-    # The equality lapses where the tube has closed.
-    return changed(problem, epsilon=0.0 if short and tube.low <= ABSOLUTE_STOP else tube.high)
+    # The equality lapses where the tube has closed, or where rounding may hide that it has.
+    closed = short and tube.low <= ABSOLUTE_STOP + _noise(_unshifted(problem, solution))
+    return changed(problem, epsilon=0.0 if closed else tube.high)
 
 
 def implied_epsilon(problem: Problem, solution: Solution) -> float:
@@ -51,14 +52,12 @@ def _tube(problem: Problem, solution: Solution) -> Interval:
     C may be unknown, so the largest multiplier stands for it. If that row is in fact free, only
     the high end is right.
     """
-    form, rows = Form(problem), np.flatnonzero(problem.sample_weight)
-    alpha = None if solution.alpha is None else form.lifted(solution.alpha)
-    unshifted = candidate_of(float_space(form), Solution(alpha, solution.w, 0.0))
+    unshifted, rows = _unshifted(problem, solution), np.flatnonzero(problem.sample_weight)
     residuals = problem.y[rows] - unshifted.scores.values[rows]
     weights = problem.sample_weight[rows]
     if solution.alpha is None:
-        mass = _mass(problem) / 2
-        edges = [_edge_by_mass(side * residuals, weights, mass, form.tie) for side in (1, -1)]
+        mass, tie = _mass(problem) / 2, unshifted.form.tie
+        edges = [_edge_by_mass(side * residuals, weights, mass, tie) for side in (1, -1)]
         return _half_widths(edges, solution.b)[0]
 
     c = solution.alpha[rows] / weights
@@ -69,13 +68,23 @@ def _tube(problem: Problem, solution: Solution) -> Interval:
     unit = max(_half_widths(edges, None)[0].high, spread)
     b = solution.b if unshifted.blur[1] + unshifted.scores.drift <= DEFAULT_TOL * unit else None
     tube, miss = _half_widths(edges, b)
-    if miss <= DEFAULT_TOL * max(tube.high, spread) + largest(unshifted.error + unshifted.blur[0]):
+    if miss <= DEFAULT_TOL * max(tube.high, spread) + _noise(unshifted):
         return tube
     edges = [
         _edge_by_mass(side * residuals, weights, float(filled[side] @ weights), BALANCE_TIE)
         for side in (1, -1)
     ]
     return _half_widths(edges, b)[0]
+
+
+def _unshifted(problem: Problem, solution: Solution) -> Candidate:
+    form = Form(problem)
+    alpha = None if solution.alpha is None else form.lifted(solution.alpha)
+    return candidate_of(float_space(form), Solution(alpha, solution.w, 0.0))
+
+
+def _noise(candidate: Candidate) -> float:
+    return largest(candidate.error + candidate.blur[0])
 
 
 def _edge_by_rows(residuals: Vector, filled: Vector) -> Interval:
