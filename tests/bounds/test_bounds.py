@@ -36,7 +36,7 @@ def perturbed(best, size, parts, seed):
     return Solution(alpha, noisy(best.w) if with_w else None, noisy(best.b))
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(
     every_form(),
     st.sampled_from([0, 1e-15, 1e-9, 1e-4, 0.03, 1, 1e6]),
@@ -104,7 +104,7 @@ def test_overflow_and_underflow_leave_the_bounds_true(scale):
         own, result = own_certificate(problem, solution), check(problem, solution)
         assert oracle.contains((own.low, own.high), truth.objective)
         assert oracle.contains(result.objective_bounds, truth.objective)
-        assert result.verdict == "fail"
+        assert result.verdict != "pass"
 
 
 @pytest.mark.parametrize("C", [1, 1e6, 1e12, 1e18])

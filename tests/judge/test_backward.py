@@ -106,10 +106,10 @@ class TestMargin:
         assert either_side(self.shifted(0.5), 0.005) == THEN_FAIL
 
     def test_or_the_median_residual(self):
-        """Four more rows, which are 0.75 from f* and cancel each other."""
+        """Four more rows are 0.75 from f*, and cancel each other. A shift moves the median too."""
         problem = tube([-1, 1, 0, 0, 0, 0], [-1.25, 1.25, -0.75, -0.75, 0.75, 0.75], 0.25)
         alpha = [-0.5, 0.5, -10, -10, 10, 10]
-        assert either_side(lambda b: outcome(problem, alpha, b=b), 0.0075) == THEN_FAIL
+        assert either_side(lambda b: outcome(problem, alpha, b=b), 0.0075 / (1 + TOL)) == THEN_FAIL
 
     def test_a_miss_that_libsvm_stops_at_is_left_to_the_forward_theorem(self):
         assert either_side(self.shifted(0.05), 5e-4) == THEN_FORWARD

@@ -61,7 +61,7 @@ class TestRows:
 
 
 class TestUnit:
-    """A pass is measured by the smaller of the margin and the deviation, a failure by the margin."""
+    """A pass counts in the smaller of the margin and the deviation, and a failure in margins."""
 
     def test_a_flat_classifier(self):
         """f* = ±0.2 + b, for any |b| ≤ 0.8."""
@@ -210,6 +210,15 @@ class TestZeroOptimum:
         best = solve(problem)
         assert check(problem, best).theorem == "forward"
         assert outcome(problem, best.alpha) == "forward"
+
+    @pytest.mark.parametrize(
+        ("alpha", "w"), [([0, 0, 0, 0], None), ([1, 0, 1, 0], None), ([1, 0, 0, 1], [0, 0])]
+    )
+    def test_but_not_with_infeasible_ones_or_those_of_another_w(self, alpha, w):
+        assert outcome(self.overlapping, alpha, w) == "fail"
+
+    def test_nor_where_the_optimum_has_a_margin(self):
+        assert outcome(pair(nu=0.5), [1e-3, 1e-3]) == "fail"
 
 
 class TestNuClassifier:

@@ -40,7 +40,11 @@ def problems(draw):
 @given(problems())
 def test_an_exact_optimum_passes_and_the_default_solver_agrees(problem):
     exact = solve(problem, "exact")
-    assert check(problem, exact).verdict == "pass"
+    # Rows that are one point, in a tube that holds them all, leave no length to measure w by.
+    unmeasured = not (
+        exact.objective > 1e-300 or np.ptp(problem.X[problem.sample_weight > 0], axis=0).any()
+    )
+    assert check(problem, exact).verdict in ("pass", "inconclusive" if unmeasured else "pass")
     assert solve(problem).objective == pytest.approx(exact.objective, rel=2e-9, abs=1e-300)
     assert check(problem, Solution(exact.alpha, b=exact.b)).verdict != "fail"
 
@@ -130,7 +134,7 @@ def test_rows_are_the_users():
         (lambda: Problem(X, kind="one_class", nu=1), "below 1"),
         (lambda: Problem(X, C=np.inf, kind="one_class", nu=0.5), "must be finite"),
         (lambda: Problem(X, T > 0, nu=0.5, intercept="none"), "free intercept"),
-        (lambda: solve(Problem(X, T > 5, nu=0.9)), "infeasible"),
+        (lambda: solve(Problem(X, T > 1, nu=0.99)), "infeasible"),
         (lambda: leave_one_out(Problem(X, kind="one_class", nu=0.5)), "C-classification"),
         (lambda: check(Problem(X, T > 0, nu=0.5), Solution(decision_function=T)), "give w"),
     ],

@@ -98,8 +98,9 @@ def test_the_movement_compares_f_with_the_function_of_the_new_multipliers():
     assert (found.change, found.distance, found.error) == pytest.approx((0.125, 0.375, 0.03))
 
 
-def test_the_turn_of_w_is_at_least_what_is_reported():
-    assert moved(model(pair(), [2, 2], norm2_error=0.09), [0.25, 0.25]).turn == pytest.approx(0.4)
+def test_the_turn_of_w_is_reported_with_its_rounding():
+    found = moved(model(pair(), [2, 2], norm2_error=0.11), [0.25, 0.25])
+    assert found.turn == pytest.approx(0.6)
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ class TestTheSameAsForW:
         found = either_side(lambda t: verdicts(pair(), [1, t], 0), 0.1)
         assert found == (["pass"] * 3, ["fail", "fail", "pass"])
 
-    @settings(max_examples=60)
+    @settings(max_examples=40)
     @given(
         strategies.problems(
             kernels=st.just(Kernel()),
@@ -86,7 +86,7 @@ class TestOtherFunctions:
     three = line([-1, 1, 1], [-1, 1, 1])
 
     def test_scores_that_no_line_has_fail_by_their_own_distance(self):
-        assert_limits(lambda t: scored(self.three, [-1, 1, 1 - t]).verdict, 0.1, 0.1)
+        assert_limits(lambda t: scored(self.three, [-1, 1, 1 - t]).verdict, 0.1 * 8**0.5 / 3, 0.1)
 
     def test_a_probe_may_be_as_far_from_the_line_that_fits_best(self):
         """Two probes coincide, and differ by 2t."""

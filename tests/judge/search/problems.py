@@ -49,7 +49,7 @@ PRICES = st.builds(float.__mul__, powers(-3, 3) | powers(-12, 12), st.sampled_fr
 def tables(draw, n, d):
     """Rows on a grid or just off it, with one far row, uneven columns and an offset."""
     X = draw(vectors(GRID, n * d)).reshape(n, d)
-    if jitter := draw(st.sampled_from([0, 1, 1e-2, 1e-6])):
+    if jitter := draw(st.sampled_from([1, 0, 1e-2, 1e-6])):
         X = X + jitter * np.random.default_rng(draw(SEEDS)).normal(size=(n, d))
     X[-1] *= draw(mostly(1, powers(1, 6)))
     X = X + draw(mostly(0, powers(1, 8)))

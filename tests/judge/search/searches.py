@@ -83,6 +83,8 @@ def false_alarm(case, draw, *, forms=FORMS):
     low, high = case.truth.intercepts()
     model = model_of(case.truth, b=low + (high - low) * draw(st.integers(0, 4)) / 4)
     with_b, strain = draw(st.sampled_from([True, True, False])), 0.0
+    # A ν-SVC without b is given the one for a margin of 1, which an optimum of 0 does not have.
+    with_b |= case.truth.program.normalises and not case.truth.objective
     tol = draw(mostly(DEFAULT_TOL, st.sampled_from([1e-6, 0.3])))
     for form in forms if model.w is not None else ["alpha"]:
         solution = model.rounded(case.problem, form, with_b=with_b)

@@ -95,20 +95,20 @@ def test_the_kindest_shift_shares_the_rounding_of_the_row_that_sets_it():
     assert verdicts(problem, forms=["alpha"]) == {"inconclusive"}
 
 
-def test_a_c_that_rounding_hides_is_no_ground_for_a_fail():
-    """½‖w‖² is 3e-14 of the objective, so w shows the C of this ν to under 1% only."""
+def test_a_far_row_does_not_make_a_nu_optimum_count_as_zero():
+    """‖w*‖ is 2e-14 of its terms, but it has a margin."""
     X = [[7e-7, -300], [2e-6, 12656], [2e-6, -5043], [-2e-7, 19971], [1e-8, 87], [-0.2, 7.57e8]]
     problem = nu_form(Problem(X, [1, -1, 1, -1, -1, 1], 0.003))
     result = check(problem, model_of(optimum(problem)).rounded(problem, "w"), tol=1e-6)
     assert result.verdict == "pass"
 
 
-def test_nor_is_an_epsilon_that_rounding_hides():
+def test_an_epsilon_that_rounding_hides():
     """The tube's true half-width is 1.25 − 6e-18, and at 1.25 the optimum is w = 0."""
     X, y = [[1.5e-6], [-2e-6]], [9.5, 12]
     problem = Problem(X, y, 0.01, kind="regression", nu=1e-4)
     assert check(problem, Solution(w=[-3.5e-12])).verdict == "pass"
-    assert check(problem, Solution(w=[-3.5])).verdict == "fail"
+    assert check(problem, Solution(w=[-3.5e5])).verdict == "fail"
 
 
 def test_the_rounding_of_large_targets_is_no_gain_over_a_constant():
@@ -141,3 +141,10 @@ def test_a_nu_that_nearly_ties_because_a_long_row_needs_so_little_alpha(with_b):
     X, y = [[-1, 0], [1, 0], [0, -1e4], [0, 1e4]], [-3, 3, -1.5, 1.5]
     problem = Problem(X, y, 0.1, kind="regression", epsilon=1)
     assert verdicts(problem, with_nu=True, with_b=with_b, forms=["w"]) == {"pass"}
+
+
+def test_a_closed_tube_that_the_rounding_of_alpha_seems_to_open():
+    X = np.array([[-3, 1], [0, 4], [-4, 8], [7, 4], [3, -7], [2, 8], [6, 5]]) / 4 + 1e4
+    y = 1e5 + np.array([2.3, 2.4, 4.9, -2.5, -5.2, -10, -1.26e7])
+    problem = Problem(X, y, 1e12, kind="regression", nu=0.999)
+    assert verdicts(problem, forms=["alpha"]) == {"inconclusive"}

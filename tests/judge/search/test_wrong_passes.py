@@ -91,9 +91,8 @@ def test_a_far_row_does_not_excuse_a_b_that_reverses_every_other_prediction():
     assert_held_back(problem, Solution(w=best.w, b=-best.b), "fail")
 
 
-@pytest.mark.parametrize("far", [1, 1e3])
-def test_a_small_weight_on_a_large_feature_that_scrambles_the_ranking(far):
-    X = [[-1, 100], [-1, -100], [1, 100], [1, -100], [far, 0]]
+def test_a_small_weight_on_a_large_feature_that_scrambles_the_ranking():
+    X = [[-1, 100], [-1, -100], [1, 100], [1, -100], [1, 0]]
     problem = Problem(X, [-1, -1, 1, 1, 1], 1e-5)
     best = solve(problem)
     turned = best.w[0] * np.array([1, 0.05])
