@@ -128,7 +128,10 @@ class Forward:
     def vanishes(self) -> bool:
         """Whether f* counts as 0 everywhere, which leaves nothing to measure by but its terms."""
         form = self.certificate.candidate.form
-        return form.homogeneous and self.certificate.is_zero and not (form.mass and self.optima)
+        if not (form.homogeneous and self.certificate.is_zero):
+            return False
+        # At the largest ν a constant with a margin is optimal too, so f chooses.
+        return not (form.mass and self.optima) or largest(np.abs(self._values)) <= self.tol
 
     @cached_property
     def constant(self) -> bool:
