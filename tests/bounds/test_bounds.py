@@ -104,7 +104,7 @@ def test_overflow_and_underflow_leave_the_bounds_true(scale):
         own, result = own_certificate(problem, solution), check(problem, solution)
         assert oracle.contains((own.low, own.high), truth.objective)
         assert oracle.contains(result.objective_bounds, truth.objective)
-        assert result.verdict != "pass"
+        assert result.verdict == "fail"
 
 
 @pytest.mark.parametrize("C", [1, 1e6, 1e12, 1e18])

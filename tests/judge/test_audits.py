@@ -105,7 +105,12 @@ class TestGuesses:
         found = either_side(lambda t: ruling(audits.on_a_guess(wrong, missing_by(t), True)), 1e-3)
         assert found == (self.ASSUMED, self.FAILED)
 
-    def test_unless_the_miss_was_not_one_of_the_margins(self):
+    def test_multipliers_that_suit_the_guess_leave_it_nothing_to_explain(self):
+        flat = line([-3, -2, 3], [-1, -1, 1], 1e-4)
+        wrong = decided(flat, Solution([1e-4, 0, 1e-4], b=-1))
+        assert ruling(audits.on_a_guess(wrong, RIGHT, True)) == ("fail", "distance")
+
+    def test_a_miss_that_is_not_of_the_margins_need_not_shrink(self):
         wrong = decided(pair(), Solution(w=[2, 0], b=0))
         assert ruling(audits.on_a_guess(wrong, missing_by(0.009), True)) == self.ASSUMED
 

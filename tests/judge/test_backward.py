@@ -89,10 +89,11 @@ class TestDelta:
         result = check(pair(1e9), Solution(HALVES, b=1e-3))
         assert (result.theorem, result.duality_gap) == ("backward", pytest.approx(1, abs=1e-5))
 
-    def test_an_exact_optimum_is_judged_by_its_rationals_and_so_by_distance(self):
-        best = solve(pair(), "exact")
-        assert check(pair(), best).theorem == "forward"
-        assert outcome(pair(), best.alpha, best.w, best.b) == "backward"
+    def test_an_exact_optimum_passes_by_its_floats_with_the_bounds_of_its_rationals(self):
+        problem = line([0, 3], [-1, 1])
+        result = check(problem, solve(problem, "exact"))
+        assert result.theorem == "backward"
+        assert result.w_error_bound < 1e-15
 
 
 class TestMargin:

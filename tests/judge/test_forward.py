@@ -87,7 +87,8 @@ class TestUnit:
         assert_limits(problem, lambda t: ([4], t), 0.15)
 
     def test_that_of_a_perfect_fit_is_a_hundredth_of_the_scale_of_the_targets(self):
-        assert_limits(tube([-1, 1], [-4, 4], 0), lambda t: ([4], t), 0.004)
+        """For a failure it is a tenth."""
+        assert_limits(tube([-1, 1], [-4, 4], 0), lambda t: ([4], t), 0.004, 0.04)
 
     def test_a_fit_is_perfect_to_a_ten_thousandth_of_that_scale(self):
         def found(epsilon):
@@ -98,6 +99,16 @@ class TestUnit:
     def test_that_of_one_class_is_the_deviation(self):
         """w* = 1, and any b from −5 to −1 is optimal."""
         assert_limits(one_class([[1], [5]]), lambda t: ([1], t - 1), 0.2)
+
+    @pytest.mark.parametrize(
+        ("x", "passes_to", "fails_from"),
+        [([1, 2, 3, 4, 100], 0.2, 0.1 * 1522**0.5), ([1, 1, 1, 1, 6], 0.2, 0.2)],
+    )
+    def test_and_for_a_pass_the_interquartile_range_unless_that_is_0(
+        self, x, passes_to, fails_from
+    ):
+        problem = one_class([[row] for row in x], 0.2)
+        assert_limits(problem, lambda t: ([1], t - 1), passes_to, fails_from)
 
 
 class TestW:
@@ -183,7 +194,7 @@ class TestConstantOptimum:
     def test_one_class_is_measured_by_its_intercept(self):
         """Both rows are on the boundary: w* = (2, 0) and b* = −4."""
         problem = one_class([[2, 0], [2, 0]])
-        assert_limits(problem, lambda t: ([2, 0], t - 4), 0.04)
+        assert_limits(problem, lambda t: ([2, 0], t - 4), 0.04, 0.4)
         assert_limits(problem, lambda t: ([2, t], -4), 0.2)
 
 
@@ -217,7 +228,12 @@ class TestZeroOptimum:
     def test_but_not_with_infeasible_ones_or_those_of_another_w(self, alpha, w):
         assert outcome(self.overlapping, alpha, w) == "fail"
 
-    def test_nor_where_the_optimum_has_a_margin(self):
+    @pytest.mark.parametrize(("b", "expected"), [(0, "forward"), (-1, "forward"), (1, "fail")])
+    def test_at_the_largest_nu_the_heavier_class_as_a_constant_is_optimal_too(self, b, expected):
+        problem = line([0, -1, 1], [1, -1, -1], nu=0.5, sample_weight=[1, 1.5, 1.5])
+        assert outcome(problem, w=[0], b=b) == expected
+
+    def test_f_of_0_fails_where_the_optimum_has_a_margin(self):
         assert outcome(pair(nu=0.5), [1e-3, 1e-3]) == "fail"
 
 
@@ -268,7 +284,7 @@ class TestNuRegression:
         assert_limits(problem, lambda t: ([1 + t], 0), 0.025)
 
     def test_a_closed_tube_is_a_perfect_fit(self):
-        assert_limits(tube([-1, 1], [-1, 1], None, nu=0.5), lambda t: ([1], t), 0.001)
+        assert_limits(tube([-1, 1], [-1, 1], None, nu=0.5), lambda t: ([1], t), 0.001, 0.01)
 
     @pytest.mark.parametrize("C", [1e-3, 1e-8])
     def test_the_w_of_a_smaller_nu_fails_however_flat_it_is_beside_the_tube(self, C):

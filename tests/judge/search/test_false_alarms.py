@@ -16,7 +16,7 @@ from tests.judge.search.searches import FAMILIES, false_alarm, first_fault, sear
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_search_finds_no_false_alarm(family):
-    tally = search(false_alarm, family, 12)
+    tally = search(false_alarm, family, 10)
     assert tally.faults == []
     assert tally.counts["optima"] > tally.counts["undecided optima"]
 

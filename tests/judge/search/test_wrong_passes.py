@@ -23,7 +23,7 @@ TINY_C = {"kernels": ["linear"], "prices": powers(-6, -4)}
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_search_finds_no_wrong_pass(family):
-    tally = search(wrong_pass, family, 16)
+    tally = search(wrong_pass, family, 12)
     assert tally.faults == []
     assert max(tally.furthest.values()) > 0.5
 

@@ -72,9 +72,10 @@ def forward(truth, solution, tol):
     b = min(max((apart.max() + apart.min()) / 2, low), high)
     deviation = _root(((best - best.mean()) ** 2).mean())
     margin = deviation if program.total else _margin(truth, best + b, truth.epsilon(_tie(truth)))
-    ways.append(Miss(on_rows, root * min(margin, deviation), turn, root * length))
-
-    yardstick = abs(b) if program.total else margin
+    unit, yardstick = min(margin, deviation), abs(b) if program.total else margin
+    if program.total and (middle := _interquartile_range(best)) > RESOLUTION * yardstick:
+        unit = min(unit, middle)
+    ways.append(Miss(on_rows, root * unit, turn, root * length))
     if deviation <= RESOLUTION * yardstick:
         length = max(length, _root(2 * truth.objective), yardstick / radius if radius else 0)
         ways.append(Miss(on_rows, tol * yardstick, turn, root * length))
@@ -145,6 +146,14 @@ def _margin(truth, f, epsilon):
     margin, deviations = max(epsilon, np.median(np.abs(t - f))), np.abs(t - np.median(t))
     scale = np.median(deviations[deviations > 0]) if deviations.any() else abs(t[0]) or Fraction(1)
     return scale / 100 if margin <= scale / 10**4 else margin
+
+
+def _interquartile_range(values):
+    """Each quartile is interpolated between the two values around it."""
+    values = [*sorted(values), 0]
+    places = (divmod(quarters * (len(values) - 2), 4) for quarters in (1, 3))
+    low, high = (values[k] + (values[k + 1] - values[k]) * part / 4 for k, part in places)
+    return high - low
 
 
 def _radius(truth):
