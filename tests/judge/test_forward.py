@@ -1,6 +1,7 @@
 """The forward theorem, on either side of each of its limits. Each model is given as w and b."""
 
 import math
+from fractions import Fraction
 
 import pytest
 
@@ -10,6 +11,7 @@ from svmcheck.judge.forward import Forward
 from tests.forms import decided
 from tests.judge import on_paper
 from tests.judge.on_paper import TOL, either_side, line, model, one_class, outcome, pair, tube
+from tests.judge.search.theorems import stated
 
 SIGNS = pytest.mark.parametrize("sign", [-1, 1])
 THEN_FAIL = "forward", "fail"
@@ -58,6 +60,20 @@ class TestRows:
         (found,) = (f for f in result.findings if f.claim == "distance")
         assert (found.status, found.worst_rows[:2]) == ("fail", (4, 3))
         assert (found.value, found.tolerance) == pytest.approx((1.5, 0.1))
+
+
+@pytest.mark.parametrize(
+    ("alpha", "w", "b", "theorem", "on_rows", "turn"),
+    [
+        (None, [1, 0.0321], 0.0123, "forward", "0.013", "0.033"),
+        ([0.5, 0.5], None, 0.00123, "backward", "0.0013", None),
+    ],
+)
+def test_a_pass_states_its_distances_rounded_up(alpha, w, b, theorem, on_rows, turn):
+    result = check(pair(), Solution(alpha, w, b))
+    assert result.theorem == theorem
+    assert f"{theorem} theorem" in result.summary
+    assert stated(result.summary) == (Fraction(on_rows), turn and Fraction(turn))
 
 
 class TestUnit:

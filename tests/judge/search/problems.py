@@ -169,5 +169,7 @@ def _hessian(program):
     H = RationalHessian(
         Form(changed(program.problem, C=1) if program.normalises else program.problem)
     )
+    H.exact = copy.copy(H.exact)  # the product may have a use for its own
     H.exact.fixed_target = np.array([fmpq(t.numerator, t.denominator) for t in program.target])
+    H._at_zero = H.y * H.exact.fixed_target
     return H

@@ -8,7 +8,7 @@ import pytest
 
 from svmcheck import Kernel, Problem, Solution, check, solve
 from svmcheck.arithmetic import rounding
-from svmcheck.explain import findings
+from svmcheck.explain import distance
 from svmcheck.judge import backward
 from svmcheck.judge.forward import Forward
 from tests.forms import decided
@@ -45,7 +45,7 @@ def test_or_without_either_clause(monkeypatch, kept, rival):
 
 
 def test_it_finds_a_sentence_that_claims_too_much(monkeypatch):
-    monkeypatch.setattr(findings, "at_most", lambda value: f"{value / 2:.2g}")
+    monkeypatch.setattr(distance, "at_most", lambda value: f"{value / 2:.2g}")
     assert first_fault(partial(wrong_pass, forms=["w"]), TINY_C).what == "false sentence"
 
 
