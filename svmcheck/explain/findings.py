@@ -176,7 +176,7 @@ def _distance(forward: Forward) -> Finding:
     fact = fact if fact.startswith("w ") else fact[0].upper() + fact[1:]
     if found.status != "inconclusive" or not forward.between:
         return _finding("distance", found, fact)
-    return measured("distance", found, f"{fact}. That is too far to pass, and too near to fail.")
+    return measured("distance", found, f"{fact}. That is too far to pass, but does not fail.")
 
 
 def _nu_property(decision: Decision, candidate: Candidate) -> Finding:

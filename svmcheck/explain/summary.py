@@ -74,7 +74,7 @@ def _doubt(decision: Decision) -> Diagnosis:
                 )
             return Diagnosis(cause, f"{opening}: {fact}", remedy)
         case "between" if forward is not None:
-            return Diagnosis("not_converged", _between(forward), f"{_TIGHTEN}, or for longer.")
+            return _between(forward)
         case "accuracy":
             clause = (
                 "the model is as accurate as its solver promised, but the optimum is so flat that "
@@ -104,12 +104,17 @@ def _doubt(decision: Decision) -> Diagnosis:
     )
 
 
-def _between(forward: Forward) -> str:
+def _between(forward: Forward) -> Diagnosis:
     found, fact = deciding(forward)
-    return (
-        f"{fact}. That is too near to fail, but the optimum's scores vary so little that a pass "
-        f"allows only {number(found.tolerance, 2)}"
-    )
+    allowed = f"a pass allows only {number(found.tolerance, 2)}"
+    if forward.candidate is None and forward.clauses[0].status == "pass":
+        clause = (
+            f"{fact}, where {allowed}. Away from the training rows only w can fail a model, and "
+            "this problem is too large to recover w from scores"
+        )
+        return Diagnosis("unexplained", clause, "Give alpha and b, or w and b.")
+    clause = f"{fact}. That is too near to fail, but the optimum's scores vary so little that"
+    return Diagnosis("not_converged", f"{clause} {allowed}", f"{_TIGHTEN}, or for longer.")
 
 
 def _failure(decision: Decision, objective: float | None) -> list[str]:

@@ -97,6 +97,15 @@ def test_scores_are_judged_where_the_problem_is_too_large_to_recover_their_funct
     assert verdict(problem, Solution(decision_function=scores / 2)) == "fail"
 
 
+def test_probes_cannot_fail_a_function_that_is_too_large_to_recover(monkeypatch):
+    monkeypatch.setattr("svmcheck.judge.recovery.RECOVERY_ROWS", 1)
+    problem = Problem([[0.0], [9.0]], [-1, 1], C=10, kernel=RBF)
+    f = solve(Problem(problem.X, problem.y, C=10, kernel=Kernel("rbf", gamma=2))).decision_function
+    result = check(problem, Solution(decision_function=f))
+    assert (result.verdict, result.cause) == ("inconclusive", "unexplained")
+    assert "Give alpha" in result.remedy
+
+
 def test_scores_that_rounding_could_explain_are_inconclusive():
     X = 1e4 + np.arange(4.0)[:, None]
     problem = Problem(X, [-1, 1, -1, 1], kernel=Kernel("poly", degree=2))
