@@ -13,7 +13,7 @@ from svmcheck.arithmetic.kernel_space import KernelSpace, float_space
 from svmcheck.arithmetic.space import Function, Space
 from svmcheck.arithmetic.spectrum import Spectrum
 from svmcheck.bounds.candidate import Candidate
-from svmcheck.bounds.proposal import Proposal
+from svmcheck.bounds.proposal import Overlap, Proposal
 from svmcheck.diagnosis import tolerances
 from svmcheck.diagnosis.hypotheses import DerivedKernel, Hypothesis, Variant
 from svmcheck.diagnosis.misses import active_scores, kkt_miss, score_miss
@@ -29,6 +29,7 @@ from svmcheck.judge.kkt import KKT
 from svmcheck.judge.rule import Terms, decide
 from svmcheck.model.arrays import Rows
 from svmcheck.model.problem import Problem
+from svmcheck.solvers import proposals
 
 
 class HypothesisTester:
@@ -180,9 +181,14 @@ class HypothesisTester:
         return miss if self._passes(rule.candidate, self._cheap_optimum(variant)) else None
 
     def _passes(self, candidate: Candidate, optimum: Candidate | None) -> bool:
-        def propose(*_: object, **__: object) -> Iterator[Proposal]:
-            if optimum is not None:
-                yield Proposal(np.asarray(optimum.alpha), optimum.f.w, optimum.f.witness)
+        def propose(
+            space: Space, start: Candidate | None, *, needed: bool
+        ) -> Iterator[Proposal | Overlap]:
+            if optimum is None:
+                return
+            yield Proposal(np.asarray(optimum.alpha), optimum.f.w, optimum.f.witness)
+            if optimum is self.reference:  # floats may not show that it is constant
+                yield from proposals(space, start, needed=needed)
 
         return decide(candidate, Terms(self.tol, propose)).verdict == "pass"
 

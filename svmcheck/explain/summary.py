@@ -113,8 +113,9 @@ def _between(forward: Forward) -> Diagnosis:
             "this problem is too large to recover w from scores"
         )
         return Diagnosis("unexplained", clause, "Give alpha and b, or w and b.")
-    clause = f"{fact}. That is too near to fail, but the optimum's scores vary so little that"
-    return Diagnosis("not_converged", f"{clause} {allowed}", f"{_TIGHTEN}, or for longer.")
+    close = ", or fits its targets so closely," * forward.certificate.candidate.form.mirrored
+    clause = f"{fact}. That is too near to fail, but the optimum is so flat{close} that {allowed}"
+    return Diagnosis("not_converged", clause, f"{_TIGHTEN}, or for longer.")
 
 
 def _failure(decision: Decision, objective: float | None) -> list[str]:

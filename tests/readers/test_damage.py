@@ -22,9 +22,10 @@ from tests.readers.helpers import EXAMPLES, clusters, read_data
 X, y = clusters((1, 2, 3), n=12, d=2)
 FRAME = pd.DataFrame(X, columns=["a", "b"]).assign(label=y)
 RINGS = read_data(EXAMPLES / "rings.txt")
+LINEAR = LinearSVC(tol=1e-8).fit(X, y)  # right for the default C, which spares a search
 LIBLINEAR = (
     "solver_type L2R_L2LOSS_SVC\nnr_class 3\nlabel 1 2 3\nnr_feature 2\nbias 1\nw\n"
-    + "0.5 -1 2\n" * 3
+    + "".join(f"{a:g} {b:g} {c:g}\n" for a, b, c in (*LINEAR.coef_.T, LINEAR.intercept_))
 )
 LIBSVM_SVR = (
     "svm_type nu_svr\nkernel_type rbf\ngamma 1\nnr_class 2\ntotal_sv 2\nrho 1\nSV\n"
