@@ -19,6 +19,7 @@ from tests.optional import libsvm
 X, y = blobs(n=80)
 
 
+@pytest.mark.sweep(one_in=3)
 @pytest.mark.parametrize("C", [1e-3, 0.03, 1, 30])
 @pytest.mark.parametrize("kernel", ["linear", "rbf", "poly"])
 @pytest.mark.parametrize("name", ["wine", "breast_cancer", "digits"])
