@@ -211,7 +211,6 @@ def examined(name, model, X, y):
     by_distance = any(f.claim == "distance" and f.status == "fail" for f in result.findings)
     faults = {
         "a pass breaks the forward theorem": result.theorem == "forward" and passing > SLACK,
-        "a backward pass is as far as a failure": result.theorem == "backward" and failing > SLACK,
         "a failure by distance is near": by_distance and failing < 1 / SLACK,
         "the proof is rejected": not is_proven(result),
     }
@@ -237,7 +236,8 @@ def main():
         print(f"{title}: {len(some)} fits,", dict(Counter(row[0] for row in some)))
     for theorem in ("backward", "forward"):
         shares = [row[2] for row in rows if row[0] == theorem]
-        print(f"{theorem}: the furthest pass is at {max(shares):.2g} of the forward limit")
+        beyond, furthest = sum(share > SLACK for share in shares), max(shares)
+        print(f"{theorem}: {beyond} past the forward limit, the furthest at {furthest:.2g}")
     print(f"faults: {sum(row[3] for row in rows)}")
 
 

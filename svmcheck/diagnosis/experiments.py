@@ -117,9 +117,18 @@ def _cause(
         decision = _without_nu(decision.candidate, decision.tol)
         if decision.verdict != "fail":
             return symptoms.other_nu(decision, form)
+    if _meets_kkt(decision):  # it would meet those of every neighbouring problem too
+        causes = ("not_converged",)
     numbers = form.origin if rows is None else rows[form.origin]
     b_given = solution.b is not None or not has_coefficients(solution)  # scores include b
     return _by_experiment(HypothesisTester(decision, numbers, b_given=b_given), causes)
+
+
+def _meets_kkt(decision: Decision) -> bool:
+    """Whether α passes, and a given w is its own, even by the measure of a flat f."""
+    if (kkt := decision.kkt) is None or kkt.verdict != "pass":
+        return False
+    return kkt.stationarity is None or kkt.w_mismatch[0] <= decision.tol * kkt.w_mismatch[2]
 
 
 def _without_nu(model: Candidate, tol: float) -> Decision:

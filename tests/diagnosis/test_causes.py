@@ -240,3 +240,11 @@ def test_least_squares_is_not_taken_for_a_small_C():
     problem = changed(LINEAR, loss="squared_hinge")
     result = failure(problem, Solution(w=ridge.coef_, b=ridge.intercept_))
     assert (result.cause, "least-squares" in result.diagnosis) == ("unexplained", True)
+
+
+def test_a_flat_fit_that_meets_the_kkt_conditions_is_blamed_on_no_other_problem():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(150, 3)), rng.random(150) < 0.2
+    result = audit(SVC(C=0.01).fit(X, y), X, y)
+    assert (result.verdict, result.cause) == ("fail", "not_converged")
+    assert audit(SVC(C=0.01, tol=1e-7).fit(X, y), X, y)

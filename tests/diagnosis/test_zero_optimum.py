@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import linprog
 from sklearn.svm import NuSVC, OneClassSVM
 
-from svmcheck import audit
+from svmcheck import Problem, Solution, audit, check, solve
 
 y = np.arange(60) % 2
 X = np.random.default_rng(0).normal(size=(60, 2)) + y[:, None]
@@ -37,3 +37,12 @@ def test_one_class_with_the_linear_kernel_on_centred_rows():
     assert (result.verdict, result.cause) == ("fail", "zero_optimum")
     assert "do not centre" in result.remedy
     assert audit(model.fit(centred + 5), centred + 5).verdict == "pass"
+
+
+def test_the_zero_optimum_of_nu_svc_passes_with_its_multipliers():
+    rows = np.random.default_rng(0).normal(size=(40, 3))
+    problem = Problem(rows, np.arange(40) % 2, nu=0.1)
+    best = solve(problem)
+    assert check(problem, best).verdict == "pass"
+    unbalanced = Solution(best.alpha * (problem.y > 0), best.w, best.b)
+    assert check(problem, unbalanced).verdict == "fail"
