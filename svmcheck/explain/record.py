@@ -150,7 +150,7 @@ def _figures(decision: Decision, context: Context, numbers: Rows) -> dict[str, A
     if (kkt := (decision.coefficients or decision).kkt) is not None:
         bounded = (kkt.cleaned > 0) & (kkt.cleaned >= form.upper)
         kinds = ((kkt.cleaned > 0) & ~bounded, bounded)
-        rows = (read_only(np.unique(numbers[kind])) for kind in kinds)
+        rows = (read_only(np.flatnonzero(np.bincount(numbers[kind]))) for kind in kinds)
         figures["support_vectors"] = SupportVectors(*rows)
     if candidate is None:
         scores, labels = samples_of(context.solution) if context.solution else (None, None)
