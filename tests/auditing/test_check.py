@@ -129,7 +129,7 @@ def test_margin_support_vectors_and_slack():
     assert (result.b, result.margin) == (-1, pytest.approx(2))
     assert result.support_vectors.free.tolist() == [1, 4]
     assert result.support_vectors.bounded.tolist() == [2, 3]
-    assert result.slack.tolist() == [0, 0, 1.5, 0.75, 0]
+    assert result.slack.tolist() == pytest.approx([0, 0, 1.5, 0.75, 0], abs=1e-15)
     assert (result.objective, result.training_accuracy) == (pytest.approx(2.375), 0.8)
     assert result.problem.classes == ("a", "b")
 
