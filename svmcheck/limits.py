@@ -25,7 +25,7 @@ RATIONAL_FACTORS = 64
 DENSE_ENTRIES = 2**24
 """The most entries for which sparse support vectors are made dense."""
 
-BULK_ENTRIES = 2**21
+IN_PLACE_ENTRIES = 2**21
 """From this size a dense X is worked on where it lies, with as few passes as can be."""
 
 LENT_ENTRIES = 2**21

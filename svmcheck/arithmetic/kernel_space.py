@@ -7,7 +7,7 @@ import numpy as np
 
 from svmcheck.arithmetic.expansion import envelope, expand, expand_stored, root_of_diagonal
 from svmcheck.arithmetic.form import Form
-from svmcheck.arithmetic.linear import BulkSpace, LinearSpace, is_bulk
+from svmcheck.arithmetic.linear import InPlaceSpace, LinearSpace, suits_in_place
 from svmcheck.arithmetic.rbf import Grid, expand_split
 from svmcheck.arithmetic.rounding import around, exact_sum, roundoff
 from svmcheck.arithmetic.space import Function, Scores, Space
@@ -21,7 +21,7 @@ def float_space(form: Form) -> Space:
     """The quickest space for a problem."""
     if not form.linear:
         return KernelSpace(form)
-    return BulkSpace(form) if is_bulk(form) else LinearSpace(form)
+    return InPlaceSpace(form) if suits_in_place(form) else LinearSpace(form)
 
 
 class KernelSpace(Space):

@@ -18,7 +18,7 @@ from svmcheck.arithmetic.rounding import (
 )
 from svmcheck.arithmetic.space import Function, Scores, Space
 from svmcheck.arithmetic.tiles import TILE, blocks, summation_error
-from svmcheck.limits import BULK_ENTRIES
+from svmcheck.limits import IN_PLACE_ENTRIES
 from svmcheck.model.arrays import Dense, Matrix, Vector, dense, magnitudes
 from svmcheck.runtime.parallel import in_threads
 from svmcheck.tolerances import EVEN_COLUMNS, UNDERFLOW
@@ -103,10 +103,10 @@ class LinearSpace(Space):
         return dense(X) - self.centre if self._centred else X
 
 
-def is_bulk(form: Form) -> bool:
+def suits_in_place(form: Form) -> bool:
     """Whether X is large and dense, with columns that are near the origin and of one scale."""
     X = form.X
-    if not (form.linear and isinstance(X, np.ndarray) and X.size >= BULK_ENTRIES):
+    if not (form.linear and isinstance(X, np.ndarray) and X.size >= IN_PLACE_ENTRIES):
         return False
     sample = X[:: max(len(X) // TILE, 1)]
     spreads = sample.std(axis=0)
@@ -114,7 +114,7 @@ def is_bulk(form: Form) -> bool:
     return bool(len(spreads) and np.abs(sample).max() <= EVEN_COLUMNS * np.median(spreads))
 
 
-class BulkSpace(LinearSpace):
+class InPlaceSpace(LinearSpace):
     """For a large dense table, where each pass over X has to be one BLAS call.
 
     `LinearSpace` centres the rows and bounds errors entry by entry, which takes three passes. Here

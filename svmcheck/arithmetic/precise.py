@@ -3,7 +3,7 @@
 Where rounding could change an answer, a space is followed by the first of these that suits the
 problem and is more precise than itself. `Candidate.refinements` is the loop that climbs.
 
-    LinearSpace     after BulkSpace: centred rows, with errors bounded entry by entry
+    LinearSpace     after InPlaceSpace: centred rows, with errors bounded entry by entry
     PreciseSpace    rationals, if the problem is small enough; nothing follows
     SplitSpace      a dense RBF problem, of any size
     ExtendedSpace   long double, up to a limit on the work; nothing follows
@@ -15,7 +15,7 @@ from functools import cached_property
 import numpy as np
 
 from svmcheck.arithmetic.kernel_space import ExtendedSpace, SplitSpace
-from svmcheck.arithmetic.linear import BulkSpace, LinearSpace
+from svmcheck.arithmetic.linear import InPlaceSpace, LinearSpace
 from svmcheck.arithmetic.rational import (
     ZERO,
     affordable,
@@ -35,7 +35,7 @@ def in_higher_precision(space: Space, alpha: Vector | None) -> Space | None:
     """The next rung of the ladder, if there is one. α says how many support vectors to expect."""
     if isinstance(space, PreciseSpace | ExtendedSpace):
         return None
-    if isinstance(space, BulkSpace):
+    if isinstance(space, InPlaceSpace):
         return LinearSpace(space.form)
     support = 0 if alpha is None else int(np.count_nonzero(alpha))
     if affordable(space.form, support):

@@ -14,10 +14,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from svmcheck.auditing.check import validated_tol
-from svmcheck.auditing.live import Live
+from svmcheck.auditing.live import Live, Shelf, Shelved
 from svmcheck.auditing.result import Result
 from svmcheck.auditing.rivals import Hearing, on_likeliest_problem
-from svmcheck.auditing.shelf import Shelf, Shelved
 from svmcheck.diagnosis import Diagnosis
 from svmcheck.diagnosis.outputs import lost_in, of_rounded_file
 from svmcheck.explain.loo_bound import loo_bound_finding

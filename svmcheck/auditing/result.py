@@ -17,8 +17,7 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.model.solution import Solution
 from svmcheck.records.audit import AuditRecord, badness
-from svmcheck.records.evidence import Evidence
-from svmcheck.records.provenance import data_hash, joint_hash, model_hash, versions
+from svmcheck.records.evidence import Evidence, data_hash, joint_hash, model_hash, versions
 from svmcheck.report.saved import read_record
 from svmcheck.runtime import parallel, progress
 

@@ -9,9 +9,8 @@ import typer
 from svmcheck.cli import BAD_INPUT, INTERRUPTED
 from svmcheck.cli.audit import audit, check, demo
 from svmcheck.cli.loo import loo
-from svmcheck.cli.report import report
+from svmcheck.cli.saved import report, verify
 from svmcheck.cli.testing import claims, suite
-from svmcheck.cli.verify import verify
 
 
 class _Chosen(Exception):

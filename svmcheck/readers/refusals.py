@@ -48,10 +48,10 @@ def of_object(model: Any) -> InputError:
     )
 
 
-def imported(module: str, extra: str) -> Any:
+def imported(module: str) -> Any:
+    """An optional library. The advice names it, since svmcheck and its extras are on no index."""
     try:
         return import_module(module)
     except ModuleNotFoundError:
-        raise InputError(
-            f'Reading this needs {module.partition(".")[0]}: pip install "svmcheck[{extra}]"'
-        ) from None
+        library = module.partition(".")[0]
+        raise InputError(f"Reading this needs {library}: pip install {library}") from None

@@ -154,7 +154,7 @@ class _Table:
 def _choice_result(entries: Any, _: Any) -> ChoiceResult:
     table = _converter().structure(entries, _Table)
     trials = tuple(_trial(trial, table.certain) for trial in table.trials)
-    best = next((t for t in trials if t.loo and t.C == _price(table.C)), None)
+    best = next((t for t in trials if t.loo and t.C == _stated_C(table.C)), None)
     if best is None:
         raise ValueError("the best C is not among the trials")
     # The rows are not saved. Two of no meaning hold the settings, and validate them.
@@ -166,7 +166,7 @@ def _choice_result(entries: Any, _: Any) -> ChoiceResult:
 
 
 def _trial(entries: dict[str, Any], certain: bool) -> Counts:
-    C = _price(entries["C"])
+    C = _stated_C(entries["C"])
     if "refusal" in entries:
         message = _scalar(entries["refusal"], str)
         proven = NotSeparableError(message, None, np.empty(0))
@@ -178,11 +178,11 @@ def _trial(entries: dict[str, Any], certain: bool) -> Counts:
     return Counts(C, loo, CrossValidation(*folds))
 
 
-def _price(C: Any) -> float:
-    price: float = math.inf if C is None else _scalar(C, float)
-    if not price > 0:
-        raise ValueError(f"C must be positive, not {price:g}")
-    return price
+def _stated_C(value: Any) -> float:
+    C: float = math.inf if value is None else _scalar(value, float)
+    if not C > 0:
+        raise ValueError(f"C must be positive, not {C:g}")
+    return C
 
 
 def _require(value: Any, cls: type) -> Any:

@@ -9,8 +9,7 @@ from svmcheck.loo.count import RULE
 from svmcheck.model import strict_json
 from svmcheck.model.kernel import settings_of
 from svmcheck.model.strict_json import FORMAT_VERSION
-from svmcheck.records.evidence import Evidence
-from svmcheck.records.provenance import data_hash, versions
+from svmcheck.records.evidence import Evidence, data_hash, versions
 
 _HEADER = ("format_version", "kind")  # a file has these once, not for each C
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -124,18 +125,23 @@ class Attempt:
             gain <= CERTIFIED_GAP * certificate.size.low and spread <= DEFAULT_TOL * self.unit
         )
 
+    @property
+    def is_blurred(self) -> bool:
+        """Whether the gap is too wide though the KKT conditions hold, which rounding can
+        explain."""
+        if not self.certificate.relative_gap > self.required_gap:
+            return False
+        return self.kkt_miss <= DEFAULT_TOL * self.unit + largest(self.certificate.candidate.error)
+
 
 def attempt(space: Space, method: str, proposal: Proposal) -> Attempt | None:
     """Certify in float64, and again in higher precision if its rounding may be in the way."""
     if (certificate := certificate_of(space, proposal)) is None:
         return None
     found = Attempt(method, certificate)
-    while (
-        found.certificate.relative_gap > found.required_gap
-        and found.kkt_miss <= DEFAULT_TOL * found.unit + largest(found.certificate.candidate.error)
-        and (precise := found.certificate.candidate.precisely())
-    ):
-        found = Attempt(method, certify(precise))
+    for precise in islice(certificate.candidate.refinements(), 1, None) if found.is_blurred else ():
+        if not (found := Attempt(method, certify(precise))).is_blurred:
+            break
     return found
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from svmcheck.arithmetic.expansion import worth_densifying
 from svmcheck.arithmetic.form import Form
-from svmcheck.arithmetic.linear import is_bulk
+from svmcheck.arithmetic.linear import suits_in_place
 from svmcheck.arithmetic.rbf import exponentials
 from svmcheck.arithmetic.rounding import largest, roundoff
 from svmcheck.arithmetic.tiles import blocks
@@ -105,7 +105,7 @@ class Design:
 
     def __init__(self, form: Form) -> None:
         X, self._active = dense(form.X), form.active
-        centred = form.translatable and not is_bulk(form)
+        centred = form.translatable and not suits_in_place(form)
         self._X = X - X.mean(axis=0, where=form.active[:, None]) if centred else X
         self._constant = np.array([form.problem.intercept_scaling] if form.bias else [])
         self.width: int = X.shape[1] + len(self._constant)

@@ -15,7 +15,7 @@ from svmcheck.arithmetic import rbf
 from svmcheck.arithmetic.expansion import expand, expand_stored
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import ExtendedSpace, SplitSpace, float_space
-from svmcheck.arithmetic.linear import BulkSpace
+from svmcheck.arithmetic.linear import InPlaceSpace
 from svmcheck.arithmetic.precise import PreciseSpace
 from svmcheck.arithmetic.space import Function
 from svmcheck.arithmetic.tiles import TILE
@@ -57,7 +57,7 @@ PASSES = {
     **{f"{name}, long double": Pass(name, long_double) for name in NON_LINEAR},
     **{f"{name}, sparse long double": Pass(name, long_double, wide) for name in NON_LINEAR},
     "linear, not centred": Pass("linear", intercept="none"),
-    "linear, bulk": Pass("linear", BulkSpace),
+    "linear, bulk": Pass("linear", InPlaceSpace),
     "rbf, dot product": Pass("rbf", patches=BLAS),
     "rbf, compiled exp": Pass("rbf", patches=COMPILED),
     "rbf, split": Pass("rbf", SplitSpace),
@@ -163,7 +163,7 @@ def test_a_sum_that_loses_every_tile_but_the_first_is_within_its_error(name):
 
 def test_a_bulk_sum_over_tiles_of_tiles_is_within_its_error():
     n = TILE * TILE + 8
-    space = BulkSpace(Form(Problem(np.full((n, 1), 0.7), np.arange(n) % 2)))
+    space = InPlaceSpace(Form(Problem(np.full((n, 1), 0.7), np.arange(n) % 2)))
     scores = space.scores(Function(np.full(n, 0.1)))
     assert share_used(balls([0.7]) * 0.1 * n, scores.w, scores.w_error) > 1e-3
 

@@ -8,7 +8,7 @@ from svmcheck import Problem, Solution, limits
 from svmcheck.arithmetic import kernel_space, linear
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import ExtendedSpace, SplitSpace, float_space
-from svmcheck.arithmetic.linear import BulkSpace, LinearSpace
+from svmcheck.arithmetic.linear import InPlaceSpace, LinearSpace
 from svmcheck.arithmetic.precise import PreciseSpace, in_higher_precision
 from svmcheck.arithmetic.space import Function
 from svmcheck.arithmetic.tiles import TILE
@@ -57,7 +57,9 @@ def test_long_products_are_kept_out_of_rationals(monkeypatch, kernel, limit):
 
 
 def test_each_refinement_of_a_candidate_has_a_smaller_error():
-    first = candidate_of(BulkSpace(form(X=X + 1e6)), Solution(w=waves(3), b=-1e6 * waves(3).sum()))
+    first = candidate_of(
+        InPlaceSpace(form(X=X + 1e6)), Solution(w=waves(3), b=-1e6 * waves(3).sum())
+    )
     bulk, centred, rational = first.refinements()
     assert bulk is first
     assert bulk.scores.error.max() > centred.scores.error.max() > rational.scores.error.max()
@@ -73,7 +75,7 @@ def test_the_drift_of_a_centre_does_not_depend_on_its_sign():
     assert left.drift == pytest.approx(right.drift, rel=0.1, abs=0)
 
 
-@pytest.mark.parametrize(("space_of", "kernel"), [(BulkSpace, "linear"), (float_space, RBF)])
+@pytest.mark.parametrize(("space_of", "kernel"), [(InPlaceSpace, "linear"), (float_space, RBF)])
 def test_a_remembered_pass_serves_only_the_same_coefficients(space_of, kernel):
     space, c = space_of(form(kernel)), 1e-30 * waves(40)
     once, twice = (space.scores(Function(k * c)).values for k in (1, 2))
@@ -84,8 +86,8 @@ def test_a_remembered_pass_serves_only_the_same_coefficients(space_of, kernel):
 def test_a_table_may_be_much_wider_than_it_is_long(monkeypatch):
     wide = form(X=waves(2, 40_000))
     assert LinearSpace(wide).lengths == pytest.approx(np.linalg.norm(np.diff(wide.X, axis=0)) / 2)
-    monkeypatch.setattr(linear, "BULK_ENTRIES", 0)
-    assert linear.is_bulk(wide)
+    monkeypatch.setattr(linear, "IN_PLACE_ENTRIES", 0)
+    assert linear.suits_in_place(wide)
 
 
 def test_a_stored_kernel_gives_the_lengths_and_any_number_of_new_rows():

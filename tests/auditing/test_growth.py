@@ -8,7 +8,7 @@ from sklearn.datasets import load_iris
 from sklearn.svm import SVC, LinearSVC, NuSVC
 
 import svmcheck
-from svmcheck.auditing import shelf
+from svmcheck.auditing import live
 from svmcheck.readers.objects import estimator
 
 
@@ -63,7 +63,7 @@ def test_the_pairs_do_not_keep_copies_of_their_rows():
 def test_a_shelved_part_does_all_that_a_kept_one_does(monkeypatch, tmp_path, model):
     X, y = load_iris(return_X_y=True)
     kept = svmcheck.audit(model.fit(X, y), X, y)
-    monkeypatch.setattr(shelf, "KEPT_ENTRIES", 0)
+    monkeypatch.setattr(live, "KEPT_ENTRIES", 0)
     light = svmcheck.audit(model, X, y)
     assert light.to_json() == kept.to_json()
     for name, result in (("kept", kept), ("light", light)):

@@ -8,11 +8,11 @@ import pytest
 import svmcheck
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
-from svmcheck.arithmetic.linear import BulkSpace, LinearSpace
+from svmcheck.arithmetic.linear import InPlaceSpace, LinearSpace
 from svmcheck.arithmetic.space import Function
 from svmcheck.bounds import objective
 from svmcheck.bounds.candidate import candidate_of
-from svmcheck.limits import BULK_ENTRIES, LONG_VECTOR
+from svmcheck.limits import IN_PLACE_ENTRIES, LONG_VECTOR
 
 N = 6 * LONG_VECTOR
 FORMS = [(loss, b) for loss in ("hinge", "squared_hinge") for b in ("free", "none", "penalized")]
@@ -41,7 +41,7 @@ def test_bulk_scores_hold_the_true_ones_on_any_data(offset):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(70_000, 3)) * [1, 1e-4, 1e3] + offset
     c = rng.normal(size=len(X))
-    scores = BulkSpace(Form(svmcheck.Problem(X, c > 0))).scores(Function(c, b=0.5))
+    scores = InPlaceSpace(Form(svmcheck.Problem(X, c > 0))).scores(Function(c, b=0.5))
     w = c.astype(np.longdouble) @ X.astype(np.longdouble)
     assert 0 < np.linalg.norm(scores.w - w) <= scores.w_error
     assert (np.abs(scores.values - (X @ w + 0.5)) <= scores.error).all()
@@ -49,9 +49,9 @@ def test_bulk_scores_hold_the_true_ones_on_any_data(offset):
 
 
 def test_only_even_columns_are_read_in_bulk_and_doubt_goes_back_to_centring():
-    X = np.random.default_rng(0).normal(size=(BULK_ENTRIES // 32, 32))
+    X = np.random.default_rng(0).normal(size=(IN_PLACE_ENTRIES // 32, 32))
     y = X[:, 0] > 0
     assert type(float_space(Form(svmcheck.Problem(X + 1e6, y)))) is LinearSpace
     candidate = candidate_of(float_space(Form(svmcheck.Problem(X, y))), svmcheck.Solution(w=X[0]))
-    assert type(candidate.space) is BulkSpace
+    assert type(candidate.space) is InPlaceSpace
     assert type(candidate.precisely().space) is LinearSpace

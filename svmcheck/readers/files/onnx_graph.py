@@ -48,11 +48,11 @@ class Graph:
         return any(node.op_type == operator for node in self.nodes)
 
     def attributes(self, node: Any) -> dict[str, Any]:
-        value_of = imported("onnx", "onnx").helper.get_attribute_value
+        value_of = imported("onnx").helper.get_attribute_value
         return {attribute.name: value_of(attribute) for attribute in node.attribute}
 
     def constant(self, name: str) -> Any:
-        return imported("onnx", "onnx").numpy_helper.to_array(self.constants[name])
+        return imported("onnx").numpy_helper.to_array(self.constants[name])
 
     def scaling(self, features: int) -> Scaling | None:
         """The nodes before the model, composed into (x − shift)·factor."""
@@ -105,7 +105,7 @@ class Graph:
 
 
 def graph_of(path: FilePath, content: bytes) -> Graph:
-    onnx = imported("onnx", "onnx")
+    onnx = imported("onnx")
     from google.protobuf.message import DecodeError
 
     try:

@@ -142,7 +142,7 @@ class Runner:
         """Each as a table with a row for each of X, the SVM's bare scores among them."""
         # onnxruntime reports its use to its maker unless it is told not to before it loads.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        onnx, runtime = imported("onnx", "onnx"), imported("onnxruntime", "onnx")
+        onnx, runtime = imported("onnx"), imported("onnxruntime")
         proto = self._with_bare_scores(onnx)
         source = next(
             value for value in proto.graph.input if value.name not in self.graph.constants
@@ -188,7 +188,7 @@ class Runner:
                     "onnxruntime cannot run an SVMRegressor in doubles, and this one is too large "
                     "to run without it"
                 )
-            return imported("onnx.reference", "onnx").ReferenceEvaluator(proto).run  # type: ignore[no-any-return]
+            return imported("onnx.reference").ReferenceEvaluator(proto).run  # type: ignore[no-any-return]
         options = runtime.SessionOptions()
         options.log_severity_level = _FATAL_ONLY
         session = runtime.InferenceSession(

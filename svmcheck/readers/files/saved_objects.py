@@ -47,13 +47,13 @@ _HARMLESS = {f"{home}.{name}" for home, names in _HARMLESS_NAMES.items() for nam
 
 
 def load_skops(path: FilePath, content: bytes, *, trusted: bool) -> Any:
-    version = imported("skops", "skops").__version__
+    version = imported("skops").__version__
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < _SAFE_SKOPS:
         raise InputError(
             f"{path} was not opened, since skops {version} can run code from a file that looks "
-            'harmless. Upgrade it: pip install --upgrade "svmcheck[skops]"'
+            "harmless. Upgrade it: pip install --upgrade skops"
         )
-    skops = imported("skops.io", "skops")
+    skops = imported("skops.io")
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             require_small_archive(archive)

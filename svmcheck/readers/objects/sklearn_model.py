@@ -125,9 +125,7 @@ def _as_fitted(model: Any, data: Data) -> Any:
             raise InputError(
                 f"The model was fitted with a column {missing[0]!r}, which the data lacks."
             )
-        return imported("pandas", "pandas").DataFrame(
-            {name: data.columns[name.strip()] for name in names}
-        )
+        return imported("pandas").DataFrame({name: data.columns[name.strip()] for name in names})
     if not data.literal:
         return data.X
     stored = getattr(model, "support_vectors_", getattr(model, "coef_", None))

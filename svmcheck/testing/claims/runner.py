@@ -19,7 +19,7 @@ from svmcheck.model.case import problem_as_case
 from svmcheck.model.errors import InputError, as_choice
 from svmcheck.model.kernel import Kernel
 from svmcheck.model.problem import Problem
-from svmcheck.records.provenance import data_hash
+from svmcheck.records.evidence import data_hash
 from svmcheck.runtime import parallel
 from svmcheck.testing.claims.records import (
     ClaimRecord,

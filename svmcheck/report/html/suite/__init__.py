@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from svmcheck.model import strict_json
 from svmcheck.model.arrays import dense
-from svmcheck.records.provenance import data_hash, joint_hash
+from svmcheck.records.evidence import data_hash, joint_hash
 from svmcheck.report.html.page import number, render
 from svmcheck.report.html.suite.comparison import comparison_of
 from svmcheck.report.html.suite.example import Example, example_of, setting_of

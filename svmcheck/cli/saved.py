@@ -1,4 +1,4 @@
-"""`svmcheck report`."""
+"""The commands on what was saved: `svmcheck report` and `svmcheck verify`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -30,3 +30,12 @@ def report(
 
     output = record.to_json() if as_json else terminal_view_of(record)
     finish(verdict_of(record), output, html, page)
+
+
+def verify(
+    proof: Annotated[Path, typer.Argument(help="What --proof or save_proof wrote.")],
+) -> None:
+    """Check a proof in exact arithmetic. Exits with 0 if it holds, 1 if not, 2 if it is none."""
+    from svmcheck.verify import main
+
+    raise typer.Exit(main([str(proof)]))
