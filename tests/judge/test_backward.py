@@ -79,6 +79,11 @@ class TestDelta:
         candidate = model(pair(), [0.5 + sign * 0.002] * 2, **{kind: 0.003})
         assert Backward(KKT(candidate, TOL)).delta == pytest.approx(0.007, rel=0.002)
 
+    def test_it_is_infinite_where_the_margins_allow_no_feasible_multipliers(self):
+        """Both rows are beyond the margin, and so neither may have any of Σα = 1."""
+        candidate = model(one_class([[1], [3]]), [0, 0], b=1)
+        assert Backward(KKT(candidate, TOL)).delta == math.inf
+
     def test_totals_that_tie_to_float32_leave_both_rows_at_their_bounds(self):
         def found(excess):
             return outcome(pair(0.25, sample_weight=[1, 1 + excess]), [0.25, 0.25 + excess / 4])
@@ -149,6 +154,18 @@ class TestW:
             return Backward(KKT(candidate, TOL)).holds
 
         assert either_side(holds, 0.001, by=0.01) == (True, False)
+
+    def test_a_term_on_a_row_that_the_proof_of_convexity_left_out_has_no_length(self):
+        K = np.outer([-1, 1, 2], [-1, 1, 2])
+        problem = Problem(K, [-1, 1, 1], 10, "precomputed", sample_weight=[1, 1, 0])
+        found = [outcome(problem, [0.5, 0.5, dust]) for dust in (0, 1e-9)]
+        assert found == ["backward", "inconclusive"]
+
+    def test_nor_has_any_w_under_an_indefinite_kernel(self):
+        """f = ±3α meets the KKT conditions."""
+        problem = Problem([[1, -2], [-2, 1]], [-1, 1], 10, "precomputed")
+        found = decided(problem, Solution([1 / 3, 1 / 3], b=0))
+        assert (found.kkt.verdict, found.backward.holds) == ("pass", False)
 
 
 class TestGuard:
