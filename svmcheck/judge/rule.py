@@ -97,8 +97,6 @@ def decide(candidate: Candidate, terms: Terms) -> Decision:
     kkt = None if kkt is None or _has_no_margin(kkt) else kkt
     candidate = candidate if kkt is None else kkt.candidate
     backward = None if kkt is None else Backward(kkt)
-    if backward is not None and _leaves_no_margin(backward):
-        kkt = None
     if kkt is not None and kkt.verdict == "fail" and not form.classifies:
         lenient = KKT(candidate, tol, least_band=ABSOLUTE_STOP)
         kkt = lenient if kkt.band < ABSOLUTE_STOP and lenient.verdict != "fail" else kkt
@@ -145,13 +143,6 @@ def _has_no_margin(kkt: KKT) -> bool:
         and largest(np.abs(scores[form.taking_part])) <= kkt.tol
         and conjunction([kkt.dual, kkt.nu, kkt.stationarity]) != "fail"
     )
-
-
-def _leaves_no_margin(backward: Backward) -> bool:
-    """Whether feasible multipliers of ν-SVC prove w* = 0. No margin of 1 can then be asked of f."""
-    form = backward.kkt.candidate.form
-    nu_svc = bool(form.mass) and form.classifies and form.spectrum.psd
-    return nu_svc and backward.certificate.is_zero and backward.kkt.dual.status == "pass"
 
 
 def _forward(candidate: Candidate, best: Certificate, tol: float) -> Forward:
