@@ -21,7 +21,7 @@ def problems(draw, form):
     if not form.startswith("nu"):
         return draw(drawn.problems(form))
     kind = "classification" if form == "nu_svc" else "regression"
-    p = draw(drawn.problems(kind, plain=True))
+    p = draw(drawn.problems(kind, with_nu=True))
     lighter = min(p.sample_weight[p.y == sign].sum() for sign in (-1, 1)) if p.classes else 0
     largest = 2 * lighter / p.sample_weight.sum() if p.classes else 1
     nu = largest * draw(st.sampled_from([0.5, 0.9, 0.3, 0.05, 1]))
