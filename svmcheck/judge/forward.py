@@ -103,7 +103,7 @@ class Forward:
         """First that on the training rows, and then those on what they do not show."""
         if self.vanishes:
             return self._against_zero
-        if self.optima is None:
+        if self.optima is None or self._may_be_rightly_zero:
             return _UNKNOWN, _UNKNOWN
         if self.samples is None:
             return self._on_rows, self._on_w
@@ -132,6 +132,14 @@ class Forward:
             return False
         # At the largest ν a constant with a margin is optimal too, so f chooses.
         return not (form.mass and self.optima) or largest(np.abs(self._values)) <= self.tol
+
+    @property
+    def _may_be_rightly_zero(self) -> bool:
+        """Whether a ν-SVC has f = 0, and this certificate leaves it open that w* is 0 too."""
+        best, form = self.certificate, self.certificate.candidate.form
+        short = best.candidate.scores.norm.low - best.radius <= RESOLUTION * best.terms
+        nu_svc = bool(form.mass and form.classifies)
+        return nu_svc and short and largest(np.abs(self._values)) <= self.tol
 
     @cached_property
     def constant(self) -> bool:

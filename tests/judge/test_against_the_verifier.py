@@ -25,7 +25,7 @@ def problems(draw, form):
     lighter = min(p.sample_weight[p.y == sign].sum() for sign in (-1, 1)) if p.classes else 0
     largest = 2 * lighter / p.sample_weight.sum() if p.classes else 1
     nu = largest * draw(st.sampled_from([0.5, 0.9, 0.3, 0.05, 1]))
-    return Problem(p.X, p.y, p.C, p.kernel, sample_weight=p.sample_weight, kind=kind, nu=nu)
+    return Problem(p.X, p.y, p.C, p.kernel, sample_weight=p.sample_weight, kind=kind, nu=min(nu, 1))
 
 
 @st.composite

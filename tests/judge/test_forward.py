@@ -249,6 +249,10 @@ class TestZeroOptimum:
         problem = line([0, -1, 1], [1, -1, -1], nu=0.5, sample_weight=[1, 1.5, 1.5])
         assert outcome(problem, w=[0], b=b) == expected
 
+    def test_a_rough_certificate_of_that_constant_does_not_fail_f_of_0(self):
+        problem = line([0, -1, 1], [1, -1, -1], nu=2 / 3)
+        assert outcome(problem, [1, 0.5001, 0.4999], [0]) == "forward"
+
     def test_f_of_0_fails_where_the_optimum_has_a_margin(self):
         assert outcome(pair(nu=0.5), [1e-3, 1e-3]) == "fail"
 
