@@ -340,6 +340,19 @@ SOUND = {
         "Averaged Pegasos, which ends near the optimum",
         {"intercept": "none", "profile": "approximate"},
     ),
+    "sampled-pegasos": Entry(
+        sound.sampled_pegasos,
+        "Pegasos on random rows, for 2,000 passes",
+        {"intercept": "none", "profile": "approximate"},
+    ),
+    "dual-ascent": Entry(
+        sound.dual_coordinate_ascent,
+        "Gives α after 200 passes of random dual coordinate ascent",
+        {"intercept": "none", "profile": "approximate"},
+    ),
+    "sgd": Entry(
+        None, "SGDClassifier, for 1,000 passes", {"profile": "approximate"}, make=sound.sgd
+    ),
     "svc": Entry(
         None, "scikit-learn's SVC", {"kernels": ["linear", "rbf"], "weights": True}, make=sound.svc
     ),

@@ -98,6 +98,34 @@ def pegasos(problem, steps=4000):
     return Solution(w=problem.C * shares @ signed, b=0)
 
 
+def sampled_pegasos(problem, passes=2000):
+    """Pegasos on one row at a time, drawn with replacement. It returns its last iterate."""
+    signed = problem.y[:, None] * problem.X
+    n = len(signed)
+    Q, margins, violations = problem.C * n * signed @ signed.T, np.zeros(n), np.zeros(n)
+    for t, i in enumerate(np.random.randint(n, size=n * passes).tolist()):  # noqa: NPY002
+        if margins[i] < max(t, 1):
+            margins += Q[i]
+            violations[i] += 1
+    return Solution(w=problem.C / passes * violations @ signed, b=0)
+
+
+def dual_coordinate_ascent(problem, passes=200):
+    """Maximises the dual along one random α at a time, and never tests for convergence."""
+    Q = parts.gram(problem) * np.outer(problem.y, problem.y)
+    alpha = np.zeros(len(Q))
+    for i in np.random.randint(len(Q), size=len(Q) * passes).tolist():  # noqa: NPY002
+        step = (1 - Q[i] @ alpha) / Q[i, i] if Q[i, i] else math.inf
+        alpha[i] = min(max(alpha[i] + step, 0), problem.C)
+    return Solution(alpha=alpha, b=0)
+
+
+def sgd():
+    from sklearn.linear_model import SGDClassifier
+
+    return SGDClassifier(max_iter=1000, tol=None)
+
+
 def svc():
     from sklearn.svm import SVC
 

@@ -118,7 +118,8 @@ def _examples(
     def enough(drawn: Problem) -> bool:
         if len(problems) < wanted and (key := fingerprint(drawn)) not in seen:
             seen.add(key)
-            problem = drawn if item.family.separable else _softened(drawn, item.claim, profile)
+            posed = profile.posed(drawn)
+            problem = posed if item.family.separable else _softened(posed, item.claim, profile)
             if all(map(profile.admits, item.claim.fitted(problem))):
                 problems.append(problem)
         return len(problems) == wanted

@@ -8,7 +8,14 @@ from svmcheck.model.errors import as_choice
 from svmcheck.model.problem import Problem
 from svmcheck.solvers.optimum import Optimum
 from svmcheck.testing.suite.reference import inseparable, reference
-from svmcheck.testing.suite.tolerances import APPROXIMATE_STIFFNESS, APPROXIMATE_TOL, STIFFNESS
+from svmcheck.testing.suite.tolerances import (
+    APPROXIMATE_ACCURACY,
+    APPROXIMATE_STIFFNESS,
+    APPROXIMATE_TOL,
+    SOLVER_ACCURACY,
+    STIFFNESS,
+)
+from svmcheck.testing.suite.transforms import rescaled
 from svmcheck.tolerances import DEFAULT_TOL
 
 _EVERYDAY = (
@@ -44,6 +51,8 @@ class Profile:
     """
     Attributes:
         stiffness: The largest αᵢ·max Kⱼⱼ that a solver is asked to cope with.
+        accuracy: The error in a score that is no failure, however flat the optimum.
+        short_rows: Whether a linear problem with a free b is posed in units where ‖xᵢ‖ ≤ 1.
         waived: Claims that are not made.
     """
 
@@ -51,7 +60,23 @@ class Profile:
     families: tuple[str, ...]
     stiffness: float
     tol: float = DEFAULT_TOL
+    accuracy: float = SOLVER_ACCURACY
+    short_rows: bool = False
     waived: tuple[str, ...] = ()
+
+    def posed(self, problem: Problem) -> Problem:
+        """The same problem, in the units that the solver is given.
+
+        Nothing regularises a free b. Where w and b can change together and keep the score of a
+        support vector x, the objective curves 1 + ‖x‖² times less than along w. Steps of 1/t then
+        converge as t^(−1/(1 + ‖x‖²)), which for long rows is never.
+        """
+        if not (
+            self.short_rows and problem.kernel.name == "linear" and problem.intercept == "free"
+        ):
+            return problem
+        longest = math.sqrt(max(_scale(problem), 1.0))
+        return rescaled(problem, 2.0 ** -math.ceil(math.log2(longest)))  # exact, so ties stay
 
     def admits(self, problem: Problem) -> bool:
         """Whether a sound solver can be expected to solve this problem, or to refuse it."""
@@ -76,6 +101,8 @@ PROFILES = {
             _EVERYDAY,
             APPROXIMATE_STIFFNESS,
             APPROXIMATE_TOL,
+            APPROXIMATE_ACCURACY,
+            short_rows=True,
             # A gradient step depends on the units and the origin of the features.
             waived=("invariance-translation", "invariance-scale"),
         ),

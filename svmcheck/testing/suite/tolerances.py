@@ -7,15 +7,24 @@ A float32 kernel cache, as in LIBSVM, then moves a score of 40 rows by at most 4
 a fifth of the tolerance. The number of SMO steps grows with the same product.
 """
 
-APPROXIMATE_STIFFNESS = 32.0
-"""The same for stochastic gradients. After T passes they are about stiffness/T from the optimum,
-so a few hundred passes come within APPROXIMATE_TOL."""
+APPROXIMATE_STIFFNESS = 4.0
+"""The same for stochastic gradients. In pass T, a step of 1/t moves a score by up to stiffness/T.
+
+Rows drawn with replacement are visited T ± √T times, which leaves about stiffness·√(n/T). On a
+dozen rows that is √APPROXIMATE_TOL after 2,000 passes. Two opposite rows have αK = ½, so there are
+still free support vectors.
+"""
 
 APPROXIMATE_TOL = 0.1
-"""Sound stochastic solvers end up to 2e-2 above the optimum on one data set. Five times that leaves
-room for the worst of a few hundred."""
+"""The forward theorem then allows √tol = 0.32 of the margin and of ‖w*‖. Sound stochastic solvers
+stay within that, as derived above. A lost factor of 2, in w or in a C that binds, moves w by at
+least 0.5 of ‖w*‖, and so would be missed from tol = 0.25 on."""
 
 SOLVER_ACCURACY = 2.5e-3
 """The error in a score that a sound solver may leave: two of the 1e-3 at which LIBSVM stops, one
 for the row and one for b, and a little for rounding. Where the optimum is flatter than that, a fit
 can be far from it through no fault of its solver's logic."""
+
+APPROXIMATE_ACCURACY = APPROXIMATE_TOL**0.5
+"""The same for stochastic gradients: what a score is allowed where the optimum is not flat. Their
+noise does not shrink with w*, so where w* is short it can be most of w."""

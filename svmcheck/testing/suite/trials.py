@@ -19,7 +19,6 @@ from svmcheck.testing.suite.profiles import Profile
 from svmcheck.testing.suite.records import Kind
 from svmcheck.testing.suite.reference import fingerprint, inseparable
 from svmcheck.testing.suite.sandbox import Sandbox
-from svmcheck.testing.suite.tolerances import SOLVER_ACCURACY
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +91,8 @@ class Bench:
         key = fingerprint(problem), pickle.dumps(given), causes and tuple(causes)
         if key not in self._results:
             solution = settled(problem, given)
-            decision = judge(problem, solution, Terms(self.profile.tol, proposals, SOLVER_ACCURACY))
+            terms = Terms(self.profile.tol, proposals, self.profile.accuracy)
+            decision = judge(problem, solution, terms)
             context = Context(solution=solution, found=diagnose(decision, solution, causes))
             self._results[key] = decision, record_of(decision, context)
         return self._results[key]

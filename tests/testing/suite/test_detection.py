@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.zoo import FAULTY, SOUND
+from svmcheck import Problem, Solution
+from tests.zoo import FAULTY, SOUND, sound
 from tests.zoo.running import run_suite
 
 
@@ -25,3 +26,15 @@ def test_a_faulty_solver_is_caught_on_few_rows(name):
 def test_a_sound_solver_raises_no_alarm(name):
     expected = "inconclusive" if name == "labels-only" else "pass"
     assert run(SOUND[name], "*-overlapping-*").verdict == expected
+
+
+@pytest.mark.parametrize(
+    ("on_w", "on_C"), [(-1, 1), (0.5, 1), (2, 1), pytest.param(1, 0.5, id="half-C")]
+)
+def test_a_stochastic_solver_with_a_wrong_sign_or_scale_is_caught(in_process, on_w, on_C):
+    def fit(problem):
+        other = Problem(problem.X, problem.y, on_C * problem.C, intercept="none")
+        return Solution(w=on_w * sound.sampled_pegasos(other).w, b=0)
+
+    options = {"intercept": "none", "profile": "approximate"}
+    assert run_suite(fit, "optimality-tiny-*", **options).verdict == "fail"

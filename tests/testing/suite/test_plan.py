@@ -43,6 +43,15 @@ def test_every_family_is_in_some_profile():
     assert {item.family.name for item in items} == set(FAMILIES)
 
 
+def test_a_gradient_method_with_a_free_b_gets_short_rows_and_the_same_optimum():
+    problems = drawn("optimality-blobs-linear", profile="approximate")
+    assert max(np.linalg.norm(problem.X, axis=1).max() for problem in problems) <= 1
+    long = Problem([[3, 0], [7, 1], [6, -2], [4, 1]], [-1, 1, -1, 1], 0.5)
+    short = plan_of("approximate").profile.posed(long)
+    assert np.array_equal(short.X, long.X / 8)
+    assert np.allclose(solve(short).w / 8, solve(long).w)
+
+
 PROMISES = {
     "tiny": lambda p: len(p.y) <= 3,
     "blobs": lambda p: len(p.y) >= 16,
