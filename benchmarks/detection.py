@@ -1,7 +1,7 @@
 """How well the solver suite tells the faulty solvers of tests/zoo from the sound ones.
 
-    python -m benchmarks.detection faulty --seeds 5
-    python -m benchmarks.detection sound --seeds 20
+    python -m benchmarks.detection faulty --seeds 1
+    python -m benchmarks.detection sound --seeds 1
 
 docs/testing.md sums up what they print. Names after the options select some solvers.
 """

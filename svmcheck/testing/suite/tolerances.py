@@ -17,8 +17,8 @@ still free support vectors.
 
 APPROXIMATE_TOL = 0.1
 """The forward theorem then allows √tol = 0.32 of the margin and of ‖w*‖. Sound stochastic solvers
-stay within that, as derived above. A lost factor of 2, in w or in a C that binds, moves w by at
-least 0.5 of ‖w*‖, and so would be missed from tol = 0.25 on."""
+stay within that, as derived above. Halving w, or a C that bounds every α, moves w by 0.5 of ‖w*‖,
+which would be missed from tol = 0.25 on."""
 
 SOLVER_ACCURACY = 2.5e-3
 """The error in a score that a sound solver may leave: two of the 1e-3 at which LIBSVM stops, one

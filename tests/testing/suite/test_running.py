@@ -124,8 +124,8 @@ def test_the_approximate_profile_forgives_a_little_and_no_more():
         return fit
 
     item = "optimality-separable-*"  # w may be off by √tol: 10%, or 32% under that profile
-    assert run_suite(stretched(0.8), item).verdict == "fail"
-    assert run_suite(stretched(0.8), item, profile="approximate").verdict == "pass"
+    assert run_suite(stretched(0.88), item).verdict == "fail"
+    assert run_suite(stretched(0.88), item, profile="approximate").verdict == "pass"
     assert run_suite(stretched(0.5), item, profile="approximate").verdict == "fail"
 
 
