@@ -1,14 +1,12 @@
 """Check a proof about an SVM: python verify.py PROOF. Exit 0: it holds; 1: it fails; 2: no proof.
-
 docs/proofs.md has the format and the reason for each step. Every decision compares rationals."""
 
 import decimal
-import hashlib
 import json
 import math
 import sys
+from bisect import bisect_left
 from collections import namedtuple
-from collections.abc import Iterator
 from itertools import accumulate, chain, product
 from pathlib import Path
 from statistics import median
@@ -20,17 +18,16 @@ MAX_ROWS, MAX_PSD_ROWS, MAX_BITS, MAX_WORK = 10**6, 2000, 2**16, 2 * 10**10
 LEVEL = fmpq(1, 2**30)  # an optimum that varies by less than this share of its scale is constant
 SLIP = fmpq(1, 2**21)  # how far a cost may have been rounded to float32
 ZERO, ONE, FAR = fmpq(0), fmpq(1), fmpq(2**4096)
-Json = dict[str, Any]
 Sparse = dict[int, fmpq]
+Interval = namedtuple("Interval", "low high")
 Row = namedtuple("Row", "i y cost target")
-# Σ coef·φ(point). Its `values` are by K, its `scores` by the lifted K, and each is within `doubt`.
-Function = namedtuple("Function", "coef values scores doubt")
-BACKWARD = """On every training row, f is within {} of the exact optimum of a problem whose targets
+# Σ coef·φ, or w = coef = image if linear: <u, v> = u.coef·v.image. Its values are `scores` by the
+# lifted kernel, each right to within `doubt`, and the intervals `plain` by the kernel itself.
+Function = namedtuple("Function", "coef image scores plain doubt")
+BACKWARD = """f is within {} of the exact optimum of a problem whose targets
 differ by at most {}, and its costs by float32 rounding. w is within {} of that optimum's."""
-FORWARD = """On every training row, f is within {} of an optimum ({} is allowed; a classifier's is
+FORWARD = """f is within {} of an optimum ({} is allowed; a classifier's is
 relative where |f| > 1). Pulls on b that agree to float32 count as tied. |w - w*| <= {}."""
-ALONE = "Only scores are given: w is the witness's. Nothing is proven off the rows and {} probes.\n"
-VANISHING = "The optimum vanishes: |w*| <= {}, |w| <= {}, and |f| <= {} on every training row."
 
 
 class NoProof(Exception): ...  # the file is damaged, or too large to check
@@ -44,433 +41,442 @@ def need(condition: Any, rule: str, error: type[Exception] = NoProof) -> None:
         raise error(rule)
 
 
-def ends(x: fmpq | arb) -> list[fmpq]:
-    """Rationals around x. A ball's are multiples of 1/FAR, or exp(-1e300) would fill the memory."""
-    need((exact := isinstance(x, fmpq)) or x.is_finite(), "the kernel must be defined on every row")
-    return [x, x] if exact else [s * (s * x * FAR).upper().ceil().fmpq() / FAR for s in (-1, 1)]
+def ends(x: fmpq | arb) -> Interval:  # rationals around x, on a grid: exp(-1e300) is too long
+    if isinstance(x, fmpq):
+        return Interval(x, x)
+    need(x.is_finite(), "the kernel must be defined on every row")
+    return Interval((x * FAR).lower().floor().fmpq() / FAR, (x * FAR).upper().ceil().fmpq() / FAR)
 
 
-def sqrt(*bounds: fmpq) -> tuple[fmpq, fmpq]:
-    """Bounds on the root of a number that is not negative, from itself or from bounds on it."""
-    return ends(arb(max(bounds[0], 0)).sqrt())[0], ends(arb(max(bounds[-1], 0)).sqrt())[1]
+def sqrt(*x: fmpq) -> Interval:  # of a number that is not negative, or of its two bounds
+    return Interval(ends(arb(max(x[0], 0)).sqrt()).low, ends(arb(max(x[-1], 0)).sqrt()).high)
 
 
-def square(u: Function, v: Function | None = None, times: fmpq = ONE) -> tuple[fmpq, fmpq]:
-    """Bounds on |u − times·v|², or on |u|²."""
-    v, times = (v, times) if v else (u, ZERO)
-    change = {j: u.coef.get(j, 0) - times * v.coef.get(j, 0) for j in u.coef | v.coef}
-    middle = sum((c * (u.scores[j] - times * v.scores[j]) for j, c in change.items()), ZERO)
-    doubt = (u.doubt + times * v.doubt) * sum(map(abs, change.values()))
-    return middle - doubt, middle + doubt
+def dot(x: Sparse, z: Sparse) -> fmpq:
+    return sum((x[k] * z[k] for k in x.keys() & z.keys()), ZERO)
 
 
-def shown(x: fmpq) -> str:
+def square(u: Function, v: Function, t: fmpq = ZERO) -> Interval:  # |u − t·v|², for t ≥ 0
+    coef = {j: u.coef.get(j, 0) - t * v.coef.get(j, 0) for j in u.coef | v.coef}
+    middle = dot(coef, u.image) - t * dot(coef, v.image)
+    doubt = (u.doubt + t * v.doubt) * sum(map(abs, coef.values()))
+    return Interval(middle - doubt, middle + doubt)
+
+
+def shown(x: fmpq) -> str:  # rounded up
     return f"{decimal.Context(3, decimal.ROUND_CEILING).divide(int(x.p), int(x.q)):g}"
 
 
-def fields(value: Any, name: str, keys: str = "") -> Json:
+def fields(value: Any, name: str, *keys: str) -> Any:  # less its nulls; no key may go unread
     need(isinstance(value, dict), f"{name} must be a JSON object")
-    need(not keys or value.keys() <= set(keys.split()), f"{name} may have only the keys {keys}")
+    need(not keys or value.keys() <= {*keys}, f"{name} may have only the keys {keys}")
     return {key: item for key, item in value.items() if item is not None}
 
 
-def choice(source: Json, key: str, *options: Any) -> Any:
+def choice(source: Any, key: str, *options: Any) -> Any:  # by default the first
     need(source.setdefault(key, options[0]) in options, f"{key} must be one of {options}")
     return source[key]
 
 
-def number(x: Any, name: str, exact: bool = False) -> fmpq:
-    ratio = exact and isinstance(x, str) and len(x) <= MAX_BITS
-    need(ratio or (type(x) in (int, float) and math.isfinite(x)), f"{name} needs finite numbers")
-    return fmpq(x) if ratio else fmpq(*float(x).as_integer_ratio())
+def number(x: Any, name: str, exact: bool = False) -> fmpq:  # a float64, or if exact also "p/q"
+    if exact and isinstance(x, str) and len(x) <= MAX_BITS and set(x) <= set("-/0123456789"):
+        return fmpq(x)
+    need(type(x) in (int, float) and abs(x) <= sys.float_info.max, f"{name} needs finite numbers")
+    return fmpq(*float(x).as_integer_ratio())
 
 
-def vector(values: Any, name: str, n: int, exact: bool = False) -> list[fmpq]:
+def vector(values: Any, name: str, n: int, exact: bool = False, start: int = 0) -> Sparse:
     need(isinstance(values, list) and len(values) == n, f"{name} must be a list of {n} numbers")
     numbers = [number(value, name, exact) for value in values]
     common = accumulate({int(x.q) for x in numbers if exact}, math.lcm)
     need(all(q.bit_length() <= MAX_BITS for q in common), f"{name} has too long a denominator")
-    return numbers
+    return dict(enumerate(numbers, start))
 
 
-def table(X: Any, name: str) -> tuple[list[Sparse], int]:
-    """The rows of a dense or sparse table, and its number of columns."""
+def table(X: Any, name: str) -> tuple[list[Sparse], int]:  # dense or sparse: rows, and width
     if isinstance(X, list):
-        return [dict(enumerate(vector(row, name, len(X[0])))) for row in X], len(X[0])
-    (n, d), rows = fields(X, name, "shape rows columns values")["shape"], X["rows"]
-    need({*map(type, [n, d, *rows, *X["columns"]])} == {int}, f"{name} needs whole indices")
+        return [vector(row, name, len(X[0])) for row in X], len(X[0])
+    n, d = fields(X, name, "shape", "rows", "columns", "values")["shape"]
     need(n <= MAX_ROWS, f"a sparse {name} may have at most {MAX_ROWS} rows")
-    points: list[Sparse] = [{} for _ in range(n)]
-    for i, k, x in zip(rows, X["columns"], vector(X["values"], name, len(rows)), strict=True):
-        need(0 <= i < n and 0 <= k < d and k not in points[i], f"{name} has a bad index")
-        points[i][k] = x
-    return points, d
+    rows: list[Sparse] = [{} for _ in range(n)]
+    for i, k, x in zip(X["rows"], X["columns"], X["values"], strict=True):
+        need(0 <= i < n and k == int(k) and 0 <= k < d and k not in rows[i], f"{name}: bad index")
+        rows[i][k] = number(x, name)
+    return rows, d
 
 
 class Kernel:
-    """K on a list of points: the form rows, then any probes, and each w of the linear kernel."""
+    """K + lift·diag(K) on the points X: in rationals where it can be, and otherwise in balls."""
 
-    def __init__(self, s: Any, points: list[Sparse], d: int) -> None:
+    def __init__(self, given: Any, X: list[Sparse], d: int, lift: fmpq) -> None:
         plain = ("linear", "conjunctions", "precomputed")
-        s = fields({"name": s} if s in plain else s, "kernel", "name gamma degree coef0")
-        name = choice({"name": None} | s, "name", *plain, "poly", "rbf", "sigmoid")
-        gamma, coef0 = number(s.get("gamma", 1), "gamma"), number(s.get("coef0", 0), "coef0")
-        degree = number(s.get("degree", 3), "degree")
+        defaults = {"name": None, "gamma": 1, "degree": 3, "coef0": 0}
+        s = defaults | fields({"name": given} if given in plain else given, "kernel", *defaults)
+        self.name = name = choice(s, "name", *plain, "poly", "rbf", "sigmoid")
+        gamma, degree, coef0 = (number(s[key], key) for key in ("gamma", "degree", "coef0"))
+        need(name != "poly" or 0 <= degree <= 1024, "degree must be from 0 to 1024")
         need(name != "rbf" or gamma >= 0, "rbf needs gamma >= 0")
-        need(name != "poly" or degree == 0 or 1 <= degree <= 1024, "degree must be 0, or 1 to 1024")
-        if name == "rbf" and gamma == 0:  # K = 1 exactly
-            name, degree, coef0 = "poly", ZERO, ZERO
-        self.points, self.d, self.gamma, self.degree, self.coef0 = points, d, gamma, degree, coef0
-        self.name, self.formula = name, name != "precomputed"
-        whole, self.sparse = name == "poly" and degree.q == 1, d > 10 * median(map(len, points))
+        whole = name == "poly" and degree.q == 1
         self.matrix = fmpq_mat if whole or name in plain else arb_mat
         self.psd = name in ("linear", "rbf", "conjunctions") or (whole and min(gamma, coef0) >= 0)
+        need(0 <= lift <= (0 if self.psd else fmpq(1, 2**10)), "the lift is allowed", NotProven)
+        self.X, self.d, self.lift, self.parameters = X, d, lift, (gamma, degree, coef0)
 
-    def __call__(self, rows: list[int], columns: list[int]) -> Any:
-        A, B = [self.points[i] for i in rows], [self.points[j] for j in columns]
-        if not self.formula:
+    def block(self, rows: Any, columns: list[int]) -> Any:  # K[rows, columns], without the lift
+        A, B = [self.X[i] for i in rows], [self.X[j] for j in columns]
+        gamma, degree, coef0 = self.parameters
+        if self.name == "precomputed":
             return fmpq_mat([[x.get(j % self.d, 0) for j in columns] for x in A])
         if self.name == "conjunctions":
             return fmpq_mat([[math.prod(1 + x[k] * z.get(k, 0) for k in x) for z in B] for x in A])
-        if self.sparse:
-            K = [sum(x[k] * z[k] for k in x.keys() & z.keys()) for x, z in product(A, B)]
+        if self.d > 10 * median(map(len, A + B)):  # sparse
+            K = [dot(x, z) for x, z in product(A, B)]
         else:
             U, V = (fmpq_mat([[x.get(k, 0) for k in range(self.d)] for x in M]) for M in (A, B))
             K = (U * V.transpose()).entries()
         if self.name == "rbf":
-            norms = product(*([sum(a * a for a in x.values()) for x in M] for M in (A, B)))
-            K = [arb(self.gamma * (2 * x - sum(ab))).exp() for x, ab in zip(K, norms, strict=True)]
+            norms = zip(K, product([dot(x, x) for x in A], [dot(z, z) for z in B]), strict=True)
+            K = [arb(-gamma * (xx - 2 * xz + zz)).exp() for xz, (xx, zz) in norms]
         elif self.name == "sigmoid":
-            K = [arb(self.gamma * x + self.coef0).tanh() for x in K]
+            K = [arb(gamma * xz + coef0).tanh() for xz in K]
         elif self.name == "poly":
-            degree = self.degree.p if self.matrix is fmpq_mat else arb(self.degree)
-            K = [(self.gamma * x + self.coef0) ** degree for x in K]
+            K = [(gamma * xz + coef0) ** (degree.p if degree.q == 1 else arb(degree)) for xz in K]
         return self.matrix(len(A), len(B), K)
 
-    def functions(self, coefs: list[Sparse], lift: fmpq, doubted: list[int]) -> Iterator[Function]:
-        """Each Σ coef·φ(point) at every point, in one pass. Identical points count as one."""
-        seen, X = dict[Any, int](), [{k: x for k, x in row.items() if x} for row in self.points]
-        first = [seen.setdefault(frozenset(x.items()), i) for i, x in enumerate(X)]
-        merged = {first[j]: [ZERO] * len(coefs) for coef in [[0], *coefs] for j in coef}
-        for k, j in ((k, j) for k, coef in enumerate(coefs) for j in coef):
-            merged[first[j]][k] += coefs[k][j]
-        rows, weights, results = [*seen.values()], self.matrix([*merged.values()]), Sparse()
-        numbers = chain([self.gamma, self.coef0], *(x.values() for x in X))  # to size up the work
-        power = {"poly": self.degree, "conjunctions": max(map(len, X))}.get(self.name, 1)
-        bits = 2 * power * max(map(fmpq.height_bits, numbers))
-        bits += max(map(fmpq.height_bits, chain(*merged.values())))
-        work = sum(50 + self.formula * len(X[i]) for i in rows + doubted) * len([*merged, *doubted])
-        need(work * (2000 + bits) ** 2 <= MAX_WORK * 2000**2, "it is past the limit on work")
-        for i in range(0, len(rows), 100):
-            sys.stderr.write(f"Kernel rows: {i} of {len(rows)}\n" if work > 10**7 else "")
-            block = rows[i : i + 100]
-            results.update(zip(block, (self(block, [*merged]) * weights).tolist(), strict=True))
-        for k, coef in enumerate(coefs):
-            extra = {j: lift * c * self([j], [j])[0, 0] for j, c in coef.items() if lift}
-            plain = [ends(results[i][k]) for i in first]
-            lifted = [ends(results[i][k] + extra.get(j, 0)) for j, i in enumerate(first)]
-            doubt = max(high - low for low, high in plain + lifted)
-            yield Function(coef, [x[0] for x in plain], [x[0] for x in lifted], doubt)
+    def functions(self, coefs: list[Sparse]) -> list[Function]:  # at every point, in one pass
+        n, support, sums, functions = len(self.X), sorted({0}.union(*coefs)), [], []
+        if self.name == "linear":
+            scores = [([dot(w, x) for x in self.X], w) for w in coefs]
+            return [Function(w, w, g, [*map(ends, g)], ZERO) for g, w in scores]
+        features = 0 if self.name == "precomputed" else sum(map(len, self.X)) // n
+        degree = {"poly": self.parameters[1], "conjunctions": features}.get(self.name, 0)
+        work = n * len(support) * (50 + features + degree**2)
+        need(work <= MAX_WORK, "it is past the limit on work")
+        weights = self.matrix([[coef.get(j, 0) for coef in coefs] for j in support])
+        for i in range(0, n, 100):
+            sys.stderr.write(f"Kernel rows: {i} of {n}\n" if work > 10**7 else "")
+            sums += (self.block(range(i, min(i + 100, n)), support) * weights).tolist()
+        for coef, column in zip(coefs, zip(*sums, strict=True), strict=True):
+            extra = {j: self.lift * coef[j] * self.block([j], [j])[0, 0] for j in coef if self.lift}
+            plain = [ends(x) for x in column]
+            lifted = [ends(x + extra.get(i, 0)) for i, x in enumerate(column)]
+            doubt = max(x.high - x.low for x in plain + lifted)
+            g = [x.low for x in lifted]
+            functions.append(Function(coef, dict(enumerate(g)), g, plain, doubt))
+        return functions
 
-    def is_psd(self, rows: list[int], lift: fmpq) -> bool:
-        K = self(rows, rows).tolist()
+    def is_psd(self, rows: list[int], lift: fmpq) -> bool:  # if singular, by det(x + A)'s signs
+        K = self.block(rows, rows).tolist()
         kept = [i for i, row in enumerate(K) if not all(x == 0 for x in row)]
         A = [[K[i][j] * (1 + lift) if i == j else K[i][j] for j in kept] for i in kept]
-        definite, exact = self.is_definite(arb_mat(A).tolist()), self.matrix is fmpq_mat
-        small = exact and len(A) ** 2 * sum(map(fmpq.height_bits, chain(*A))) <= 10 * MAX_WORK
-        return definite or (small and min((-fmpq_mat(A)).charpoly().coeffs()) >= 0)  # det(x + A)
+        bits = sum(map(fmpq.height_bits, chain(*A))) if self.matrix is fmpq_mat else math.inf
+        definite, small = self.is_definite(arb_mat(A).tolist()), len(A) ** 2 * bits <= 10 * MAX_WORK
+        return definite or (small and min((-fmpq_mat(A)).charpoly().coeffs()) >= 0)
 
     def is_definite(self, A: list[list[arb]]) -> bool:
         """[[B, C], [C', D]] is so just when B and D − C'B⁻¹C are. A doubtful pivot gives False."""
-        if not (h := len(A) // 2):
+        if (h := len(A) // 2) == 0:
             return all(row[0] > 0 for row in A)
         sys.stderr.write(f"Factoring a block of {len(A)} rows\n" if h >= 200 else "")
-        B, C = [row[:h] for row in A[:h]], arb_mat([row[h:] for row in A[:h]])
-        S = arb_mat([row[h:] for row in A[h:]]) - C.transpose() * arb_mat(B).solve(C, nonstop=True)
-        return self.is_definite(B) and self.is_definite(S.tolist())
+        B, C, D = [r[:h] for r in A[:h]], arb_mat([r[h:] for r in A[:h]]), [r[h:] for r in A[h:]]
+        schur = arb_mat(D) - C.transpose() * arb_mat(B).solve(C, nonstop=True)
+        return self.is_definite(B) and self.is_definite(schur.tolist())
 
 
 class Problem:
     """Minimise ½|w|² + Σ cost·loss(target − y(g + b)) + total·b + b²/2B². Each side has its b."""
 
-    def __init__(self, case: Json, witness: Json) -> None:
+    def __init__(self, case: Any, witness: Any) -> None:
         keys = "C kernel loss intercept intercept_scaling sample_weight kind epsilon nu"
-        s, y = fields(case["problem"], "problem", keys), case.get("y", [])
-        (X, d), nu_form = table(case["X"], "X"), "nu" in s
-        kind, n = choice(s, "kind", "classification", "regression", "one_class"), len(X)
-        loss = choice(s, "loss", "hinge", "squared_hinge")
+        s = fields(case["problem"], "problem", *keys.split())
+        kind = choice(s, "kind", "classification", "regression", "one_class")
+        self.regression, self.one_class = kind == "regression", kind == "one_class"
+        self.c_svc, self.nu = kind == "classification" and "nu" not in s, "nu" in s
+        self.nu_svc, self.nu_svr = self.nu and kind == "classification", self.nu and self.regression
+        self.hard = self.c_svc and case["problem"]["C"] is None
+        self.squared = choice(s, "loss", "hinge", "squared_hinge") != "hinge" and not self.hard
         self.mode = choice(s, "intercept", "free", "none", "penalized")
-        self.n, self.regression, self.one_class = n, kind == "regression", kind == "one_class"
-        self.nu_svc, self.nu_svr = nu_form and kind == "classification", nu_form and self.regression
-        self.hard, self.squared = "C" not in s and not nu_form, "C" in s and loss != "hinge"
-        C, self.B = (number(s.get(key, 1), key) for key in ("C", "intercept_scaling"))
-        self.C = C = number(witness.get("C", 1), "C", exact=True) if self.nu_svc else C
-        eps, nu = number(s.get("epsilon", 0), "epsilon"), number(s.get("nu", 1), "nu")
-        weights = vector(s.pop("sample_weight", [1] * n), "sample_weight", n)
-        need(min(C, self.B, nu, d) > 0, "C, intercept_scaling, nu and X's width must be positive")
-        need(min(eps, 1 - nu, *weights) >= 0, "epsilon, 1 - nu and the weights must be at least 0")
-        need("C" in s if self.regression else nu_form or "C" in case["problem"], "C is missing")
-        need(self.nu_svr or ("epsilon" in s) == self.regression, "epsilon goes with regression")
-        need(nu < 1 or not self.one_class, "one_class needs a nu below 1")
-        need(not nu_form or (loss, self.mode) == ("hinge", "free"), "nu needs hinge and free")
-        self.summary = {"X": [n, d], "weighted": {*weights} != {1}, "hard margin": self.hard} | s
+        need(not self.nu or (self.mode == "free" and not self.squared), "nu needs hinge and free")
+        C = witness.get("C", 1) if self.nu_svc else s["C"] if self.regression else s.get("C", 1)
+        self.C = number(C, "C", exact=self.nu_svc)
+        self.B = number(s.get("intercept_scaling", 1), "intercept_scaling")
+        self.eps = number(s["epsilon"], "epsilon") if self.regression and "nu" not in s else ZERO
+        nu = number(s["nu"] if self.one_class else s.get("nu", 1), "nu")
         nu = fmpq(*decimal.Decimal(repr(float(nu))).as_integer_ratio())  # as it was typed
-        self.eps, self.y, targets = ZERO if nu_form else eps, [1] * n, [fmpq(not nu_form)] * n
-        if self.regression:
-            self.y, t = [1] * n + [-1] * n, vector(y, "y", n)
-            targets = [sign * x - self.eps for sign in (1, -1) for x in t]
+        X, d = table(case["X"], "X")
+        self.n = n = len(X)
+        weights = vector(s.pop("sample_weight", [1] * n), "sample_weight", n).values()
+        need(min(self.C, self.B, nu) > 0, "C, intercept_scaling and nu must be positive")
+        need(min(self.eps, 1 - nu, *weights) >= 0, "epsilon, 1 - nu and weights must be at least 0")
+        self.summary = {"X": [n, d], "weighted": {*weights} != {1}, "hard margin": self.hard} | s
+        self.y, targets = [1] * n, [ONE if self.c_svc else ZERO] * n
+        if self.regression:  # each row twice
+            self.y, self.t = [1] * n + [-1] * n, vector(case["y"], "y", n)
+            targets = [y * self.t[i % n] - self.eps for i, y in enumerate(self.y)]
         elif not self.one_class:
-            need(isinstance(y, list) and len(y) == n and len({*y}) == 2, "y needs n binary labels")
-            need(all(isinstance(x, str) or math.isfinite(x) for x in y), "y needs finite labels")
-            self.y = [1 if label == larger else -1 for larger in [max(y)] for label in y]
-        self.K = K = Kernel(s.get("kernel", "linear"), X * (len(self.y) // n), d)
-        mirrored = (X[k].get(i, 0) == x[k] for i, x in enumerate(X) for k in x)
-        need(K.formula or (d == n and all(mirrored)), "X must be a symmetric matrix")
-        form = map(Row, range(2 * n), self.y, [C * weight for weight in weights] * 2, targets)
-        self.rows = rows = [row for row in form if row.cost]
-        costs = [sum(row.cost for row in rows if row.y == sign) for sign in {*self.y}]
+            y, larger = case["y"], max(case["y"])
+            need(len(y) == n and len({*y}) == 2 and min(y) < larger, "y needs n binary labels")
+            self.y = [1 if label == larger else -1 for label in y]
+        form = map(Row, range(2 * n), self.y, [self.C * x for x in weights] * 2, targets)
+        self.rows = rows = [row for row in form if row.cost > 0]
+        lift = number(witness.get("lift", 0), "lift", exact=True)
+        self.K = Kernel(s.get("kernel", "linear"), X * (len(self.y) // n), d, lift)
+        symmetric = (X[k].get(i, 0) == x[k] for i, x in enumerate(X) for k in x)
+        need(self.K.name != "precomputed" or (d == n and all(symmetric)), "X must be symmetric")
+        costs = [sum(row.cost for row in rows if row.y == y) for y in {*self.y}]
         need(min(costs) > 0, "each class needs a row of positive weight")
         tie = min(fmpq(1, 2**22), min(row.cost for row in rows) / sum(costs) / 50)
         self.tie = tie + fmpq(len(self.y), 2**50) if self.mode == "free" else ZERO
-        mass, self.most = nu * C * sum(weights), 2 * min(costs)
+        mass, self.most = nu * self.C * sum(weights), 2 * min(costs)
         self.mass = min(mass, self.most) if mass * (1 - self.tie) <= self.most else mass
-        halves = [([r for r in rows if r.y == y], y * self.mass / 2) for y in (1, -1)]
-        self.sides = halves if self.nu_svc or self.nu_svr else [(rows, mass * self.one_class)]
+        self.sides = [(rows, mass if self.one_class else ZERO)]  # each is (rows, total)
+        if self.nu_svc or self.nu_svr:
+            self.sides = [([r for r in rows if r.y == y], y * self.mass / 2) for y in (1, -1)]
 
-    def intercepts(self, side: Any, g: list[fmpq], mode: str, tie: fmpq) -> list[fmpq]:
-        """The ends of the interval of b that is best for the scores g. A side is (rows, total)."""
-        knots, found = [(r.y * r.target - g[r.i], r.y, r.cost) for r in side[0]], []
+    def intercepts(self, rows: Any, total: fmpq, g: Any, mode: str, tie: fmpq) -> Interval:
+        """The b that are best for the scores g. A row's knot is the b that meets its target."""
+        knots = [(row.y * row.target - g[row.i], row.y, row.cost) for row in rows]
+        if mode == "none":
+            return ends(ZERO)
         if self.hard:
             low, high = max(k for k, y, _ in knots if y > 0), min(k for k, y, _ in knots if y < 0)
-            found = [low, high] if low <= high else [(low + high) / 2] * 2
-            return found if mode == "free" else [median([*found, ZERO]) * (mode != "none")] * 2
-        for way, total in (1, side[1]), (-1, -side[1]):  # the upper end is the mirror's lower end
-            # The slope is a + c·b. A row with y = 1 adds its term below its knot, any other above.
-            terms = sorted(
-                (k, y, -2 * C * k, 2 * C) if self.squared else (k, y, C * (tie * (y > 0) - y), ZERO)
-                for k, y, C in ((way * k, way * y, C) for k, y, C in knots)
-            )
-            a = max(total, total * (1 - tie)) + sum(t[2] for t in terms if t[1] > 0)
-            c = sum(t[3] for t in terms if t[1] > 0) + (self.B**-2 if mode == "penalized" else 0)
-            b = terms[0][0] if self.one_class else min(terms[0][0], 0) - FAR
-            for k, y, constant, rate in terms:
-                a, c, b = (a - y * constant, c - y * rate, k) if a + c * k < 0 else (a, c, b)
-            found.append(ZERO if mode == "none" else way * (max(b, -a / c) if c else b))
-        return found
+            low, high = min(low, (low + high) / 2), max(high, (low + high) / 2)  # if they cross
+            return Interval(low, high) if mode == "free" else ends(median([low, ZERO, high]))
+        ridge = 1 / self.B**2 if mode == "penalized" else ZERO
+        mirror = self.least_intercept([(-k, -y, C) for k, y, C in knots], -total, ridge, tie)
+        return Interval(self.least_intercept(knots, total, ridge, tie), -mirror)
+
+    def least_intercept(self, knots: list[Any], total: fmpq, ridge: fmpq, tie: fmpq) -> fmpq:
+        def slope(b: fmpq) -> fmpq:
+            """Of P, just right of b. Each pull upwards is weakened by the tie."""
+            losing = [(k, y, C) for k, y, C in knots if (b < k if y > 0 else b >= k)]
+            pulls = [2 * C * (b - k) if self.squared else -y * C for k, y, C in losing] + [total]
+            return sum((x if x > 0 or self.squared else x * (1 - tie) for x in pulls), ridge * b)
+
+        outside = [] if self.one_class else [ZERO, min(knots)[0] - FAR]  # for a ridge, and for ν
+        places = sorted([k for k, _, _ in knots] + outside)
+        j = bisect_left(places, 0, key=slope)
+        left, right = places[max(j - 1, 0)], places[j]  # between these the slope is linear
+        rise = 2 * (slope((left + right) / 2) - slope(left))
+        return min(left - slope(left) * (right - left) / rise, right) if rise else right
 
     def objective(self, v: Function, s: fmpq, shift: fmpq, mode: str) -> list[fmpq]:
         """At least P(s·v) at its best b, with `shift` added to each target. Empty if infinite."""
         g = [s * v.scores[i] - y * (shift + abs(s) * v.doubt) for i, y in enumerate(self.y)]
-        P = s * s * square(v)[1] / 2
+        P = s * s * square(v, v).high / 2
         for rows, total in self.sides:
-            b = self.intercepts((rows, total), g, mode, ZERO)[0]
-            slack = [(r.cost, max(r.target - r.y * (g[r.i] + b), 0)) for r in rows]
-            loss = sum(cost * (x * x if self.squared else x) for cost, x in slack)
+            b = self.intercepts(rows, total, g, mode, ZERO).low
+            slacks = [(r.cost, max(r.target - r.y * (g[r.i] + b), 0)) for r in rows]
+            loss = sum(cost * (x * x if self.squared else x) for cost, x in slacks)
             P += loss + total * b + ((b / self.B) ** 2 / 2 if mode == "penalized" else 0)
-        return [] if self.hard and loss else [P]
+        return [] if self.hard and loss > 0 else [P]
 
-    def margin(self, f: Sparse, doubt: fmpq, eps: fmpq, eps_doubt: fmpq) -> fmpq:
-        """A lower bound on the margin of a regression with the scores f."""
-        t = {r.i: r.y * (r.target + self.eps) for r in self.rows}
+    def margin(self, f: Sparse, doubt: fmpq, eps: Interval) -> fmpq:
+        """At most max(ε, median residual), or for a perfect fit a share of the targets' scale S."""
+        t = {row.i: self.t[row.i] for row in self.rows if row.y > 0}
         middle, residual = median(t.values()), median(abs(t[i] - f[i]) for i in t)
         S = median([abs(x - middle) for x in t.values() if x != middle] or [abs(middle) or ONE])
-        low, high = (max(eps + s * eps_doubt, residual + s * doubt) for s in (-1, 1))
+        low, high = max(eps.low, residual - doubt), max(eps.high, residual + doubt)
         return S / 100 if high <= S / 10**4 else min(low, S / 100) if low <= S / 10**4 else low
 
-    def span(self, coef: Sparse) -> Sparse:
-        """Σ coef·φ(row). With the linear kernel that is φ of one more point, w."""
-        if self.K.name != "linear":
-            return {j: c for j, c in coef.items() if c}
-        self.K.points.append(w := Sparse())
-        for j in filter(coef.get, coef):
-            w.update({k: w.get(k, 0) + coef[j] * x for k, x in self.K.points[j].items()})
-        return {len(self.K.points) - 1: ONE}
+    def span(self, coef: Sparse) -> Sparse:  # Σ coef·φ(row), as its w if the kernel is linear
+        w, coef = Sparse(), {j: c for j, c in coef.items() if c}
+        for j in coef if self.K.name == "linear" else []:
+            w.update({k: w.get(k, 0) + coef[j] * x for k, x in self.K.X[j].items()})
+        return w if self.K.name == "linear" else coef
 
-    def function(self, source: Json, exact: bool = True) -> Sparse:
-        if "w" not in source:
-            return self.span(dict(enumerate(vector(source["coef"], "coef", len(self.y), exact))))
-        need(self.K.name == "linear", "w needs the linear kernel")
-        self.K.points.append(dict(enumerate(vector(source["w"], "w", self.K.d, exact))))
-        return {len(self.K.points) - 1: ONE}
+    def function(self, source: Any) -> Sparse:  # one that the file gives by w or by coef
+        need(self.K.name == "linear" or "w" not in source, "w needs the linear kernel")
+        if "w" in source:
+            return vector(source["w"], "w", self.K.d, exact=True)
+        return self.span(vector(source["coef"], "coef", len(self.y), exact=True))
 
-    def samples(self, solution: Json, key: str) -> Sparse:
-        """The model's outputs at the training rows, and at its probes, which join the points."""
-        s, K = fields(solution.get(key, {}), key, "training probes at_probes"), self.K
-        values = dict(enumerate(vector(s["training"], key, self.n))) if key in solution else {}
-        need(not (s and (self.regression or self.one_class or self.nu_svc)), f"{key} needs C-SVC")
-        if len(s) > 1:
-            probes, d = table(s["probes"], "probes")
-            need(d == K.d and K.psd, "probes need the columns of X, and a kernel PSD by theorem")
-            values.update(enumerate(vector(s["at_probes"], key, len(probes)), len(K.points)))
-            K.points += probes
-        return values
-
-    def feasible(self, witness: Json, key: str, cap: fmpq = ONE, spare: bool = False) -> Sparse:
+    def feasible(self, witness: Any, key: str, cap: fmpq = ONE, spare: bool = False) -> Sparse:
         """α·y, for an α that is feasible with the costs times `cap`. If `spare`, Σα may be less."""
-        a = vector(witness[key], key, len(self.y), exact=True)
+        given = vector(witness[key], key, len(self.y), exact=True)
+        a = {row.i: given[row.i] for row in self.rows}  # an idle row has no multiplier
         boxed = self.hard or self.squared or all(a[r.i] <= cap * r.cost for r in self.rows)
-        idle = sum(a) - sum(a[r.i] for r in self.rows)
-        need(min(a) >= 0 and boxed and not idle, f"{key} is within its bounds", NotProven)
-        sides = [(self.rows, ZERO)] if spare and sum(a) <= self.mass else self.sides
+        need(min(a.values()) >= 0 and boxed, f"{key} is within its bounds", NotProven)
+        sides = [(self.rows, ZERO)] if spare and sum(a.values()) <= self.mass else self.sides
         equal = all(sum(a[r.i] * r.y for r in rows) == total for rows, total in sides)
         need(equal or self.mode != "free", f"{key} meets its equalities", NotProven)
-        return {r.i: a[r.i] * r.y for r in self.rows}
+        return {i: a[i] * self.y[i] for i in a}
+
+    def add_samples(self, solution: Any, key: str) -> Sparse:
+        """The model's outputs at the rows, and at its probes, which join the kernel's points."""
+        s = fields(solution.get(key, {}), key, "training", "probes", "at_probes")
+        probes, d = table(s["probes"], "probes") if len(s) > 1 else ([], self.K.d)
+        need(not probes or (self.c_svc and self.K.psd and d == self.K.d), "unsuitable probes")
+        values = vector(s.get("at_probes", []), key, len(probes), start=len(self.K.X))
+        self.K.X += probes
+        return vector(s["training"], key, self.n) | values if key in solution else {}
 
 
-class Proof(Problem):
-    """The clauses. Each method returns the statement that it has proven, or raises."""
+class Optimum:
+    """Weak duality gives D ≤ P* ≤ P. Then |v − w*| ≤ r, and w* scores within e = r·R of v."""
 
-    def claim(self, bounds: Any, theorem: Any, solution: Any, witness: Json, tol: fmpq) -> str:
-        if not theorem and bounds == ["Infinity"] * 2 and self.hard:
-            (u,) = self.K.functions([self.span(ay := self.feasible(witness, "overlap"))], ZERO, [])
-            vanishes = any(ay.values()) and not u.doubt and not any(u.values[i] for i in ay)
-            need(vanishes and (self.mode == "none" or not sum(ay.values())), "overlap", NotProven)
-            return "No model meets the hard margin.\n"
-        if not theorem:
-            return "" if bounds == ["-Infinity", "Infinity"] else self.enclose(bounds, witness)[0]
-        s = fields(solution, "solution", "alpha w b decision_function predict")
-        scores, labels = self.samples(s, "decision_function"), self.samples(s, "predict")
-        alone = not s.keys() & {"w", "alpha"}  # then the witness may give a function for the scores
-        need(not alone or (scores and "b" not in s), "a pass needs w and b, alpha and b, or scores")
-        model = fields(witness.get("probed", witness | {"b": 0}), "probed") if alone else s
-        if "alpha" in s:  # in regression it is signed, and goes to the side of its sign
-            alpha = zip(vector(s["alpha"], "alpha", self.n, True) * 2, self.y, strict=False)
-            coef = dict(enumerate(y * (max(a * y, 0) if self.regression else a) for a, y in alpha))
-        coefs = [self.function(model, alone) if alone or "w" in s else self.span(coef)]
-        if theorem == "backward":
-            eps = number(witness["epsilon"], "epsilon", True) if self.nu_svr else self.eps
-            need("alpha" in s and eps >= 0, "the backward theorem needs alpha, and epsilon >= 0")
-            ay = self.feasible(witness, "nearby", 1 + SLIP, spare=self.nu_svr and eps == 0)
-            coefs.append(self.span(ay))
-        b, (text, found) = number(model["b"], "b", True), self.enclose(bounds, witness, *coefs)
-        w, f = found[0], {i: x + b for i, x in enumerate(found[0].values)}
-        asked = {i: x for i, x in scores.items() if i in self.ay or i >= self.n or not alone}
-        miss = max([ZERO, *((abs(f[i] - x) + w.doubt) / max(1, abs(x)) for i, x in asked.items())])
-        f, text = (scores, text + ALONE.format(len(scores) - self.n)) if alone else (f, text)
-        wrong = [abs(f[i]) + w.doubt for i in f if i in labels and labels[i] * f[i] <= w.doubt]
-        need(max(0, 0 if alone else miss, *wrong) <= tol, "the outputs are those of f", NotProven)
-        if theorem == "backward":
-            return text + self.backward(f, w, found[1], ay, eps, tol)
-        if alone and "probed" not in witness:
-            return text + self.forward(asked, None, ZERO, witness, tol)
-        return text + self.forward({i: f[i] for i in self.ay}, w, miss * alone, witness, tol)
-
-    def enclose(self, bounds: Any, witness: Json, *coefs: Sparse) -> tuple[str, list[Function]]:
-        """Prove the bounds. For a pass, evaluate `coefs` on the way, and keep r ≥ |v − w*|."""
-        K, rows, mode, (low, high) = self.K, self.rows, self.mode, bounds
-        lift, s = (number(witness.get(k, x), k, True) for k, x in (("lift", 0), ("stretch", 1)))
-        need(0 <= lift <= (0 if K.psd else fmpq(1, 2**10)), "the lift is allowed", NotProven)
-        centred = witness.get("centred") is True and mode == "free" and not self.one_class
-        dual = "alpha" in witness or coefs or low != "-Infinity"
-        ay = self.feasible(witness, "alpha") if dual else {r.i: ZERO for r in rows}
-        mean = self.span({i: fmpq(centred and K.name == "linear", len(ay)) for i in ay})
-        coefs = (self.span(ay), self.function(witness), mean, *coefs)
-        used = [] if K.psd else [*{j % self.n for j in chain(ay, *coefs)}]
+    def __init__(self, p: Problem, witness: Any, bounds: Any, others: list[Sparse]) -> None:
+        K, ay = p.K, p.feasible(witness, "alpha")
+        coefs = [p.span(ay), p.function(witness), *others]
+        used = [] if K.psd else sorted({j % p.n for j in chain(ay, *coefs)})
         need(len(used) <= MAX_PSD_ROWS, f"K can be proven PSD on at most {MAX_PSD_ROWS} rows")
-        a, v, centre, *functions = K.functions([*coefs], lift, used)
-        need(not used or K.is_psd(used, lift * self.n / len(self.y)), "K is PSD", NotProven)
-        D = sum(r.y * r.target * ay[r.i] - self.squared * ay[r.i] ** 2 / r.cost / 4 for r in rows)
-        D -= (square(a)[1] + (mode == "penalized") * (self.B * sum(ay.values())) ** 2) / 2
-        P, scale = self.objective(v, s, ZERO, mode), self.C**2 if self.nu_svc else 1
-        finite = P + self.objective(v, ZERO, ZERO, mode)
+        a, v, *self.others = K.functions(coefs)
+        need(K.psd or K.is_psd(used, K.lift * p.n / len(p.y)), "K is PSD", NotProven)
+        D = sum(row.y * row.target * ay[row.i] for row in p.rows) - square(a, a).high / 2
+        D -= sum(ay[row.i] ** 2 / (4 * row.cost) for row in p.rows) if p.squared else 0
+        D -= (p.B * sum(ay.values())) ** 2 / 2 if p.mode == "penalized" else 0
+        s = number(witness.get("stretch", 1), "stretch", exact=True)
+        stretched = p.objective(v, s, ZERO, p.mode)
+        finite = stretched + p.objective(v, ZERO, ZERO, p.mode)
+        (low, high), scale = bounds, p.C**2 if p.nu_svc else 1
         need(low == "-Infinity" or number(low, "low") * scale <= D, "the lower bound", NotProven)
-        above = high == "Infinity" or any(x <= number(high, "high") * scale for x in finite)
-        need(above and (finite or not functions), "the upper bound", NotProven)
-        if functions:
-            self.v, self.D, self.P, self.ay, size = v, D, min(finite), ay, sqrt(*square(v))[1]
-            radii = [sqrt(2 * (x - D))[1] + abs(s - 1) * size for x in P]
-            self.r = min([*radii, sqrt(2 * max(self.P, -D))[1] + size])
-            phi = [K([i], [i])[0, 0] * (1 + lift) - 2 * x for i, x in enumerate(centre.scores)]
-            self.phi = [sqrt(*ends(x + square(centre)[1])) for x in phi]  # |φ(point) − centre|
-            self.R = [max(self.phi[i][end] for i in ay) for end in (0, 1)]
-        low = decimal.Context(12, decimal.ROUND_FLOOR).create_decimal(float(low))
-        high = decimal.Context(12, decimal.ROUND_CEILING).create_decimal(float(high))
-        text = f"Each K(x, x) is raised by a share of {shown(lift)} at most.\n" if lift else ""
-        return f"{text}The optimal objective is between {low:g} and {high:g}.\n", functions
+        above = high == "Infinity" or any(P <= number(high, "high") * scale for P in finite)
+        need(above and (finite or not others), "the upper bound", NotProven)
+        if others:  # it is a pass, which needs r
+            self.p, self.ay, self.v, self.D, self.P = p, ay, v, D, min(finite)
+            self.size = sqrt(*square(v, v))
+            radii = [sqrt(2 * (P - D)).high + abs(s - 1) * self.size.high for P in stretched]
+            self.r = min([*radii, sqrt(2 * max(self.P, -D)).high + self.size.high])  # ½|w*|² ≤ |P*|
+            centred = witness.get("centred") and p.mode == "free" and not p.one_class
+            c = p.span(dict.fromkeys(ay, ONE / len(ay))) if centred and K.name == "linear" else {}
+            cc, diagonal = dot(c, c), [ends(K.block([i], [i])[0, 0]).high for i in range(len(K.X))]
+            phi = [(1 + K.lift) * diagonal[i] - 2 * dot(x, c) + cc for i, x in enumerate(K.X)]
+            self.lengths = [sqrt(x).high for x in phi]  # |φ − c|, since b absorbs w·c
+            self.R = max(self.lengths[i] for i in ay)
 
-    def backward(self, f: Sparse, w: Any, near: Any, ay: Sparse, eps: fmpq, tol: fmpq) -> str:
-        gaps, misses = [f[i] - near.scores[i] for i in ay], []
-        b = {"free": (max(gaps) + min(gaps)) / 2, "penalized": self.B**2 * sum(ay.values())}
-        for i, y, cost, target in self.rows:
-            a, target = ay[i] * y, ONE if self.nu_svc else target + self.eps - eps
-            x = target - y * f[i] - (a / cost / 2 if self.squared else 0)
-            bounded = not (self.hard or self.squared) and a >= cost * (1 - SLIP)
-            misses += [0 if bounded else x, -x if a > 0 else 0]  # the KKT conditions
-        delta = max(misses + [abs(x - b.get(self.mode, 0)) + near.doubt for x in gaps]) + w.doubt
-        margin = self.margin(f, w.doubt, eps, ZERO) if self.regression else ONE
-        need(self.one_class or delta <= tol * margin, f"delta = {shown(delta)} is small", NotProven)
-        need(square(w, near)[1] <= tol * square(w)[0], "w is near to w'", NotProven)
-        s, g = delta / tol, [self.v.scores[i] for i in ay]  # the guard: f* ranges over s
-        ranges = max(g) - min(g) - 2 * (self.r * self.R[1] + self.v.doubt) >= s
-        beats = all(self.P < P for P in self.objective(w, ZERO, -s / 2, "free"))  # any constant
-        wide = self.P < 0 and self.mass < self.most * (1 - s / 2)  # ν-SVC: it reaches ±1
-        varies = wide if self.nu_svc else ranges or (beats and not self.one_class)
-        need(varies or s == 0, f"the optimum ranges over {shown(s)}", NotProven)
-        return BACKWARD.format(*map(shown, [delta, 2 * delta, sqrt(*square(w, near))[1]]))
+    def backward(self, f: Sparse, ay: Sparse, eps: fmpq, tol: fmpq) -> str:
+        """f is within δ of the function of α′ = ay·y, and of what the KKT conditions ask for α′."""
+        p, (w, near) = self.p, self.others
+        gaps = [f[i] - near.scores[i] for i in ay]
+        b = {"free": (max(gaps) + min(gaps)) / 2, "penalized": p.B**2 * sum(ay.values())}
+        misses = [abs(gap - b.get(p.mode, 0)) + near.doubt for gap in gaps]
+        for i, y, cost, target in p.rows:
+            a, target = ay[i] * y, ONE if p.nu_svc else target + p.eps - eps
+            excess = target - y * f[i] - (a / (2 * cost) if p.squared else 0)
+            at_bound = not (p.hard or p.squared) and a >= cost * (1 - SLIP)
+            misses += [0 if at_bound else excess, -excess if a > 0 else 0]
+        delta, apart = max(misses) + w.doubt, square(w, near, ONE).high
+        margin = p.margin(f, w.doubt, ends(eps)) if p.regression else ONE
+        need(p.one_class or delta <= tol * margin, f"delta = {shown(delta)} is small", NotProven)
+        need(apart <= tol * square(w, w).low, "w is near to w'", NotProven)
+        span, g = delta / tol, [self.v.scores[i] for i in ay]  # f* must range over this span
+        by_scores = max(g) - min(g) - 2 * (self.r * self.R + self.v.doubt) >= span
+        by_loss = all(self.P < flat for flat in p.objective(w, ZERO, -span / 2, "free"))
+        by_margin = self.P < 0 and p.mass < p.most * (1 - span / 2)
+        ranges = by_margin if p.nu_svc else by_scores or (by_loss and not p.one_class)
+        need(ranges or span == 0, f"the optimum ranges over {shown(span)}", NotProven)
+        return BACKWARD.format(shown(delta), shown(2 * delta), shown(sqrt(apart).high))
 
-    def forward(self, f: Sparse, w: Any, miss: fmpq, witness: Json, tol: fmpq) -> str:
-        """g + b is within E of f*, and v within r of w*. f must be within A, and w √tol·W."""
-        v, r, (R_low, R), size = self.v, self.r, self.R, sqrt(*square(self.v))
-        e, doubt, root_tol = r * R + v.doubt, w.doubt if w else ZERO, sqrt(tol)[0]
-        least = LEVEL * sum(abs(a) * self.phi[i][0] for i, a in self.ay.items())
-        if (self.one_class or self.nu_svc) and size[1] + r <= least:  # the optimum is 0
-            top, norm = max(map(abs, f.values())) + doubt, sqrt(*square(w))[1]
-            if max(top, norm * R) <= tol if self.nu_svc else norm <= least and top <= least * R_low:
-                return VANISHING.format(*map(shown, [size[1] + r, norm, top]))
-        found = [self.intercepts(side, v.scores, self.mode, self.tie) for side in self.sides]
-        (L1, H1), (L2, H2) = found[0], found[-1]
-        L, H, rho, slip = (L1 + L2) / 2, (H1 + H2) / 2, ONE, e * self.nu_svc  # slip ≥ |ρ − ρ*|
-        if self.nu_svc:
-            rho = median([(L2 - H1) / 2, number(witness.get("rho", 0), "rho", True), (H2 - L1) / 2])
-            need(rho > e, "the optimal rho is positive", NotProven)
+    def forward(self, f: Sparse, w: Any, misfit: Any, rho: fmpq, tol: fmpq) -> str:
+        """For each b in [L, H], g + b is within E of an f*. f may be off by A, and w by √tol·W."""
+        p, v, R, doubt = self.p, self.v, self.R, self.others[0].doubt
+        zero = LEVEL * sum(abs(a) * self.lengths[i] for i, a in self.ay.items())
+        if (p.one_class or p.nu_svc) and self.size.high + self.r <= zero:  # f* vanishes
+            top, size = max(map(abs, f.values())) + doubt, sqrt(*square(w, w)).high
+            if max(top, size * R) <= tol if p.nu_svc else size <= zero and top <= zero * R:
+                return f"|f| <= {shown(top)}. |w| <= {shown(size)}. w* is 0 to 2^-30 of its terms."
+        (L1, H1), (L2, H2) = (p.intercepts(*p.sides[k], v.scores, p.mode, p.tie) for k in (0, -1))
+        L, H, e, slip = (L1 + L2) / 2, (H1 + H2) / 2, self.r * R + v.doubt, ZERO
+        if p.nu_svc:  # compare with f*/ρ*, where ρ* is within `slip` of ρ
+            rho, slip = median([(L2 - H1) / 2, rho, (H2 - L1) / 2]), e
+            need(rho > slip, "the optimal rho is positive", NotProven)
             L, H = max(L1 + rho, L2 - rho) / rho, min(H1 + rho, H2 - rho) / rho
         g, gaps = [v.scores[i] / rho for i in self.ay], {i: f[i] - v.scores[i] / rho for i in f}
-        G, mean = max(abs(min(g) + L), abs(max(g) + H)), sum(g) / len(g)
-        common = (0 if self.mode == "none" else e) + slip * G + v.doubt
-        E = {i: (common + r * self.phi[i][1]) / (rho - slip) for i in f}
-        std = sqrt(sum((x - mean) ** 2 for x in g) / len(g))  # that of f* is within `blur`
-        blur, r = (e + slip * std[1]) / (rho - slip), (r + slip * size[1] / rho) / (rho - slip)
+        common = (0 if p.mode == "none" else e) + slip * max(abs(min(g) + L), abs(max(g) + H))
+        E = {i: (common + self.r * self.lengths[i] + v.doubt) / (rho - slip) for i in f}
+        r = (self.r + slip * self.size.high / rho) / (rho - slip)
+        std = sqrt(sum(x * x for x in g) / len(g) - (sum(g) / len(g)) ** 2)
+        blur = (e + slip * std.high) / (rho - slip)  # that of f* is so near to it
         b = median([L, (max(gaps.values()) + min(gaps.values())) / 2, H])
-        margin, yard = (std[0] - blur, abs(b) - e) if self.one_class else (ONE, ONE)
-        if self.regression:
-            eps = (max(L1 - H2, ZERO) / 2, e) if self.nu_svr else (self.eps, ZERO)
-            margin = yard = self.margin({i: v.scores[i] + b for i in f}, max(E.values()), *eps)
-        limits = [(root_tol * min(margin, std[0] - blur), size[0] / rho - r)]
-        if std[1] + blur <= LEVEL * yard:  # the optimum is constant
-            objective = 0 if self.one_class or self.nu_svc else sqrt(2 * self.D)[0]
-            limits += [(tol * yard, max(limits[0][1], objective, yard / R if R else 0))]
-        u = {i: 1 if self.regression or self.one_class else max(1, abs(f[i]) - doubt) for i in f}
-        apart = sqrt(*square(w, v, 1 / rho))[1] + r if w else r
-        for A, W in limits:
-            room = [(gaps[i], A * u[i] - E[i]) for i in f]
-            b = median([L, (max(x - d for x, d in room) + min(x + d for x, d in room)) / 2, H])
-            within = max(miss, *((abs(gaps[i] - b) + E[i] + doubt) / u[i] for i in f))
-            if within <= A and (not w or apart <= root_tol * W):
-                return FORWARD.format(*map(shown, [within, A, apart]))
-        raise NotProven("f and w are near to an optimum")
+        margin, yard = (std.low - blur, abs(b) - e) if p.one_class else (ONE, ONE)
+        if p.regression:
+            eps = max(L1 - H2, ZERO) / 2
+            tube = Interval(eps - e, eps + e) if p.nu_svr else ends(p.eps)
+            margin = yard = p.margin({i: v.scores[i] + b for i in f}, max(E.values()), tube)
+        A, W = sqrt(tol).low * min(margin, std.low - blur), self.size.low / rho - r
+        if std.high + blur <= LEVEL * yard:  # f* is constant
+            by_objective = 0 if p.one_class or p.nu_svc else sqrt(2 * self.D).low
+            A, W = max(A, tol * yard), max(W, by_objective, yard / R if R else 0)
+        unit = {i: 1 if p.regression or p.one_class else max(1, abs(f[i]) - doubt) for i in f}
+        room = [(gaps[i], A * unit[i] - E[i]) for i in f]  # b may be so far from each gap
+        b = median([L, (max(x - d for x, d in room) + min(x + d for x, d in room)) / 2, H])
+        within = max(ZERO, misfit, *((abs(gaps[i] - b) + E[i] + doubt) / unit[i] for i in f))
+        apart = sqrt(*square(w, v, 1 / rho)).high + r if w else r
+        need(within <= A, "f is near to an optimum", NotProven)
+        need(not w or apart <= sqrt(tol).low * W, "w is near to an optimum", NotProven)
+        return FORWARD.format(shown(within), shown(A), shown(apart))
+
+
+def prove_pass(p: Problem, solution: Any, proof: Any, witness: Any, tol: fmpq) -> str:
+    """Read the model f, hold its outputs to it, and apply the theorem that the proof names."""
+    s = fields(solution, "solution", "alpha", "w", "b", "decision_function", "predict")
+    scores, labels = p.add_samples(s, "decision_function"), p.add_samples(s, "predict")
+    alone = not s.keys() & {"w", "alpha"}  # then the witness may give a function for the scores
+    need(not alone or (p.c_svc and scores and "b" not in s), "a pass needs w, alpha or scores")
+    model = fields(witness.get("probed", witness | {"b": 0}), "probed") if alone else s
+    alpha = vector(s.get("alpha", [0] * p.n), "alpha", p.n, exact=True)  # signed in regression
+    coef = {i + p.n if p.regression and a < 0 else i: a * p.y[i] for i, a in alpha.items()}
+    coefs = [p.function(model) if alone or "w" in s else p.span(coef)]
+    if proof["theorem"] == "backward":
+        eps = number(witness["epsilon"], "epsilon", exact=True) if p.nu_svr else p.eps
+        need("alpha" in s and eps >= 0, "the backward theorem needs alpha, and epsilon >= 0")
+        ay = p.feasible(witness, "nearby", 1 + SLIP, spare=p.nu_svr and eps == 0)
+        moved = sum(abs(ay.get(i, 0) + ay.get(i + p.n, 0) - a * p.y[i]) for i, a in alpha.items())
+        need(moved <= 4 * tol * sum(map(abs, alpha.values())), "alpha is near to alpha'", NotProven)
+        coefs.append(p.span(ay))
+    best = Optimum(p, witness, proof["objective_bounds"], coefs)
+    w, b = best.others[0], number(model["b"], "b", exact=True)
+    f = {i: x.low + b for i, x in enumerate(w.plain)}
+    asked = {i: x for i, x in scores.items() if i in best.ay or i >= p.n or not alone}
+    misfit = max([ZERO] + [(abs(f[i] - x) + w.doubt) / max(1, abs(x)) for i, x in asked.items()])
+    f = scores if alone else f
+    wrong = [abs(f[i]) + w.doubt for i in f if i in labels and labels[i] * f[i] <= w.doubt]
+    need(max(0, 0 if alone else misfit, *wrong) <= tol, "the outputs are those of f", NotProven)
+    text = "A nu-SVC optimum is scaled to a margin of 1, unless it is 0.\n" if p.nu_svc else ""
+    text += "w is the witness's. Nothing is proven off the rows and probes.\n" if alone else ""
+    text += "On every training row of positive weight, "
+    if proof["theorem"] == "backward":
+        return text + best.backward(f, ay, eps, tol)
+    rho = number(witness.get("rho", 0), "rho", exact=True) if p.nu_svc else ONE
+    if alone and "probed" not in witness:  # the probes count as rows
+        return text + best.forward(asked, None, ZERO, rho, tol)
+    return text + best.forward({i: f[i] for i in best.ay}, w, misfit if alone else 0, rho, tol)
+
+
+def prove(case: Any, proof: Any, tol: fmpq) -> str:  # one problem's bounds, and a pass's theorem
+    witness, bounds = fields(proof.get("witness", {}), "witness"), proof["objective_bounds"]
+    p, text = Problem(case, witness), "No more is proven, not even the verdict."
+    if proof["verdict"] == "pass":
+        text = prove_pass(p, case["solution"], proof, witness, tol)
+    elif p.hard and bounds == ["Infinity", "Infinity"] and not p.K.lift:  # Σ λ·y·f = 0 for every f
+        ay = p.feasible(witness, "overlap")
+        points, total = {frozenset(p.K.X[i].items()) for i in ay if ay[i]}, sum(ay.values())
+        zero = (len(points), total) == (1, 0) or {*p.K.functions([p.span(ay)])[0].plain} == {(0, 0)}
+        need(points and zero and (total == 0 or p.mode == "none"), "the overlap", NotProven)
+    elif bounds != ["-Infinity", "Infinity"]:
+        Optimum(p, witness, bounds, [])
+    low = decimal.Context(12, decimal.ROUND_FLOOR).create_decimal(float(bounds[0]))
+    high = decimal.Context(12, decimal.ROUND_CEILING).create_decimal(float(bounds[1]))
+    lift = f"\nEach K(x, x) is raised by a share of {shown(p.K.lift)} at most." if p.K.lift else ""
+    return f"{p.summary!a}{lift}\nThe optimal objective is between {low:g} and {high:g}.\n{text}"
 
 
 def verify(document: Any) -> str:
     """The statement that a parsed proof file proves. Raises NotProven or NoProof."""
     try:
         keys = "parts" if "parts" in fields(document, "a proof file") else "X y problem solution"
-        case = fields(document, "a proof file", f"format_version proof {keys}")
+        case = fields(document, "a proof file", "format_version", "proof", *keys.split())
         proof = fields(case["proof"], "proof")
         need(case.get("format_version", 1) == proof["version"] == 1, "the version must be 1")
         need(0 < (tol := number(proof["tol"], "tol")) < 1, "tol must be between 0 and 1")
         title = f"{proof.get('name', 'Model')!a:.200}: {proof['verdict']} at tol {float(tol)}"
         passed = choice(proof, "verdict", "pass", "fail", "inconclusive") == "pass"
-        if "parts" in case:
-            need(statements := [*map(verify, case["parts"])], "parts must be a list of proofs")
-            claims = {(part["proof"]["verdict"], part["proof"]["tol"]) for part in case["parts"]}
-            need(not passed or claims == {("pass", proof["tol"])}, "every part passes", NotProven)
-            return "\n\n".join([f"{title}, in {len(statements)} parts.", *statements])
-        theorem = choice(proof, "theorem", None, "backward", "forward")
-        need(passed == bool(theorem), "a pass, and only a pass, has a theorem")
-        with ctx.workprec(320):
-            p = Proof(case, witness := fields(proof.get("witness", {}), "witness"))
-            text = p.claim(proof["objective_bounds"], theorem, case.get("solution"), witness, tol)
-        return f"{title}\n{json.dumps(p.summary)}\n{text}" + (not passed) * "No more is proven."
+        if not (parts := case.get("parts")):
+            with ctx.workprec(320):
+                return f"{title}\n{prove(case, proof, tol)}"
+        claims = {(part["proof"]["verdict"], part["proof"]["tol"]) for part in parts}
+        need(not passed or claims == {("pass", proof["tol"])}, "every part passes", NotProven)
+        return "\n\n".join([f"{title}, in {len(parts)} parts.", *map(verify, parts)])
     except NotProven as clause:
         raise NotProven(f"{title}: {clause}") from None
     except (LookupError, TypeError, ValueError, ArithmeticError) as error:
@@ -478,15 +484,9 @@ def verify(document: Any) -> str:
 
 
 def main(argv: list[str]) -> int:
-    def unique(pairs: list[tuple[str, Any]]) -> Json:
-        need(len(dict(pairs)) == len(pairs), "an object may have each key only once")
-        return dict(pairs)
-
     try:
         need(len(argv) == 1, "usage: python verify.py PROOF")
-        content = Path(argv[0]).read_bytes()
-        statement = verify(json.loads(content.decode("utf-8-sig"), object_pairs_hook=unique))
-        print(f"The proof with SHA-256 {hashlib.sha256(content).hexdigest()} holds.\n{statement}")
+        print(f"The proof holds.\n{verify(json.loads(Path(argv[0]).read_bytes()))}")
     except NotProven as clause:
         print(f"Not proven: {clause}.")
         return 1

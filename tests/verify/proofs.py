@@ -51,9 +51,10 @@ def forward(document, **solution):
 
 
 def backward(document, nearby=None, **solution):
-    """By default α′ is the witness's α. Beside a w, the solution's alpha is only a formality."""
-    document = witnessed(document, nearby=nearby or document["proof"]["witness"]["alpha"])
-    solution = {"alpha": [0] * len(document["X"])} | solution
+    """By default α′ is the witness's α, and the solution's alpha is α′."""
+    nearby, n = nearby or document["proof"]["witness"]["alpha"], len(document["X"])
+    signed = [a - b for a, b in zip(nearby[:n], nearby[n:] or [0] * n, strict=True)]
+    document, solution = witnessed(document, nearby=nearby), {"alpha": signed} | solution
     return claiming(document, verdict="pass", theorem="backward") | {"solution": solution}
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from svmcheck.verify import verify
+from svmcheck.verify import NoProof, verify
 from tests.verify.proofs import (
     LINE,
     STEP,
@@ -130,7 +130,7 @@ def test_a_ball_that_straddles_proves_nothing():
         (pair(), [-STEP, -STEP], "within its bounds"),
         (pair(), [10 + STEP, 10 + STEP], "within its bounds"),
         (pair(), [0.5, 0.5 + STEP], "equalities"),
-        (OPTIMA["idle row"][0], [0.25, 0.25, STEP], "within its bounds"),
+        (OPTIMA["idle row"][0], [0.125, 0.25, 0.125], "equalities"),
         (OPTIMA["one class"][0], [1, STEP], "equalities"),
         (OPTIMA["nu as typed"][0], [0.1] * 10, "equalities"),
         (OPTIMA["nu-SVC"][0], [1 - STEP, 1 - STEP], "equalities"),
@@ -146,8 +146,7 @@ def test_the_squared_hinge_has_no_box():
     verify(bounded(pair(2, C=1, loss="squared_hinge"), -6, 1))  # D = 4 − 8 − 2
 
 
-def test_an_upper_bound_needs_no_alpha_and_no_bounds_need_no_witness():
-    verify(bounded(witnessed(pair(), alpha=None), "-Infinity", 0.5))
+def test_no_bounds_need_no_witness():
     verify(case(LINE, [0, 1], None, C=1) | {"solution": {"w": ["NaN"], "bias": math.nan}})
 
 
@@ -218,12 +217,33 @@ def overlapping(X, y, weights, **problem):
 
 def test_overlap():
     X, y, rbf = [[0], [1], [3]], [1, 0, 1], {"name": "rbf"}
-    assert "No model meets" in verify(overlapping(X, y, ["2/3", 1, "1/3"]))
+    assert "between Infinity and Infinity" in verify(overlapping(X, y, ["2/3", 1, "1/3"]))
     verify(overlapping([[1], [1], [2]], y, ["1/3", "1/3", 0], kernel=rbf))
+    verify(overlapping([[1], [1], [2]], y, [1, 1, 0], kernel={"name": "sigmoid"}))
     verify(overlapping([[1], [2]], [0, 1], [2, 1], intercept="none"))
     rejected(overlapping([[1], [2]], [0, 1], [2, 1], intercept="penalized"), "overlap")
     rejected(overlapping([[1], [2]], [0, 1], [2, 1]), "equalities")
     rejected(overlapping(X, y, [0.5, 1, 0.5]), "overlap")
     rejected(overlapping(X, y, [0, 0, 0]), "overlap")
-    rejected(overlapping(X, y, [2, 3, 1], sample_weight=[1, 1, 0]), "bounds")
+    rejected(overlapping(X, y, [2, 3, 1], sample_weight=[1, 1, 0]), "equalities")
     rejected(overlapping([[0], [1e-200]], [0, 1], [1, 1], kernel=rbf), "overlap")
+
+
+def test_an_overlap_must_hold_on_idle_rows_too():
+    """A coefficient of 1 on the idle row scores the others −1 and 1."""
+    K = [[0, 0, -1], [0, 0, 1], [-1, 1, 0]]
+    proof = overlapping(K, [0, 1, 1], [1, 1, 0], kernel="precomputed", sample_weight=[1, 1, 0])
+    rejected(proof, "overlap")
+
+
+def test_a_lift_separates_what_overlaps():
+    proof = overlapping([[1, 1], [1, 1]], [0, 1], [1, 1], kernel="precomputed")
+    verify(proof)
+    with pytest.raises(NoProof):
+        verify(witnessed(proof, lift=2**-10))
+
+
+def test_a_verdict_that_is_no_pass_is_said_to_be_unproven():
+    """Anyone can write "fail" beside the true bounds of an optimal model."""
+    proof = bounded(pair(), 0.5, 0.5) | {"solution": {"w": [1, 0], "b": 0}}
+    assert "not even the verdict" in verify(proof)

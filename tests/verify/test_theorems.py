@@ -110,7 +110,22 @@ def test_forward_compares_a_far_score_relatively_and_ignores_an_idle_row():
     idle = case(
         [*PLANE, [0, 64]], [0, 1, 1], witness | {"w": [1, 0]}, C=10, sample_weight=[1, 1, 0]
     )
-    verify(forward(idle, w=[1, 1 / 16], b=0))
+    statement = verify(forward(idle, w=[1, 1 / 16], b=0))  # on the idle row f = 4, and f* = 0
+    assert "On every training row of positive weight, f is within 0 of" in statement
+
+
+def test_the_statement_says_that_nu_svc_is_compared_at_margin_one():
+    """At C = 1 this optimum has w* = 2, and the model has w = 1."""
+    assert "scaled to a margin of 1" in verify(forward(pair(1, 2, nu=1), w=[1, 0], b=0))
+
+
+def test_a_vanishing_optimum_is_not_measured_in_the_scale_of_the_witness():
+    """At C = 1, w* = 2⁻³³. A small C in the witness makes every length as small as one likes."""
+    C, X = 2**-100, [[1, 0], [1 + 2**-33, 0], [0, 9], [0, 9]]
+    witness = {"alpha": [C] * 4, "w": [C * 2**-33, 0], "C": C}
+    proof = case(X, [0, 1, 0, 1], witness, nu=1)
+    statement = verify(forward(proof, w=[0, 0], b=0))
+    assert statement.endswith("|f| <= 0. |w| <= 0. w* is 0 to 2^-30 of its terms.")
 
 
 def test_an_optimum_counts_as_constant_only_up_to_the_level():
@@ -211,6 +226,13 @@ def test_backward_the_clause_on_w():
     holds_up_to(0.12598, lambda x: backward(pair(), w=[1, x], b=0), "near to w'", 1e-5)
 
 
+def test_backward_an_alpha_beside_w_is_held_to_the_nearby_one():
+    def lowered(x):
+        return backward(pair(), alpha=[0.5, 0.5 - x], w=[1, 0], b=0)
+
+    holds_up_to(1 / 17 - STEP / 2, lowered, "alpha is near")  # x ≤ 4·tol·(1 − x)
+
+
 def test_backward_costs_may_be_rounded_to_float32():
     def nearby(x):
         return backward(SOFT, [0.25 * (1 + x)] * 2, w=[0.5, 0], b=0)
@@ -275,7 +297,7 @@ def test_scores_alone():
     def alone(*samples, proof=None):
         return forward(proof or pair(), decision_function=scores(*samples))
 
-    assert "off the rows and 0 probes" in verify(alone())
+    assert "off the rows and probes" in verify(alone())
     holds_up_to(1 / 8, lambda x: alone((-1, 1 - x)), NEAR)
     holds_up_to(1 / 8, lambda x: alone((-1, 1), [0, 5], x), NEAR)
     # The probe's own length counts: E = e + 2r = 3/32.
