@@ -106,8 +106,9 @@ def _of_certificate(best: Certificate) -> dict[str, Any]:
         "centred": bool(space.centre_length),
     }
     if candidate.f.witness is not None:
-        alpha = candidate.f.witness.alpha
-        return witness | {"alpha": _written(alpha), "coef": _written(alpha * exact.y)}
+        alpha = candidate.f.witness.alpha  # ν-SVC's misses its mass if the implied C was rounded
+        mended = exactly_feasible(exact, alpha)
+        return witness | {"alpha": _written(mended), "coef": _written(alpha * exact.y)}
     alpha = 0 * exact.y
     if candidate.alpha is not None:
         alpha = rationals(feasible(form, candidate.alpha)) * rational(best.scale)

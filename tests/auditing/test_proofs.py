@@ -111,6 +111,14 @@ def test_an_optimum_that_floats_cannot_hold_is_proven_in_rationals(tmp_path):
     assert svmcheck.load_case(tmp_path / "proof.json")[1].alpha.tolist() == best.alpha.tolist()
 
 
+def test_an_exact_optimum_of_nu_svc_has_a_proof_though_its_scale_is_rounded(tmp_path):
+    rows = np.array([[45, 115, 33], [32, 90, 42], [33, 100, 36], [-60, 100, -160]])
+    rows, weights, kernel = rows * [250, 1, 250_000], [0.01, 1, 0, 50], Kernel("poly")
+    problem = Problem(rows, [1, 0, 1, 0], 3e-6, kernel, sample_weight=weights, nu=0.01 / 51.01)
+    result = svmcheck.check(problem, svmcheck.solve(problem))
+    assert "On every training row" in verify(proof_of(result, tmp_path))
+
+
 @shared.each("path", shared.output_files)
 def test_the_outside_cases_have_proofs(path, tmp_path):
     result = svmcheck.check(*svmcheck.load_case(path))
