@@ -24,10 +24,24 @@ MAX_TOL = 0.5
 """A margin and b may each be off by tol, so from here on a "separator" need not separate."""
 
 RESOLUTION = 2.0**-30
-"""A spread of f*, or a length of w*, counts as 0 below this share of its yardstick.
+"""A spread of f* counts as 0 below this share of both its yardstick and its own terms.
 
 No enclosure proves an exact 0. A tenth of this is still a million roundings of float64, so an
 optimum that is just above it can pass once it has been rounded.
+"""
+
+VANISHING = 2.0**-70
+"""w* counts as 0 for a pass below this share of its terms, which only rationals can show.
+
+Such a pass has no yardstick but the terms, and one column of timestamps can make all of those. So
+this lies far below the ratio of any two columns that float64 can add.
+"""
+
+TYPICAL_SCORE = 2.0
+"""The spread of f* counts for at most this many times the median of |f*|.
+
+One far row can make all of a deviation, and a tenth of that may exceed every other row's score.
+Normal scores have a deviation of at most 1.5 such medians, and so are not affected.
 """
 
 BALANCE_TIE = 2 * FLOAT32_ROUNDOFF

@@ -106,7 +106,7 @@ def _of_certificate(best: Certificate) -> dict[str, Any]:
         "centred": bool(space.centre_length),
     }
     if candidate.f.witness is not None:
-        alpha = candidate.f.witness.alpha  # ν-SVC's misses its mass if the implied C was rounded
+        alpha = candidate.f.witness.alpha  # in a closed tube it falls short of ν
         mended = exactly_feasible(exact, alpha)
         return witness | {"alpha": _written(mended), "coef": _written(alpha * exact.y)}
     alpha = 0 * exact.y

@@ -158,6 +158,8 @@ def candidate_of(space: Space, solution: Solution, witness: Witness | None = Non
 
 
 def _recovered_intercept(candidate: Candidate) -> float:
+    if candidate.form.homogeneous and candidate.form.mass and not candidate.scores.norm.low:
+        return 0.0  # w = 0 leaves ν-SVC no margin for b to meet
     if candidate.form.bias and candidate.alpha is not None:
         b = candidate.form.bias * candidate.imbalance
     else:

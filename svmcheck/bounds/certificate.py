@@ -23,6 +23,7 @@ from svmcheck.tolerances import (
     RESOLUTION,
     ROUNDING_IMBALANCE,
     UNDERFLOW,
+    VANISHING,
 )
 
 _REFINEMENTS = 4  # a bound needs a good stretch, not the best one
@@ -76,12 +77,22 @@ class Certificate:
 
     @property
     def is_zero(self) -> bool:
-        """Whether P* counts as 0: a tube holds every target, or the terms of w* cancel."""
+        """Whether P* cannot be told from 0: a tube holds every target, or w*'s terms cancel."""
         form = self.candidate.form
         if not form.classifies and self.size.high <= UNDERFLOW:
             return True
-        norm = self.candidate.scores.norm.high + self.radius
-        return form.homogeneous and norm <= RESOLUTION * self.terms
+        return form.homogeneous and self.high >= 0 and self._longest <= RESOLUTION * self.terms
+
+    @property
+    def vanishes(self) -> bool:
+        """Whether a homogeneous problem is proven to have w* = 0, and so f* = 0."""
+        small = self._longest <= VANISHING * self.terms
+        return self.candidate.form.homogeneous and self.is_zero and small
+
+    @property
+    def _longest(self) -> float:
+        """At least ‖w*‖."""
+        return self.candidate.scores.norm.high + self.radius
 
     @cached_property
     def terms(self) -> float:

@@ -58,6 +58,7 @@ def exactly_feasible(exact: RationalForm, alpha: Rationals) -> Rationals:
     form = exact.form
     alpha = np.where(form.active, np.maximum(alpha, ZERO), ZERO)
     alpha = np.minimum(alpha, exact.cost) if form.boxed else alpha
+    alpha = _padded(exact, alpha) if form.mirrored and form.mass else alpha
     for (side, _), total in zip(form.equalities, exact.totals, strict=True):
         rows = np.arange(len(alpha))[side]
         excess = alpha[rows] @ exact.y[rows] - total
@@ -71,6 +72,18 @@ def exactly_feasible(exact: RationalForm, alpha: Rationals) -> Rationals:
             excess += exact.y[i] * (moved - alpha[i])
             alpha[i] = moved
     return np.asarray(alpha)
+
+
+def _padded(exact: RationalForm, alpha: Rationals) -> Rationals:
+    """A closed tube leaves Σα short of ν. Raising both copies of a row changes neither w nor D."""
+    above, below = np.split(alpha.copy(), 2)
+    lack = exact.mass / 2 - max(above.sum(), below.sum())
+    for i in range(len(above)):
+        if not lack > 0:
+            break
+        step = max(min(exact.cost[i] - max(above[i], below[i]), lack), ZERO)
+        above[i], below[i], lack = above[i] + step, below[i] + step, lack - step
+    return np.append(above, below)
 
 
 def proves_inseparable(form: Form, rows: Rows, weights: Rationals) -> bool:
@@ -108,5 +121,7 @@ def _used_columns(form: Form, rows: Rows) -> np.ndarray:
 def _feasible(exact: RationalForm, alpha: Rationals) -> bool:
     form = exact.form
     in_box = (alpha <= exact.cost).all() if form.boxed else not alpha[~form.active].any()
+    if form.mirrored and form.mass:
+        alpha = _padded(exact, alpha)
     sums = [alpha[rows] @ exact.y[rows] for rows, _ in form.equalities]
     return bool((alpha >= 0).all() and in_box and sums == exact.totals)

@@ -17,7 +17,14 @@ from svmcheck.bounds.certificate import Certificate, constant_objective
 from svmcheck.bounds.enclosure import proven_end
 from svmcheck.bounds.objective import best_intercepts, nu_loss, side_levels
 from svmcheck.model.arrays import Vector
-from svmcheck.tolerances import BOUND_INFLATION, PERFECT_FIT_MARGIN, RESOLUTION, UNDERFLOW
+from svmcheck.tolerances import (
+    BOUND_INFLATION,
+    PERFECT_FIT_MARGIN,
+    RESOLUTION,
+    TINY_UNIT,
+    TYPICAL_SCORE,
+    UNDERFLOW,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,25 +76,38 @@ class Optima:
         low, high = (candidate.f.b + shift for shift in shifts)
         return Interval(max(max(low, -high) - self.error, 0.0), max(high, -low) + self.error)
 
-    def typical_spread(self, yardstick: Interval) -> Interval:
-        """The spread; but for one class no more than the interquartile range, unless that is 0.
+    def typical_spread(self, shift: float) -> Interval:
+        """The spread, as far as no outlier widens it: at most a few times the median of |f*|.
 
-        Such data has outliers by design, and no other margin. One of them can make all of the
-        deviation, and a tenth of that may then cover every other row's score.
+        That does not apply where half of the rows lie on the boundary, or to a regression, whose
+        far rows are held to the same absolute error as the others.
         """
-        if not self.certificate.candidate.form.total:
+        if self.epsilon is not None:
             return self.spread
-        middle, doubt = float(np.ptp(np.quantile(self.scores, (0.25, 0.75)))), 2 * self.error
-        least, most = max(middle - doubt, 0.0), middle + doubt
-        low = self.spread.low if most <= RESOLUTION * yardstick.low else least
-        high = self.spread.high if least <= RESOLUTION * yardstick.high else most
+        middle = float(np.median(np.abs(self.scores + shift)))
+        doubt = self.error + roundoff(8) * middle
+        least, most = TYPICAL_SCORE * max(middle - doubt, 0.0), TYPICAL_SCORE * (middle + doubt)
+        low = self.spread.low if most <= RESOLUTION * self.spread.low else least
+        high = self.spread.high if least <= RESOLUTION * self.spread.high else most
         return Interval(min(low, self.spread.low), min(high, self.spread.high))
 
     def may_be_constant(self, yardstick: Interval) -> bool:
-        return self.spread.low <= RESOLUTION * yardstick.high
+        """Only a close certificate has the terms of the optimum."""
+        rough = not self.certificate.relative_gap <= RESOLUTION
+        terms = math.inf if rough else 2 * self._terms
+        return self.spread.low <= RESOLUTION * min(yardstick.high, terms)
 
     def is_constant(self, yardstick: Interval) -> bool:
-        return self.spread.high <= RESOLUTION * yardstick.low
+        """Scores that are merely tiny are not constant: their terms have to cancel as well."""
+        radius = self.certificate.candidate.space.radius
+        spread = min(self.spread.high, self.norm.high * radius)
+        no_terms = radius < TINY_UNIT or self.certificate.size.high <= UNDERFLOW
+        return spread <= RESOLUTION * min(yardstick.low, math.inf if no_terms else self._terms)
+
+    @property
+    def _terms(self) -> float:
+        """The size that a score would have if none of its terms cancelled."""
+        return self.certificate.terms * self.certificate.candidate.space.radius / self.rho
 
 
 def optima_of(certificate: Certificate, rho: float = 1.0) -> Optima | None:

@@ -23,7 +23,7 @@ from svmcheck.bounds.optima import optimum_spans
 from svmcheck.judge.kkt import KKT
 from svmcheck.judge.nearby import Movement, correction, imbalances
 from svmcheck.model.arrays import Vector
-from svmcheck.tolerances import AT_BOUND, BOUND_INFLATION
+from svmcheck.tolerances import AT_BOUND, BOUND_INFLATION, TYPICAL_SCORE
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +39,16 @@ class Backward:
             and kkt.candidate.f.witness is None  # α′ is built from the floats
             and self.delta <= kkt.tol * kkt.candidate.unit
             and self._turn <= math.sqrt(kkt.tol) * kkt.candidate.scores.norm.low
+            and (not form.classifies or self._is_small_on_most_rows)
             and optimum_spans(self.certificate, self.delta / kkt.tol)
         )
+
+    @property
+    def _is_small_on_most_rows(self) -> bool:
+        """As in the forward theorem, so that no far row makes the range by itself."""
+        candidate, least = self.kkt.candidate, self.delta / math.sqrt(self.kkt.tol) / TYPICAL_SCORE
+        sizes = np.abs(candidate.scores.values[candidate.form.taking_part])
+        return 2 * np.count_nonzero(sizes >= least) >= len(sizes)
 
     @cached_property
     def certificate(self) -> Certificate:

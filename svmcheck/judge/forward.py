@@ -2,10 +2,11 @@
 
     On every training row f is within √tol units of an exact optimum f*, and ‖w − w*‖ ≤ √tol·‖w*‖.
 
-The unit is the smaller of the margin and the standard deviation of f*. A classifier's scores
-beyond ±1 are compared relatively. A constant f* has no deviation, and f must be within tol margins
-of it. A model fails if it is proven further than √tol margins from every optimum, or its w too far.
-The objective decides nothing: a large C multiplies harmless errors, and a small one hides others.
+The unit is the smaller of the margin and the `typical_spread` of f*, mostly its deviation. A
+classifier's scores beyond ±1 are compared relatively. A constant f* has no deviation, and f must be
+within tol margins of it. A model fails if it is proven further than √tol margins from every
+optimum, or its w too far. The objective decides nothing: a large C multiplies harmless errors, and
+a small one hides others.
 """
 
 import math
@@ -26,10 +27,12 @@ from svmcheck.model.arrays import Vector
 from svmcheck.model.samples import Samples
 from svmcheck.tolerances import (
     BOUND_INFLATION,
+    EVALUATION_NOISE,
     PERFECT_FIT_MARGIN,
     RESOLUTION,
     STORAGE_ERROR,
     TINY_UNIT,
+    VANISHING,
 )
 
 _BISECTIONS = 64  # of an interval of b: as far as float64 goes
@@ -128,7 +131,7 @@ class Forward:
     def vanishes(self) -> bool:
         """Whether f* counts as 0 everywhere, which leaves nothing to measure by but its terms."""
         form = self.certificate.candidate.form
-        if not (form.homogeneous and self.certificate.is_zero):
+        if not self.certificate.vanishes:
             return False
         # At the largest ν a constant with a margin is optimal too, so f chooses.
         return not (form.mass and self.optima) or largest(np.abs(self._values)) <= self.tol
@@ -137,7 +140,7 @@ class Forward:
     def _may_be_rightly_zero(self) -> bool:
         """Whether a ν-SVC has f = 0, and this certificate leaves it open that w* is 0 too."""
         best, form = self.certificate, self.certificate.candidate.form
-        short = best.candidate.scores.norm.low - best.radius <= RESOLUTION * best.terms
+        short = best.candidate.scores.norm.low - best.radius <= VANISHING * best.terms
         nu_svc = bool(form.mass and form.classifies)
         return nu_svc and short and largest(np.abs(self._values)) <= self.tol
 
@@ -212,12 +215,14 @@ class Forward:
         misses = np.abs(values - own.values) / units(values)
         most = largest(misses + own.noise / units(values))
         rows = worst_rows(misses[: len(self.samples.training)])
-        return Clause(largest(misses), self.misfit, most, self._allowed, self._limit, rows)
+        # The optimum is such a function too, and its fit does not rest on a basis in float64.
+        least = min(self.misfit, max(self._on_rows.least, self._on_probes.least))
+        return Clause(largest(misses), least, most, self._allowed, self._limit, rows)
 
     @cached_property
     def _against_zero(self) -> tuple[Clause, ...]:
         candidate, space = self._candidate, self.certificate.candidate.space
-        w_limit = RESOLUTION * self.certificate.terms
+        w_limit = EVALUATION_NOISE * self.certificate.terms
         limit = w_limit * space.radius / BOUND_INFLATION
         if candidate.form.classifies:
             limit, w_limit = self.tol, self.tol / space.radius
@@ -234,7 +239,7 @@ class Forward:
     @cached_property
     def _allowed(self) -> Interval:
         optima, root, here = self._optima, math.sqrt(self.tol), Interval(self.shift, self.shift)
-        margin, spread = optima.margin(here), optima.typical_spread(self._yardstick)
+        margin, spread = optima.margin(here), optima.typical_spread(self.shift)
         low, high = (root * min(ends) for ends in zip(margin, spread, strict=True))
         low = max(low, self.tol * self._yardstick.low * self.constant)
         return Interval(low, max(high, self._if_constant(self.tol)))

@@ -80,11 +80,12 @@ class _Recovery:
     def nearest(self, allowance: float) -> Candidate:
         """The function nearest to the optimum whose misfit is within the allowance, if any is."""
         U, s, _ = self._svd
-        ridges = _RIDGES * s.max(initial=0.0) ** 2
-        parts = (U.T @ self._target)[:, None] * s[:, None] ** 2 / (s[:, None] ** 2 + ridges)
-        misfits = np.abs(self._target[:, None] - U @ parts).max(axis=0)
-        within = np.flatnonzero(misfits <= allowance)
-        return self._candidate(parts[:, within[0] if len(within) else -1] / s)
+        whole = U.T @ self._target
+        for ridge in _RIDGES * s.max(initial=0.0) ** 2:
+            part = whole * s**2 / (s**2 + ridge)
+            if largest(np.abs(self._target - U @ part)) <= allowance:
+                break
+        return self._candidate(part / s)
 
     @cached_property
     def misfit(self) -> Vector:
@@ -103,7 +104,7 @@ class _Recovery:
         """How well the model's arithmetic can evaluate the optimum on these rows, in `units`."""
         values = self.scores.values
         single = np.array_equal(values, values.astype(np.float32)) and values.any()
-        noise = float(np.max(self._own.noise / units(self._own.values)))
+        noise = float(np.max(self._own.noise / units(values)))
         return max(noise, EVALUATION_NOISE / UNIT_ROUNDOFF * FLOAT32_ROUNDOFF * single)
 
     @cached_property

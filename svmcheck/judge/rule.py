@@ -93,13 +93,10 @@ def judge(
 def decide(candidate: Candidate, terms: Terms) -> Decision:
     """On a function that is given by α, by w, or by both."""
     form, tol = candidate.form, terms.tol
-    kkt = None if candidate.alpha is None else _kkt(candidate, tol)
-    kkt = None if kkt is None or _has_no_margin(kkt) else kkt
+    strict = _kkt(candidate, tol)
+    backward = None if strict is None else Backward(strict)
+    kkt = None if strict is None else _as_libsvm_stops(strict)
     candidate = candidate if kkt is None else kkt.candidate
-    backward = None if kkt is None else Backward(kkt)
-    if kkt is not None and kkt.verdict == "fail" and not form.classifies:
-        lenient = KKT(candidate, tol, least_band=ABSOLUTE_STOP)
-        kkt = lenient if kkt.band < ABSOLUTE_STOP and lenient.verdict != "fail" else kkt
     found = Decision(Ruling("inconclusive", "convexity"), form, tol, candidate, kkt, backward)
     if kkt is not None and kkt.nu is not None and kkt.nu.status == "fail":
         found = _ruled(found, "fail", "nu")
@@ -128,11 +125,23 @@ def _unrounded(rounded: Decision, exact: Candidate, terms: Terms) -> Decision:
     return decide(exact, terms)
 
 
-def _kkt(candidate: Candidate, tol: float) -> KKT:
+def _kkt(candidate: Candidate, tol: float) -> KKT | None:
+    """None where there are no conditions to hold the model to, and its function is judged alone."""
+    # The C or ε that ν implies is read in float64, which is too coarse for an exact optimum.
+    if candidate.alpha is None or (candidate.form.mass and candidate.f.witness is not None):
+        return None
     for precise in candidate.refinements():
         if (kkt := KKT(precise, tol)).verdict != "inconclusive":
             break
-    return kkt
+    return None if _has_no_margin(kkt) else kkt
+
+
+def _as_libsvm_stops(kkt: KKT) -> KKT:
+    """LIBSVM stops at an absolute miss, whatever the scale of f. Within that, α does not fail."""
+    if kkt.verdict != "fail" or kkt.candidate.form.classifies or kkt.band >= ABSOLUTE_STOP:
+        return kkt
+    lenient = KKT(kkt.candidate, kkt.tol, least_band=ABSOLUTE_STOP)
+    return kkt if lenient.verdict == "fail" else lenient
 
 
 def _has_no_margin(kkt: KKT) -> bool:

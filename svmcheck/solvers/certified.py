@@ -79,7 +79,7 @@ class Attempt:
             return self.acceptable
         small, space = len(candidate.form.y) <= limits.SMALL_ROWS, candidate.space
         if self.certificate.is_zero:
-            return not small
+            return self.certificate.vanishes or not (small or candidate.form.homogeneous)
         blur = STORAGE_ERROR * space.reach(np.asarray(candidate.alpha)) * space.radius
         pinned = self.w_error <= (CERTIFIED_W if small else DEFAULT_TOL)
         return pinned and self.kkt_miss + blur <= DEFAULT_TOL * self.unit

@@ -3,11 +3,13 @@
 import math
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 from svmcheck import Problem, Solution, check, solve
 from svmcheck.bounds.certificate import Certificate
 from svmcheck.judge.forward import Forward
+from svmcheck.tolerances import EVALUATION_NOISE
 from tests.forms import decided
 from tests.judge import on_paper
 from tests.judge.on_paper import TOL, either_side, line, model, one_class, outcome, pair, tube
@@ -118,13 +120,26 @@ class TestUnit:
 
     @pytest.mark.parametrize(
         ("x", "passes_to", "fails_from"),
-        [([1, 2, 3, 4, 100], 0.2, 0.1 * 1522**0.5), ([1, 1, 1, 1, 6], 0.2, 0.2)],
+        [([1, 2, 3, 4, 100], 0.4, 0.1 * 1522**0.5), ([1, 1, 1, 1, 6], 0.2, 0.2)],
     )
-    def test_and_for_a_pass_the_interquartile_range_unless_that_is_0(
-        self, x, passes_to, fails_from
-    ):
+    def test_and_for_a_pass_twice_the_median_score_unless_that_is_0(self, x, passes_to, fails_from):
         problem = one_class([[row] for row in x], 0.2)
         assert_limits(problem, lambda t: ([1], t - 1), passes_to, fails_from)
+
+
+def test_one_far_row_does_not_set_the_unit_of_a_classifier():
+    """w* = (4e-5, 0), so four scores are ±4e-5, and the fifth is all of the deviation."""
+    X, y = [[-1, 100], [-1, -100], [1, 100], [1, -100], [1e6, 0]], [-1, -1, 1, 1, 1]
+    problem = Problem(X, y, 1e-5, intercept="none")
+    found = either_side(lambda t: outcome(problem, w=[4e-5, t / 100]), 0.1 * 2 * 4e-5)
+    assert found == ("forward", "inconclusive")
+
+
+def test_nor_the_range_of_one_with_multipliers():
+    X, y = [[-1], [-1], [1], [1], [1e6]], [-1, -1, 1, 1, 1]
+    problem = Problem(X, y, 1e-5, intercept="none")
+    assert outcome(problem, [1e-5] * 4 + [0]) == "backward"
+    assert outcome(problem, [1e-5] * 4 + [0], b=1e-3) == "inconclusive"
 
 
 class TestW:
@@ -197,11 +212,13 @@ class TestConstantOptimum:
     def test_rows_that_are_one_point_leave_only_the_objective(self):
         assert_limits(line([0, 0], [-1, 1], 4), lambda t: ([t], 0), 0.4)
 
-    def test_an_optimum_is_constant_up_to_a_deviation_of_a_billionth(self):
-        def reversed_w(deviation):
-            return outcome(pair(deviation / 2), w=[-deviation, 0])
+    @pytest.mark.parametrize("deviation", [1e-6, 1e-12])
+    def test_an_optimum_that_is_merely_tiny_is_not_constant(self, deviation):
+        assert outcome(pair(deviation / 2), w=[-deviation, 0]) == "fail"
 
-        assert either_side(reversed_w, RESOLUTION) == THEN_FAIL
+    def test_nor_is_one_whose_terms_a_column_of_timestamps_makes(self):
+        X = [[3e10, -1], [-3e10, -1], [3e10, 1], [-3e10, 1]]
+        assert outcome(Problem(X, [-1, -1, 1, 1], 0.01), w=[0, 0]) == "fail"
 
     def test_a_tube_that_holds_every_target(self):
         """f* is any constant from −1 to 1."""
@@ -220,17 +237,33 @@ class TestZeroOptimum:
 
     overlapping = Problem([[-2, 0], [-2, 0], [2, 0], [2, 0]], [-1, 1, -1, 1], nu=0.5)
 
-    def test_one_class_must_cancel_to_a_billionth_of_its_terms(self):
-        assert_limits(self.around_the_origin, lambda t: ([0, 0], t), 16 * RESOLUTION)
-        assert_limits(self.around_the_origin, lambda t: ([0, t], 0), 4 * RESOLUTION)
+    def test_one_class_must_cancel_as_far_as_float64_can(self):
+        def passes(w, b):
+            return outcome(self.around_the_origin, w=w, b=b) == "forward"
+
+        assert either_side(lambda t: passes([0, 0], t), 16 * EVALUATION_NOISE) == (True, False)
+        assert either_side(lambda t: passes([0, t], 0), 4 * EVALUATION_NOISE) == (True, False)
+        assert outcome(self.around_the_origin, w=[0, 0], b=32 * RESOLUTION) == "fail"
+
+    @pytest.mark.parametrize("rows", [4, 100])
+    def test_a_column_of_timestamps_does_not_make_the_optimum_zero(self, rows):
+        X = np.resize([[3e10, -1], [-3e10, -1], [3e10, 1], [-3e10, 1]], (rows, 2))
+        classes, one = Problem(X, X[:, 1], nu=0.5), one_class(X * [1, 0] + [0, 5])
+        assert solve(classes).w[1] == pytest.approx(1)
+        assert solve(one).w[1] == pytest.approx(5 * rows / 2)
+        assert outcome(classes, w=[0, 0]) == "fail"
+        assert outcome(one, w=[0, 0]) != "forward"
+
+    def test_it_needs_no_b(self):
+        assert check(self.overlapping, Solution(w=[0, 0]))
 
     def test_a_nu_classifier_must_be_within_tol_of_zero(self):
         assert_limits(self.overlapping, lambda t: ([0, 0], t), TOL)
         assert_limits(self.overlapping, lambda t: ([0, t], 0), TOL / 2)
 
     @pytest.mark.parametrize("problem", [around_the_origin, overlapping])
-    def test_it_is_the_reason_of_a_failure(self, problem):
-        assert decided(problem, Solution(w=[1, 0], b=0)).reason == "zero_optimum"
+    def test_it_is_the_cause_of_a_failure(self, problem):
+        assert check(problem, Solution(w=[1, 0], b=0)).cause == "zero_optimum"
 
     @pytest.mark.parametrize("problem", [around_the_origin, overlapping])
     def test_the_optimum_passes_with_its_multipliers(self, problem):

@@ -142,3 +142,11 @@ def test_rows_are_the_users():
 def test_what_is_no_such_problem(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("nu", [0.3, 0.999])
+def test_the_exact_optimum_of_nu_svr_passes_where_float64_misreads_its_tube(nu):
+    rng = np.random.default_rng(0)
+    X, t = 1e4 + rng.normal(size=(10, 2)), rng.normal(size=10)
+    problem = Problem(X, t, kernel=Kernel("poly", coef0=1), kind="regression", nu=nu)
+    assert check(problem, solve(problem, "exact"))

@@ -201,3 +201,12 @@ class TestBesideCoefficients:
     def test_they_show_a_b_that_was_left_out(self):
         found = [scored(pair(), [b - 1, b + 1], w=[1, 0]).verdict for b in (0.05, 0.5)]
         assert found == ["pass", "fail"]
+
+
+@pytest.mark.parametrize("scale", [1e4, 1e5, 1e8])
+def test_the_scores_of_an_exact_optimum_never_fail_however_ill_conditioned(scale):
+    y = np.resize([1, -1], 8)
+    X = (np.random.default_rng(0).normal(size=(8, 2)) + y[:, None]) * [scale, 1]
+    problem = Problem(X, y, kernel=Kernel("poly", coef0=1))
+    best = solve(problem, "exact")
+    assert check(problem, Solution(decision_function=best.decision_function)).verdict != "fail"

@@ -107,7 +107,7 @@ def test_an_epsilon_that_rounding_hides():
     """The tube's true half-width is 1.25 − 6e-18, and at 1.25 the optimum is w = 0."""
     X, y = [[1.5e-6], [-2e-6]], [9.5, 12]
     problem = Problem(X, y, 0.01, kind="regression", nu=1e-4)
-    assert check(problem, Solution(w=[-3.5e-12])).verdict == "pass"
+    assert check(problem, Solution(w=[-3.5e-12])).verdict != "fail"
     assert check(problem, Solution(w=[-3.5e5])).verdict == "fail"
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from tests.oracle import coefficients, fractions
 
 RESOLUTION = Fraction(1, 2**30)
+VANISHING = Fraction(1, 2**70)
 AT_BOUND = Fraction(1, 2**21)
 
 
@@ -57,10 +58,10 @@ def forward(truth, solution, tol):
     length, turn = _root(truth.coef @ truth.g), _root(truth.squared_distance(solution))
     terms = (program.total + program.mass / truth.rho) * radius
     ways = []
-    if program.normalises and length <= RESOLUTION * terms:
+    if program.normalises and length <= VANISHING * terms:
         ways.append(Miss(np.abs(f).max(), tol, _root(norm2) * radius, tol))
-    if program.total and length <= RESOLUTION * terms:
-        limit = RESOLUTION * terms
+    if program.total and length <= VANISHING * terms:
+        limit = terms / 2**49
         ways.append(Miss(np.abs(f).max(), limit * radius, _root(norm2), limit))
     if program.normalises and not truth.margins(_tie(truth))[1]:
         return ways[0]
@@ -73,8 +74,6 @@ def forward(truth, solution, tol):
     deviation = _root(((best - best.mean()) ** 2).mean())
     margin = deviation if program.total else _margin(truth, best + b, truth.epsilon(_tie(truth)))
     unit, yardstick = min(margin, deviation), abs(b) if program.total else margin
-    if program.total and (middle := _interquartile_range(best)) > RESOLUTION * yardstick:
-        unit = min(unit, middle)
     ways.append(Miss(on_rows, root * unit, turn, root * length))
     if deviation <= RESOLUTION * yardstick:
         length = max(length, _root(2 * truth.objective), yardstick / radius if radius else 0)
@@ -146,14 +145,6 @@ def _margin(truth, f, epsilon):
     margin, deviations = max(epsilon, np.median(np.abs(t - f))), np.abs(t - np.median(t))
     scale = np.median(deviations[deviations > 0]) if deviations.any() else abs(t[0]) or Fraction(1)
     return scale / 100 if margin <= scale / 10**4 else margin
-
-
-def _interquartile_range(values):
-    """Each quartile is interpolated between the two values around it."""
-    values = [*sorted(values), 0]
-    places = (divmod(quarters * (len(values) - 2), 4) for quarters in (1, 3))
-    low, high = (values[k] + (values[k + 1] - values[k]) * part / 4 for k, part in places)
-    return high - low
 
 
 def _radius(truth):
