@@ -370,11 +370,11 @@ class Optimum:
     def forward(self, f: Sparse, w: Any, misfit: Any, rho: fmpq, tol: fmpq) -> str:
         """For each b in [L, H], g + b is within E of an f*. f may be off by A, and w by √tol·W."""
         p, v, R, doubt = self.p, self.v, self.R, self.others[0].doubt
-        zero = LEVEL * sum(abs(a) * self.lengths[i] for i, a in self.ay.items())
-        if (p.one_class or p.nu_svc) and self.size.high + self.r <= zero:  # f* vanishes
+        terms = sum(abs(a) * self.lengths[i] for i, a in self.ay.items())  # |w*|, if none cancel
+        if (p.one_class or p.nu_svc) and self.size.high + self.r <= terms / 2**70:  # f* vanishes
             top, size = max(map(abs, f.values())) + doubt, sqrt(*square(w, w)).high
-            if max(top, size * R) <= tol if p.nu_svc else size <= zero and top <= zero * R:
-                return f"|f| <= {shown(top)}. |w| <= {shown(size)}. w* is 0 to 2^-30 of its terms."
+            if max(top, size * R) <= (tol if p.nu_svc else terms * R / 2**48) and (R or not size):
+                return f"|f| <= {shown(top)}. |w| <= {shown(size)}. w* is 0 to 2^-70 of its terms."
         (L1, H1), (L2, H2) = (p.intercepts(*p.sides[k], v.scores, p.mode, p.tie) for k in (0, -1))
         L, H, e, slip = (L1 + L2) / 2, (H1 + H2) / 2, self.r * R + v.doubt, ZERO
         if p.nu_svc:  # compare with f*/ρ*, where ρ* is within `slip` of ρ
@@ -394,9 +394,9 @@ class Optimum:
             tube = Interval(eps - e, eps + e) if p.nu_svr else ends(p.eps)
             margin = yard = p.margin({i: v.scores[i] + b for i in f}, max(E.values()), tube)
         A, W = sqrt(tol).low * min(margin, std.low - blur), self.size.low / rho - r
-        if std.high + blur <= LEVEL * yard:  # f* is constant
-            by_objective = 0 if p.one_class or p.nu_svc else sqrt(2 * self.D).low
-            A, W = max(A, tol * yard), max(W, by_objective, yard / R if R else 0)
+        scale = yard if p.regression and self.P == 0 else min(yard, terms * R / rho)
+        if min(std.high + blur, (self.size.high / rho + r) * R) <= LEVEL * scale:  # f* is constant
+            A, W = max(A, tol * yard), max(W, sqrt(2 * self.D).low, yard / R if R else 0)
         unit = {i: 1 if p.regression or p.one_class else max(1, abs(f[i]) - doubt) for i in f}
         room = [(gaps[i], A * unit[i] - E[i]) for i in f]  # b may be so far from each gap
         b = median([L, (max(x - d for x, d in room) + min(x + d for x, d in room)) / 2, H])

@@ -70,7 +70,7 @@ def constant(C):
         (tube(8, 3, C=6, nu=0.5), 6, 1 / 4),  # ε* = 2
         (ONE_CLASS, 1, -3 - 1 / 8),
         (one_class([[2, 0], [2, 0]], [1, 0], [2, 0]), 2, -4 - 4 * TOL),  # constant: tol·|b*|
-        (CENTRED_CLASS, 0, 2**-28),
+        (CENTRED_CLASS, 0, 2**-46),
         (NU, 1, 1 / 8),
         (ROUGH_NU, 1, 15 / 128 - 3 / 32),
         (BLIND_NU, 0, TOL),
@@ -89,7 +89,7 @@ def test_forward_the_scores(proof, w, b):
         (constant(1), 0, 1, 2 / 8),  # √(2D) = 2
         (constant(1 / 16), 0, 1, 1 / 8),  # yard/R = 1
         (one_class([[2, 0], [2, 0]], [1, 0], [2, 0]), 2, -4, 2 / 8),
-        (CENTRED_CLASS, 0, 0, 2**-29),
+        (CENTRED_CLASS, 0, 0, 2**-47),
         (ROUGH_NU, 1, 0, 15 / 128 - 1 / 16),
         (BLIND_NU, 0, 0, TOL / 2),
     ],
@@ -120,21 +120,39 @@ def test_the_statement_says_that_nu_svc_is_compared_at_margin_one():
 
 
 def test_a_vanishing_optimum_is_not_measured_in_the_scale_of_the_witness():
-    """At C = 1, w* = 2⁻³³. A small C in the witness makes every length as small as one likes."""
-    C, X = 2**-100, [[1, 0], [1 + 2**-33, 0], [0, 9], [0, 9]]
-    witness = {"alpha": [C] * 4, "w": [C * 2**-33, 0], "C": C}
+    """At C = 1, w* = 2⁻⁸⁰. A small C in the witness makes every length as small as one likes."""
+    C, X = 2**-100, [[0, 0], [2**-80, 0], [0, 9], [0, 9]]
+    witness = {"alpha": [C] * 4, "w": [C * 2**-80, 0], "C": C}
     proof = case(X, [0, 1, 0, 1], witness, nu=1)
     statement = verify(forward(proof, w=[0, 0], b=0))
-    assert statement.endswith("|f| <= 0. |w| <= 0. w* is 0 to 2^-30 of its terms.")
+    assert statement.endswith("|f| <= 0. |w| <= 0. w* is 0 to 2^-70 of its terms.")
 
 
 def test_an_optimum_counts_as_constant_only_up_to_the_level():
-    holds_up_to(2**-31, lambda C: forward(pair(C, 2 * C, C=C), w=[0, 0], b=0), NEAR, 2**-60)
+    """w* = 2C·x, so f* reaches ±2C·x². Its terms are about 4C."""
+
+    def level(x, C):
+        X = [[-x, 1], [x, 1], [0, -1], [0, -1]]
+        witness = {"alpha": [C] * 4, "w": [2 * C * x, 0]}
+        return forward(case(X, [0, 1, 0, 1], witness, C=C), w=[0, 0], b=0)
+
+    verify(level(2**-15, 2**-4))
+    rejected(level(2**-14, 2**-4), NEAR)  # they do not cancel enough
+    verify(level(2**-17, 8))
+    rejected(level(2**-16, 8), NEAR)  # they do, but the scores are not small beside the margin
+
+
+def test_an_optimum_that_is_merely_tiny_is_not_constant():
+    rejected(forward(pair(2**-40, 2**-39, C=2**-40), w=[0, 0], b=0), NEAR)
 
 
 def test_an_optimum_counts_as_zero_only_up_to_the_level():
-    """With v = x the radius is x too, and T = 2."""
-    holds_up_to(2**-30, lambda x: forward(witnessed(CENTRED_CLASS, w=[0, x]), w=[0, 0], b=0), NEAR)
+    """With v = x the radius is x too, and the terms are 2 long."""
+
+    def around(x):
+        return forward(witnessed(CENTRED_CLASS, w=[0, x]), w=[0, 0], b=0)
+
+    holds_up_to(2**-70, around, NEAR, 2**-80)
 
 
 def test_centring_counts_only_where_b_absorbs_a_shift():
