@@ -42,7 +42,7 @@ def proof_of(result, folder):
         (svm.LinearSVR(loss="squared_epsilon_insensitive"), X, TARGETS),
         (svm.OneClassSVM(nu=0.3), X, None),
     ],
-    ids=lambda value: " ".join(str(value).split())[:40] if hasattr(value, "fit") else "",
+    ids=lambda value: type(value).__name__ if hasattr(value, "fit") else "",
 )
 def test_a_real_fit_has_a_proof_of_its_pass(model, rows, y, tmp_path):
     model.fit(rows, y, sample_weight=WEIGHTS)

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from svmcheck import InputError, Problem, Solution, load_case, save_case, solve
-from svmcheck.auditing.check import examine
+from svmcheck import InputError, Problem, Solution, check, load_case, save_case, solve
 from svmcheck.model.case import case_of, parse_case
 from svmcheck.model.problem import changed
 from svmcheck.model.solution import samples_of, settled, training_labels, training_scores
@@ -75,10 +74,10 @@ def test_samples_replay_without_the_model(problem, tmp_path):
         (Solution(best.alpha, decision_function=lambda X: 2 * f(X)), "fail"),
         (Solution(decision_function=f(problem.X) * np.nan), "fail"),
     ]:
-        result = examine(problem, solution, 0.01, ())
+        result = check(problem, solution)
         copy = pickle.loads(pickle.dumps(settled(problem, solution)))
         assert not next(filter(None, samples_of(copy))).values.flags.writeable
-        assert examine(problem, copy, 0.01, ()).summary == result.summary
+        assert check(problem, copy).summary == result.summary
         save_case(path := tmp_path / "case.json", problem, solution)
         assert json.loads(path.read_text("utf-8")) == case_of(problem, solution)
         assert verdict(*load_case(path)) == result.verdict == expected

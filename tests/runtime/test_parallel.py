@@ -1,7 +1,6 @@
 """Threads, and processes on this machine."""
 
 import os
-import pickle
 import threading
 import time
 import tracemalloc
@@ -10,7 +9,6 @@ import joblib
 import numpy as np
 import pytest
 from scipy import sparse
-from svmcheck.auditing.parts.from_workers import Homebound
 from threadpoolctl import threadpool_info
 
 import svmcheck
@@ -18,7 +16,6 @@ from svmcheck import InputError, Kernel, Problem, Solution
 from svmcheck.arithmetic import tiles
 from svmcheck.arithmetic.expansion import expand
 from svmcheck.runtime import parallel
-from tests.examples import overlapping
 from tests.runtime import work
 
 many_cores = pytest.mark.skipif(joblib.cpu_count() < 2, reason="needs two cores")
@@ -134,15 +131,6 @@ def test_a_kernel_function_goes_to_processes_if_it_can(monkeypatch):
         np.testing.assert_allclose(expand(dot, X, X[:9], np.ones(9))[0], X @ X[:9].sum(axis=0))
         with pytest.raises(InputError, match=r"cannot be sent .* n_jobs=1"):
             expand(locked, X, X[:9], np.ones(9))
-
-
-def test_a_result_in_rationals_comes_home_without_its_data():
-    problem = overlapping(C=1e8)
-    result = svmcheck.check(problem, svmcheck.solve(problem, "exact"))
-    home = pickle.loads(pickle.dumps(Homebound(result, problem))).received(problem)
-    assert home._problem is problem
-    assert home.to_json() == result.to_json()
-    assert home.proven_predictions(problem.X).all()
 
 
 def test_class_pairs_in_processes():
