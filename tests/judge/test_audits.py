@@ -7,8 +7,19 @@ import pytest
 
 from svmcheck import Solution
 from svmcheck.judge import audits
+from svmcheck.judge.samples import deployment_of
 from tests.forms import decided
-from tests.judge.on_paper import HALVES, PASS_FAIL, TOL, either_side, line, pair, tube
+from tests.judge.on_paper import (
+    HALVES,
+    PASS_FAIL,
+    TOL,
+    assert_limits,
+    either_side,
+    line,
+    model,
+    pair,
+    tube,
+)
 
 RIGHT = decided(pair(), Solution(HALVES, b=0))
 
@@ -45,6 +56,30 @@ class TestOutputs:
             return held(decision, [0, 1], [-1, 1], signs=True).verdict
 
         assert either_side(found, 2e-4) == PASS_FAIL
+
+    def test_a_score_that_keeps_its_label_is_not_held_to_that(self):
+        decision = decided(pair(0.001), Solution(w=[0.002, 0], b=0))
+        assert either_side(lambda t: held(decision, [1], [0.002 + t]).verdict, TOL) == PASS_FAIL
+
+    def test_nor_is_a_regression_which_has_no_labels(self):
+        decision = decided(tube([-1, 1], [-3.01, 3.01], 3), Solution(w=[0.01], b=0))
+        assert either_side(lambda t: held(decision, [1], [0.01 - t]).verdict, 3 * TOL) == PASS_FAIL
+
+    def test_a_larger_miss_that_is_allowed_does_not_hide_one_that_is_not(self):
+        decision = decided(line([-1, 1, 5], [-1, 1, 1]), Solution(w=[1], b=0))
+        found = held(decision, [2, 1], [5.03, 1.02])
+        assert (found.verdict, found.deployment.residual.rows[0]) == ("fail", 1)
+        assert found.deployment.excess == pytest.approx([-0.02, 0.01])
+
+    @pytest.mark.parametrize("kind", ["error", "drift"])
+    def test_the_rounding_of_f_counts_against_a_failure(self, kind):
+        candidate = model(pair(), w=[1, 0], **{kind: 0.002})
+
+        def status(t):
+            found = deployment_of(candidate, np.array([1]), np.array([1 + t]), TOL, signs=False)
+            return found.residual.status
+
+        assert_limits(status, TOL, 0.012)
 
     def test_a_miss_overrules_a_pass_and_names_its_rows(self):
         found = held(RIGHT, [1, 0], [-2, -1.5])

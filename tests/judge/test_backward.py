@@ -79,6 +79,11 @@ class TestDelta:
         candidate = model(pair(), [0.5 + sign * 0.002] * 2, **{kind: 0.003})
         assert Backward(KKT(candidate, TOL)).delta == pytest.approx(0.007, rel=0.002)
 
+    def test_so_does_the_rounding_of_the_movement(self):
+        """Both rows are deep inside the margin, and raising α to its bound moves f by 0.002."""
+        candidate = model(pair(0.25), [0.249] * 2, error=0.003)
+        assert Backward(KKT(candidate, TOL)).delta == pytest.approx(0.005, rel=0.002)
+
     def test_it_is_infinite_where_the_margins_allow_no_feasible_multipliers(self):
         """Both rows are beyond the margin, and so neither may have any of Σα = 1."""
         candidate = model(one_class([[1], [3]]), [0, 0], b=1)

@@ -12,7 +12,17 @@ from svmcheck.judge.forward import Forward
 from svmcheck.tolerances import EVALUATION_NOISE
 from tests.forms import decided
 from tests.judge import on_paper
-from tests.judge.on_paper import TOL, either_side, line, model, one_class, outcome, pair, tube
+from tests.judge.on_paper import (
+    TOL,
+    either_side,
+    line,
+    model,
+    one_class,
+    outcome,
+    pair,
+    samples,
+    tube,
+)
 from tests.judge.search.theorems import stated
 
 SIGNS = pytest.mark.parametrize("sign", [-1, 1])
@@ -140,6 +150,13 @@ def test_nor_the_range_of_one_with_multipliers():
     problem = Problem(X, y, 1e-5, intercept="none")
     assert outcome(problem, [1e-5] * 4 + [0]) == "backward"
     assert outcome(problem, [1e-5] * 4 + [0], b=1e-3) == "inconclusive"
+
+
+@pytest.mark.parametrize(("far_rows", "expected"), [(3, "inconclusive"), (4, "backward")])
+def test_it_takes_half_of_the_rows_to_make_that_range(far_rows, expected):
+    X, y = [[-1], [-1], [1], [1]] + [[1e6]] * far_rows, [-1, -1] + [1] * (2 + far_rows)
+    problem = Problem(X, y, 1e-5, intercept="none")
+    assert outcome(problem, [1e-5] * 4 + [0] * far_rows, b=1e-3) == expected
 
 
 class TestW:
@@ -377,6 +394,51 @@ class TestDoubt:
         on_paper.assert_limits(
             lambda t: self.forward(w=[1, t], **doubt).verdict, passes_to, fails_from
         )
+
+    def test_multipliers_have_no_more_blur_than_the_optimal_ones(self):
+        best = Certificate(model(pair(), [0.5, 0.5]), 0.0, 1.0, 1.0, 0.0)
+
+        def found(b):
+            return Forward(model(pair(), [0.5, 0.5], b=b, blur=0.05), best, TOL).verdict
+
+        on_paper.assert_limits(found, 0.1, 0.1)
+
+    def test_against_an_optimum_of_zero(self):
+        problem = TestZeroOptimum.overlapping
+        best = decided(problem, Solution(w=[0, 0], b=0)).certificate
+
+        def found(b):
+            return Forward(model(problem, w=[0, 0], b=b, error=0.002), best, TOL).verdict
+
+        on_paper.assert_limits(found, 0.008, 0.012)
+
+    @pytest.mark.parametrize(
+        ("C", "b", "radius", "errors", "passes_to"),
+        [(10, 0, 0.01, {}, 0.049), (10, 0, 0, {"error": 0.01}, 0.069), (0.1, 0.5, 0, {}, 0.02)],
+    )
+    def test_at_a_probe_that_is_compared_with_the_optimum(self, C, b, radius, errors, passes_to):
+        """It is 3 from the centre, so a radius r leaves 3r more there than on a row."""
+        w = min(2 * C, 1)
+        best = Certificate(model(pair(C), w=[w, 0], **errors), 0.0, 1.0, 1.0, radius)
+
+        def found(t):
+            return Forward(None, best, TOL, samples([b - w, b + w, b + t], [[0, 3]])).verdict
+
+        assert either_side(found, passes_to) == on_paper.PASS_OPEN
+
+    @pytest.mark.parametrize(
+        ("probe", "radius", "error", "passes_to", "fails_from"),
+        [([0, 3], 0.01, 0, 0.099, 0.15), ([9, 0], 0, 0.09, 0.81 / 0.9, 1)],
+    )
+    def test_at_a_probe_that_no_function_fits(self, probe, radius, error, passes_to, fails_from):
+        """A miss counts in margins, or in the score of 9 + t."""
+        best = Certificate(model(pair(), w=[1, 0]), 0.0, 1.0, 1.0, radius)
+        own = model(pair(), w=[1, 0], error=error)
+
+        def found(t):
+            return Forward(own, best, TOL, samples([-1, 1, probe[0] + t], [probe]), 1.0).verdict
+
+        on_paper.assert_limits(found, passes_to, fails_from)
 
     def test_a_model_is_between_only_if_no_doubt_leaves_it_another_verdict(self):
         """The deviation is 0.2 ± 0.001, and each score is in doubt by 0.002."""

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 from svmcheck import Kernel, Problem, Solution, check
+from svmcheck.bounds.certificate import Certificate
+from svmcheck.bounds.optima import optima_of
+from svmcheck.judge.samples import label_distance
 from tests.forms import decided, verdict
-from tests.judge.on_paper import HALVES, OPEN_FAIL, TOL, either_side, line, pair, samples
+from tests.judge.on_paper import HALVES, OPEN_FAIL, TOL, either_side, line, model, pair, samples
 
 SIGNS = pytest.mark.parametrize("sign", [-1, 1])
 
@@ -46,6 +49,35 @@ class TestAlone:
 
         assert either_side(found, (1 / 9 + 0.1 + TOL) / 1.1) == OPEN_FAIL
 
+    def test_from_a_far_row_the_way_starts_with_a_share_of_its_score(self):
+        """f may be 3/9 off at the last row, and w adds (3 − x)/10."""
+        problem = Problem([[-1, 0], [1, 0], [3, 10]], [-1, 1, 1], 10)
+        found = either_side(
+            lambda x: labelled(problem, [-1, 1, 1, -1], [[x, 10]]), (3 / 9 + 0.3 + TOL) / 1.1
+        )
+        assert found == OPEN_FAIL
+
+    @pytest.mark.parametrize(("C", "length"), [(4, 4), (1e-4, 1 / 8)])
+    def test_beside_a_constant_optimum_w_has_the_length_that_stands_in_for_it(self, C, length):
+        """f* = −1. f may be 1/9 off at the middle row, and w may be a tenth of that length."""
+        problem = Problem([[-8, 0], [0, 0], [8, 0]], [-1, 1, -1], C)
+        limit = (8 / 9 - TOL) / (length / 10)
+        found = either_side(lambda x: labelled(problem, [-1, -1, -1, 1], [[0, x]]), limit)
+        assert found == ("fail", "inconclusive")
+
+    @pytest.mark.parametrize(
+        ("radius", "errors", "doubt"), [(0.01, {}, 0.02), (0, {"error": 0.01}, 0.03)]
+    )
+    def test_doubt_about_the_optimum_counts_against_a_failure(self, radius, errors, doubt):
+        """The rows are centred, and at most 1 long. An error counts in f*, in b* and on the row."""
+
+        def status(x):
+            problem = line([-1, 1, -x, x], [-1, 1, -1, 1], sample_weight=[1, 1, 1e-6, 1e-6])
+            best = Certificate(model(problem, w=[1], **errors), 0.0, 1.0, 1.0, radius)
+            return label_distance(optima_of(best), samples([-1, 1, -1, -1]), TOL).status
+
+        assert either_side(status, 0.1 + TOL + doubt) == OPEN_FAIL
+
     def test_a_label_of_zero_is_held_to_both_sides(self):
         assert [labelled(pair(), [-1, 1, 0], [[x, 0]]) for x in (-0.5, 0, 0.5)] == [
             "fail",
@@ -57,9 +89,10 @@ class TestAlone:
         """f* = ±0.2 + b for |b| ≤ 0.8."""
         assert {labelled(pair(0.1), labels) for labels in ([1, 1], [-1, -1])} == {"inconclusive"}
 
-    def test_a_flat_optimum_still_puts_the_rows_in_order(self):
-        """They are 4C apart, of which a w that passes can undo a tenth."""
-        assert either_side(lambda C: labelled(pair(C), [1, -1]), TOL / 3.6) == OPEN_FAIL
+    @pytest.mark.parametrize("at", [1, 4])
+    def test_a_flat_optimum_still_puts_the_rows_in_order(self, at):
+        """They are 4C·at² apart, of which a w that passes can undo a tenth."""
+        assert either_side(lambda C: labelled(pair(C, at), [1, -1]), TOL / 3.6 / at**2) == OPEN_FAIL
 
     def test_a_constant_one_does_not(self):
         problem = line([-1, -1, 1, 1], [-1, 1, -1, 1])
