@@ -226,8 +226,9 @@ class TestConstantOptimum:
         problem = Problem([[-8, 0], [0, 0], [8, 0]], [-1, 1, -1], 1e-4)
         assert_limits(problem, lambda t: ([0, t], -1), 0.1 / 8)
 
-    def test_rows_that_are_one_point_leave_only_the_objective(self):
-        assert_limits(line([0, 0], [-1, 1], 4), lambda t: ([t], 0), 0.4)
+    @pytest.mark.parametrize(("C", "length"), [(4, 4), (1 / 16, 0.5)])
+    def test_rows_that_are_one_point_leave_only_the_objective(self, C, length):
+        assert_limits(line([0, 0], [-1, 1], C), lambda t: ([t], 0), 0.1 * length)
 
     @pytest.mark.parametrize("deviation", [1e-6, 1e-12])
     def test_an_optimum_that_is_merely_tiny_is_not_constant(self, deviation):
@@ -246,6 +247,9 @@ class TestConstantOptimum:
         problem = one_class([[2, 0], [2, 0]])
         assert_limits(problem, lambda t: ([2, 0], t - 4), 0.04, 0.4)
         assert_limits(problem, lambda t: ([2, t], -4), 0.2)
+
+    def test_however_short_its_rows_are(self):
+        assert_limits(one_class([[0.25, 0], [0.25, 0]]), lambda t: ([0.25, t], -1 / 16), 0.025)
 
 
 class TestZeroOptimum:
@@ -270,6 +274,11 @@ class TestZeroOptimum:
         assert solve(one).w[1] == pytest.approx(5 * rows / 2)
         assert outcome(classes, w=[0, 0]) == "fail"
         assert outcome(one, w=[0, 0]) != "forward"
+
+    def test_one_class_that_nearly_cancels_fails_only_past_the_resolution_of_its_terms(self):
+        problem, w = one_class([[-4, 2**-40], [4, 2**-40]]), [0, 2**-40]
+        found = either_side(lambda t: outcome(problem, w=w, b=t), 16 * RESOLUTION)
+        assert found == on_paper.OPEN_FAIL
 
     def test_it_needs_no_b(self):
         assert check(self.overlapping, Solution(w=[0, 0]))
@@ -394,6 +403,27 @@ class TestDoubt:
         on_paper.assert_limits(
             lambda t: self.forward(w=[1, t], **doubt).verdict, passes_to, fails_from
         )
+
+    @pytest.mark.parametrize("error", [0, 0.3])
+    def test_a_failure_takes_the_intercept_that_is_kindest_in_each_row_s_unit(self, error):
+        """The last score is 5 + t. A shift of 0.1 leaves it t − 0.1 − error from f*."""
+        X = [[-1, 0], [1, 0], [25, 1000]]
+        problem = Problem(X, [-1, 1, 1], 0.1, sample_weight=[1, 1, 1e-30])
+        best = Certificate(model(problem, w=[0.2, 0]), 0.0, 1.0, 1.0, 0.0)
+
+        def fails(t):
+            own = model(problem, w=[0.2, t / 1000], error=[0, 0, error])
+            return Forward(own, best, TOL).verdict == "fail"
+
+        assert either_side(fails, (0.6 + error) / 0.9) == (False, True)
+
+    def test_the_blur_of_multipliers_counts_in_their_w(self):
+        """w* = 0.002, which is too flat for the rows to fail."""
+
+        def found(t):
+            return self.forward(None, alpha=[0.001 * (1 - t)] * 2, C=0.001, blur=1e-4).verdict
+
+        on_paper.assert_limits(found, 0.1, 0.15)
 
     def test_multipliers_have_no_more_blur_than_the_optimal_ones(self):
         best = Certificate(model(pair(), [0.5, 0.5]), 0.0, 1.0, 1.0, 0.0)

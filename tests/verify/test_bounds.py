@@ -55,6 +55,10 @@ OPTIMA = {
     ),
     "penalized": (case(**SHIFTED, C=10, **PENALIZED), 5 / 8),
     "hard and penalized": (case(**SHIFTED, C=None, **PENALIZED), 5 / 8),
+    "penalized, B = 1 by default": (
+        case([[-10], [1]], [0, 1], {"alpha": [0, 0.5], "w": [0.5]}, C=1, intercept="penalized"),
+        1 / 4,
+    ),
     "idle row": (
         case(
             [[-1], [1], [5]],
@@ -75,6 +79,19 @@ OPTIMA = {
     "poly": (two([[0], [2]], POLY, 0.25), 1 / 4),
     "poly's defaults": (two(LINE, {"name": "poly"}, 0.5), 1 / 2),
     "sparse poly": (two(sparse([[0], [2]], 100_000), POLY, 0.25), 1 / 4),
+    "sparse poly of one column": (two(sparse([[0], [2]], 1), POLY, 0.25), 1 / 4),
+    "sparse conjunctions": (two(sparse([[1, 1], [1, 0]], 2), "conjunctions", 1), 1),
+    "sparse and stored": (two(sparse([[2, 0], [0, 2]], 2), "precomputed", 0.5), 1 / 2),
+    "more rows than one block has": (
+        case(
+            [[-1]] * 101 + [[1]],
+            [0] * 101 + [1],
+            {"alpha": [0] * 100 + [0.5, 0.5], "coef": [0] * 100 + [-0.5, 0.5]},
+            C=1,
+            kernel={"name": "poly"},
+        ),
+        1 / 2,
+    ),
     "poly that no theorem covers": (two(UNIT, POLY | {"gamma": 4, "coef0": -1}, 0.125), 1 / 8),
     "conjunctions": (two([[1, 1], [1, 0]], "conjunctions", 1), 1),
     "rbf that is constant": (two(LINE, {"name": "rbf", "gamma": 0}, 1, C=1), 2),
@@ -173,6 +190,7 @@ def test_the_lift_must_make_the_matrix_psd():
     holds_up_to(1 + 2**-13, lambda k: stored([[1, k], [k, 1]], 2**-12, **regression), "PSD")
     rejected(stored([[0, STEP], [STEP, 1]], 2**-10), "PSD")
     rejected(stored([[-1, 0], [0, -1]]), "PSD")
+    rejected(stored([[1, 1], [1, 0]]), "PSD")
 
 
 def test_a_lift_is_small_and_is_printed():

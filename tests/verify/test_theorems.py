@@ -31,6 +31,7 @@ SOFT = pair(0.25, 0.5, C=0.25)  # σ* = ½, and any b in [−½, ½] is optimal
 ROUGH = pair(31 / 64)  # the gap is 2/64², so r = e = 1/32, and √tol·(σ* − e) = 31/256
 FAR_OFF = pair(31 / 64, X=[[99, 0], [101, 0]])
 STRETCHED = witnessed(pair(v=31 / 32, C=None), stretch="32/31")  # r = 1/32
+ROUGH_TUBE = witnessed(tube(8, 3, C=3, epsilon=0), w=[385 / 64, 0])  # w* = 6, and r = 1/64
 NU = witnessed(pair(1, 2, nu=0.5), C=2, rho=2)
 ROUGH_NU = witnessed(NU, w=[33 / 16, 0])  # e = 1/16 and ρ − e = 2: E = 3/32, and r = 1/16
 ONE_CLASS = one_class([[1, 0], [3, 0]], [1, 0], [1, 0])  # σ* = 1, and b is in [−3, −1]
@@ -43,12 +44,26 @@ def constant(C):
     return case([[1, 0]] * 3, [1, 1, 0], {"alpha": [C / 2, C / 2, C], "w": [0, 0]}, C=C)
 
 
+def nu_four(left, right, v, rho):
+    """The rows at ±1 are bounded and the outer ones idle, so w* = 2 has many ρ, and many b."""
+    X, witness = [[left, 0], *PLANE, [right, 0]], {"alpha": [0, 1, 1, 0], "w": [v, 0], "rho": rho}
+    return case(X, [0, 0, 1, 1], witness, nu=0.5)
+
+
+def mostly_fitted(v, **problem):
+    """f* = x + 1 and ε = ¼. Three rows are on f*, so the median residual is 0."""
+    witness = {"alpha": [0, 0.5, 0, 0, 0, 0.5, 0, 0, 0, 0], "w": [v, 0]}
+    X, t = PLANE + [[0, 0]] * 3, [-0.25, 2.25, 1, 1, 1]
+    return case(X, t, witness, kind="regression", C=1, **problem)
+
+
 @pytest.mark.parametrize(
     ("proof", "w", "b"),
     [
         (pair(), 1, 1 / 8),
         (pair(), 1, -1 / 8),
         (pair(C=None), 1, 1 / 8),
+        (pair(X=[[-3, 0], [-1, 0]], C=None), 1, 2 + 1 / 8),
         (pair(0.25, 0.5, C=0.25, loss="squared_hinge"), 0.5, 1 / 16),
         (pair(0.25, 0.5, C=0.25, intercept="penalized"), 0.5, 1 / 16),
         (pair(0.25, 0.5, C=0.25, intercept="none"), 0.5, 1 / 16),
@@ -57,6 +72,7 @@ def constant(C):
         (ROUGH, 1, 31 / 256 - 2 / 32),
         (pair(31 / 64, intercept="none"), 1, 31 / 256 - 1 / 32),
         (witnessed(FAR_OFF, centred=True), 1, -100 - 15 / 256),
+        (pair(31 / 256, 0.5, X=[[-2, 0], [2, 0]]), 0.5, 31 / 256 - 2 / 32),  # r = 1/64, and R = 2
         (STRETCHED, 31 / 32, 30 / 256 - 2 / 32),
         (constant(1), 0, 64 / 63 - STEP / 2),  # past the margin, 1 + δ is compared relatively
         (tube(8, 3.75, C=100, epsilon=0.5), 7.5, 1 / 16),  # the margin is ε
@@ -68,6 +84,17 @@ def constant(C):
         (tube(0, 0, C=1, epsilon=0), 0, TOL / 100 - STEP / 2),  # no targets to scale by: S = 1
         (tube(0, 0, C=1, epsilon=2, loss="squared_hinge"), 0, 2 + 2 * TOL),
         (tube(8, 3, C=6, nu=0.5), 6, 1 / 4),  # ε* = 2
+        (tube(100, 50, C=1000, epsilon=0) | {"y": [900, 1100]}, 100, 1000 + 1 / 8),  # S = 100
+        (mostly_fitted(1, epsilon=0.25), 1, 1 + 1 / 32),
+        (mostly_fitted(1, nu=0.2), 1, 1 + 1 / 32),
+        # v is r from w*. That takes r off ε or the residual, and leaves 2r in a score.
+        (mostly_fitted(257 / 256, nu=0.2), 257 / 256, 1 + (1 / 4 - 2 / 256) / 8 - 2 / 256),
+        (ROUGH_TUBE, 385 / 64, 127 / 64 + (2 - 3 / 64) / 8 - 2 / 64),
+        (nu_four(-3, 3, 2, 4), 0.5, 1 / 2 + 1 / 8),
+        (nu_four(-3, 3, 2, 4), 0.5, -1 / 2 - 1 / 8),
+        # r = 1/128, e = 5r and |f*| ≤ 3, so on the inner rows E = (4e + r)/(ρ − e) = 21/509.
+        (nu_four(-5, 3, 257 / 128, 257 / 64), 0.5, 5 / 8 - 21 / 509 - STEP / 2),
+        (nu_four(-3, 5, 257 / 128, 257 / 64), 0.5, -5 / 8 + 21 / 509 + STEP / 2),
         (ONE_CLASS, 1, -3 - 1 / 8),
         (one_class([[2, 0], [2, 0]], [1, 0], [2, 0]), 2, -4 - 4 * TOL),  # constant: tol·|b*|
         (CENTRED_CLASS, 0, 2**-46),
@@ -88,6 +115,7 @@ def test_forward_the_scores(proof, w, b):
         (STRETCHED, 31 / 32, 0, 30 / 256 - 1 / 32),
         (constant(1), 0, 1, 2 / 8),  # √(2D) = 2
         (constant(1 / 16), 0, 1, 1 / 8),  # yard/R = 1
+        (constant(1 / 16) | {"X": [[0, 0]] * 3}, 0, 1, 1 / 16),  # R = 0 leaves √(2D) = ½
         (one_class([[2, 0], [2, 0]], [1, 0], [2, 0]), 2, -4, 2 / 8),
         (CENTRED_CLASS, 0, 0, 2**-47),
         (ROUGH_NU, 1, 0, 15 / 128 - 1 / 16),
@@ -155,10 +183,66 @@ def test_an_optimum_counts_as_zero_only_up_to_the_level():
     holds_up_to(2**-70, around, NEAR, 2**-80)
 
 
+@pytest.mark.parametrize(
+    "proof",
+    [
+        pair(2**-10, 0, C=2**-10),
+        pair(2**-50, 2**-29, X=[[-(2**20), 0], [2**20, 0]], C=2**-50),
+        pair(1, 2**-19, X=[[-(2**-20), 0], [2**-20, 0]], C=1),
+        tube(1, 2**-40, C=2**-40, epsilon=0),
+    ],
+    ids=["a constant witness", "long rows", "short rows", "regression"],
+)
+def test_an_optimum_that_is_merely_flat_is_not_taken_for_constant(proof):
+    rejected(forward(proof, w=[0, 0], b=0), NEAR)
+
+
+def test_a_witness_of_zero_does_not_make_a_negative_optimum_vanish():
+    rejected(forward(witnessed(ONE_CLASS, w=[0, 0]), w=[0, 0], b=0), NEAR)
+
+
+def test_rows_at_the_origin_do_not_excuse_a_w_where_the_optimum_has_none():
+    proof = BLIND_NU | {"X": [[0, 0], [0, 0]]}
+    verify(forward(proof, w=[0, 0], b=0))
+    rejected(forward(proof, w=[1, 0], b=0), "rho")
+
+
+def test_a_rough_witness_does_not_show_that_a_fit_is_perfect():
+    """The residuals of f* may be 1/16, which is more than S/10⁴."""
+    alpha = 50 - 1 / 64
+    rough = witnessed(tube(100, 50, C=1000, epsilon=0), alpha=[0, alpha, alpha, 0])
+    rejected(forward(rough, w=[100, 0], b=0), NEAR)
+
+
+def test_the_median_residual_is_that_of_the_nearest_optimum():
+    """w* = 8, and any b in [−3, 1] is optimal. At b = −½ the residuals are 2½, 3½, 1½ and 10½."""
+    X, witness = [[-1], [-1], [1], [1]], {"alpha": [0, 0, 2, 2, 2, 2, 0, 0], "w": [8]}
+    proof = case(X, [-11, -12, 9, 18], witness, kind="regression", C=2, epsilon=0)
+    holds_up_to(3 / 8, lambda x: forward(proof, w=[8 + x], b=-0.5), NEAR)
+
+
+def test_a_rho_past_the_outer_rows_is_not_believed():
+    verify(forward(nu_four(-3, 3, 2, 12), w=[1 / 3, 0], b=0))
+    rejected(forward(nu_four(-3, 3, 2, 12), w=[1 / 6, 0], b=0), NEAR)
+
+
 def test_centring_counts_only_where_b_absorbs_a_shift():
     rejected(forward(FAR_OFF, w=[1, 0], b=-100), NEAR)
     rough = pair(31 / 64, X=[[-1, 100], [1, 100]], intercept="none")
     rejected(forward(witnessed(rough, centred=True), w=[1, 0], b=0), NEAR)
+
+
+def test_a_penalized_intercept_may_not_use_the_room_that_a_hard_margin_leaves():
+    """w* = b* = ½, though any b up to 4 meets both margins. δ is compared with 1 + δ."""
+    witness = {"alpha": [0, 0.5], "w": [0.5]}
+    proof = case([[-10], [1]], [0, 1], witness, C=None, intercept="penalized")
+    holds_up_to(1 / 2 + 1 / 7 - STEP / 2, lambda b: forward(proof, w=[0.5], b=b), NEAR)
+
+
+def test_the_model_may_expand_w_over_other_rows_than_the_witness():
+    witness, kernel = {"alpha": [0.5, 0.5, 0], "coef": [-0.5, 0.5, 0]}, {"name": "poly"}
+    proof = case([[-1], [1], [1]], [0, 1, 1], witness, C=10, kernel=kernel)
+    assert verify(forward(proof, alpha=[0.5, 0, 0.5], b=0)).endswith("|w - w*| <= 0.")
 
 
 def test_a_pass_needs_a_finite_objective():
@@ -174,11 +258,13 @@ def test_pulls_that_agree_to_rounding_are_tied():
     holds_up_to(2**-22, heavier, NEAR)
 
 
-def test_a_light_row_is_no_rounding():
-    witness = {"alpha": [0.25, 0.25, 0], "w": [0.5]}
-    proof = case([[-1], [1], [1]], [0, 1, 1], witness, C=0.25, sample_weight=[1, 1, 2**-23])
-    verify(forward(proof, w=[0.5], b=0.5))
-    rejected(forward(proof, w=[0.5], b=0), NEAR)
+@pytest.mark.parametrize("x", [1, 1 / 64])
+def test_a_light_row_is_no_rounding(x):
+    C, w = 0.25 / x**2, [0.5 / x]
+    witness = {"alpha": [C, C, 0], "w": w}
+    proof = case([[-x], [x], [x]], [0, 1, 1], witness, C=C, sample_weight=[1, 1, 2**-23])
+    verify(forward(proof, w=w, b=0.5))
+    rejected(forward(proof, w=w, b=0), NEAR)
 
 
 def test_a_tie_does_not_free_the_intercept_of_one_class():
@@ -232,6 +318,11 @@ def test_backward_each_kind_of_miss():
     holds_up_to(TOL, lambda x: backward(pair(), [0.5 + x / 2] * 2, w=[1, 0], b=0), "delta")
 
 
+def test_backward_a_hard_margin_has_no_bound_that_excuses_a_miss():
+    hard = pair(2, 2, X=[[-0.5, 0], [0.5, 0]], C=None)
+    holds_up_to(TOL, lambda x: backward(hard, [2 - 2 * x] * 2, b=0), "delta")
+
+
 def test_backward_a_penalized_intercept_follows_from_the_multipliers():
     """b′ = 4(α₂ − α₁), so a change of α₁ by x moves f′ by 4x."""
     witness = {"alpha": [0.75, 0.5], "w": [1]}
@@ -281,6 +372,10 @@ def test_backward_an_exact_constant_needs_no_guard():
 
 def test_backward_nu_svc_must_beat_zero():
     rejected(backward(pair(v=2, nu=0.5), w=[1, 0], b=TOL / 2), "ranges")
+
+
+def test_backward_the_largest_nu_proves_no_range():
+    rejected(backward(pair(nu=1, sample_weight=[0.5, 0.5]), w=[1, 0], b=TOL / 2), "ranges")
 
 
 def test_backward_nu_svr_may_leave_mass_unused_only_without_a_tube():
@@ -345,6 +440,20 @@ def test_outputs_must_agree_with_the_coefficients():
     holds_up_to(TOL, labelled(0), "outputs")
     verify(forward(pair(), decision_function=scores(), predict=scores()))
     rejected(forward(pair(), decision_function=scores(), predict=scores((1, 1))), "outputs")
+
+
+def test_the_score_of_an_idle_row_is_held_to_the_coefficients_and_not_to_the_optimum():
+    witness = {"alpha": [0.5, 0.5, 0], "w": [1]}
+    proof = case([[-1], [1], [0]], [0, 1, 1], witness, C=10, sample_weight=[1, 1, 0])
+    verify(forward(proof, decision_function=scores((-1, 1, 5))))
+    rejected(forward(proof, w=[1], b=0, decision_function=scores((-1, 1, 5))), "outputs")
+
+
+def test_labels_beside_scores_alone_are_held_to_the_scores():
+    """f* = ±¼ + b for |b| ≤ ¾. The witness has no b, and so has other labels."""
+    flat, shifted = pair(1 / 8, 1 / 4, C=1 / 8), scores((0.25, 0.75))
+    verify(forward(flat, decision_function=shifted, predict=scores((1, 1))))
+    rejected(forward(flat, decision_function=shifted, predict=scores()), "outputs")
 
 
 def test_parts():
