@@ -11,6 +11,7 @@ import pytest
 from svmcheck import Problem, Solution, check, solve
 from svmcheck.judge.backward import Backward
 from svmcheck.judge.kkt import KKT
+from svmcheck.model.problem import changed
 from tests.forms import decided
 from tests.judge.on_paper import (
     HALVES,
@@ -247,6 +248,15 @@ class TestNu:
     def test_in_a_closed_tube_the_sum_may_be_less_but_not_more(self, mass, expected):
         """w = 1 fits both rows. With Σα = 0.996 the optimum has ε = 0.004, and allows 0.0004."""
         assert outcome(tube([-1, 1], [-1, 1], None, nu=mass / 20), opposite(1)) == expected
+
+    def test_that_sum_is_the_one_of_the_nearby_multipliers(self):
+        """The rows at 0 miss their targets, so α′ has them at their bound, and Σα′ = 3."""
+
+        def with_nu(mass):
+            problem = changed(tube([-1, 1, 0, 0], [-1, 1, -1, 1], None, 1, nu=mass / 4), epsilon=0)
+            return Backward(KKT(model(problem, [-0.5, 0.5, -0.999, 0.999]), TOL)).with_nu
+
+        assert either_side(with_nu, 3, by=1e-4) == (True, False)
 
     def test_a_closed_tube_has_the_margin_of_a_perfect_fit(self):
         """That is a hundredth of the targets' scale."""

@@ -221,6 +221,13 @@ def test_the_median_residual_is_that_of_the_nearest_optimum():
     holds_up_to(3 / 8, lambda x: forward(proof, w=[8 + x], b=-0.5), NEAR)
 
 
+@pytest.mark.parametrize("sign", [-1, 1])
+def test_at_a_large_rho_the_outer_rows_bound_b(sign):
+    """At w = ¼ they allow |b| ≤ ¼, where the inner rows allow ¾."""
+    verify(forward(nu_four(-5, 5, 2, 8), w=[0.25, 0], b=sign / 4))
+    rejected(forward(nu_four(-5, 5, 2, 8), w=[0.25, 0], b=sign / 2), NEAR)
+
+
 def test_a_rho_past_the_outer_rows_is_not_believed():
     verify(forward(nu_four(-3, 3, 2, 12), w=[1 / 3, 0], b=0))
     rejected(forward(nu_four(-3, 3, 2, 12), w=[1 / 6, 0], b=0), NEAR)
@@ -242,7 +249,7 @@ def test_a_penalized_intercept_may_not_use_the_room_that_a_hard_margin_leaves():
 def test_the_model_may_expand_w_over_other_rows_than_the_witness():
     witness, kernel = {"alpha": [0.5, 0.5, 0], "coef": [-0.5, 0.5, 0]}, {"name": "poly"}
     proof = case([[-1], [1], [1]], [0, 1, 1], witness, C=10, kernel=kernel)
-    assert verify(forward(proof, alpha=[0.5, 0, 0.5], b=0)).endswith("|w - w*| <= 0.")
+    assert "|w - w*| <= 0.0313" in verify(forward(proof, alpha=[0.5, 0, 0.5 + 1 / 32], b=0))
 
 
 def test_a_pass_needs_a_finite_objective():
