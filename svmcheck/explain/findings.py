@@ -105,17 +105,20 @@ def _absence(decision: Decision) -> str:
     """Why a claim was not measured."""
     if decision.coefficients is not None:
         return "The model's scores were judged in place of its coefficients."
-    return {
+    by_reason = {
         "not_finite": "The solution is not finite.",
         "wrong_data": "It needs the training data.",
         "nu_too_large": "The problem has no solution.",
         "inseparable": "The problem has no solution.",
         "labels_alone": "Labels show neither the scale of f, nor the margins or the multipliers.",
-    }.get(decision.own_reason) or (
-        "It needs multipliers, and none were given."
-        if decision.kkt is None and decision.form.spectrum.psd
-        else "There is no proven optimum to compare with."
-    )
+    }
+    if decision.own_reason in by_reason:
+        return by_reason[decision.own_reason]
+    if decision.kkt is not None or not decision.form.spectrum.psd:
+        return "There is no proven optimum to compare with."
+    if decision.candidate is None or decision.candidate.alpha is None:
+        return "It needs multipliers, and none were given."
+    return "The model was judged by its function, and not by its multipliers."
 
 
 def _of_multipliers(decision: Decision, kkt: KKT, numbers: Rows) -> list[Finding]:

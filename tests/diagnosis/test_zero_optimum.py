@@ -43,6 +43,8 @@ def test_the_zero_optimum_of_nu_svc_passes_with_its_multipliers():
     rows = np.random.default_rng(0).normal(size=(40, 3))
     problem = Problem(rows, np.arange(40) % 2, nu=0.1)
     best = solve(problem)
-    assert check(problem, best).verdict == "pass"
+    result = check(problem, best)
+    assert result.verdict == "pass"
+    assert not any("none were given" in finding.sentence for finding in result.findings)
     unbalanced = Solution(best.alpha * (problem.y > 0), best.w, best.b)
     assert check(problem, unbalanced).verdict == "fail"
