@@ -234,27 +234,27 @@ class Problem:
             self.sides = [([r for r in rows if r.y == y], y * self.mass / 2) for y in (1, -1)]
 
     def intercepts(self, rows: Any, total: fmpq, g: Any, mode: str, tie: fmpq) -> Interval:
-        """The b that are best for the scores g. A row's knot is the b that meets its target."""
-        knots = [(row.y * row.target - g[row.i], row.y, row.cost) for row in rows]
+        """The b that are best for the scores g. A row's breakpoint is the b that it asks for."""
+        breaks = [(row.y * row.target - g[row.i], row.y, row.cost) for row in rows]
         if mode == "none":
             return ends(ZERO)
         if self.hard:
-            low, high = max(k for k, y, _ in knots if y > 0), min(k for k, y, _ in knots if y < 0)
+            low, high = max(k for k, y, _ in breaks if y > 0), min(k for k, y, _ in breaks if y < 0)
             low, high = min(low, (low + high) / 2), max(high, (low + high) / 2)  # if they cross
             return Interval(low, high) if mode == "free" else ends(median([low, ZERO, high]))
         ridge = 1 / self.B**2 if mode == "penalized" else ZERO
-        mirror = self.least_intercept([(-k, -y, C) for k, y, C in knots], -total, ridge, tie)
-        return Interval(self.least_intercept(knots, total, ridge, tie), -mirror)
+        mirror = self.least_intercept([(-k, -y, C) for k, y, C in breaks], -total, ridge, tie)
+        return Interval(self.least_intercept(breaks, total, ridge, tie), -mirror)
 
-    def least_intercept(self, knots: list[Any], total: fmpq, ridge: fmpq, tie: fmpq) -> fmpq:
+    def least_intercept(self, breaks: list[Any], total: fmpq, ridge: fmpq, tie: fmpq) -> fmpq:
         def slope(b: fmpq) -> fmpq:
             """Of P, just right of b. Each pull upwards is weakened by the tie."""
-            losing = [(k, y, C) for k, y, C in knots if (b < k if y > 0 else b >= k)]
+            losing = [(k, y, C) for k, y, C in breaks if (b < k if y > 0 else b >= k)]
             pulls = [2 * C * (b - k) if self.squared else -y * C for k, y, C in losing] + [total]
             return sum((x if x > 0 or self.squared else x * (1 - tie) for x in pulls), ridge * b)
 
-        outside = [] if self.one_class else [ZERO, min(knots)[0] - FAR]  # for a ridge, and for ν
-        places = sorted([k for k, _, _ in knots] + outside)
+        outside = [] if self.one_class else [ZERO, min(breaks)[0] - FAR]  # for a ridge, and for ν
+        places = sorted([k for k, _, _ in breaks] + outside)
         j = bisect_left(places, 0, key=slope)
         left, right = places[max(j - 1, 0)], places[j]  # between these the slope is linear
         rise = 2 * (slope((left + right) / 2) - slope(left))
@@ -277,7 +277,7 @@ class Problem:
         middle, residual = median(t.values()), median(abs(t[i] - f[i]) for i in t)
         S = median([abs(x - middle) for x in t.values() if x != middle] or [abs(middle) or ONE])
         low, high = max(eps.low, residual - doubt), max(eps.high, residual + doubt)
-        return S / 100 if high <= S / 10**4 else min(low, S / 100) if low <= S / 10**4 else low
+        return S / 100 if high <= S / 10**4 else low
 
     def span(self, coef: Sparse) -> Sparse:  # Σ coef·φ(row), as its w if the kernel is linear
         w, coef = Sparse(), {j: c for j, c in coef.items() if c}

@@ -1,4 +1,4 @@
-"""The best intercepts for given knots, by sorting and through a window."""
+"""The best intercepts for given breakpoints, by sorting and through a window."""
 
 import math
 
@@ -16,10 +16,10 @@ HINGE, SQUARED, HARD = Form(pair()), Form(pair(loss="squared_hinge")), Form(pair
 
 
 def best(form, up, down, cost=1.0, **options):
-    """From the knots of the positive rows and of the negative ones."""
-    knots = np.array([*up, *down], dtype=float)
-    positive = np.arange(len(knots)) < len(up)
-    return best_intercepts(form, knots, positive, cost * np.ones(len(knots)), **options)
+    """From the breakpoints of the positive rows and of the negative ones."""
+    breakpoints = np.array([*up, *down], dtype=float)
+    positive = np.arange(len(breakpoints)) < len(up)
+    return best_intercepts(form, breakpoints, positive, cost * np.ones(len(breakpoints)), **options)
 
 
 @pytest.mark.parametrize(
@@ -56,9 +56,9 @@ class TestWindow:
     def sorted_rows(self, monkeypatch):
         lengths, by_sorting = [], intercept._by_sorting
 
-        def counted(form, knots, *more):
-            lengths.append(len(knots))
-            return by_sorting(form, knots, *more)
+        def counted(form, breakpoints, *more):
+            lengths.append(len(breakpoints))
+            return by_sorting(form, breakpoints, *more)
 
         monkeypatch.setattr(intercept, "_by_sorting", counted)
         return lengths
@@ -73,9 +73,12 @@ class TestWindow:
         assert best(HARD, [*self.up, 27.003], self.up) == pytest.approx((0.002, 0.002))
 
     def test_rationals_are_not_rounded(self):
-        knots, positive = rationals(np.tile(self.up, 2)), np.arange(2 * LONG_VECTOR) < LONG_VECTOR
-        for cost in (rationals(np.ones(len(knots))), np.ones(len(knots))):
-            assert best_intercepts(HINGE, knots, positive, cost)[0] in list(knots)
+        breakpoints, positive = (
+            rationals(np.tile(self.up, 2)),
+            np.arange(2 * LONG_VECTOR) < LONG_VECTOR,
+        )
+        for cost in (rationals(np.ones(len(breakpoints))), np.ones(len(breakpoints))):
+            assert best_intercepts(HINGE, breakpoints, positive, cost)[0] in list(breakpoints)
 
     def test_one_class_alone_may_pull(self):
         assert best(HINGE, self.up - 60, self.up + 1) == (self.up[-1] - 60, self.up[0] + 1)

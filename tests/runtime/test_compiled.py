@@ -31,8 +31,8 @@ def both_ways(monkeypatch):
 @pytest.mark.parametrize("budget", [3, 10**6])
 def test_smo(both_ways, intercept, budget):
     def work():
-        _, (H, knots, c, box) = start(intercept)
-        smo(H, knots, c, box, equalities=int(intercept == "free"), goal=1e-8, budget=budget)
+        _, (H, breakpoints, c, box) = start(intercept)
+        smo(H, breakpoints, c, box, equalities=int(intercept == "free"), goal=1e-8, budget=budget)
         return c
 
     fast, plain = both_ways(work)

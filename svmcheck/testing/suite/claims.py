@@ -16,7 +16,7 @@ from svmcheck.testing.suite.families import FAMILIES
 from svmcheck.testing.suite.messages import Answer
 from svmcheck.testing.suite.reference import reference, support_vectors
 from svmcheck.testing.suite.solver import Coverage, KernelChoice
-from svmcheck.testing.suite.trials import Bench, Trial
+from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 
 _BOTH_KINDS = ("separable", "overlapping")
 
@@ -35,8 +35,8 @@ class SolverClaim:
         """The problems that the profile must admit."""
         return [problem]
 
-    def run(self, bench: Bench, problem: Problem, seed: int) -> Trial:
-        return bench.trial(problem, seed)
+    def run(self, solver: SolverUnderTest, problem: Problem, seed: int) -> Trial:
+        return solver.trial(problem, seed)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,11 +49,11 @@ class Invariance(SolverClaim):
     def fitted(self, problem: Problem) -> list[Problem]:
         return [problem, self.transform(problem)]
 
-    def run(self, bench: Bench, problem: Problem, seed: int) -> Trial:
-        before = bench.trial(problem, seed)
+    def run(self, solver: SolverUnderTest, problem: Problem, seed: int) -> Trial:
+        before = solver.trial(problem, seed)
         if before.status == "fail":
             return before
-        after = bench.trial(self.transform(problem), seed)
+        after = solver.trial(self.transform(problem), seed)
         if (before.status, after.status) == ("pass", "fail"):
             return replace(after, remark=f"It solved the drawn data, but not {self.change}.")
         return after
@@ -62,18 +62,18 @@ class Invariance(SolverClaim):
 class LeaveOneOutBound(SolverClaim):
     """A score of 0 and a lost class count as errors. So counted, it holds for any optimal b."""
 
-    def run(self, bench: Bench, problem: Problem, seed: int) -> Trial:
+    def run(self, solver: SolverUnderTest, problem: Problem, seed: int) -> Trial:
         best, last = reference(problem), last_of_class(Form(problem))
         outcome = Trial(problem, seed, Answer(), "pass")
         if not isinstance(best, Optimum):
             return replace(outcome, status="inconclusive", remark="No optimum could be certified.")
-        support = support_vectors(problem, best, bench.profile.tol) | last
+        support = support_vectors(problem, best, solver.profile.tol) | last
         errors, suspects = int(last.sum()), []
         for row in np.flatnonzero(~last):
             rest = transforms.with_rows(problem, np.delete(np.arange(len(last)), row))
-            answer = bench.sandbox.fit(rest, seed, dense(problem.X)[[row]])
+            answer = solver.sandbox.fit(rest, seed, dense(problem.X)[[row]])
             if answer.sides is None or np.isnan(answer.sides[0]):
-                return _without_prediction(bench.judged(rest, seed, answer))
+                return _without_prediction(solver.judged(rest, seed, answer))
             wrong = answer.sides[0] != problem.y[row]
             errors += int(wrong)
             suspects += [(rest, answer)] * bool(wrong and not support[row])
@@ -83,7 +83,7 @@ class LeaveOneOutBound(SolverClaim):
             f"Its refits got {errors} left-out rows of the drawn data wrong, but the optimum has "
             f"only {support.sum()} support vectors. This is from one of those refits."
         )
-        return _blamed([bench.judged(rest, seed, answer) for rest, answer in suspects], remark)
+        return _blamed([solver.judged(rest, seed, answer) for rest, answer in suspects], remark)
 
 
 def _without_prediction(refit: Trial) -> Trial:

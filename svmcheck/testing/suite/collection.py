@@ -124,16 +124,16 @@ def _runner(node: pytest.Function, fit: Solver) -> Runner:
     """One solver's process lives at a time, until another suite's item comes or pytest ends."""
     stash, test = node.config.stash, (node.parent, node.originalname, _variant(node))
     if _RUNNER in stash and stash[_RUNNER][0] != test:
-        stash[_RUNNER][1].bench.sandbox.close()
+        stash[_RUNNER][1].tested.sandbox.close()
         del stash[_RUNNER]
     imports = Imports.here([*_conftests(node), node.module], node.config.invocation_params.dir)
     if _RUNNER in stash:
-        stash[_RUNNER][1].bench.sandbox.follow(Live(fit, imports))
+        stash[_RUNNER][1].tested.sandbox.follow(Live(fit, imports))
     else:
         require_own_modules(node.module)
         plan = _plan(node)
         runner = Runner(Sandbox(Live(fit, imports), plan.timeout), plan, _introduction(node, fit))
-        node.config.add_cleanup(runner.bench.sandbox.close)
+        node.config.add_cleanup(runner.tested.sandbox.close)
         stash[_RUNNER] = test, runner
     return stash[_RUNNER][1]
 

@@ -17,7 +17,7 @@ from svmcheck.model.arrays import Dense, dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem, changed
 from svmcheck.testing.suite.reference import fingerprint
-from svmcheck.testing.suite.trials import Bench, Trial
+from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 
 VAGUE_CAUSES = ("not_converged", "unexplained")
 
@@ -45,63 +45,65 @@ class Investigation:
     intermittent: str | None = None
 
 
-def investigate(bench: Bench, failed: list[Trial], *, fixed_kernel: bool) -> Investigation:
+def investigate(
+    solver: SolverUnderTest, failed: list[Trial], *, fixed_kernel: bool
+) -> Investigation:
     symptom = Counter(trial.symptom for trial in failed).most_common(1)[0][0]
     alike = [trial for trial in failed if trial.symptom == symptom]
     alike = [trial for trial in alike if trial.alone] or alike
     alike.sort(key=lambda trial: complexity(trial.problem))
-    largest, cause = _common_cause(bench, alike)
+    largest, cause = _common_cause(solver, alike)
     causes = () if cause is None else (cause,)
 
     def same(trial: Trial) -> bool:
         return trial.symptom == symptom and (cause is None or trial.cause == cause)
 
-    drawn = next(filter(same, (_diagnosed(bench, trial, causes) for trial in alike)), largest)
+    drawn = next(filter(same, (_diagnosed(solver, trial, causes) for trial in alike)), largest)
 
     def again(problem: Problem, attempt: int = 0) -> Trial | None:
-        trial = bench.trial(problem, drawn.seed + attempt, causes)
+        trial = solver.trial(problem, drawn.seed + attempt, causes)
         return trial if same(trial) else None
 
     if not drawn.alone:
         return Investigation(drawn, drawn, largest)
     hangs = drawn.kind == "hang"
-    steady = hangs or _failures(bench, drawn, same_seed=False) == _RERUNS
+    steady = hangs or _failures(solver, drawn, same_seed=False) == _RERUNS
     tries = 1 if steady else _TRIES_IF_INTERMITTENT
-    smallest = _shrunk(bench, drawn, again, tries=tries, fixed_kernel=fixed_kernel)
-    intermittent = None if hangs else _intermittence(bench, smallest)
-    smallest = _diagnosed(bench, smallest, causes or VAGUE_CAUSES)
+    smallest = _shrunk(solver, drawn, again, tries=tries, fixed_kernel=fixed_kernel)
+    intermittent = None if hangs else _intermittence(solver, smallest)
+    smallest = _diagnosed(solver, smallest, causes or VAGUE_CAUSES)
     return Investigation(smallest, drawn, largest, intermittent)
 
 
-def _common_cause(bench: Bench, alike: list[Trial]) -> tuple[Trial, str | None]:
+def _common_cause(solver: SolverUnderTest, alike: list[Trial]) -> tuple[Trial, str | None]:
     """A definite cause that most of the largest examples share, and the largest that has it."""
-    diagnosed = [_diagnosed(bench, trial, None) for trial in alike[::-1][:_DIAGNOSED]]
+    diagnosed = [_diagnosed(solver, trial, None) for trial in alike[::-1][:_DIAGNOSED]]
     cause, count = Counter(trial.cause for trial in diagnosed).most_common(1)[0]
     if cause in VAGUE_CAUSES or 2 * count <= len(diagnosed):
         return diagnosed[0], None
     return next(trial for trial in diagnosed if trial.cause == cause), cause
 
 
-def _diagnosed(bench: Bench, trial: Trial, causes: tuple[str, ...] | None) -> Trial:
+def _diagnosed(solver: SolverUnderTest, trial: Trial, causes: tuple[str, ...] | None) -> Trial:
     if trial.result is None:
         return trial
     return replace(
-        trial, result=bench.judged(trial.problem, trial.seed, trial.answer, causes).result
+        trial, result=solver.judged(trial.problem, trial.seed, trial.answer, causes).result
     )
 
 
-def _failures(bench: Bench, trial: Trial, *, same_seed: bool) -> int:
+def _failures(solver: SolverUnderTest, trial: Trial, *, same_seed: bool) -> int:
     """How many of a few more fits fail. A solver that gives the same answer costs no check."""
     seeds = (trial.seed if same_seed else trial.seed + k for k in range(_RERUNS))
-    return sum(bench.trial(trial.problem, seed).status == "fail" for seed in seeds)
+    return sum(solver.trial(trial.problem, seed).status == "fail" for seed in seeds)
 
 
-def _intermittence(bench: Bench, trial: Trial) -> str | None:
-    failures = _failures(bench, trial, same_seed=False)
+def _intermittence(solver: SolverUnderTest, trial: Trial) -> str | None:
+    failures = _failures(solver, trial, same_seed=False)
     if failures == _RERUNS:
-        return _needs_history(bench, trial)
+        return _needs_history(solver, trial)
     fact = f"It is intermittent: {failures} of {_RERUNS} more fits of this data failed."
-    if _failures(bench, trial, same_seed=True) == _RERUNS:
+    if _failures(solver, trial, same_seed=True) == _RERUNS:
         return f"{fact} The seed in the snippet repeats it."
     return (
         f"{fact} Seeding random and NumPy does not repeat it, so the solver has a generator of "
@@ -109,12 +111,14 @@ def _intermittence(bench: Bench, trial: Trial) -> str | None:
     )
 
 
-def _needs_history(bench: Bench, trial: Trial) -> str | None:
+def _needs_history(solver: SolverUnderTest, trial: Trial) -> str | None:
     """Whether a new process gets it right. That costs a start, so each symptom is tried once."""
-    if trial.symptom not in bench.needs_history:
-        bench.sandbox.start()
-        bench.needs_history[trial.symptom] = bench.trial(trial.problem, trial.seed).status != "fail"
-    if not bench.needs_history[trial.symptom]:
+    if trial.symptom not in solver.needs_history:
+        solver.sandbox.start()
+        solver.needs_history[trial.symptom] = (
+            solver.trial(trial.problem, trial.seed).status != "fail"
+        )
+    if not solver.needs_history[trial.symptom]:
         return None
     return (
         "It is intermittent: the first fit in a new process is not at fault, so the solver keeps "
@@ -123,7 +127,7 @@ def _needs_history(bench: Bench, trial: Trial) -> str | None:
 
 
 def _shrunk(
-    bench: Bench,
+    solver: SolverUnderTest,
     trial: Trial,
     again: Callable[..., Trial | None],
     *,
@@ -136,10 +140,10 @@ def _shrunk(
     """
     seen, fits = {fingerprint(trial.problem)}, 0
     candidates = _simpler(trial.problem, fixed_kernel=fixed_kernel)
-    while fits < MAX_FITS and not bench.sandbox.out_of_patience:
+    while fits < MAX_FITS and not solver.sandbox.out_of_patience:
         if (candidate := next(candidates, None)) is None:
             break
-        if (key := fingerprint(candidate)) in seen or not bench.profile.admits(candidate):
+        if (key := fingerprint(candidate)) in seen or not solver.profile.admits(candidate):
             continue
         seen.add(key)
         fits += 1

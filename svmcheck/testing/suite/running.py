@@ -30,7 +30,7 @@ from svmcheck.testing.suite.records import (
 )
 from svmcheck.testing.suite.sandbox import Sandbox
 from svmcheck.testing.suite.solver import DEFAULT_TIMEOUT
-from svmcheck.testing.suite.trials import Bench, Trial
+from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 
 _ITEMS_PER_PROCESS = 6  # fewer would not repay starting one
 
@@ -38,19 +38,19 @@ _ITEMS_PER_PROCESS = 6  # fewer would not repay starting one
 class Runner:
     def __init__(self, sandbox: Sandbox, plan: Plan, solver: Introduction) -> None:
         self.plan, self.solver = plan, solver
-        self.bench = Bench(sandbox, plan.profile)
+        self.tested = SolverUnderTest(sandbox, plan.profile)
 
     def run(self, item: Item) -> ItemRecord:
         trials = []
         for problem, seed in self.plan.examples(item):
-            trials.append(item.claim.run(self.bench, problem, seed))
+            trials.append(item.claim.run(self.tested, problem, seed))
             if trials[-1].kind in ("hang", "died"):  # each costs seconds
                 break
         names = item.claim.id, item.family.name, item.kernel.label
         record = self._record(names, trials, None)
         failed = [trial for trial in trials if trial.status == "fail"]
         while failed and record.status != "fail":  # a known failure must not hide another
-            found = investigate(self.bench, failed, fixed_kernel=item.kernel.fixed)
+            found = investigate(self.tested, failed, fixed_kernel=item.kernel.fixed)
             latest = self._record(names, trials, found)
             record = record if record.known and latest.known else latest
             failed = [trial for trial in failed if trial.symptom != found.drawn.symptom]
@@ -58,7 +58,7 @@ class Runner:
 
     def replay(self, problem: Problem, seed: int) -> ItemRecord:
         """One fit of one problem, as it stands."""
-        trial = self.bench.trial(problem, seed, causes=None)
+        trial = self.tested.trial(problem, seed, causes=None)
         found = Investigation(trial, trial, trial) if trial.status == "fail" else None
         return self._record((OPTIMALITY.id, REPLAYED, problem.kernel.name), [trial], found)
 

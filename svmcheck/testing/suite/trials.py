@@ -51,7 +51,7 @@ class Trial:
         return self.kind, trouble.name if trouble and self.kind else ""
 
 
-class Bench:
+class SolverUnderTest:
     """A solver, and the standard that it is held to."""
 
     def __init__(self, sandbox: Sandbox, profile: Profile) -> None:

@@ -17,7 +17,7 @@ from svmcheck.testing.suite.messages import Answer, Introduction, Trouble
 from svmcheck.testing.suite.plan import plan_of
 from svmcheck.testing.suite.records import ItemRecord
 from svmcheck.testing.suite.reference import reference
-from svmcheck.testing.suite.trials import Bench
+from svmcheck.testing.suite.trials import SolverUnderTest
 
 RANDOM = np.random.default_rng(0)
 LINE = Problem([[0], [2]], [-1, 1])  # α = ½, w = 1 and b = −1
@@ -73,7 +73,7 @@ def failure(name):
     answer = (
         Answer(trouble=given) if isinstance(given, Trouble) else Answer(settled(problem, given))
     )
-    trial = Bench(None, profile).judged(problem, 7, answer, causes=None)
+    trial = SolverUnderTest(None, profile).judged(problem, 7, answer, causes=None)
     return failure_of(Investigation(trial, trial, trial), Introduction(), profile.tol)
 
 

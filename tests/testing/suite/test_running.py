@@ -12,7 +12,7 @@ from svmcheck.model.solution import settled
 from svmcheck.testing.suite.messages import Answer
 from svmcheck.testing.suite.plan import plan_of
 from svmcheck.testing.suite.text import defect_text, remarks
-from svmcheck.testing.suite.trials import Bench
+from svmcheck.testing.suite.trials import SolverUnderTest
 from tests.zoo.running import run_suite
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -146,11 +146,11 @@ def test_a_hard_margin_that_has_a_solution_must_not_be_refused():
 
 
 def test_w_alone_is_not_blamed_for_what_a_stopping_rule_cannot_see():
-    bench = Bench(None, plan_of().profile)
+    solver = SolverUnderTest(None, plan_of().profile)
     X, y = [[0, 1], [1, 1], [1, 0]], [-1, 1, -1]
     for C, status in ((1e-3, "inconclusive"), (0.1, "fail")):
         answer = Answer(Solution(w=[C, 0], b=-1 - C / 2))
-        assert bench.judged(Problem(X, y, C), 0, answer).status == status
+        assert solver.judged(Problem(X, y, C), 0, answer).status == status
 
 
 def test_a_known_failure_does_not_hide_another_in_its_item():
@@ -178,4 +178,7 @@ def test_the_approximate_profile_forgives_no_wrong_output(outputs, status):
     answer = Answer(
         settled(problem, Solution(**{"alpha": [0.5, 0.5], "w": [1], "b": -1} | outputs))
     )
-    assert Bench(None, plan_of("approximate").profile).judged(problem, 0, answer).status == status
+    assert (
+        SolverUnderTest(None, plan_of("approximate").profile).judged(problem, 0, answer).status
+        == status
+    )
