@@ -48,7 +48,7 @@ class Backward:
         """As in the forward theorem, so that no far row makes the range by itself."""
         candidate, least = self.kkt.candidate, self.delta / math.sqrt(self.kkt.tol) / TYPICAL_SCORE
         sizes = np.abs(candidate.scores.values[candidate.form.taking_part])
-        return 2 * np.count_nonzero(sizes >= least) >= len(sizes)
+        return 2 * int(np.count_nonzero(sizes >= least)) >= len(sizes)
 
     @cached_property
     def certificate(self) -> Certificate:
