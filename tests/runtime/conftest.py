@@ -5,7 +5,11 @@ import pytest
 
 @pytest.fixture
 def interruptible():
-    """A shell starts a background job with Ctrl-C ignored, and its children inherit that."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    """A background job ignores Ctrl-C, one under nohup a hang-up, and children inherit that."""
+    handlers = {signal.SIGINT: signal.default_int_handler}
+    if hasattr(signal, "SIGHUP"):
+        handlers[signal.SIGHUP] = signal.SIG_DFL
+    before = {number: signal.signal(number, handler) for number, handler in handlers.items()}
     yield
-    signal.signal(signal.SIGINT, before)
+    for number, handler in before.items():
+        signal.signal(number, handler)

@@ -59,6 +59,7 @@ def killed(folder, arguments, name):
     ],
     ids=lambda value: value if isinstance(value, str) else " ".join(value[1:3]),
 )
+@pytest.mark.usefixtures("interruptible")
 def test_a_killed_suite_ends_its_solver(tmp_path, arguments, name):
     assert not killed(tmp_path, arguments, name)
 
