@@ -134,6 +134,7 @@ def test_some_score_uses_a_good_share_of_its_error(name):
     assert any(check_scores(way, *each) > 1 / 25 for each in tried)
 
 
+@pytest.mark.sweep(one_in=4)
 @pytest.mark.parametrize("rows", ["of one sign", "offset"])
 @pytest.mark.parametrize("name", [name for name in PASSES if "rational" not in name])
 def test_sums_over_several_tiles_are_within_their_errors(name, rows):

@@ -127,6 +127,7 @@ CHANGES = [
 ]
 
 
+@pytest.mark.sweep(one_in=3)
 @pytest.mark.parametrize("form", FORMS)
 def test_a_proof_that_a_change_has_made_false_is_rejected(form, folder):
     rejected = set()

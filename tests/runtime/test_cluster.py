@@ -19,6 +19,8 @@ from tests.examples import blobs
 from tests.runtime import work
 from tests.runtime.loopback import loopback
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def cluster():

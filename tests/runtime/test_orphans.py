@@ -64,6 +64,7 @@ def test_a_killed_suite_ends_its_solver(tmp_path, arguments, name):
     assert not killed(tmp_path, arguments, name)
 
 
+@pytest.mark.slow
 def test_joblibs_workers_end_too_whether_busy_or_idle(tmp_path):
     assert not killed(tmp_path, ["-c", SPREAD], "SIGKILL")
     assert (tmp_path / "initialised").exists()

@@ -77,6 +77,7 @@ def assert_stops_cleanly(terminal):
     assert SHOW_CURSOR in terminal.shown.rpartition(HIDE_CURSOR)[2]
 
 
+@pytest.mark.slow
 def test_ctrl_c_during_a_pass_in_threads(interruptible, tmp_path):
     n = 70_000  # five billion kernel values
     problem = Problem(np.arange(n)[:, None] / n, np.arange(n) % 2, kernel=Kernel("rbf"))
@@ -99,6 +100,7 @@ def test_a_bad_number_of_jobs_is_bad_input():
     assert "--jobs" in run.stderr
 
 
+@pytest.mark.slow
 def test_ctrl_c_within_a_compiled_loop_is_a_keyboard_interrupt():
     script = """
 import signal, numpy as np, svmcheck

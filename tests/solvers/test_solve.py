@@ -155,6 +155,7 @@ def test_precomputed_and_callable_kernels_give_the_linear_answer():
         assert called.decision_function(new) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_where_certifying_fails_the_error_says_what_was_certified():
     problem = Problem(*blobs(n=300, d=1), math.inf, Kernel("rbf"))
     with pytest.raises(SolverError, match="certified only that the optimum lies in") as caught:

@@ -7,7 +7,7 @@ import pytest
 import svmcheck
 from tests.solvers.routes import solve_by
 
-pytestmark = pytest.mark.sweep(one_in=8)
+pytestmark = pytest.mark.slow
 
 test_auto = svmcheck.suite(
     svmcheck.solve, kernels=["linear", "poly"], hard_margin=True, weights=True, profile="harsh"

@@ -135,6 +135,7 @@ def test_pytest_does_not_warn_after_svmcheck_was_imported(tmp_path):
     assert "warning" not in run.stdout.lower()
 
 
+@pytest.mark.slow
 def test_imports_and_a_suite_leave_hypothesis_as_the_project_set_it(tmp_path):
     (tmp_path / "conftest.py").write_text(HYPOTHESIS_STATE, encoding="utf-8")
     write(

@@ -14,6 +14,7 @@ from tests.judge.search.rivals import FORMS, model_of
 from tests.judge.search.searches import FAMILIES, false_alarm, first_fault, search
 
 
+@pytest.mark.sweep(one_in=4)
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_search_finds_no_false_alarm(family):
     tally = search(false_alarm, family, 10)

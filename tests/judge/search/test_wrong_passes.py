@@ -21,6 +21,7 @@ from tests.oracle import fractions
 TINY_C = {"kernels": ["linear"], "prices": powers(-6, -4)}
 
 
+@pytest.mark.sweep(one_in=4)
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_search_finds_no_wrong_pass(family):
     tally = search(wrong_pass, family, 12)

@@ -13,7 +13,7 @@ def run(entry, only, **options):
     return run_suite(entry.solver(), only, **entry.options | options)
 
 
-@pytest.mark.sweep(one_in=8)
+@pytest.mark.sweep(one_in=16)
 @pytest.mark.parametrize("name", FAULTY)
 def test_a_faulty_solver_is_caught_on_few_rows(name):
     record = run(FAULTY[name], "*", until_failure=True, timeout=2)
@@ -21,7 +21,7 @@ def test_a_faulty_solver_is_caught_on_few_rows(name):
     assert record.defects[0].failure.rows <= 6
 
 
-@pytest.mark.sweep(one_in=4)
+@pytest.mark.sweep(one_in=10)
 @pytest.mark.parametrize("name", SOUND)
 def test_a_sound_solver_raises_no_alarm(name):
     expected = "inconclusive" if name == "labels-only" else "pass"

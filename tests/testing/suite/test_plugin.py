@@ -85,7 +85,8 @@ test_sound = svmcheck.suite(sound)
 """
 
 
-@pytest.mark.parametrize("workers", ["0", pytest.param("2", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("workers", ["0", "2"])
 def test_a_suite_that_shows_no_fit_optimal_fails_beside_one_that_does(tmp_path, workers):
     (folder := tmp_path / "run[1]").mkdir()
     write(folder, LABELS)

@@ -81,6 +81,7 @@ def test_what_other_files_did_to_the_solver_counts(tmp_path, files):
     assert "The answer is not the optimum" in output
 
 
+@pytest.mark.slow
 def test_each_parameter_of_a_fixture_makes_a_solver_of_its_own(tmp_path):
     found, output = outcomes(tmp_path, {"solver.py": RIGHT, "test_a.py": FIXTURE})
     assert found == ["PASS", "FAIL"], output
@@ -88,7 +89,7 @@ def test_each_parameter_of_a_fixture_makes_a_solver_of_its_own(tmp_path):
     assert "The answer is not the optimum" in output
 
 
-@pytest.mark.sweep(one_in=2)
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("second", "stops"), [(WRONG, True), (RIGHT, False)], ids=["other", "copy"]
 )
@@ -99,6 +100,7 @@ def test_a_test_that_python_gave_another_folders_solver(tmp_path, second, stops)
     assert ("beside the test" in output, " failed" in output) == (stops, stops)
 
 
+@pytest.mark.slow
 def test_what_a_fixture_sets_anew_reaches_each_item(tmp_path):
     test = """
 import solver, tempfile

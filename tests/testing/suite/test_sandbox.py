@@ -114,7 +114,7 @@ def fit():
         yield fit
 
 
-@pytest.mark.sweep(one_in=2)
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MISBEHAVIOURS)
 def test_misbehaviour_is_named_and_the_next_fit_works(name, fit):
     misbehave, kind, words = MISBEHAVIOURS[name]
@@ -177,6 +177,7 @@ def test_a_hang_comes_with_its_data():
     assert (found.kind, found.rows) == ("hang", 2)
 
 
+@pytest.mark.slow
 def test_a_solver_that_fails_from_its_second_fit_is_told_so():
     calls = iter(range(10**9))
 
