@@ -99,7 +99,8 @@ NOISE_UNIT = 2**20 * UNIT_ROUNDOFF
 """The least unit relative to the terms of a one-class f. At DEFAULT_TOL it leaves 1e4 roundings."""
 
 TINY_UNIT = 2.0**-300
-"""The unit where the data is all 0. Its square is still far above UNDERFLOW."""
+"""The unit where the data is all 0, and the least share of the radius that a row's length counts
+as. Its square is still far above UNDERFLOW."""
 
 NEGLIGIBLE_FRACTION = 2.0**-10
 """A movement of f whose cheap upper bound is this share of its limit is not worth computing."""

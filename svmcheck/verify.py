@@ -274,10 +274,9 @@ class Problem:
     def margin(self, f: Sparse, doubt: fmpq, eps: Interval) -> fmpq:
         """At most max(ε, median residual), or for a perfect fit a share of the targets' scale S."""
         t = {row.i: self.t[row.i] for row in self.rows if row.y > 0}
-        middle, residual = median(t.values()), median(abs(t[i] - f[i]) for i in t)
+        middle, miss = median(t.values()), median(abs(t[i] - f[i]) for i in t)
         S = median([abs(x - middle) for x in t.values() if x != middle] or [abs(middle) or ONE])
-        low, high = max(eps.low, residual - doubt), max(eps.high, residual + doubt)
-        return S / 100 if high <= S / 10**4 else low
+        return S / 100 if max(eps.high, miss + doubt) <= S / 10**4 else max(eps.low, miss - doubt)
 
     def span(self, coef: Sparse) -> Sparse:  # Σ coef·φ(row), as its w if the kernel is linear
         w, coef = Sparse(), {j: c for j, c in coef.items() if c}
@@ -325,6 +324,7 @@ class Optimum:
         D = sum(row.y * row.target * ay[row.i] for row in p.rows) - square(a, a).high / 2
         D -= sum(ay[row.i] ** 2 / (4 * row.cost) for row in p.rows) if p.squared else 0
         D -= (p.B * sum(ay.values())) ** 2 / 2 if p.mode == "penalized" else 0
+        D = D if p.one_class or p.nu_svc else max(D, ZERO)  # no other objective is negative
         s = number(witness.get("stretch", 1), "stretch", exact=True)
         stretched = p.objective(v, s, ZERO, p.mode)
         finite = stretched + p.objective(v, ZERO, ZERO, p.mode)
@@ -370,7 +370,7 @@ class Optimum:
     def forward(self, f: Sparse, w: Any, misfit: Any, rho: fmpq, tol: fmpq) -> str:
         """For each b in [L, H], g + b is within E of an f*. f may be off by A, and w by √tol·W."""
         p, v, R, doubt = self.p, self.v, self.R, self.others[0].doubt
-        terms = sum(abs(a) * self.lengths[i] for i, a in self.ay.items())  # |w*|, if none cancel
+        terms = sum(abs(a) * (self.lengths[i] + R / 2**300) for i, a in self.ay.items())  # of w*
         if (p.one_class or p.nu_svc) and self.size.high + self.r <= terms / 2**70:  # f* vanishes
             top, size = max(map(abs, f.values())) + doubt, sqrt(*square(w, w)).high
             if max(top, size * R) <= (tol if p.nu_svc else terms * R / 2**48) and (R or not size):

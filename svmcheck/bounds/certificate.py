@@ -22,6 +22,7 @@ from svmcheck.tolerances import (
     BOUND_STRETCH,
     RESOLUTION,
     ROUNDING_IMBALANCE,
+    TINY_UNIT,
     UNDERFLOW,
     VANISHING,
 )
@@ -96,11 +97,15 @@ class Certificate:
 
     @cached_property
     def terms(self) -> float:
-        """About Σα‖φ(x) − μ‖, the length that w would have if none of its terms cancelled."""
+        """About Σα‖φ(x) − μ‖, the length that w would have if none of its terms cancelled.
+
+        A row at μ itself counts as a tiny share of the radius, or no w could be short beside it.
+        """
         alpha, space = self.candidate.alpha, self.candidate.space
         if alpha is None:
             return 0.0
-        return dot(feasible(space.form, alpha), space.lengths) / BOUND_INFLATION
+        lengths = space.lengths + TINY_UNIT * space.radius
+        return dot(feasible(space.form, alpha), lengths) / BOUND_INFLATION
 
 
 def certify(candidate: Candidate) -> Certificate:

@@ -169,3 +169,30 @@ def test_a_false_claim_is_rejected(form, folder, data):
     for claim in claims:
         with pytest.raises((NotProven, NoProof)):
             verify(proof | {"proof": proof["proof"] | claim})
+
+
+@pytest.mark.parametrize(
+    ("problem", "right", "wrong"),
+    [
+        (  # f* = −1, and the support vectors are the mean of the rows
+            Problem([[0], [0], [1], [-1]], [-1, 1, -1, -1], C=0.1),
+            Solution([0.1, 0.1, 0, 0], b=-1),
+            Solution(w=[0.5], b=-1),
+        ),
+        (  # f* = 0, and the one support vector is the origin
+            Problem([[0], [1]], kind="one_class", nu=0.25),
+            Solution([0.5, 0], b=0),
+            Solution(w=[0.5], b=0),
+        ),
+        (  # f* = 1, and P* = 0 is below what balls can show of D
+            Problem([[0], [1]], [1, 1], kernel=svmcheck.Kernel("rbf"), kind="regression", nu=0.5),
+            Solution([0, 0], b=1),
+            Solution([0, 0], b=2),
+        ),
+    ],
+)
+def test_an_optimum_without_terms_has_a_proof(problem, right, wrong, folder):
+    result = svmcheck.check(problem, right)
+    assert result.verdict == "pass"
+    verify(proof_of(result, folder))
+    assert svmcheck.check(problem, wrong).verdict == "fail"

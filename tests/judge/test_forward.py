@@ -214,6 +214,10 @@ class TestConstantOptimum:
 
         assert_limits(self.between_two(), given, TOL, 0.1)
 
+    def test_its_support_vectors_may_be_the_centre_of_the_rows(self):
+        problem = line([0, 0, 1, -1], [-1, 1, -1, -1], 0.1)
+        assert_limits(problem, lambda t: ([0], -1 + t), TOL, 0.1)
+
     def test_where_the_classes_balance_any_constant_between_them_will_do(self):
         problem = line([-1, -1, 1, 1], [-1, 1, -1, 1], 1)
         assert_limits(problem, lambda t: ([t], 0.5), TOL, 0.1)
