@@ -74,9 +74,14 @@ class Variant:
         return finite and self.problem.C > 0 and 0 < self.problem.intercept_scaling < math.inf
 
     def on(self, **changes: Any) -> Self:
-        """The same model on another problem. The data is neither copied nor validated again."""
+        """The same model on another problem. The data is neither copied nor validated again.
+
+        ν goes only with the hinge and a free intercept. Otherwise the C or ε that it implies stays.
+        """
         problem = object.__new__(Problem)
         vars(problem).update(vars(self.problem), **changes)
+        if (problem.loss, problem.intercept) != ("hinge", "free"):
+            vars(problem).update(nu=None)
         return replace(self, problem=problem)
 
     def times(self, factor: float) -> Self:

@@ -177,6 +177,7 @@ class ActiveSet:
                 direction[anchor := np.argmax(partners)] -= sign
                 slope -= sign * breakpoints[rows[anchor]]
             if not slope > 0:
+                yield  # a row that cannot move costs a step too, so that a budget ends every run
                 return
             if H.null_space(self.face).size:
                 direction[:-1] -= H.solve(self.face, H.times(rows, direction)[:-1])

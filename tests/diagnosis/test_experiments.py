@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from svmcheck import Kernel, Problem, Solution, check, load_case
+from svmcheck import Kernel, Problem, Solution, check, load_case, solve
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.space import Function
@@ -111,3 +111,12 @@ def test_the_outside_cases_get_an_accepted_cause():
         truth = json.loads(path.read_text())["truth"]
         if truth["verdict"] != "pass":
             assert check(*load_case(path)).cause in truth["causes"], name
+
+
+def test_a_nu_model_is_tried_without_an_intercept_only_in_its_epsilon_form():
+    """The solvers take no such ν problem, and ran for ever on this one."""
+    X = [[3, 4], [2, 4], [3, 4], [2, 4], [3, 3], [2, 2], [4, 3]]
+    problem = Problem(X, [-0.01, 0.01, 0, 0.01, -0.01, -0.01, 0.01], kind="regression", nu=0.1)
+    best = solve(problem)
+    result = check(problem, Solution(best.alpha, b=best.b + 0.01))
+    assert (result.verdict, result.cause) == ("fail", "wrong_intercept")
