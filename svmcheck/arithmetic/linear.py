@@ -32,10 +32,7 @@ class LinearSpace(Space):
     def __init__(self, form: Form, *, centred: bool = True) -> None:
         self.form = form
         self._centred = centred and form.translatable and isinstance(form.X, np.ndarray)
-        d = form.X.shape[1]
-        self.centre: Vector = (
-            form.active / form.active.sum() @ form.X if self._centred else np.zeros(d)
-        )
+        self.centre = _mean_row(form) if self._centred else np.zeros(form.X.shape[1])
         self.centre_length = length(self.centre) if self._centred else 0.0
 
     def scores(self, f: Function) -> Scores:
@@ -101,6 +98,13 @@ class LinearSpace(Space):
 
     def _from_centre(self, X: Matrix) -> Any:
         return dense(X) - self.centre if self._centred else X
+
+
+def _mean_row(form: Form) -> Vector:
+    """Exact in a constant column, whose rounding would otherwise pass for a spread of the rows."""
+    X = np.asarray(form.X)
+    mean, first = form.active / form.active.sum() @ X, X[np.argmax(form.active)]
+    return np.where(np.abs(mean - first) <= roundoff(len(X) + 2) * np.abs(first), first, mean)
 
 
 def suits_in_place(form: Form) -> bool:

@@ -234,6 +234,11 @@ class TestConstantOptimum:
     def test_rows_that_are_one_point_leave_only_the_objective(self, C, length):
         assert_limits(line([0, 0], [-1, 1], C), lambda t: ([t], 0), 0.1 * length)
 
+    @pytest.mark.parametrize("x", [0.1, 0.3, 0.7, 97.1])
+    def test_even_where_their_mean_is_rounded(self, x):
+        problem = line([x] * 7, [-1] * 6 + [1], 4)  # f* = −1, and P* = 8
+        assert_limits(problem, lambda t: ([t], -1 - t * x), 0.1 * 4)
+
     @pytest.mark.parametrize("deviation", [1e-6, 1e-12])
     def test_an_optimum_that_is_merely_tiny_is_not_constant(self, deviation):
         assert outcome(pair(deviation / 2), w=[-deviation, 0]) == "fail"
