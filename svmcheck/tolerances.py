@@ -242,5 +242,5 @@ POINT_INTERVAL = UNIT_ROUNDOFF**0.5
 """An interval of b from a float solver that is narrower than this is noise around one point."""
 
 COORDINATE_GAP = DEFAULT_TOL**2 / 100
-"""Where coordinate descent stops. A gap of tol² decides the objective, and the rest is for
-‖w − w*‖, which the gap bounds less well the more the loss outweighs ½‖w‖²."""
+"""Where coordinate descent first stops. Then ‖w − w*‖² ≤ 2·gap·P*, which settles most verdicts
+while P* is below about 1/tol on rows of length 1. It goes on if the judge asks again."""

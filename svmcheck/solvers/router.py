@@ -46,12 +46,22 @@ def proposals(
         yield (rough := by_coordinates(form, COORDINATE_GAP, start))
         if start is not None and not _within(space, rough, 2 * COORDINATE_GAP):
             yield (rough := by_coordinates(form, COORDINATE_GAP))
-        if rank > limits.GRAM_ROWS and not _within(space, rough, 2 * COORDINATE_GAP):
-            return  # more sweeps would be as slow
+        if rank > limits.GRAM_ROWS:
+            if not _within(space, rough, 2 * COORDINATE_GAP):
+                return  # more sweeps would be as slow
+            yield from _more_sweeps(space, rough) if needed else ()
         start = None
     if rank <= limits.REFERENCE_ROWS:
         for answer in answers(space, start, patient=needed):
             yield answer.found
+
+
+def _more_sweeps(space: Space, last: Proposal) -> Iterator[Proposal]:
+    """A relative gap encloses w* the less closely, the more rows add to the objective."""
+    for gap in (COORDINATE_GAP / 10**2, COORDINATE_GAP / 10**4):  # each a tenth of the radius
+        yield (last := by_coordinates(space.form, gap, _candidate(space, last)))
+        if not _within(space, last, 2 * gap):
+            return
 
 
 def float_optimum(space: Space) -> Candidate | None:

@@ -7,6 +7,8 @@ import sys
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.preprocessing import normalize
+from sklearn.svm import LinearSVC
 
 import svmcheck
 from svmcheck import Kernel, Problem
@@ -100,6 +102,13 @@ def test_a_wide_sparse_problem_is_certified():
     X = sparse.random_array((6000, 20_000), density=0.001, rng=rng, format="csr")
     problem = Problem(X, X @ rng.normal(size=20_000) > rng.normal(size=6000), C=0.3)
     assert_certified(problem, svmcheck.solve(problem))
+
+
+def test_a_large_objective_of_many_sparse_rows_does_not_leave_w_undecided():
+    rng = np.random.default_rng(0)
+    X = normalize(sparse.random_array((60_000, 60_000), density=1 / 6000, rng=rng, format="csr"))
+    y = X @ rng.normal(size=60_000) > rng.normal(size=60_000)
+    assert svmcheck.audit(LinearSVC(C=10, random_state=0).fit(X, y), X, y).verdict == "pass"
 
 
 def test_rounds_on_a_hard_margin_that_floats_cannot_meet_end_in_an_error():
