@@ -104,7 +104,8 @@ def _mean_row(form: Form) -> Vector:
     """Exact in a constant column, whose rounding would otherwise pass for a spread of the rows."""
     X = np.asarray(form.X)
     mean, first = form.active / form.active.sum() @ X, X[np.argmax(form.active)]
-    return np.where(np.abs(mean - first) <= roundoff(len(X) + 2) * np.abs(first), first, mean)
+    constant = np.abs(mean - first) <= roundoff(len(X) + 2) * np.abs(first)
+    return np.asarray(np.where(constant, first, mean))
 
 
 def suits_in_place(form: Form) -> bool:
