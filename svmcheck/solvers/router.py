@@ -44,12 +44,14 @@ def proposals(
         return
     if is_wide(form):
         yield (rough := by_coordinates(form, COORDINATE_GAP, start))
-        if start is not None and not _within(space, rough, 2 * COORDINATE_GAP):
+        reached = _within(space, rough, 2 * COORDINATE_GAP)
+        if start is not None and not reached:
             yield (rough := by_coordinates(form, COORDINATE_GAP))
-        if rank > limits.GRAM_ROWS:
-            if not _within(space, rough, 2 * COORDINATE_GAP):
-                return  # more sweeps would be as slow
-            yield from _more_sweeps(space, rough) if needed else ()
+            reached = _within(space, rough, 2 * COORDINATE_GAP)
+        if rank > limits.GRAM_ROWS and not reached:
+            return  # more sweeps would be as slow
+        if rank > limits.GRAM_ROWS and needed:
+            yield from _more_sweeps(space, rough)
         start = None
     if rank <= limits.REFERENCE_ROWS:
         for answer in answers(space, start, patient=needed):
