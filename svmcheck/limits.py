@@ -116,3 +116,12 @@ CLASSES = 2**12
 
 FILE_BYTES = 2**32
 """The largest model or data file, once it is unpacked."""
+
+IMPACT_SOLVES = 64
+"""The most passing parts that are solved unasked, to say what a failure beside them changes."""
+
+PROBABILITY_ROWS = 2048
+"""The most rows on which a model's probabilities are compared with its labels."""
+
+REFIT_SECONDS = 60.0
+"""What `better_settings` spends by default: about as long as one waits at a prompt."""

@@ -35,3 +35,10 @@ def escaped(text: str, kept: str = "") -> str:
     return "".join(
         c if c.isprintable() or c in kept else c.encode("unicode_escape").decode() for c in text
     )
+
+
+def scores_text(metric: str, before: float, after: float) -> tuple[str, str]:
+    """Two accuracies or two R², with the digits that tell them from each other and from 1."""
+    write, values = percent if metric == "accuracy" else number, {before, after, 1.0}
+    digits = next((k for k in (3, 4) if len({write(v, k) for v in values}) == len(values)), 5)
+    return write(before, digits), write(after, digits)

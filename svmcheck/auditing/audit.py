@@ -5,24 +5,34 @@
     diagnose   a failure, by experiment
     hold       the model's own outputs to the function that was judged
     word       the decision, as a record
+    weigh      what the optimum would change
 
 The judge makes every verdict. This module only puts the steps in order.
 """
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
+from svmcheck.auditing.aftermath import Aftermath, aftermath_of, informed, weighed
 from svmcheck.auditing.check import validated_tol
-from svmcheck.auditing.live import Live, Shelf, Shelved
+from svmcheck.auditing.live import (
+    Live,
+    Shelf,
+    Shelved,
+    nearest_of,
+)
 from svmcheck.auditing.result import Result
 from svmcheck.auditing.rivals import Hearing, on_likeliest_problem
+from svmcheck.auditing.subject import Subject
 from svmcheck.diagnosis import Diagnosis
+from svmcheck.diagnosis.library import by_log
 from svmcheck.diagnosis.outputs import lost_in, of_rounded_file
 from svmcheck.explain.loo_bound import loo_bound_finding
 from svmcheck.explain.objections import Testimony
 from svmcheck.explain.parts import combined
-from svmcheck.explain.record import Context, record_of
+from svmcheck.explain.record import Context, record_of, with_remedy
 from svmcheck.judge.audits import (
     AnyOutcome,
     held_to_itself,
@@ -31,9 +41,12 @@ from svmcheck.judge.audits import (
     on_wrong_data,
 )
 from svmcheck.judge.rule import Terms
-from svmcheck.model.arrays import borrowing
+from svmcheck.model.arrays import borrowing, snapshot
+from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
+from svmcheck.model.solution import Solution
 from svmcheck.readers.dispatch import Model
+from svmcheck.readers.original import RefusedError
 from svmcheck.readers.reading import Reading, Readings, Settings, WrongDataError
 from svmcheck.records.audit import AuditRecord
 from svmcheck.runtime import parallel, progress
@@ -47,12 +60,14 @@ class _Options(NamedTuple):
     Attributes:
         assumed: Whether the problem is only a guess.
         n: How many rows X has.
+        is_object: As in `Advice`.
     """
 
     tol: float
     loo: bool
     assumed: bool
     n: int
+    is_object: bool
 
 
 class _Audited(NamedTuple):
@@ -60,6 +75,7 @@ class _Audited(NamedTuple):
 
     result: Result
     solved: bool
+    functions: list[Aftermath]
 
 
 def audit(
@@ -68,6 +84,8 @@ def audit(
     y: Any = None,
     *,
     sample_weight: Any = None,
+    X_test: Any = None,
+    y_test: Any = None,
     tol: float = DEFAULT_TOL,
     C: float | None = None,
     nu: float | None = None,
@@ -91,6 +109,8 @@ def audit(
         model: A fitted scikit-learn SVM, alone or in its wrappers; a model of the LIBSVM or
             LIBLINEAR package; or the path of a LIBSVM, LIBLINEAR, OpenCV, ONNX or skops file.
         X, y, sample_weight: The training data. A one-class model needs no y.
+        X_test, y_test: Other rows, given as X and y are, on which the result's ``impact`` compares
+            the model with the certified optimum. That costs a solve, and never changes the verdict.
         tol: As in `check`.
         C, nu, epsilon, class_weight, loss, intercept, intercept_scaling: What the model was meant
             to solve. A stated value overrides the model's own. One that is neither stated nor
@@ -109,6 +129,8 @@ def audit(
     'fail'
     """
     tol = validated_tol(tol)
+    if X_test is None and y_test is not None:
+        raise InputError("y_test was given without X_test. Pass the rows that it labels too.")
     stated = Settings(
         C=C,
         nu=nu,
@@ -122,25 +144,69 @@ def audit(
     )
     with parallel.workers(n_jobs), progress.task("Auditing"):
         opened = Model(model, allow_pickle=allow_pickle, scale_file=scale_file)
-        return audit_model(opened, X, y, stated, tol, loo=loo)
+        return audit_model(opened, X, y, stated, tol, loo=loo, X_test=X_test, y_test=y_test)
 
 
 @borrowing()
-def audit_model(model: Model, X: Any, y: Any, stated: Settings, tol: float, *, loo: bool) -> Result:
+def audit_model(
+    model: Model,
+    X: Any,
+    y: Any,
+    stated: Settings,
+    tol: float,
+    *,
+    loo: bool = False,
+    X_test: Any = None,
+    y_test: Any = None,
+    weigh: bool = True,
+) -> Result:
+    """Without ``weigh``, the audit ends with the verdict and its cause."""
+    X, y = snapshot(X), snapshot(y)  # the result outlives what the caller does to them
+    stated = replace(stated, sample_weight=snapshot(stated.sample_weight))
     try:
         readings = model.read(X, y, stated)
-        result, solved = _audit_readings(readings, tol, loo)
+        subject = _subject(model, readings, X, y, stated, tol)
+        test = None if X_test is None else (X_test, subject.on_test_rows(X_test, y_test))
+        audited = _audit_readings(readings, model, tol, loo)
         # A pipeline may have trained its SVM on other features than it now makes of X.
-        if not solved and readings.replayed and (replayed := readings.replayed()):
-            readings, result = replayed, _audit_readings(replayed, tol, loo).result
+        if not audited.solved and readings.replayed and (replayed := readings.replayed()):
+            readings, audited = replayed, _audit_readings(replayed, model, tol, loo)
     except WrongDataError as error:
         return _of_wrong_data(error, tol)
+    result, subject = audited.result, informed(subject, readings, audited.result, audited.functions)
     notes = (*readings.notes, *filter(None, [readings.assumption]), *result.notes)
-    return replace(result, source=readings.source, notes=notes)
+    result = replace(result, source=readings.source, notes=notes, _subject=subject)
+    if result.parts and subject.advice is not None and subject.blamed:
+        result = with_remedy(result, subject.advice.remedy(result.cause))
+    return weighed(result, subject, audited.functions, test) if weigh else result
 
 
-def _audit_readings(readings: Readings, tol: float, loo: bool) -> _Audited:
-    options = _Options(tol, loo, readings.assumption is not None, readings.rows)
+def _subject(
+    model: Model, readings: Readings, X: Any, y: Any, stated: Settings, tol: float
+) -> Subject:
+    return Subject(
+        model=model,
+        original=readings.original,
+        X=X,
+        y=y,
+        stated=stated,
+        kind=readings.kind,
+        classes=readings.classes,
+        rows=readings.rows,
+        audit=partial(audit_model, tol=tol, weigh=False),
+        mend=partial(_mended, tol),
+    )
+
+
+def _mended(tol: float, estimator: Any, X: Any, y: Any, stated: Settings) -> Any:
+    result = audit_model(Model(estimator), X, y, stated, tol, weigh=False)
+    if result._subject is None:
+        raise RefusedError(f"a fold of its calibration cannot be audited. {result.summary}")
+    return result._subject.holding(result._lives(""), whole=False).product()
+
+
+def _audit_readings(readings: Readings, model: Model, tol: float, loo: bool) -> _Audited:
+    options = _Options(tol, loo, readings.assumption is not None, readings.rows, model.is_object)
     testimony = Testimony(readings.contradiction, readings.unconfirmed, readings.live)
     shelf = Shelf(readings.parts)
     if (whole := shelf.only) is not None and len(whole.rows) == readings.rows:
@@ -151,10 +217,11 @@ def _audit_readings(readings: Readings, tol: float, loo: bool) -> _Audited:
 def _audit_whole(reading: Reading, options: _Options, testimony: Testimony) -> _Audited:
     """A model that is one function of all the rows."""
     hearing = _heard(reading, options)
-    decision = _held_to(testimony, hearing.decision)
-    record = _worded(hearing._replace(decision=decision), options, testimony)
-    live = Live.of(decision, reading.solution, reading.predictor)
-    return _Audited(Result._of(record, live), hearing.decision.verdict == "pass")
+    held = hearing._replace(decision=_held_to(testimony, hearing.decision))
+    aftermath = aftermath_of(held, is_object=options.is_object)
+    record = _worded(held, aftermath, options, testimony)
+    live = Live.of(held.decision, reading.solution, reading.predictor)
+    return _Audited(Result._of(record, live), hearing.decision.verdict == "pass", [aftermath])
 
 
 def _audit_parts(
@@ -164,29 +231,35 @@ def _audit_parts(
     answers = parallel.spread(
         _audit_part, shelf, options, description="Binary problems", threads=False
     )
-    alone = of_parts(record.verdict for record, _, _ in answers)
+    alone = of_parts(record.verdict for record, *_ in answers)
     outcome = _held_to(testimony, alone)
     parts = []
-    for k, (record, problem, provable) in enumerate(answers):
-        live = shelf.live(k, problem, options.tol, provable and outcome.speaks_for_the_model)
+    for k, (record, problem, nearest, aftermath) in enumerate(answers):
+        provable = aftermath.faithful and not aftermath.guessed and outcome.speaks_for_the_model
+        live = shelf.live(k, problem, options.tol, provable, nearest)
         parts.append(Result._of(replace(record, source=readings.source), live))
     whole = combined(parts, outcome, testimony, readings.rows, readings.classes)
-    return _Audited(Result._of(whole), alone.verdict == "pass")
+    return _Audited(Result._of(whole), alone.verdict == "pass", [answer[-1] for answer in answers])
 
 
-def _audit_part(options: _Options, reading: Reading) -> tuple[AuditRecord, Shelved, bool]:
+def _audit_part(
+    options: _Options, reading: Reading
+) -> tuple[AuditRecord, Shelved, Solution | None, Aftermath]:
     """It may run in a worker, so only plain data comes back, and none of X."""
     hearing = _heard(reading, options)
-    record = replace(_worded(hearing, options, Testimony()), rows=reading.rows)
-    decision = hearing.decision
-    return record, Shelved.of(decision.form.problem), decision.speaks_for_the_model
+    aftermath, decision = aftermath_of(hearing, is_object=options.is_object), hearing.decision
+    record = replace(_worded(hearing, aftermath, options, Testimony()), rows=reading.rows)
+    nearest = None if decision.forward is None else nearest_of(decision)
+    return record, Shelved.of(decision.form.problem), nearest, aftermath
 
 
 def _heard(reading: Reading, options: _Options) -> Hearing:
     """Judge and diagnose one function, and hold the model's own outputs to it."""
     terms = Terms(options.tol, proposals)
     reading, decision, found = on_likeliest_problem(reading, options.assumed, terms)
-    found = of_rounded_file(decision, reading.blur, reading.outputs) or found
+    if (lost := of_rounded_file(decision, reading.blur, reading.outputs)) is not None:
+        reading, found = replace(reading, log=None), lost  # its solver is not to blame
+    found = by_log(decision, found, reading.log)
     if (outputs := reading.outputs) is not None:
         decision = held_to_outputs(decision, outputs.rows, outputs.values, signs=outputs.signs)
     return Hearing(reading, decision, found)
@@ -197,7 +270,9 @@ def _held_to(testimony: Testimony, outcome: AnyOutcome) -> AnyOutcome:
     return held_to_itself(outcome, contradicted=contradicted, unconfirmed=unconfirmed)
 
 
-def _worded(hearing: Hearing, options: _Options, testimony: Testimony) -> AuditRecord:
+def _worded(
+    hearing: Hearing, aftermath: Aftermath, options: _Options, testimony: Testimony
+) -> AuditRecord:
     """The record, in the user's row numbers and class names."""
     reading, decision, found = hearing
     context = Context(
@@ -208,6 +283,7 @@ def _worded(hearing: Hearing, options: _Options, testimony: Testimony) -> AuditR
         testimony=testimony,
         lost_in=lost_in(decision, reading.outputs),
         more=(loo_bound_finding(decision),) if options.loo else (),
+        advise=aftermath.advice.remedy if aftermath.advice and aftermath.blamed else None,
     )
     record = record_of(decision, context)
     problem = replace(record.problem, classes=reading.classes)

@@ -1,23 +1,30 @@
 """`check`: is this solution the optimum of this problem? Judge, diagnose, and put into words."""
 
 import copy
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from svmcheck.auditing.live import Live
+import numpy as np
+
+from svmcheck.auditing.live import NO_OPTIMUM, Live, is_at_hand, is_worth_weighing
 from svmcheck.auditing.result import Result
 from svmcheck.diagnosis import diagnose
 from svmcheck.diagnosis.outputs import lost_in
 from svmcheck.explain.objections import Testimony
 from svmcheck.explain.record import Context, record_of
+from svmcheck.explain.remarks import one_class_only
 from svmcheck.judge.audits import held_to_itself, held_to_outputs
+from svmcheck.judge.decision import Decision
 from svmcheck.judge.rule import Terms, judge
 from svmcheck.model.arrays import Vector, as_number
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem, changed, form_of
 from svmcheck.model.solution import Solution, functions_of, require_problem, settled
 from svmcheck.readers.objects.estimator import Estimator, is_estimator, outputs_of, solution_of
-from svmcheck.readers.sides import predicted
+from svmcheck.readers.reading import Predictor
+from svmcheck.readers.sides import sides
 from svmcheck.runtime import parallel, progress
 from svmcheck.solvers import proposals
 from svmcheck.solvers.optimum import witness_of
@@ -75,11 +82,11 @@ def _checked(
 ) -> Result:
     solution, tol = settled(problem, given), validated_tol(tol)
     decision = judge(problem, solution, Terms(tol, proposals), witness_of(solution))
-    predictor = partial(predicted, problem, given) if any(functions_of(given)) else None
+    signs = partial(sides, problem, given) if any(functions_of(given)) else None
     outputs, testimony = None, Testimony()
     if model is not None:
         outputs, shown = outputs_of(model, problem)
-        predictor, testimony = partial(_predicted, model, problem), Testimony(shown.contradiction)
+        signs, testimony = partial(_signs, model, problem), Testimony(shown.contradiction)
         decision = held_to_outputs(decision, outputs.rows, outputs.values, signs=outputs.signs)
         decision = held_to_itself(decision, contradicted=bool(shown.contradiction))
     context = Context(
@@ -88,8 +95,28 @@ def _checked(
         testimony=testimony,
         lost_in=lost_in(decision, outputs),
     )
-    return Result._of(record_of(decision, context), Live.of(decision, solution, predictor))
+    record = record_of(decision, context)
+    live = Live.of(decision, solution, None if signs is None else Predictor(_as_given, signs))
+    record = replace(record, notes=record.notes + _remarks(decision))
+    if is_worth_weighing(record) and decision.speaks_for_the_model and is_at_hand(decision):
+        with suppress(*NO_OPTIMUM):
+            record = replace(record, impact=live.impact())
+    return Result._of(record, live)
 
 
-def _predicted(model: Estimator, problem: Problem, X: Any) -> tuple[Any, Vector]:
-    return X, model.run(X, problem.kind, classes=problem.classes).predictions(0)
+def _signs(model: Estimator, problem: Problem, X: Any) -> Vector:
+    return model.run(X, problem.kind, classes=problem.classes).predictions(0)
+
+
+def _as_given(X: Any) -> Any:
+    return X
+
+
+def _remarks(decision: Decision) -> tuple[str, ...]:
+    form, model = decision.form, decision.candidate
+    if decision.verdict != "pass" or model is None or not form.classifies:
+        return ()
+    signs = np.sign(model.scores.values[form.taking_part])
+    if np.ptp(signs) or not signs[0]:
+        return ()
+    return (one_class_only(form.problem.classes[int(signs[0] > 0)], len(signs)),)

@@ -1,5 +1,6 @@
 """The new rows on which a model provably predicts what every optimum does."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +11,11 @@ from svmcheck import limits
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.tiles import blocks
+from svmcheck.auditing.live import Live
 from svmcheck.bounds.certificate import Certificate, certify
 from svmcheck.bounds.enclosure import Enclosure, proven_agreement
 from svmcheck.judge.decision import Decision
-from svmcheck.model.arrays import Mask, Matrix, dense
+from svmcheck.model.arrays import Mask, Matrix, Rows, dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import is_psd_by_theorem
 from svmcheck.model.problem import Problem
@@ -22,18 +24,50 @@ from svmcheck.readers.reading import Predictor
 
 def proven_predictions(decision: Decision, predictor: Predictor | None, X: Any) -> Mask:
     """Both f and the model itself, where it can be asked, must have the optimum's sign."""
-    form, candidate, best = decision.form, decision.candidate, decision.certificate
-    if candidate is None or best is None:
+    enclosure, rows = _enclosed(decision, predictor, X)
+    assert decision.candidate is not None
+    with np.errstate(all="ignore"):
+        optimal = proven_agreement(decision.candidate, enclosure, rows)
+    own = None if predictor is None else predictor.signs(X)
+    return optimal != 0 if own is None else optimal * own > 0
+
+
+@np.errstate(all="ignore")
+def proven_winners(
+    lives: Sequence[Live], sides: Sequence[tuple[int | None, int]], classes: int, X: Any
+) -> Rows:
+    """The class that every optimum elects with no tie, and −1 where that is not proven.
+
+    A pair that is in doubt spoils nothing if its vote cannot change the winner.
+    """
+    bounds: list[Any] = []
+    for live, (negative, positive) in zip(lives, sides, strict=True):
+        enclosure, rows = _enclosed(live.decision(), live.predictor, X)
+        if not bounds:
+            bounds = list(np.zeros((2, rows.shape[0], classes)))
+        least, most = bounds
+        if negative is None:
+            least[:, positive], most[:, positive] = enclosure.scores(rows)
+            continue
+        signs = enclosure.signs(rows)
+        for side, sign in ((negative, -1), (positive, 1)):
+            least[:, side] += signs == sign
+            most[:, side] += signs != -sign
+    rivals = ~(most < least.max(axis=1, keepdims=True))
+    return np.where(rivals.sum(axis=1) == 1, rivals.argmax(axis=1), -1)
+
+
+def _enclosed(decision: Decision, predictor: Predictor | None, X: Any) -> tuple[Enclosure, Matrix]:
+    """The optimum, and the new rows as it takes them."""
+    form, best = decision.form, decision.certificate
+    if decision.candidate is None or best is None:
         raise InputError(
             "Proving predictions takes a finite model of a problem that has an optimum."
         )
     _require_signs(form)
-    features, own = (X, None) if predictor is None else predictor(X)
-    rows = form.new_rows(features)
+    rows = form.new_rows(X if predictor is None else predictor.features(X))
     with np.errstate(all="ignore"):
-        enclosure = Enclosure(_lifted(best, _joint_lift(form, rows)))
-        optimal = proven_agreement(candidate, enclosure, rows)
-    return optimal != 0 if own is None else optimal * own > 0
+        return Enclosure(_lifted(best, _joint_lift(form, rows))), rows
 
 
 def _require_signs(form: Form) -> None:

@@ -1,32 +1,32 @@
 """The right model in place of the one that was checked."""
 
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
 
-import numpy as np
-
-from svmcheck.bounds.candidate import Candidate
-from svmcheck.judge.decision import Decision
-from svmcheck.model.arrays import Rows, Vector, read_only
+from svmcheck.auditing.live import Live
+from svmcheck.auditing.subject import Subject
+from svmcheck.model.arrays import Rows
 from svmcheck.model.case import save_case
 from svmcheck.model.errors import InputError
-from svmcheck.model.files import FilePath
+from svmcheck.model.files import FilePath, packed
 from svmcheck.model.problem import Problem
+from svmcheck.readers.original import Original, RefusedError
+from svmcheck.records.impact import Impact
+from svmcheck.runtime import progress
 from svmcheck.solvers.optimum import Optimum
-from svmcheck.solvers.solve import solve_from
 from svmcheck.wording import count, number
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Repair:
-    """The certified optimum of a problem, and how it differs from the model that was checked.
+    """The certified optimum of a model's problem, and the model with that optimum in it.
 
     Attributes:
         problem: The problem, or None for a model with several.
         optimum: Its solution, or None likewise.
-        changed_rows: The training rows that the optimum puts on the other side. In regression,
-            those whose prediction moves by more than the check allows a margin to miss. With
-            several problems, the rows that change in any. None if the model has no finite f.
-        summary: The same in words.
         parts: For a multiclass model or an ensemble, one repair for each of the result's parts.
 
     >>> from svmcheck import Solution, check
@@ -37,20 +37,97 @@ class Repair:
 
     problem: Problem | None = None
     optimum: Optimum | None = None
-    changed_rows: Rows | None
-    summary: str
     parts: "tuple[Repair, ...]" = ()
+    _compare: Callable[[], Impact] | None = None
+    _subject: Subject | None = None
+    _lives: Sequence[Live] = ()
+
+    @cached_property
+    def estimator(self) -> Any:
+        """A copy of the audited object, with its wrappers, whose SVMs hold the optimum.
+
+        It has passed an audit of its own. What was fitted to the old scores, such as a
+        calibration, has been fitted again. None if no object was audited, and for a part.
+
+        Raises:
+            InputError: No such copy passes. The message says why.
+        """
+        if self._subject is None or not self._subject.model.is_object:
+            return None
+        return self._subject.model.as_object(self._repaired.product())
+
+    @property
+    def changed_rows(self) -> Rows | None:
+        """The training rows whose final prediction changes; in regression, by more than √tol
+        margins. For a part, those that change side. None if there is nothing to compare."""
+        return None if isinstance(self._impact, str) else self._impact.changed_rows
 
     @property
     def changed_predictions(self) -> int | None:
         """How many ``changed_rows`` there are."""
         return None if self.changed_rows is None else len(self.changed_rows)
 
+    @property
+    def summary(self) -> str:
+        """The repair in words."""
+        if self.optimum is None:
+            opening = f"All {len(self.parts):,} binary problems have a certified optimum, which"
+        else:
+            objective = number(self.optimum.objective, 6)
+            opening = f"The certified optimum has the objective {objective}, and"
+        if isinstance(impact := self._impact, str):
+            return f"{opening} cannot be compared with the model: {impact}"
+        return (
+            f"{opening} changes {impact.changed:,} of {count(impact.rows, 'training prediction')}."
+        )
+
     def save_case(self, path: FilePath) -> None:
         """Write the problem and its optimum as a case file."""
         if self.problem is None or self.optimum is None:
             raise InputError("A case file holds one problem. Call save_case on one of the parts.")
         save_case(path, self.problem, self.optimum)
+
+    def save_model(self, path: FilePath) -> None:
+        """Write the repaired model in the format of the audited one, once that has passed an audit.
+
+        An estimator that came from no file is pickled, or saved with skops under a ``.skops`` name.
+
+        Raises:
+            InputError: It does not pass, as when the format is too coarse. Nothing is written.
+        """
+        if self._subject is None:
+            raise InputError(
+                "There is no model to save: this is the repair of a part or a solution, or a copy. "
+                "Use save_case."
+            )
+        model = self._subject.model
+        (output := model.output(path)).require_writable(path)
+        content = model.as_file(self._repaired.product(), path)
+        if model.is_estimator:  # a file was audited as its bytes
+            self._subject.require_pass(content)
+        output.write(path, packed(path, content))
+
+    @cached_property
+    def _repaired(self) -> Original:
+        assert self._subject is not None
+        with progress.task("Auditing the repair"):
+            return self._subject.repaired(self._lives)
+
+    @cached_property
+    def _impact(self) -> Impact | str:
+        """Or why there is none. A library may take longer to predict than the solve has taken."""
+        assert self._compare is not None
+        try:
+            return self._compare()
+        except RefusedError as error:
+            return error.reason
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickled or copied repair has its estimator, and no way back to the audited model."""
+        state = {"problem": self.problem, "optimum": self.optimum, "parts": self.parts}
+        with suppress(RefusedError):
+            return state | {"_impact": self._impact, "estimator": self.estimator}
+        return state | {"_impact": self._impact}
 
     def __str__(self) -> str:
         return self.summary
@@ -59,39 +136,19 @@ class Repair:
         return f"<Repair: {self.summary}>"
 
 
-def repair_of(decision: Decision, rows: Rows | None) -> Repair:
-    """`rows` are those that the problem has of the user's X, if not all."""
-    problem, model = decision.form.problem, decision.candidate
-    if model is not None and not np.isfinite(model.scores.values).all():
-        model = None
-    best, scores = solve_from(problem, model)
-    summary = f"The certified optimum has the objective {number(best.objective, 6)}"
-    if model is None:
-        summary += ". The model has no finite function to compare it with."
-        return Repair(problem=problem, optimum=best, changed_rows=None, summary=summary)
-    changed = _changed_rows(model, scores, decision.tol)
-    among = count(int(np.count_nonzero(problem.sample_weight)), "training prediction")
-    return Repair(
-        problem=problem,
-        optimum=best,
-        changed_rows=read_only(changed if rows is None else rows[changed]),
-        summary=f"{summary}, and changes {len(changed):,} of {among}.",
-    )
+def repair_of(
+    lives: Sequence[Live], rows: Sequence[Rows | None], subject: Subject | None
+) -> Repair:
+    """`rows` are those that each function has of the user's X; None for the only one."""
+    parts = tuple(map(_of_function, lives, rows))
+    if subject is None:
+        return parts[0]
+    whole: dict[str, Any] = {"parts": parts}
+    if rows[0] is None:
+        whole = {"problem": parts[0].problem, "optimum": parts[0].optimum}
+    return Repair(**whole, _compare=partial(subject.impact, lives), _subject=subject, _lives=lives)
 
 
-def _changed_rows(model: Candidate, optimal: Vector, tol: float) -> Rows:
-    form, own = model.form, model.scores.values
-    changed = (
-        np.abs(own - optimal) > tol * model.unit if form.mirrored else (own > 0) != (optimal > 0)
-    )
-    return np.unique(form.origin[changed & form.active])
-
-
-def of_parts(parts: tuple[Repair, ...], n: int) -> Repair:
-    known = [part.changed_rows for part in parts if part.changed_rows is not None]
-    summary = f"All {len(parts):,} binary problems have a certified optimum"
-    if len(known) < len(parts):
-        return Repair(changed_rows=None, summary=f"{summary}.", parts=parts)
-    rows = read_only(np.unique(np.concatenate(known)))
-    summary += f", and on {len(rows):,} of {count(n, 'row')} the prediction of one of them changes."
-    return Repair(changed_rows=rows, summary=summary, parts=parts)
+def _of_function(live: Live, rows: Rows | None) -> Repair:
+    problem = live.problem()
+    return Repair(problem=problem, optimum=live.solve(problem), _compare=partial(live.impact, rows))

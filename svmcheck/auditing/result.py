@@ -1,5 +1,6 @@
 """`Result`: a record, with the methods that need the problem itself."""
 
+import math
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
@@ -8,10 +9,14 @@ import numpy as np
 
 from svmcheck.auditing.live import Live
 from svmcheck.auditing.proofs import save_proof
-from svmcheck.auditing.proven import proven_predictions
-from svmcheck.auditing.repair import Repair, of_parts, repair_of
+from svmcheck.auditing.proven import proven_predictions, proven_winners
+from svmcheck.auditing.refits import search
+from svmcheck.auditing.repair import Repair, repair_of
+from svmcheck.auditing.subject import Subject
 from svmcheck.explain.pictures import pictures_of
-from svmcheck.model.arrays import Mask
+from svmcheck.explain.record import with_remedy
+from svmcheck.limits import REFIT_SECONDS
+from svmcheck.model.arrays import Mask, as_number
 from svmcheck.model.case import save_case
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
@@ -39,6 +44,8 @@ class Result(AuditRecord):
             remedy. None in a result that was saved without one.
         diagnosis: What the cause means here, with its numbers, or None.
         remedy: What to do about it, or None for a pass.
+        impact: What the optimum would change: on the test rows, or after a failure on the
+            training rows, where the optimum is at hand. Otherwise None.
         classifier_optimal: Whether f is optimal, or None if that is not known.
         multipliers_valid: Whether α passes with its own w and best b; None if absent or unclear.
         kkt_violation: The worst miss in margin units, dust aside; None without multipliers.
@@ -79,6 +86,7 @@ class Result(AuditRecord):
 
     parts: "tuple[Result, ...]" = ()
     _live: Live | None = None
+    _subject: Subject | None = None
 
     @classmethod
     def _of(cls, record: AuditRecord, live: Live | None = None) -> Self:
@@ -133,29 +141,76 @@ class Result(AuditRecord):
             save_proof(path, self, parts)
 
     def repair(self, *, n_jobs: int | None = None) -> Repair:
-        """Solve the problem, starting from this model, and count the predictions that change.
+        """Solve the problem, starting from this model. The repair has the model to deploy.
 
         Raises:
             NotSeparableError, SolverError, InputError: As `solve` does.
         """
+        lives = self._lives("There is nothing to repair from")
         with parallel.workers(n_jobs), progress.task("Repairing"):
-            repairs = tuple(
-                repair_of(part._model("There is nothing to repair from")[0].decision(), part.rows)
-                for part in self.parts or [self]
-            )
-        return of_parts(repairs, self.problem.rows) if self.parts else repairs[0]
+            return repair_of(lives, [part.rows for part in self.parts or [self]], self._subject)
+
+    def better_settings(self, *, seconds: float = REFIT_SECONDS) -> dict[str, Any] | None:
+        """Settings for the model's ``set_params`` with which a refit has passed its audit.
+
+        Clones are fitted with other settings of the solver, never of the problem, and the fits are
+        stopped once ``seconds`` have gone by. A model that passes needs no change, and gets ``{}``.
+        None means that no refit passed, or that this is no estimator which can be fitted again.
+        If the search proves the ``remedy`` wrong, that is reworded.
+        """
+        if not 0 < (seconds := as_number(seconds, "seconds")) < math.inf:
+            raise InputError(f"seconds must be positive and finite, not {seconds:g}.")
+        if self.verdict == "pass":
+            return {}
+        if (subject := self._subject) is None or (found := search(subject, seconds)) is None:
+            return None
+        advice, (passed, prefix) = subject.advice, found
+        assert advice is not None
+        if (
+            passed is None
+            and subject.blamed
+            and self.cause not in ("low_precision", "zero_optimum")
+        ):
+            self._reword(advice.disproven(seconds))
+        if passed is None:
+            return None
+        own = {name: value for name, value in passed.items() if name != "random_state"}
+        if subject.blamed and advice.spelt(own) not in str(self.remedy):
+            self._reword(advice.proven(passed))
+        return {prefix + name: value for name, value in passed.items()}
+
+    def _reword(self, remedy: str) -> None:
+        """Advice that is known not to work must not be printed or saved again."""
+        vars(self).update(remedy=remedy, summary=with_remedy(self, remedy).summary)
+        vars(self).pop("_with_evidence", None)
 
     def proven_predictions(self, X: Any) -> Mask:
         """For each new row, whether the model provably predicts what every true optimum predicts.
 
-        The rows are given as to `audit`, so a pipeline takes raw ones. False means "not proven",
-        which is not the same as "different". Nothing is proven of a model whose own outputs
-        contradict its coefficients, or that misses a problem which was only assumed.
+        The rows are given as to `audit`, so a pipeline takes raw ones. With several classes it is
+        the winner that is proven. False means "not proven", and not "different". Nothing is
+        proven of a model whose own outputs contradict its coefficients, or that misses a problem
+        which was only assumed.
         """
-        if self.parts:
-            raise InputError("A proof is about one function. Call this on one of the parts.")
-        live, _ = self._model("Nothing can be proven")
-        return proven_predictions(live.decision(), live.predictor, X) & live.provable
+        lives, subject = self._lives("Nothing can be proven"), self._subject
+        provable = all(live.provable for live in lives)
+        if not self.parts:
+            return proven_predictions(lives[0].decision(), lives[0].predictor, X) & provable
+        classes = self.problem.classes
+        if subject is None or subject.original.calibrated:
+            raise InputError(
+                "Nothing is proven of a calibration, or of an ensemble's mean. Call this on one of "
+                "the parts."
+            )
+        position = {label: k for k, label in enumerate(classes)}
+        pairs = (part.problem.classes for part in self.parts)
+        sides = [(position.get(negative), position[positive]) for negative, positive in pairs]
+        winners = proven_winners(lives, sides, len(classes), X)
+        own = subject.predictions(subject.original, X)
+        return np.asarray((winners >= 0) & (winners == own) & provable)
+
+    def _lives(self, refusal: str) -> list[Live]:
+        return [part._model(refusal)[0] for part in self.parts or [self]]
 
     def _model(self, refusal: str) -> tuple[Live, Solution]:
         if self._live is None or self._live.solution is None:
@@ -177,7 +232,7 @@ class Result(AuditRecord):
     def _with_evidence(self) -> Self:
         """Only saving a result pays for this."""
         if self.evidence is not None:
-            return replace(self, _live=None)
+            return replace(self, _live=None, _subject=None)
         pictured = sorted(self.parts, key=badness, reverse=True)[:PICTURED_PARTS]
         parts = [(part, _evidence(part, part in pictured)) for part in self.parts]
         evidence = replace(_evidence(self, pictured=True), versions=versions())
@@ -186,7 +241,7 @@ class Result(AuditRecord):
             model = joint_hash([own.model_hash for _, own in parts])
             evidence = replace(evidence, data_hash=data, model_hash=model)
         plain = tuple(replace(part, evidence=own, _live=None) for part, own in parts)
-        return replace(self, evidence=evidence, parts=plain, _live=None)
+        return replace(self, evidence=evidence, parts=plain, _live=None, _subject=None)
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickled or copied result is the record alone, without the training data."""
@@ -207,8 +262,9 @@ def load_result(path: FilePath) -> Any:
     """Read what ``--json`` or ``to_json()`` wrote, as the record that it was made from.
 
     An audit comes back as a `Result` without its training data, so it has everything but
-    ``proven_predictions``, ``repair``, ``save_case`` and ``save_proof``. A `LeaveOneOut` comes back
-    whole. Of what the other commands save, only ``to_json()`` is public. Unknown keys are ignored.
+    ``better_settings``, ``proven_predictions``, ``repair``, ``save_case`` and ``save_proof``. A
+    `LeaveOneOut` comes back whole.
+    Of what the other commands save, only ``to_json()`` is public. Unknown keys are ignored.
 
     >>> import pathlib, tempfile
     >>> from svmcheck import Problem, Solution, check

@@ -12,6 +12,11 @@ from svmcheck.readers.training.rivals import Rival, rivals_of
 _SYMPTOMS = ("box_violated", "equality_violated", "not_converged")
 """The causes that blame the solver, where the optimum of another problem looks the same."""
 
+_SAME_ROWS = (
+    "Pass the X and y that fit was given, without any rows that were held out. If the steps were "
+    "fitted apart, audit the last one alone."
+)
+
 _WEIGHTS_IGNORED = Diagnosis(
     "weights_ignored",
     "scikit-learn's NuSVC accepts class_weight, but trains as if there were none",
@@ -32,6 +37,9 @@ def on_likeliest_problem(reading: Reading, assumed: bool, terms: Terms) -> Heari
     decision = judge(reading.problem, reading.solution, terms)
     if decision.verdict != "fail":
         return Hearing(reading, decision, None)
+    if reading.other_rows is not None and decision.candidate is not None:
+        found = Diagnosis("wrong_data", reading.other_rows, _SAME_ROWS)
+        return Hearing(reading, on_a_guess(decision), found)
     if reading.ignored_weights:  # no experiment could show that where the fit is loose as well
         return Hearing(reading, decision, _WEIGHTS_IGNORED)
     if decision.candidate is None:

@@ -84,11 +84,25 @@ class Enclosure:
 
     def signs(self, X: Matrix) -> Vector:
         """±1 where every optimum gives a new row that sign, and 0 where that is not proven."""
+        low, high = self._unshifted(X)
+        return 1.0 * (low > -self.shifts.low) - (high < -self.shifts.high)
+
+    def scores(self, X: Matrix) -> tuple[Vector, Vector]:
+        """A low and a high bound on the score that every optimum gives each new row."""
+        low, high = self._unshifted(X)
+        ends = np.array([low + self.shifts.low, high + self.shifts.high])
+        if not self.margins.low > 0:
+            return np.full(len(low), -math.inf), np.full(len(low), math.inf)
+        ratios = np.vstack([ends / rho for rho in self.margins])
+        error = roundoff(4) * np.abs(ratios)
+        return (ratios - error).min(axis=0), (ratios + error).max(axis=0)
+
+    def _unshifted(self, X: Matrix) -> tuple[Vector, Vector]:
         candidate = self.certificate.candidate
         values, error = candidate.space.scores_at(candidate.f, X)
         error = error + self.certificate.radius * candidate.space.lengths_at(X)
         error = (error + roundoff(4) * np.abs(values)) * BOUND_INFLATION
-        return 1.0 * (values - error > -self.shifts.low) - (values + error < -self.shifts.high)
+        return values - error, values + error
 
     @cached_property
     def _error(self) -> Vector:

@@ -6,7 +6,7 @@ import re
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -26,6 +26,7 @@ from svmcheck.cli.common import (
     working,
 )
 from svmcheck.model.errors import InputError
+from svmcheck.model.files import FilePath
 from svmcheck.tolerances import DEFAULT_TOL
 
 _DEMO_REPORT = Path("reports", "demo.html")
@@ -106,6 +107,20 @@ def audit(
             help="Save the problem and the model as a case file; of several, the worst.",
         ),
     ] = None,
+    test: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Rows on which to compare the model with the optimum. Labels are optional.",
+        ),
+    ] = None,
+    repair_model: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Also save the model with the optimum in it, in its own format, if that passes.",
+        ),
+    ] = None,
     repair: RepairFile = None,
     proof: ProofFile = None,
     loo: Annotated[
@@ -132,7 +147,8 @@ def audit(
     from svmcheck.report.saved import page_of
     from svmcheck.report.terminal.audit import render
 
-    _require_outputs([model, data, scale_file], html, repair, proof, save_case, numbered=True)
+    inputs = [model, data, scale_file, test]
+    _require_outputs(inputs, html, repair, proof, save_case, repair_model, numbered=True)
     stated = Settings(
         C=C,
         nu=nu,
@@ -146,6 +162,8 @@ def audit(
     tol = validated_tol(tol)
     with working("Auditing", jobs):
         opened = Model(model, allow_pickle=allow_pickle, scale_file=scale_file)
+        if repair_model is not None:
+            opened.output(repair_model).require_writable(repair_model)
         wanted = Wanted(
             label=label,
             weights=sample_weight,
@@ -158,10 +176,15 @@ def audit(
         )
         rows = read_data(data, wanted)
         stated = replace(stated, sample_weight=rows.weights)
-        result = _with_repair(audit_model(opened, rows, rows.y, stated, tol, loo=loo), repair)
-        result = _with_proof(result, proof)
+        new = test and read_data(test, replace(wanted, weights=None, training=rows))
+        held_out: dict[str, Any] = (
+            {"X_test": new, "y_test": _labels(new, opened.kind)} if new else {}
+        )
+        result = audit_model(opened, rows, rows.y, stated, tol, loo=loo, **held_out)
+        result = _with_proof(_with_repair(result, repair), proof)
+        result = _with_model(result, repair_model, opened.scale_file)
     names = rows.names if rows.X is not None and len(rows.names) == result.problem.features else ()
-    notes = (f"Read {rows.description}.", *result.notes)
+    notes = (*(f"Read {file.description}." for file in (rows, new) if file), *result.notes)
     result = replace(result, command=command_line(), notes=notes, feature_names=names)
     if save_case is not None and has_case(result):
         max(result.parts, key=badness, default=result).save_case(save_case)
@@ -200,9 +223,9 @@ def check(
 
 
 def demo(as_json: AsJson = False, html: Html = None) -> None:
-    """Audit two real models on bundled data, and write reports/demo.html.
+    """Audit a real model on bundled data, repair it, and write reports/demo.html.
 
-    One is wrong, as intended, so the exit code is 0.
+    It fails, as intended, so the exit code is 0.
     """
     from svmcheck.auditing.demo import run_demo
     from svmcheck.report.saved import page_of
@@ -212,6 +235,13 @@ def demo(as_json: AsJson = False, html: Html = None) -> None:
     with working("Training and auditing"):
         shown = run_demo()
     finish("pass", shown.to_json() if as_json else render_demo(shown), html, lambda: page_of(shown))
+
+
+def _labels(rows: Any, kind: str) -> Any:
+    """LIBSVM's format has a label on every line, which for one class is often a placeholder."""
+    if kind == "one_class" and rows.y is not None and not set(rows.y.tolist()) <= {-1, 1}:
+        return None
+    return rows.y
 
 
 def _class_weights(arguments: list[str]) -> dict[str, float] | str | None:
@@ -249,6 +279,7 @@ def _require_outputs(
     repair: Path | None,
     proof: Path | None,
     save_case: Path | None = None,
+    repair_model: Path | None = None,
     *,
     numbered: bool = False,
 ) -> None:
@@ -259,6 +290,7 @@ def _require_outputs(
     from svmcheck.model.case import CASE, PROOF
 
     cases = [("--save-case", save_case), ("--repair", repair), ("--proof", proof)]
+    cases.append(("--repair-model", repair_model))
     require_apart(inputs, [("--html", html), *cases])
     for path in filter(None, (save_case, repair)):
         CASE.require_writable(path)
@@ -266,7 +298,7 @@ def _require_outputs(
         PROOF.require_writable(proof)
     if repair is None or not numbered:
         return
-    paths = _numbered_in_use(repair, [*inputs, html, proof, save_case])
+    paths = _numbered_in_use(repair, [*inputs, html, proof, save_case, repair_model])
     try:
         require_apart(inputs, [("--html", html), *cases, *(("--repair", path) for path in paths)])
         for path in paths:
@@ -303,6 +335,27 @@ def _with_repair(result: "svmcheck.Result", path: Path | None) -> "svmcheck.Resu
         part.save_case(destination)
     where = f"{paths[0]} to {paths[-1]}, in the order of the parts" if repair.parts else path
     return replace(result, notes=(*result.notes, f"{repair} Saved as {where}."))
+
+
+def _with_model(
+    result: "svmcheck.Result", path: Path | None, scale_file: FilePath | None
+) -> "svmcheck.Result":
+    """The same for the repaired model."""
+    if path is None:
+        return result
+    from svmcheck.auditing.live import NO_OPTIMUM
+    from svmcheck.readers.original import RefusedError
+
+    repair = None
+    try:
+        (repair := result.repair()).save_model(path)
+    except NO_OPTIMUM as error:
+        if repair is not None and not isinstance(error, RefusedError):
+            raise  # the file could not be written
+        return replace(result, notes=(*result.notes, f"No repaired model was saved. {error}"))
+    note = f"The repaired model passes its own audit, and is saved as {path}."
+    note += f" It takes the features as {scale_file} scales them." * (scale_file is not None)
+    return replace(result, notes=(*result.notes, note))
 
 
 def _with_proof(result: "svmcheck.Result", path: Path | None) -> "svmcheck.Result":

@@ -26,7 +26,7 @@ _REMEDY = (
     "problem, because it changes ‖w‖."
 )
 
-_STANDARDISE = "Standardise the features and train again: a tighter tolerance will not help."
+STANDARDISE = "Standardise the features and train again: a tighter tolerance will not help."
 
 
 class _Scaler(NamedTuple):
@@ -44,7 +44,7 @@ def other_rows(tester: HypothesisTester) -> Iterator[Hypothesis]:
         return
     if not isinstance(X, np.ndarray) and 2 * X.nnz >= X.shape[0] * X.shape[1]:
         X = dense(X)  # it is no larger, and a solver may well have shifted it
-    for name, shift, unit in _scalers(X):
+    for name, shift, unit in scalers_of(X):
         variant = stated.on(X=_scaled(X, shift, unit))
         clause = f"this is the optimum for the features {name}"
         yield Hypothesis(Diagnosis("wrong_data", clause, _REMEDY), variant, guesses=1)
@@ -74,7 +74,7 @@ def _renumbered(tester: HypothesisTester) -> Iterator[Hypothesis]:
     yield Hypothesis(diagnosis, replace(tester.stated, alpha=placed))
 
 
-def _scalers(X: Matrix) -> Iterator[_Scaler]:
+def scalers_of(X: Matrix) -> Iterator[_Scaler]:
     """Those that change the data. Sparse data is not shifted, which would fill it."""
     n, d = X.shape
     if not isinstance(X, np.ndarray) and d > max(X.nnz, SMALL_WORK // n):
@@ -121,7 +121,7 @@ def float32(tester: HypothesisTester) -> Iterator[Hypothesis]:
     matrix = Diagnosis(
         "low_precision",
         "the model is optimal for the kernel matrix rounded to float32, as LIBSVM caches it",
-        _STANDARDISE,
+        STANDARDISE,
     )
     if form.kernel.name == "precomputed":
         if stated.alpha is not None:
@@ -134,7 +134,7 @@ def float32(tester: HypothesisTester) -> Iterator[Hypothesis]:
     if not _rounding_matters(tester):
         return
     clause = "the model is optimal for the features rounded to float32"
-    features, X = Diagnosis("low_precision", clause, _STANDARDISE), _rounded(form.problem.X)
+    features, X = Diagnosis("low_precision", clause, STANDARDISE), _rounded(form.problem.X)
     yield Hypothesis(features, stated.on(X=X))
     if dual is not None:
         both = features._replace(clause=f"{clause}, with their kernel matrix rounded too")

@@ -11,7 +11,7 @@ from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.spectrum import Spectrum
 from svmcheck.bounds.candidate import Candidate
-from svmcheck.diagnosis import data, formulation, kernels, parameters, repairs, symptoms
+from svmcheck.diagnosis import data, formulation, kernels, parameters, repairs, symptoms, targets
 from svmcheck.diagnosis.hypotheses import Diagnosis, Hypothesis
 from svmcheck.diagnosis.outputs import of_labels
 from svmcheck.diagnosis.tester import HypothesisTester
@@ -26,15 +26,16 @@ from svmcheck.solvers import proposals
 Experiment: TypeAlias = Callable[[HypothesisTester], Iterator[Hypothesis]]
 
 _EXPERIMENTS: tuple[tuple[str, Experiment], ...] = (
+    ("low_precision", data.float32),
     ("wrong_intercept", repairs.intercept),
     ("sign_flipped", repairs.signs),
     ("weights_ignored", formulation.weights),
     ("intercept_missing", formulation.presence_of_intercept),
     ("intercept_penalized", formulation.penalty_on_intercept),
     ("squared_hinge", formulation.loss),
-    ("low_precision", data.float32),
     ("unexplained", formulation.least_squares),
     ("rescaled", repairs.factor),
+    ("wrong_data", targets.other_targets),
     ("wrong_data", data.other_rows),
     ("wrong_kernel_parameter", kernels.other_kernel),
     ("wrong_C", parameters.other_epsilon),
@@ -49,6 +50,7 @@ _KINDS: dict[Experiment, tuple[str, ...]] = {
     repairs.signs: ("classification",),
     formulation.least_squares: ("classification",),
     repairs.factor: ("classification",),
+    targets.other_targets: ("regression",),
     parameters.other_epsilon: ("regression",),
     parameters.other_nu: ("one_class",),
     formulation.presence_of_intercept: _TWO_SIDED,
@@ -65,6 +67,7 @@ _PREFERENCE = ("wrong_intercept", "sign_flipped", "weights_ignored", "wrong_C")
 _SYMPTOMS: tuple[tuple[str, Callable[[HypothesisTester], Diagnosis | None]], ...] = (
     ("box_violated", symptoms.box),
     ("equality_violated", symptoms.equality),
+    ("wrong_data", targets.nearer_targets),
     ("not_converged", symptoms.convergence),
 )
 
@@ -112,7 +115,7 @@ def _cause(
     if decision.forward is not None and decision.forward.misfit > decision.tol:
         return None  # no function has the model's scores, so there is none to experiment on
     if best is not None and form.homogeneous and best.is_zero:
-        return symptoms.zero_optimum(form)
+        return symptoms.zero_optimum(form, decision.tol)
     if form.mass and decision.reason != "multipliers":
         decision = _without_nu(decision.candidate, decision.tol)
         if decision.verdict != "fail":

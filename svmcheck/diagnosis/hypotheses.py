@@ -39,6 +39,8 @@ class Diagnosis(NamedTuple):
     cause: str
     clause: str
     remedy: str
+    nu: float | None = None
+    """The least that works, where ν is too small."""
 
     @property
     def sentence(self) -> str:

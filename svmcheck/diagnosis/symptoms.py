@@ -7,6 +7,7 @@ import numpy as np
 
 from svmcheck.arithmetic.form import Form
 from svmcheck.bounds.certificate import constant_bound
+from svmcheck.diagnosis.float32 import least_nu
 from svmcheck.diagnosis.hypotheses import Diagnosis
 from svmcheck.diagnosis.misses import active_scores, dual_curvature, outside_box
 from svmcheck.diagnosis.screens import RowScreen
@@ -17,22 +18,27 @@ from svmcheck.judge.kkt import KKT
 from svmcheck.tolerances import ABSOLUTE_STOP
 from svmcheck.wording import count, number, percent
 
-_CARRY_ON = (
+CARRY_ON = (
     "Tighten the solver's tolerance or allow it more iterations, and standardise the features if "
     "it is slow. If that changes nothing, look at its stopping test, and make sure that C, the "
     "kernel, the weights and the data are those of training."
 )
+NO_NU = "No ν that the smaller class allows is large enough. Use a more flexible kernel, or C."
 
 
-def zero_optimum(form: Form) -> Diagnosis:
+def zero_optimum(form: Form, tol: float) -> Diagnosis:
     """What a solver leaves of w* = 0 is its own error, whatever its tolerance."""
     if form.classifies:
         clause = (
             f"ν = {number(form.problem.nu or 0.0)} is too small for classes that overlap this "
             "much: the optimum is w = 0, with no margin, and the model is only its solver's error"
         )
-        remedy = f"Raise ν towards {number(form.largest_nu)}, or use a more flexible kernel."
-        return Diagnosis("zero_optimum", clause, remedy)
+        nu = least_nu(form, tol)
+        to = f"towards {number(form.largest_nu)}" if nu is None else f"to at least {number(nu)}"
+        remedy = f"Raise ν {to}, or use a more flexible kernel."
+        return Diagnosis(
+            "zero_optimum", clause, NO_NU if (nu or 0) > form.largest_nu else remedy, nu
+        )
     clause = (
         "the rows surround the origin of feature space, so the optimum is f = 0, and the model is "
         "only its solver's error"
@@ -117,9 +123,7 @@ def convergence(tester: HypothesisTester) -> Diagnosis | None:
     clause = _primal_progress(tester) if rule is None or by_w else _dual_progress(tester, rule)
     if clause is None:
         return None
-    return Diagnosis(
-        "not_converged", f"the solver seems to have stopped early: {clause}", _CARRY_ON
-    )
+    return Diagnosis("not_converged", f"the solver seems to have stopped early: {clause}", CARRY_ON)
 
 
 def _dual_progress(tester: HypothesisTester, rule: KKT) -> str | None:

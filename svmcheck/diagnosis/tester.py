@@ -30,6 +30,7 @@ from svmcheck.judge.rule import Terms, decide
 from svmcheck.model.arrays import Rows
 from svmcheck.model.problem import Problem
 from svmcheck.solvers import proposals
+from svmcheck.solvers.sizes import rank_bound
 
 
 class HypothesisTester:
@@ -240,8 +241,6 @@ class HypothesisTester:
         return problem.X is self.form.problem.X and problem.kernel is self.form.kernel
 
     def _whole_budget(self) -> int:
-        from svmcheck.solvers.hessians import rank_bound
-
         n, d = self.form.X.shape
         if self.stated.alpha is None:
             work = n * rank_bound(self.form) ** 2

@@ -37,6 +37,10 @@ ALIGNED = 0.9
 The part of f that the optimum does not explain is then under a fifth of its variance.
 """
 
+STOP_AHEAD = 1000
+"""How far below the miss that a pass allows a solver is told to stop. A stiff problem magnifies
+what it leaves up to 200 times, and SMO pays for further digits only linearly."""
+
 # Screens. They can lose a diagnosis, but never make one.
 
 SCREEN_SLACK = 2.0

@@ -1,9 +1,9 @@
 """From a decision to its record. This is the last step, and no sentence of it is read again."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -26,6 +26,8 @@ from svmcheck.model.solution import Solution, has_coefficients, not_finite, samp
 from svmcheck.records.audit import AuditRecord, Finding, ProblemSummary, SupportVectors
 from svmcheck.wording import count, number
 
+AnyRecord = TypeVar("AnyRecord", bound=AuditRecord)
+
 _AS_BOOL: dict[Verdict, bool | None] = {"pass": True, "fail": False, "inconclusive": None}
 _ASSUMED = "This model is not the solution of the problem that was assumed."
 
@@ -40,6 +42,7 @@ class Context:
         rows, n: The rows that the problem has of the user's X, and how many that has in all.
         lost_in: As in `objections.of_outputs`.
         more: Findings that bear on no verdict.
+        advise: Words the remedy for a cause, where the model's library is known.
     """
 
     solution: Solution | None = None
@@ -49,6 +52,7 @@ class Context:
     testimony: Testimony = field(default_factory=Testimony)
     lost_in: str | None = None
     more: tuple[Finding, ...] = ()
+    advise: Callable[[str], str] | None = None
 
 
 @np.errstate(all="ignore")
@@ -68,6 +72,8 @@ def record_of(decision: Decision, context: Context) -> AuditRecord:
         ]
     if decision.reason in raised:
         words = raised[decision.reason].words
+    elif context.advise is not None and (found := words.found) is not None:
+        words = words._replace(found=found._replace(remedy=context.advise(found.cause)))
     findings += sorted((item.finding for item in raised.values()), key=_severity)
     return AuditRecord(
         verdict=decision.verdict,
@@ -259,3 +265,8 @@ def _in_rows(findings: list[Finding], numbers: Rows) -> tuple[Finding, ...]:
         )
         for finding in {finding.claim: finding for finding in findings}.values()
     )
+
+
+def with_remedy(record: AnyRecord, remedy: str) -> AnyRecord:
+    summary = " ".join(filter(None, [record.headline, record.diagnosis, remedy]))
+    return replace(record, summary=summary, remedy=remedy)

@@ -1,17 +1,21 @@
 """The verdict in words that someone who has forgotten the KKT conditions can act on."""
 
+import math
 from typing import NamedTuple
 
 from svmcheck.diagnosis import Diagnosis
-from svmcheck.explain.distance import deciding, statements
+from svmcheck.explain.distance import Statement, deciding, statements
 from svmcheck.explain.findings import grade, has_function
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.forward import Forward
 from svmcheck.judge.kkt import KKT
+from svmcheck.judge.residual import Residual
+from svmcheck.records.audit import size_of
 from svmcheck.wording import at_most, number
 
 NOT_THE_SOLUTION = "This model is not the solution of its problem"
 
+_GROSS_OBJECTIVE = 2  # from this multiple of the optimum, no miss is to be called near
 _TIGHTEN = "Train with a tighter tolerance"
 _MORE = "decision_function, or alpha and b, or w and b"
 _RETRAIN = (
@@ -128,44 +132,68 @@ def _failure(decision: Decision, objective: float | None) -> list[str]:
     optimal = decision.forward is not None and decision.forward.verdict == "pass"
     if optimal and decision.alpha_alone is None:
         noun = "classifier" if decision.form.classifies else "function"
+        fault = _graded(*_largest_miss(decision))
         return [
-            f"The {noun} is as good as optimal, but its α is not valid: {_worst_miss(decision)}. "
+            f"The {noun} is as good as optimal, but its α is not valid: {fault}. "
             "Its predictions can be used; what is read from α, such as the support vectors, cannot."
         ]
-    facts = [f"{NOT_THE_SOLUTION}: {_worst_miss(decision)}."]
+    miss, fact = _largest_miss(decision)
+    facts = [f"{NOT_THE_SOLUTION}: {_graded(miss, fact)}."]
     best, comparable = decision.certificate, has_function(decision) and not decision.form.hard
-    if comparable and not optimal and best and objective is not None and objective > best.high:
-        own, low, high = (number(value, 6) for value in (objective, *best.bounds))
-        if own != high:
-            optimum = "at most " * (low != high) + high
-            facts.append(f"Its objective is {own}, where the optimum is {optimum}.")
+    if not (comparable and not optimal and best and objective is not None):
+        return facts
+    own, low, high = (number(value, 6) for value in (objective, *best.bounds))
+    optimum = "at most " * (low != high) + high
+    if best.high > 0 and _GROSS_OBJECTIVE <= (times := objective / best.high) < math.inf:
+        lead = f"its objective is {number(times, 2)} times the optimum ({own} against {optimum})"
+        return [f"{NOT_THE_SOLUTION}: {lead}, and {fact}."]
+    if objective > best.high and own != high:
+        facts.append(f"Its objective is {own}, where the optimum is {optimum}.")
     return facts
 
 
-def _worst_miss(decision: Decision) -> str:
+def _graded(miss: Residual | None, fact: str) -> str:
+    return fact if miss is None else f"{fact} ({grade(miss)})"
+
+
+def _largest_miss(decision: Decision) -> tuple[Residual | None, str]:
+    """Of those that fail the model, as a multiple of its tolerance."""
     if decision.own_reason == "labels_alone":
-        return "no function near the optimum gives its labels"
+        return None, "no function near the optimum gives its labels"
     if not decision.by_distance:
         assert decision.kkt is not None
-        return _of_multipliers(decision.kkt)
-    assert decision.forward is not None
-    miss, fact = deciding(decision.forward)
-    return f"{fact} ({grade(miss)})"
+        misses = _of_multipliers(decision.kkt)
+    else:
+        assert decision.forward is not None
+        failed = [said for said in statements(decision.forward) if said.residual.status == "fail"]
+        misses = failed if failed and has_function(decision) else [deciding(decision.forward)]
+    return max(
+        misses, key=lambda said: size_of(said.residual.value) / (said.residual.tolerance or 1)
+    )
 
 
-def _of_multipliers(kkt: KKT) -> str:
-    """The first failure, in the order in which one fault causes the others."""
-    misses = [
-        (kkt.dual, "its multipliers break their own constraints"),
-        (kkt.stationarity, "its w and its multipliers describe different models"),
-        (kkt.slackness, "a training row's score is {} from what its own multiplier demands"),
-        (kkt.intercept, "its intercept is {} off"),
-        (kkt.primal, "a training row is {} inside the hard margin"),
-        (kkt.rebuilt, "its support vectors do not account for its scores"),
-        (kkt.nu, "its multipliers do not add up to what ν demands"),
+def _of_multipliers(kkt: KKT) -> list[Statement]:
+    """The last two follow from any of the others, so they stand only alone."""
+    groups: list[list[tuple[Residual | None, str]]] = [
+        [
+            (kkt.dual, "its multipliers break their own constraints"),
+            (kkt.stationarity, "its w and its multipliers describe different models"),
+            (kkt.slackness, "a training row's score is {} from what its own multiplier demands"),
+            (kkt.intercept, "its intercept is {} off"),
+            (kkt.primal, "a training row is {} inside the hard margin"),
+        ],
+        [(kkt.rebuilt, "its support vectors do not account for its scores")],
+        [(kkt.nu, "its multipliers do not add up to what ν demands")],
     ]
-    miss, text = next((miss, text) for miss, text in misses if miss and miss.status == "fail")
-    return f"{text.format(number(miss.value, 2))} ({grade(miss)})"
+    failures = (
+        [
+            Statement(m, text.format(number(m.value, 2)))
+            for m, text in group
+            if m and m.status == "fail"
+        ]
+        for group in groups
+    )
+    return next(filter(None, failures))
 
 
 def _undiagnosed(decision: Decision) -> Diagnosis:

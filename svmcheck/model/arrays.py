@@ -112,6 +112,14 @@ def as_floats(value: Any, name: str) -> NDArray[np.float64]:
     return floats
 
 
+def snapshot(value: Any) -> Any:
+    """A copy that the caller's later changes do not reach, unless it is large enough to borrow."""
+    size = getattr(value, "size", 0)
+    if not isinstance(size, int) or size >= LENT_ENTRIES or not hasattr(value, "copy"):
+        return value
+    return read_only(value.copy()) if type(value) is np.ndarray else value.copy()
+
+
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """Lock an array that we own."""
     array.flags.writeable = False

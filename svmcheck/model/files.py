@@ -49,6 +49,12 @@ def read_bytes(path: FilePath) -> bytes:
     return content
 
 
+def packed(path: FilePath, content: bytes) -> bytes:
+    """Compressed, if the name of the file says so."""
+    packer: Any = {".gz": gzip, ".bz2": bz2, ".xz": lzma}.get(as_path(path).suffix)
+    return content if packer is None else bytes(packer.compress(content))
+
+
 def as_text(path: FilePath, content: bytes) -> str:
     """UTF-8, without a byte-order mark and with \\n line ends."""
     try:
@@ -104,12 +110,12 @@ class Output:
             self._inspect(as_path(path))
         return Path(path)
 
-    def write(self, path: FilePath, text: str) -> None:
+    def write(self, path: FilePath, content: str | bytes) -> None:
         """Atomically: a reader sees the old file or the new one. A symbolic link is followed."""
         with _naming(path):
             target, old = self._inspect(as_path(path))
             target.parent.mkdir(parents=True, exist_ok=True)
-            _replace(target, old, text)
+            _replace(target, old, content.encode() if isinstance(content, str) else content)
 
     def _inspect(self, path: Path) -> tuple[Path, os.stat_result | None]:
         """The file that the path leads to, with its status if it exists."""
@@ -158,15 +164,15 @@ def _naming(path: FilePath) -> Iterator[None]:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def _replace(target: Path, old: os.stat_result | None, text: str) -> None:
+def _replace(target: Path, old: os.stat_result | None, content: bytes) -> None:
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     # Whoever opens the draft keeps that access, so it starts private.
     opener = partial(os.open, mode=0o666 if old is None else 0o600)
     try:
-        with open(draft, "x", encoding="utf-8", opener=opener) as file:
+        with open(draft, "xb", opener=opener) as file:
             if old is not None:
                 _inherit(draft, target, old)
-            file.write(text)
+            file.write(content)
             file.flush()
             os.fsync(file.fileno())  # or a crash could leave neither file
         draft.replace(target)

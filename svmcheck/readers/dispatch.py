@@ -1,12 +1,15 @@
 """Hand a model, live or in a file, to the reader of its library or format."""
 
+import codecs
+import copy
 import os
 import re
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from svmcheck.model.errors import InputError
-from svmcheck.model.files import FilePath, as_text, read_bytes
+from svmcheck.model.files import FilePath, Output, as_path, as_text, read_bytes
 from svmcheck.readers.files.liblinear import read_liblinear
 from svmcheck.readers.files.libsvm import (
     HEADER_KEYS,
@@ -16,19 +19,34 @@ from svmcheck.readers.files.libsvm import (
 )
 from svmcheck.readers.files.onnx import read_onnx
 from svmcheck.readers.files.opencv import read_opencv
-from svmcheck.readers.files.saved_objects import load_pickle, load_skops
+from svmcheck.readers.files.saved_objects import load_pickle, load_skops, saved_object
 from svmcheck.readers.objects.estimator import Estimator
 from svmcheck.readers.objects.libsvm_packages import (
     is_package_model,
+    package_model_like,
     read_package_model,
 )
-from svmcheck.readers.objects.sklearn_model import known_words, read_sklearn
+from svmcheck.readers.objects.sklearn_data import known_words
+from svmcheck.readers.objects.sklearn_model import read_sklearn
 from svmcheck.readers.reading import Readings, Settings, WrongDataError
 from svmcheck.readers.stored import StoredModel
 from svmcheck.readers.training.alignment import rows_of_package
 from svmcheck.readers.training.interpretation import interpret
 
 _FORMATS = "LIBSVM, LIBLINEAR, OpenCV, ONNX or skops"
+_SIGNATURES = {
+    "pickle": rb"\x80[\x02-\x05]|ccopy_reg\n|x[\x01\x5e\x9c\xda]|\x04\x22M\x18",
+    "skops": rb"PK\x03\x04",
+    "ONNX": rb"(?s)\x08.[\x12\x1a\x22\x28\x32\x3a\x42]",
+    "LIBLINEAR": rb"solver_type",
+    "LIBSVM": "|".join(HEADER_KEYS).encode(),
+    "OpenCV": rb'<\?xml|<opencv_storage|%YAML|\{\s*"opencv_',
+}
+_BINARY = ("pickle", "skops", "ONNX")
+_TEXT_READERS = {"LIBLINEAR": read_liblinear, "LIBSVM": read_libsvm, "OpenCV": read_opencv}
+_MARKS = {"skops": b"schema.json", "OpenCV": b"opencv_ml_svm", "pickle": b"sklearn"}
+"""What tells a model from the other files that start like one, so that those are never replaced."""
+
 _OTHER_TEXT = (
     (r"SVM-light\b", "an SVMlight model. Put it in a case file, and run svmcheck check"),
     (r"\{", "JSON. If it is a case file, run svmcheck check on it"),
@@ -48,7 +66,12 @@ class Model:
         self, given: Any, *, allow_pickle: bool = False, scale_file: FilePath | None = None
     ) -> None:
         path = given if isinstance(given, str | os.PathLike) else None
-        found = given if path is None else _load_model(path, allow_pickle=allow_pickle)
+        content = b"" if path is None else read_bytes(path)
+        found = given if path is None else _load_model(path, content, allow_pickle=allow_pickle)
+        self._path, self._format, self._scale_file = path, _format_of(content), scale_file
+        self._package = type(found) if is_package_model(found) else None
+        if self._package is not None:
+            self._format = "LIBSVM" if self._package.__name__ == "svm_model" else "LIBLINEAR"
         self._found = read_package_model(found) if is_package_model(found) else found
         of_libsvm = isinstance(self._found, StoredModel) and self._found.literal
         self._likely_scale_file = scale_file_beside(path) if path and of_libsvm else None
@@ -94,29 +117,82 @@ class Model:
             if self._likely_scale_file is not None:
                 with suppress(InputError):  # then it was some other file
                     scaled = with_scale_file(self._found, self._likely_scale_file)
-                    return interpret(scaled, X, y, stated)
+                    readings = interpret(scaled, X, y, stated)
+                    self._scale_file = self._likely_scale_file
+                    return readings
             raise
 
+    @property
+    def is_object(self) -> bool:
+        """Whether it was given as one, or its file holds an estimator."""
+        return self._package is not None or self.is_estimator
 
-def _load_model(path: FilePath, *, allow_pickle: bool) -> Any:
+    @property
+    def is_estimator(self) -> bool:
+        return not isinstance(self._found, StoredModel)
+
+    @property
+    def scale_file(self) -> FilePath | None:
+        return self._scale_file
+
+    def like(self, product: Any) -> "Model":
+        """The model that an `Original` has produced, as this one's user would open it."""
+        twin = copy.copy(self)
+        twin._found, twin._likely_scale_file = product, None
+        if isinstance(product, bytes):
+            twin._found = _load_model(self._path or "The model", product, allow_pickle=True)
+        if self._scale_file is not None:
+            twin._found = with_scale_file(twin._found, self._scale_file)
+        return twin
+
+    def as_object(self, product: Any) -> Any:
+        return product if self._package is None else package_model_like(self._package, product)
+
+    def as_file(self, product: Any, path: FilePath) -> bytes:
+        """An estimator that came from no file is saved with skops if the name says so."""
+        if isinstance(product, bytes):
+            return product
+        return saved_object(product, skops=self._format_for(path) == "skops")
+
+    def output(self, path: FilePath) -> Output:
+        """What may be replaced at this path: another model in the same format."""
+        name = self._format_for(path)
+
+        def recognises(target: Path, _: bytes) -> bool:
+            content = read_bytes(target)
+            return _format_of(content) == name and _MARKS.get(name, b"") in content
+
+        both = self._path is not None and as_path(path).exists() and Path(self._path).exists()
+        if both and as_path(path).samefile(self._path or ""):
+            raise InputError(f"{path} is the model that was audited. Name another file.")
+        return Output(f"a model in the {name} format", recognises)
+
+    def _format_for(self, path: FilePath) -> str:
+        return self._format or ("skops" if as_path(path).suffix == ".skops" else "pickle")
+
+
+def _format_of(content: bytes) -> str | None:
+    opening = content.removeprefix(codecs.BOM_UTF8).lstrip()
+    for name, signature in _SIGNATURES.items():
+        if re.match(signature, content if name in _BINARY else opening):
+            return name
+    return None
+
+
+def _load_model(path: FilePath, content: bytes, *, allow_pickle: bool) -> Any:
     """A `StoredModel`, or the live object that the file holds."""
-    content = read_bytes(path)
-    if re.match(rb"\x80[\x02-\x05]|ccopy_reg\n|x[\x01\x5e\x9c\xda]|\x04\x22M\x18", content):
-        return load_pickle(path, content, trusted=allow_pickle)
-    if content.startswith(b"PK\x03\x04"):
-        return load_skops(path, content, trusted=allow_pickle)
-    if re.match(rb"(?s)\x08.[\x12\x1a\x22\x28\x32\x3a\x42]", content):
+    name = _format_of(content)
+    if name in ("pickle", "skops"):
+        load = load_pickle if name == "pickle" else load_skops
+        return load(path, content, trusted=allow_pickle)
+    if name == "ONNX":
         return read_onnx(path, content)
     if re.match(rb"RD[AX]\d\n|[XA]\n\x00", content):
         raise InputError(f"{path} is an R object. Save the model with e1071's write.svm.")
     text = as_text(path, content)
+    if name is not None:
+        return _TEXT_READERS[name](path, text)
     body = text.lstrip()
-    if body.startswith("solver_type"):
-        return read_liblinear(path, text)
-    if body.startswith(HEADER_KEYS):
-        return read_libsvm(path, text)
-    if re.match(r'<\?xml|<opencv_storage|%YAML|\{\s*"opencv_', body):
-        return read_opencv(path, text)
     for opening, what in _OTHER_TEXT:
         if re.match(opening, body[:1000]):
             raise InputError(f"{path} is {what}.")

@@ -7,7 +7,7 @@ of the form ``number index:value ...``.
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, TypeVar
@@ -168,6 +168,10 @@ class Header:
                 )
             self._entries[key] = number, fields
 
+    @property
+    def lines(self) -> dict[str, list[str]]:
+        return {key: fields for key, (_, fields) in self._entries.items()}
+
     def values(self, key: str, kind: Callable[[str], T], count: int = 1) -> list[T]:
         if key not in self._entries:
             raise InputError(f"{self.path}: the header has no line '{key}'. {COPY_AGAIN}")
@@ -195,3 +199,9 @@ class Header:
 
     def error(self, key: str, message: str) -> InputError:
         return InputError(f"{self.path}, line {self._entries[key][0]}: {message}")
+
+
+def model_file(header: Mapping[str, Any], marker: str, body: Iterable[Iterable[Any]]) -> bytes:
+    """Numbers are written with the digits that name them exactly."""
+    lines = [*([key, *fields] for key, fields in header.items()), [marker], *body]
+    return "".join(" ".join(map(str, line)) + "\n" for line in lines).encode()

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 from svmcheck.model.arrays import Matrix, Rows, Vector
 from svmcheck.model.errors import InputError
-from svmcheck.model.problem import Problem
+from svmcheck.model.problem import Kind, Problem
 from svmcheck.model.solution import Solution
+from svmcheck.readers.original import Original
+from svmcheck.readers.solver_log import SolverLog
 
 DEFAULT_C, DEFAULT_NU, DEFAULT_EPSILON = 1.0, 0.5, 0.1
 """LIBSVM's defaults, which the other libraries took over."""
@@ -50,9 +52,17 @@ class Outputs:
     signs: bool = False
 
 
-Predictor: TypeAlias = Callable[[Any], tuple[Any, Vector | None]]
-"""From new rows as the user gives them, to the same as the SVM gets them and the model's own
-prediction for each: ±1, or 0 where it has none that goes with its score. None if that is just f."""
+class Predictor(NamedTuple):
+    """For new rows as the user gives them.
+
+    Attributes:
+        features: The same rows as the SVM gets them.
+        signs: The model's own prediction for each: ±1, or 0 where it has none that goes with its
+            score. None if that is just f.
+    """
+
+    features: Callable[[Any], Any]
+    signs: Callable[[Any], Vector | None]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -93,6 +103,8 @@ class Reading:
         cut: Makes the problem's X again.
         blur: How far the rounding of a file's b, coefficients and kernel moves a score.
         ignored_weights: Whether the library is known to have ignored these classes' weights.
+        log: What the library records of its solver, unless the user has stated another problem.
+        other_rows: How the model records that it was fitted to another number of rows, if it does.
     """
 
     problem: Problem
@@ -106,6 +118,8 @@ class Reading:
     unknowns: Unknowns = field(default_factory=Unknowns)
     blur: float = 0.0
     ignored_weights: bool = False
+    log: SolverLog | None = None
+    other_rows: str | None = None
     notes: tuple[str, ...] = ()
 
 
@@ -115,6 +129,7 @@ class Readings:
 
     Attributes:
         parts: Each copies its rows, so they are made one at a time, and can be gone through once.
+        original: The model itself.
         source: What was read, such as "scikit-learn SVC".
         classes: All the classes, sorted.
         rows: How many X has.
@@ -127,7 +142,9 @@ class Readings:
     """
 
     parts: Iterator[Reading]
+    original: Original
     source: str
+    kind: Kind
     classes: tuple[Any, ...]
     rows: int
     notes: tuple[str, ...] = ()

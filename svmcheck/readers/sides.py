@@ -43,11 +43,6 @@ def sides(problem: Problem, solution: Solution, rows: Any) -> Vector:
     return np.sign(_scores(form, settled(problem, solution), table))
 
 
-def predicted(problem: Problem, solution: Solution, rows: Any) -> tuple[Any, Vector]:
-    """The `Predictor` of a solution that has a function to ask."""
-    return rows, sides(problem, solution, rows)
-
-
 def _scores(form: Form, solution: Solution, rows: Matrix) -> Vector:
     parts = (part for part in (solution.alpha, solution.w, solution.b) if part is not None)
     if not has_coefficients(solution) or not all(np.isfinite(part).all() for part in parts):

@@ -13,6 +13,7 @@ from svmcheck.model.arrays import Dense, Mask, Matrix, Rows, Vector
 from svmcheck.model.kernel import Kernel
 from svmcheck.model.problem import Kind
 from svmcheck.readers.reading import Settings
+from svmcheck.readers.solver_log import SolverLog
 from svmcheck.readers.tolerances import RECOMPUTED_ROW
 from svmcheck.tolerances import DEFAULT_TOL
 from svmcheck.wording import count
@@ -26,6 +27,7 @@ class StoredFunction:
         negative, positive: The classes on its two sides, as positions in the model's labels.
             ``negative`` is None for all the other classes, and both are None without classes.
         vectors: Positions among the model's support vectors.
+        sigmoid: A and B, where the positive class has the probability 1/(1 + exp(A·f + B)).
     """
 
     b: float
@@ -34,6 +36,7 @@ class StoredFunction:
     coefficients: Vector | None = None
     negative: int | None = None
     positive: int | None = None
+    sigmoid: tuple[float, float] | None = None
 
     @property
     def sides(self) -> tuple[int | None, int]:
@@ -42,9 +45,9 @@ class StoredFunction:
 
     def negated(self) -> Self:
         w, c = (None if part is None else -part for part in (self.w, self.coefficients))
-        return replace(
-            self, b=-self.b, w=w, coefficients=c, negative=self.positive, positive=self.negative
-        )
+        sigmoid = self.sigmoid and (self.sigmoid[0], -self.sigmoid[1])
+        turned = replace(self, negative=self.positive, positive=self.negative)
+        return replace(turned, b=-self.b, w=w, coefficients=c, sigmoid=sigmoid)
 
 
 class Scaling(NamedTuple):
@@ -63,6 +66,8 @@ class Shown(NamedTuple):
         conflict: Which two outputs these are, as a clause.
         roundoff, signs: As in `Outputs`.
         moved: Rows whose label is not that of the scores, if only by a near tie or a calibration.
+        labels: The classes that a graph predicts.
+        calibrated: Whether a graph gets those from probabilities that are not LIBSVM's.
     """
 
     scores: Dense
@@ -71,6 +76,8 @@ class Shown(NamedTuple):
     roundoff: float | None
     signs: bool = False
     moved: Mask | bool = False
+    labels: Any = None
+    calibrated: bool = False
 
     @property
     def contradiction(self) -> str | None:
@@ -99,6 +106,7 @@ class StoredModel:
         nu_form: Whether it is one, recorded ν or not. None if it does not say.
         features: How many columns it was trained on, if it says.
         literal: Whether feature k of a file is in column k of ``vectors``.
+        from_zero: Whether the features of sparse files count from 0. `aligned` decides that.
         float32: Whether the solver saw the features rounded to float32.
         class_of_vector: For each support vector, its position in ``labels``.
         precision: The relative error of the stored features.
@@ -110,6 +118,8 @@ class StoredModel:
         rounding: That of a file. It predicts with its rounded numbers, ``vectors`` included.
         run: Gives the model's own outputs, for rows as the user has them.
         sample: The training rows on which to run it, if not all.
+        log: What it records of its solver.
+        write: Gives a file like the one that was read, with the numbers of a restored model.
     """
 
     source: str
@@ -122,6 +132,7 @@ class StoredModel:
     nu_form: bool | None = False
     features: int | None = None
     literal: bool = False
+    from_zero: bool = False
     float32: bool = False
     scaling: Scaling | None = None
     target_scaling: Scaling | None = None
@@ -136,6 +147,8 @@ class StoredModel:
     rounding: Rounding | None = None
     run: Callable[[Any], Shown] | None = None
     sample: Rows | None = None
+    log: SolverLog | None = None
+    write: "Callable[[StoredModel], bytes] | None" = None
     notes: tuple[str, ...] = ()
 
     @cached_property
@@ -197,6 +210,47 @@ def one_vs_rest(W: Dense, intercepts: Vector, classes: int) -> list[StoredFuncti
 def expansion(coefficients: Vector, b: float) -> list[StoredFunction]:
     """The one function of a model without classes."""
     return [StoredFunction(b=b, vectors=np.arange(len(coefficients)), coefficients=coefficients)]
+
+
+def with_sigmoids(functions: Sequence[StoredFunction], A: Any, B: Any) -> list[StoredFunction]:
+    return [replace(f, sigmoid=(a, b)) for f, a, b in zip(functions, A, B, strict=True)]
+
+
+class LibsvmLayout(NamedTuple):
+    """The arguments of `one_vs_one`, and a row each of A and B. Without classes, one of each."""
+
+    counts: Rows
+    coefficients: Dense
+    intercepts: Vector
+    sigmoids: Dense | None
+
+
+def libsvm_layout(model: StoredModel) -> LibsvmLayout:
+    """Of a restored model, whose vectors are sorted by class."""
+    classes, k = np.asarray(model.class_of_vector), len(model.labels)
+    functions = [f.negated() if k and f.sides[0] == 0 else f for f in model.functions]
+    coefficients = np.zeros((max(k - 1, 1), len(classes)))
+    for f in functions:
+        vectors, (j, i) = np.asarray(f.vectors), (f.negative or 1, f.positive or 0)
+        coefficients[np.where(classes[vectors] == i, j - 1, i), vectors] = f.coefficients
+    sigmoids = functions[0].sigmoid and np.array([f.sigmoid for f in functions]).T.copy()
+    intercepts = np.array([f.b for f in functions])
+    return LibsvmLayout(np.bincount(classes, minlength=k or 1), coefficients, intercepts, sigmoids)
+
+
+def linear_layout(model: StoredModel) -> tuple[Dense, Vector]:
+    """The arguments of `one_vs_rest`."""
+    return np.array([f.w for f in model.functions]), np.array([f.b for f in model.functions])
+
+
+def elected(functions: Sequence[StoredFunction], scores: Dense, classes: int) -> Rows:
+    """The label with the largest score or the most votes. As in LIBSVM, a tie goes to the first."""
+    tally = np.zeros((len(scores), classes))
+    for (negative, positive), column in zip((f.sides for f in functions), scores.T, strict=True):
+        tally[:, positive] += column if negative is None else column > 0
+        if negative is not None:
+            tally[:, negative] += ~(column > 0)
+    return np.asarray(tally.argmax(axis=1))
 
 
 def winners(table: Any, classes: Any) -> Any:

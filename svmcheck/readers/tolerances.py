@@ -76,3 +76,26 @@ CLOSE_COST = 0.1
 
 COST_RESOLUTION = DEFAULT_TOL / 2
 """How closely an unrecorded C is located, relative to itself."""
+
+LEAST_PROBABILITY = 1e-7
+"""LIBSVM keeps the probability of each side of a pair at least this far from 0."""
+
+SIGMOID_GRADIENT = DEFAULT_TOL**4
+"""The gradient of the mean log-likelihood at which Platt's sigmoid counts as fitted. With scores
+scaled to ±1 the curvature is seldom below 1e-4, which leaves A and B within 1e-4."""
+
+# Settings that are recommended to other libraries. `benchmarks.remedies` measures what they mend.
+
+FINEST_STOP = 1e-12
+"""The least tolerance to ask for: SMO's gradient has gathered about this much rounding by then."""
+
+GRADIENT_STOP = 1e-10
+"""For a tolerance relative to the gradient at w = 0. That gradient is up to 1e8 times ‖w*‖ on raw
+features, and ‖w − w*‖ is at most the gradient that is left."""
+
+SGD_STEPS = 200
+"""SGD's steps, in units of ‖x‖²/alpha. Step t moves a score by ‖x‖²/(alpha·t), and the scores
+wander by up to ten such steps, which must stay below half of √tol."""
+
+SGD_FIRST_STEP = 0.3
+"""The rate times ‖x‖² at which to start. The squared hinge diverges from 1."""

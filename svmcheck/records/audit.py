@@ -10,6 +10,7 @@ from svmcheck.model.arrays import Rows, Vector
 from svmcheck.model.problem import Kind
 from svmcheck.model.strict_json import FORMAT_VERSION, Record
 from svmcheck.records.evidence import Evidence
+from svmcheck.records.impact import Impact
 from svmcheck.wording import label_text
 
 Status: TypeAlias = Verdict | Literal["not_applicable"]
@@ -87,6 +88,7 @@ class AuditRecord(Record):
     headline: str | None = None
     diagnosis: str | None = None
     remedy: str | None = None
+    impact: Impact | None = None
     classifier_optimal: bool | None = None
     multipliers_valid: bool | None = None
     kkt_violation: float | None = None
@@ -115,7 +117,8 @@ class AuditRecord(Record):
     def __str__(self) -> str:
         shown = (finding for finding in self.findings if finding.status in ("fail", "inconclusive"))
         lines = [f"  {finding.claim} ({finding.status}): {finding.sentence}" for finding in shown]
-        return "\n".join([f"{self.verdict.upper()}: {self.summary}", *lines, *self.notes])
+        impact = [] if self.impact is None else [self.impact.summary]
+        return "\n".join([f"{self.verdict.upper()}: {self.summary}", *impact, *lines, *self.notes])
 
     def __repr__(self) -> str:
         return f"<Result {self.verdict}: {self.summary}>"
@@ -123,7 +126,7 @@ class AuditRecord(Record):
 
 @dataclass(frozen=True)
 class Demo(Record):
-    """The same estimator, audited on the raw features and on standardised ones."""
+    """An estimator that fails its audit, and its repair."""
 
     introductions: tuple[str, ...]
     results: tuple[AuditRecord, ...]
@@ -136,10 +139,18 @@ class Demo(Record):
 
 
 def badness(part: AuditRecord) -> tuple[int, float]:
-    """Orders parts by verdict, and then by KKT violation or, without multipliers, by distance."""
-    distances = (finding.value for finding in part.findings if finding.claim == "distance")
-    miss = next(distances, None) if part.kkt_violation is None else part.kkt_violation
+    """Orders parts by verdict, then by KKT violation or, without multipliers, by largest miss."""
+    miss = largest_miss(part) if part.kkt_violation is None else part.kkt_violation
     return SEVERITY.index(part.verdict), size_of(miss)
+
+
+def largest_miss(part: AuditRecord) -> float | None:
+    """Of the findings that share its verdict, as a multiple of the tolerance.
+
+    The distance alone will not do: measured relatively, it stops at 1 however large a score is.
+    """
+    shared = (found for found in part.findings if found.status == part.verdict and found.tolerance)
+    return max((size_of(found.value) / (found.tolerance or 1) for found in shared), default=None)
 
 
 def size_of(value: float | None) -> float:

@@ -1,5 +1,6 @@
 """Tasks for other processes, through joblib or on a Dask cluster. What they share is sent once."""
 
+import multiprocessing
 import os
 import pickle
 import signal
@@ -73,12 +74,35 @@ def _through_joblib(
         yield enumerate(stack.enter_context(under_way(calls, n_jobs, backend)))
 
 
+def within(seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
+    """A call in another process, which is the only way to stop native code once its time is up.
+
+    Raises:
+        TimeoutError: It has been stopped.
+    """
+    call = _packed(partial(function, *arguments))
+    if not seconds > 0:
+        raise TimeoutError
+    try:  # with one worker, joblib would make the call in this process
+        with under_way([delayed(_called)(call)], 2, LokyBackend(), seconds) as answers:
+            (answer,) = answers
+            return pickle.loads(answer)
+    except multiprocessing.TimeoutError:
+        raise TimeoutError from None
+
+
+def _called(call: bytes) -> bytes:
+    return bytes(cloudpickle.dumps(pickle.loads(call)()))
+
+
 @contextmanager
-def under_way(calls: Iterable[Any], n_jobs: int, backend: Any = None) -> Iterator[Iterable[Any]]:
+def under_way(
+    calls: Iterable[Any], n_jobs: int, backend: Any = None, timeout: float | None = None
+) -> Iterator[Iterable[Any]]:
     """Start joblib's delayed calls, and give their answers in order. An error ends them all."""
     lazy = backend is None or backend.supports_return_generator
     options = _watched(backend) | {"return_as": "generator" if lazy else "list"}
-    with Parallel(n_jobs, backend, **options) as pool:
+    with Parallel(n_jobs, backend, timeout=timeout, **options) as pool:
         with _ctrl_c_ignored():
             started = pool([delayed(int)()])
         with _aborting(started):

@@ -14,7 +14,7 @@ from svmcheck.model.arrays import Vector, squared_lengths
 from svmcheck.runtime import progress
 from svmcheck.runtime.compiled import compiled
 from svmcheck.solvers.equalities import Equalities
-from svmcheck.solvers.hessians import rank_bound
+from svmcheck.solvers.sizes import rank_bound
 from svmcheck.tolerances import COORDINATE_GAP
 
 WIDE_RANK = 2000

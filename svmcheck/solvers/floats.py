@@ -14,8 +14,9 @@ from svmcheck.limits import COMPILED_ROWS, SMALL_ROWS, THREADED_RANK
 from svmcheck.model.arrays import Vector
 from svmcheck.runtime import parallel
 from svmcheck.solvers.active_set import ActiveSet
-from svmcheck.solvers.hessians import FloatHessian, Gram, rank_bound
+from svmcheck.solvers.hessians import FloatHessian, Gram
 from svmcheck.solvers.newton import near_optimum
+from svmcheck.solvers.sizes import rank_bound
 from svmcheck.solvers.smo import smo_while_it_pays
 from svmcheck.tolerances import SMO_VIOLATION
 

@@ -13,6 +13,7 @@ from svmcheck.model.arrays import Dense, Rows, Vector
 from svmcheck.solvers.active_set import Hessian
 from svmcheck.solvers.equalities import ALL, Equalities, NullSpace
 from svmcheck.solvers.matrices import Design, KernelBlocks, combination
+from svmcheck.solvers.sizes import has_few_features
 from svmcheck.tolerances import GRADIENT_NOISE, RANK_CUTOFF, RESOLUTION
 
 _PICKING_COST = 16  # picking out one entry costs as much as streaming past this many
@@ -20,14 +21,9 @@ _PICKING_COST = 16  # picking out one entry costs as much as streaming past this
 
 def float_hessian(form: Form) -> "FloatHessian | None":
     """The cheaper of the two, or None if the problem is too large for both."""
-    if _has_few_features(form):
+    if has_few_features(form):
         return Features(form)
     return Gram(form) if len(form.y) <= limits.GRAM_ROWS else None
-
-
-def rank_bound(form: Form) -> int:
-    """The side of the linear systems that a float solver has to factor."""
-    return int(form.X.shape[1]) + 1 if _has_few_features(form) else len(form.y)
 
 
 def breakpoint_scale(form: Form, mean_square: float) -> float:
@@ -35,12 +31,6 @@ def breakpoint_scale(form: Form, mean_square: float) -> float:
     terms cancelled, on rows whose mean ‖φ(x)‖² is given."""
     terms = (form.total + form.mass) * mean_square
     return largest(np.abs(form.fixed_target[form.active])) or terms or 1.0
-
-
-def _has_few_features(form: Form) -> bool:
-    n, d = map(int, form.X.shape)
-    held = isinstance(form.X, np.ndarray) or n * d <= limits.FEATURE_ENTRIES
-    return form.linear and d <= min(n, limits.FEATURE_COLUMNS) and held
 
 
 class FloatHessian(Hessian):

@@ -21,11 +21,10 @@ from svmcheck.solvers.coordinates import by_coordinates, is_wide
 from svmcheck.solvers.decomposition import decomposed
 from svmcheck.solvers.exact import LongHessian, budget_from, can_refine, exactly, refined
 from svmcheck.solvers.floats import proposal_of, solve_in_floats
-from svmcheck.solvers.hessians import float_hessian, rank_bound
+from svmcheck.solvers.hessians import float_hessian
 from svmcheck.solvers.separability import conflicting_rows, overlap_after, overlap_in_a_sample
+from svmcheck.solvers.sizes import is_quick, rank_bound
 from svmcheck.tolerances import CERTIFIED_GAP, COORDINATE_GAP, SMO_VIOLATION
-
-_INTERIOR_POINT_STEPS = 30  # what EXPLAIN_WORK allows for
 
 
 class Answer(NamedTuple):
@@ -38,9 +37,7 @@ def proposals(
 ) -> Iterator[Proposal | Overlap]:
     """Ever better answers for the judge. Unless its verdict needs them, only the cheap ones."""
     form, rank, start = space.form, rank_bound(space.form), _usable(start)
-    # A hard margin starts cold, and factors its face again for every support vector.
-    factorings = max(rank / _INTERIOR_POINT_STEPS, 1) if form.hard else 1
-    if not needed and len(form.y) * rank**2 * factorings > limits.EXPLAIN_WORK:
+    if not (needed or is_quick(form)):
         return
     if is_wide(form):
         yield (rough := by_coordinates(form, COORDINATE_GAP, start))

@@ -99,6 +99,7 @@ def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
         )
     if not vectors and isinstance(X, np.ndarray):
         settled = wanted.label is not None or wanted.features or wanted.kind == "one_class"
+        settled = settled or wanted.training is not None
         if name in _FEATURE_ARRAYS and not settled:
             raise InputError(
                 f"{path} has {name!r} and no vector of labels. Save it with numpy.savez(path, X=X, "
@@ -117,7 +118,7 @@ def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
         vectors.remove(wanted.weights)
         weights = arrays[wanted.weights].ravel()
         facts += f", the weights in {wanted.weights!r:.40}"
-    if wanted.kind != "one_class":
+    if bool(vectors) if wanted.training else wanted.kind != "one_class":
         named = [
             key
             for key in vectors

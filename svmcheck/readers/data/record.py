@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,7 @@ class Wanted:
         kind: That of the model. A one-class model needs no label.
         features, names: The columns that the model takes, where it says.
         words: The classes and categories that the model knows. None of them marks a gap.
+        training: The training data, if this table holds test rows. Then labels are optional.
     """
 
     label: str | None = None
@@ -34,6 +35,16 @@ class Wanted:
     features: int | None = None
     names: tuple[str, ...] = ()
     words: frozenset[str] = frozenset()
+    training: "Data | None" = None
+
+
+class Roles(NamedTuple):
+    """The positions of a table's columns, and their names if it has a header."""
+
+    width: int
+    names: tuple[str, ...]
+    features: list[int]
+    label: int | None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -45,6 +56,7 @@ class Data:
         literal: Whether feature k of a sparse file is in column k of X, so that column 0 is empty
             unless the file uses it. Where its indices start is decided together with the model.
         names: Those of the features, if the file has a header.
+        roles: Those of the columns, if the file is a table.
         description: How the file was read, for the user to confirm.
     """
 
@@ -54,6 +66,7 @@ class Data:
     literal: bool = False
     names: tuple[str, ...] = ()
     columns: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    roles: Roles | None = None
     description: str = ""
 
 

@@ -5,6 +5,7 @@ names the option that would.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from svmcheck.model.arrays import read_only
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
-from svmcheck.readers.data.record import Data, Wanted, labels_in_words, listed
+from svmcheck.readers.data.record import Data, Roles, Wanted, labels_in_words, listed
 from svmcheck.readers.data.table import (
     INDEX_NAME,
     LABEL_NAMES,
@@ -35,6 +36,8 @@ _SHUFFLED_ROWS = 9  # n draws from n values all differ with a chance of n!/nⁿ,
 
 
 def data_of(table: Table, wanted: Wanted) -> Data:
+    if wanted.training is not None:
+        return _test_rows(table, wanted, wanted.training)
     every, names = list(range(len(table.columns))), table.names
     by_name = bool(wanted.names and names)
     taken = [k for k in every if names and names[k] in wanted.names]
@@ -60,14 +63,65 @@ def data_of(table: Table, wanted: Wanted) -> Data:
             _require_one(table, k)
         elif len(features) != wanted.features:
             require_no_weights(table.path, table.name(k))
-    y = None if label is None or wanted.kind == "one_class" else labels(table, label, wanted)
+    return _data(table, wanted, features, label, weights, index)
+
+
+def _test_rows(table: Table, wanted: Wanted, training: Data) -> Data:
+    """Its columns have the roles that they have in training: by name, or else by position."""
+    roles, names, width = training.roles, tuple(table.names or ()), len(table.columns)
+    known = wanted.names or training.names
+    if names and known:
+        if missing := [name for name in known if name not in names]:
+            raise InputError(
+                f"{table.path} lacks the column {missing[0]!r:.40}. Name them as in training."
+            )
+        features = [names.index(name) for name in known]
+        for k in features:
+            _require_one(table, k)
+        others = [k for k in range(width) if k not in features]
+        if roles is None or roles.label is None or not roles.names:
+            return _data(table, wanted, features, _label_among(table, others, wanted))
+        named = [k for k in others if names[k] == roles.names[roles.label]]
+        return _data(table, wanted, features, next(iter(named), None))
+    if roles is not None and width == roles.width:
+        return _data(table, wanted, roles.features, roles.label)
+    if roles is not None and roles.label is not None and width == roles.width - 1:
+        return _data(table, wanted, [k - (k > roles.label) for k in roles.features], None)
+    if width == (len(known) if training.X is None else training.X.shape[1] - training.literal):
+        return _data(table, wanted, list(range(width)), None)
+    return data_of(table, replace(wanted, training=None))
+
+
+def _label_among(table: Table, columns: list[int], wanted: Wanted) -> int | None:
+    """The label among the columns that are no features, where training does not name it."""
+    columns = [k for k in columns if _index_signs(table, k) < 2]
+    if wanted.label is not None or len(columns) < 2:
+        return (
+            _stated(table, wanted.label, "--label") if wanted.label else next(iter(columns), None)
+        )
+    return _likely_label(table, columns, wanted)
+
+
+def _data(
+    table: Table,
+    wanted: Wanted,
+    features: list[int],
+    label: int | None,
+    weights: int | None = None,
+    index: Sequence[int] = (),
+) -> Data:
+    names, by_name = table.names, bool(wanted.names and table.names)
+    unused = wanted.kind == "one_class" and wanted.training is None
+    y = None if label is None or unused else labels(table, label, wanted)
     facts = [count(len(table.columns[0]), "row"), count(len(features), "feature")]
     facts += [f"{table.title(k)} left out as an index" for k in index]
     facts += [] if label is None else [f"the label in {table.title(label)}"]
     facts += [] if y is None else [labels_in_words(y, wanted.kind)]
     facts += [] if weights is None else [f"the weights in {table.title(weights)}"]
     classes = frozenset(() if y is None else map(str, np.unique(y)))
-    columns = {table.name(k): with_gaps(table, k, wanted.words, classes) for k in taken}
+    columns = {
+        table.name(k): with_gaps(table, k, wanted.words, classes) for k in features if by_name
+    }
     if gaps := sum(np.count_nonzero(cells != cells) for cells in columns.values()):  # NaN
         facts.append(f"{count(int(gaps), 'cell')} read as missing")
     header = "with" if names else "without"
@@ -78,6 +132,7 @@ def data_of(table: Table, wanted: Wanted) -> Data:
         names=tuple(names[k] for k in features) if names else (),
         weights=None if weights is None else numbers(table, weights),
         columns=columns,
+        roles=Roles(len(table.columns), tuple(names or ()), features, label),
         description=f"as {table.format} {header} a header: {', '.join(facts)}",
     )
 

@@ -2,7 +2,9 @@
 
 import io
 import math
+from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -11,13 +13,14 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.model.problem import Kind
 from svmcheck.readers import refusals
-from svmcheck.readers.libsvm_text import COPY_AGAIN, Header
+from svmcheck.readers.libsvm_text import COPY_AGAIN, Header, model_file
 from svmcheck.readers.reading import DEFAULT_EPSILON, DEFAULT_NU, Settings
-from svmcheck.readers.stored import StoredModel, one_vs_rest
+from svmcheck.readers.solver_log import SolverLog
+from svmcheck.readers.stored import StoredModel, linear_layout, one_vs_rest
 
 _HEADER_KEYS = ("solver_type", "nr_class", "label", "nr_feature", "bias", "rho")
 
-_SOLVERS: dict[str, tuple[Kind, str]] = {
+_SOLVERS: dict[str, tuple[Kind, Literal["hinge", "squared_hinge"]]] = {
     "L2R_L2LOSS_SVC_DUAL": ("classification", "squared_hinge"),
     "L2R_L2LOSS_SVC": ("classification", "squared_hinge"),
     "L2R_L1LOSS_SVC_DUAL": ("classification", "hinge"),
@@ -73,7 +76,17 @@ def read_liblinear(path: FilePath, text: str) -> StoredModel:
         recorded=recorded,
         free_intercept=bias == 1 and solver in _TAKE_R,
         assumed=_DEFAULTS.get(kind, Settings()),
+        log=SolverLog(solver=loss, library="LIBLINEAR"),
+        write=partial(_written, header.lines),
     )
+
+
+def _written(old: dict[str, list[str]], model: StoredModel) -> bytes:
+    (W, b), bias = linear_layout(model), float(old["bias"][0])
+    if bias >= 0:
+        W = np.column_stack([W, b / (bias or 1)])
+    new = {"rho": -b} if model.kind == "one_class" else {}
+    return model_file(old | new, "w", (-1 if len(model.labels) == 2 else 1) * W.T)
 
 
 def _weights(header: Header, lines: int, columns: int) -> Dense:

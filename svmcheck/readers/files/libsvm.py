@@ -4,23 +4,30 @@ R's e1071 writes the same format, and scale files beside it with a centre and a 
 """
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from svmcheck.model.arrays import Vector
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath, read_text
 from svmcheck.model.kernel import PARAMETERS, Kernel
 from svmcheck.model.problem import Kind
-from svmcheck.readers.libsvm_text import COPY_AGAIN, Header, parse_vectors
+from svmcheck.readers.libsvm_text import COPY_AGAIN, Header, model_file, parse_vectors
+from svmcheck.readers.original import RefusedError
+from svmcheck.readers.solver_log import SolverLog
 from svmcheck.readers.stored import (
     Rounding,
     Scaling,
     StoredModel,
     expansion,
+    libsvm_layout,
     one_vs_one,
     pair_count,
+    with_sigmoids,
 )
 from svmcheck.readers.tolerances import SIX_DIGITS, STORED_FEATURE
 
@@ -58,24 +65,48 @@ def read_libsvm(path: FilePath, text: str) -> StoredModel:
     coefficients, vectors = parse_vectors(header.body, k - 1)
     _require_all_vectors(header, vectors.shape[0])
     counts = np.array(_counts(header, k, vectors.shape[0]) if labels else [], dtype=np.intp)
+    if labels:
+        functions = one_vs_one(counts, coefficients, intercepts)
+    else:
+        functions = expansion(coefficients[0], float(intercepts[0]))
+    if labels and "probA" in header.lines and "probB" in header.lines:
+        A, B = (header.values(key, float, len(functions)) for key in ("probA", "probB"))
+        functions = with_sigmoids(functions, A, B)
     return StoredModel(
         source=f"LIBSVM model {Path(path).name}",
         kind=_KINDS[svm_type],
         nu_form=svm_type.startswith("nu_"),
         labels=labels,
         kernel=kernel,
-        functions=(
-            one_vs_one(counts, coefficients, intercepts)
-            if labels
-            else expansion(coefficients[0], float(intercepts[0]))
-        ),
+        functions=functions,
         vectors=vectors,
         class_of_vector=np.repeat(np.arange(k), counts) if labels else None,
         precision=STORED_FEATURE,
         rounding=Rounding(SIX_DIGITS * _has_six_digits(kernel, intercepts)),
         literal=True,
         coded=True,
+        log=SolverLog(solver="smo", library="LIBSVM"),
+        write=partial(_written, header.lines),
     )
+
+
+def _written(old: dict[str, list[str]], model: StoredModel) -> bytes:
+    """Features get all their digits, which LIBSVM reads although it writes only eight."""
+    if not model.labels and old.keys() & {"probA", "prob_density_marks"}:
+        raise RefusedError(
+            "its estimate of the noise or the density would be stale. Train it without -b 1."
+        )
+    counts, coefficients, intercepts, sigmoids = libsvm_layout(model)
+    new: dict[str, Any] = {"total_sv": [counts.sum()], "rho": -intercepts}
+    new |= {"nr_sv": counts} if model.labels else {}
+    new |= {} if sigmoids is None else {"probA": sigmoids[0], "probB": sigmoids[1]}
+    assert model.vectors is not None
+    vectors, lines = sparse.csr_array(model.vectors).sorted_indices(), []
+    for column, start, end in zip(coefficients.T, vectors.indptr, vectors.indptr[1:], strict=False):
+        indices = vectors.indices[start:end] + (not model.from_zero)
+        pairs = (f"{k}:{x:.17g}" for k, x in zip(indices, vectors.data[start:end], strict=True))
+        lines.append([*column, *pairs])
+    return model_file(old | new, "SV", lines)
 
 
 def _kernel(header: Header) -> Kernel:
@@ -127,7 +158,8 @@ def scale_file_beside(model: FilePath) -> Path | None:
 
 def with_scale_file(model: StoredModel, path: FilePath) -> StoredModel:
     """A regression's targets were scaled too, if there is a .yscale file beside this one."""
-    model = replace(model, scaling=_scaling(path), notes=(_note("features", path),))
+    log = SolverLog(solver="smo", library="e1071")
+    model = replace(model, scaling=_scaling(path), notes=(_note("features", path),), log=log)
     targets = Path(path).with_suffix(".yscale")
     if model.kind != "regression" or not targets.is_file():
         return model

@@ -1,11 +1,13 @@
 """An ONNX model, as skl2onnx writes one. It records the function, and nothing of the problem."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from svmcheck.model.arrays import dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.model.kernel import PARAMETERS, Kernel
@@ -13,7 +15,17 @@ from svmcheck.readers import refusals
 from svmcheck.readers.files.onnx_graph import Graph, graph_of
 from svmcheck.readers.files.onnx_outputs import Runner
 from svmcheck.readers.reading import Settings
-from svmcheck.readers.stored import Rounding, StoredModel, expansion, one_vs_one, one_vs_rest
+from svmcheck.readers.solver_log import SolverLog
+from svmcheck.readers.stored import (
+    Rounding,
+    StoredModel,
+    expansion,
+    libsvm_layout,
+    linear_layout,
+    one_vs_one,
+    one_vs_rest,
+    with_sigmoids,
+)
 from svmcheck.readers.tolerances import FLOAT32_FEATURE
 from svmcheck.tolerances import FLOAT32_ROUNDOFF
 
@@ -43,9 +55,31 @@ def read_onnx(path: FilePath, content: bytes) -> StoredModel:
         nu_form=None,
         takes_sample_weights=True,
         rounding=Rounding(FLOAT32_ROUNDOFF, FLOAT32_ROUNDOFF),
+        write=partial(_written, graph),
         **parts,
     )
     return replace(stored, run=Runner(graph, stored).run)
+
+
+def _written(graph: Graph, model: StoredModel) -> bytes:
+    """The same graph, with other numbers in its SVM."""
+    operator = graph.model.op_type
+    if "SVM" in operator:
+        counts, coefficients, intercepts, sigmoids = libsvm_layout(model)
+        assert model.vectors is not None
+        new: dict[str, Any] = {
+            "support_vectors": dense(model.vectors),
+            "coefficients": coefficients,
+        }
+        new |= {"rho": intercepts, "vectors_per_class": counts, "n_supports": counts.sum()}
+        new |= {} if sigmoids is None else {"prob_a": sigmoids[0], "prob_b": sigmoids[1]}
+        return graph.with_numbers(new, {})
+    W, b = linear_layout(model)
+    if operator == "MatMul":
+        return graph.with_numbers({}, {graph.model.input[1]: W.T, graph.scorer.input[1]: b})
+    if len(model.labels) == 2:
+        W, b = np.vstack([-W, W]), np.append(-b, b)
+    return graph.with_numbers({"coefficients": W, "intercepts": b}, {})
 
 
 def _kernel_model(graph: Graph) -> dict[str, Any]:
@@ -65,6 +99,8 @@ def _kernel_model(graph: Graph) -> dict[str, Any]:
             "labels": labels,
             "functions": one_vs_one(counts, c, rho),
         }
+        if node.get("prob_a"):
+            parts["functions"] = with_sigmoids(parts["functions"], node["prob_a"], node["prob_b"])
         parts["class_of_vector"] = np.repeat(np.arange(len(labels)), counts)
     else:
         one_class = node.get("one_class") or graph.has("Sign")
@@ -74,7 +110,9 @@ def _kernel_model(graph: Graph) -> dict[str, Any]:
     if not (np.isfinite(vectors).all() and vectors.size):
         raise ValueError("support_vectors")
     stored = {"vectors": vectors, "features": vectors.shape[1], "precision": FLOAT32_FEATURE}
-    return parts | stored | {"kernel": kernel}
+    return (
+        parts | stored | {"kernel": kernel, "log": SolverLog(solver="smo", library="scikit-learn")}
+    )
 
 
 def _linear_model(graph: Graph) -> dict[str, Any]:
@@ -100,11 +138,13 @@ def _linear_model(graph: Graph) -> dict[str, Any]:
     if not (W.ndim == 2 and W.size and len(W) == len(b) == (len(labels) if len(labels) > 2 else 1)):
         raise ValueError("coefficients")
     assumed = assumed if labels else _LIKE_LINEAR_SVR
+    solver: Any = "sgd" if assumed is _LIKE_SGD else assumed.loss
     return {
         "kind": "classification" if labels else "regression",
         "labels": labels,
         "functions": one_vs_rest(W, b, len(labels)),
         "features": W.shape[1],
+        "log": SolverLog(solver=solver, library="scikit-learn"),
         "assumed": assumed if b.any() else Settings(intercept="none").over(assumed),
     }
 

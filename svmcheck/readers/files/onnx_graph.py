@@ -1,5 +1,6 @@
 """The one SVM or linear node of an ONNX graph, and the scaling that leads to it."""
 
+import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -53,6 +54,21 @@ class Graph:
 
     def constant(self, name: str) -> Any:
         return imported("onnx").numpy_helper.to_array(self.constants[name])
+
+    def with_numbers(self, attributes: dict[str, Any], constants: dict[str, Any]) -> bytes:
+        """The file, with these in place of the model's attributes and the graph's constants."""
+        onnx, proto = imported("onnx"), copy.deepcopy(self.proto)
+        for attribute in proto.graph.node[self.nodes.index(self.model)].attribute:
+            if (values := attributes.get(attribute.name)) is not None:
+                values = np.ravel(values).tolist() if np.ndim(values) else int(values)
+                new = onnx.helper.make_attribute(attribute.name, values, attr_type=attribute.type)
+                attribute.CopyFrom(new)
+        for tensor in proto.graph.initializer:
+            if (values := constants.get(tensor.name)) is not None:
+                old = self.constant(tensor.name)
+                values = values.astype(old.dtype).reshape(old.shape)
+                tensor.CopyFrom(onnx.numpy_helper.from_array(values, tensor.name))
+        return bytes(proto.SerializeToString())
 
     def scaling(self, features: int) -> Scaling | None:
         """The nodes before the model, composed into (x − shift)·factor."""

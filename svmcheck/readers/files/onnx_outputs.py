@@ -50,7 +50,15 @@ class Runner:
         if not labels and chances is not None:
             labels = [winners(chances, self.model.labels)[:, None]]
         moved = np.any([self._of_labels(each, scores, None, tie=0) for each in labels], axis=0)
-        return Shown(scores, np.any(list(dissent.values()), axis=0), conflict, None, moved=moved)
+        return Shown(
+            scores,
+            np.any(list(dissent.values()), axis=0),
+            conflict,
+            None,
+            moved=moved,
+            labels=labels[0][:, 0] if labels and self.model.labels else None,
+            calibrated=chances is not None and not self._own_probabilities,
+        )
 
     def _holds_labels(self, table: Any) -> bool:
         if self.model.kind == "one_class" and np.isin(table, (-1, 0, 1)).all():

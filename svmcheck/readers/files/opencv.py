@@ -1,11 +1,10 @@
 """A model saved by OpenCV's ``ml.SVM``, as XML, YAML or JSON."""
 
-import re
 from dataclasses import dataclass, replace
-from itertools import accumulate, combinations
+from functools import partial
+from itertools import combinations
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +14,10 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.model.kernel import PARAMETERS, CallableKernel, Kernel
 from svmcheck.model.problem import Kind
+from svmcheck.readers.files.opencv_storage import parse_storage, storage_like
 from svmcheck.readers.reading import Settings
-from svmcheck.readers.stored import Rounding, StoredFunction, StoredModel, pair_count
+from svmcheck.readers.solver_log import SolverLog
+from svmcheck.readers.stored import Rounding, StoredFunction, StoredModel, linear_layout, pair_count
 from svmcheck.readers.tolerances import FLOAT32_FEATURE
 from svmcheck.tolerances import FLOAT32_ROUNDOFF
 
@@ -31,7 +32,8 @@ _TYPES: dict[str, tuple[Kind, dict[str, str]]] = {
 
 _KERNELS = ("LINEAR", "POLY", "RBF", "SIGMOID", "CHI2", "INTER")
 
-_DEEPEST = 32  # some versions of libyaml recurse until the process dies
+_KEPT = ("format", "svmType", "kernel", "C", "nu", "p", "term_criteria", "var_count", "class_count")
+"""The keys that a repaired model takes over, with its labels."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ class _Node:
 
 
 def read_opencv(path: FilePath, text: str) -> StoredModel:
-    svm = _Node(path, _parse_storage(path, text)).child("opencv_ml_svm")
+    svm = _Node(path, parse_storage(path, text)).child("opencv_ml_svm")
     svm_type = svm.choice("svmType", _TYPES)
     kind, keys = _TYPES[svm_type]
     settings: dict[str, Any] = {name: svm.number(key) for name, key in keys.items()}
@@ -98,6 +100,7 @@ def read_opencv(path: FilePath, text: str) -> StoredModel:
         raise svm.damaged("a support vector is not finite")
     vectors, kernel = stored.astype(float).reshape(total, features), _kernel(svm.child("kernel"))
     functions = _functions(svm, len(labels), total)
+    kept = {key: value for key, value in svm.entries.items() if key in _KEPT}
     shared: dict[str, Any] = {
         "source": f"OpenCV model {Path(path).name}",
         "kind": kind,
@@ -106,6 +109,8 @@ def read_opencv(path: FilePath, text: str) -> StoredModel:
         "recorded": Settings(**settings),
         "features": features,
         "float32": True,
+        "log": SolverLog(solver="smo", library="OpenCV"),
+        "write": partial(_written, text.lstrip()[0], kept),
     }
     if kernel.name == "linear":  # each function is compressed to one vector, w
         functions = [_compressed(f, vectors) for f in functions]
@@ -117,6 +122,36 @@ def read_opencv(path: FilePath, text: str) -> StoredModel:
         precision=FLOAT32_FEATURE,
         **shared,
     )
+
+
+def _written(opening: str, kept: dict[str, Any], model: StoredModel) -> bytes:
+    known, svm = model.recorded, dict(kept)
+    for name, key in _TYPES[svm["svmType"]][1].items():
+        svm[key] = svm[key] if vars(known)[name] is None else float(vars(known)[name])
+    if model.labels:
+        svm["class_labels"] = _column("i", list(model.labels))
+    if isinstance(known.class_weight, dict) and set(known.class_weight.values()) - {1}:
+        svm["class_weights"] = _column("d", list(known.class_weight.values()))
+    assert model.vectors is not None
+    vectors, functions = dense(model.vectors).tolist(), model.functions
+    svm |= {"sv_total": len(vectors), "support_vectors": vectors}
+    if model.kernel.name == "linear":
+        svm |= {"sv_total": len(functions), "support_vectors": linear_layout(model)[0].tolist()}
+        svm |= {"uncompressed_sv_total": len(vectors), "uncompressed_support_vectors": vectors}
+        functions = [
+            replace(f, vectors=np.array([k]), coefficients=np.ones(1))
+            for k, f in enumerate(functions)
+        ]
+    svm["decision_functions"] = []
+    for f in functions:
+        alpha, index = (np.asarray(part).tolist() for part in (f.coefficients, f.vectors))
+        entries = {"sv_count": len(alpha), "rho": -f.b, "alpha": alpha}
+        svm["decision_functions"].append(entries | ({"index": index} if model.labels else {}))
+    return storage_like(opening, {"opencv_ml_svm": svm}).encode()
+
+
+def _column(data_type: str, values: list[Any]) -> dict[str, Any]:
+    return {"rows": len(values), "cols": 1, "dt": data_type, "data": values}
 
 
 def _functions(svm: _Node, classes: int, total: int) -> list[StoredFunction]:
@@ -177,35 +212,3 @@ def _chi_squared(A: Matrix, B: Matrix) -> Dense:
     rows = dense(B)
     terms = ((x - rows) ** 2 / np.where(x + rows, x + rows, np.inf) for x in dense(A))
     return np.array([row.sum(axis=1) for row in terms])
-
-
-def _parse_storage(path: FilePath, text: str) -> Any:
-    """The file as nested dicts and lists of strings."""
-    import yaml
-
-    # Entities and aliases can blow up a small file, and OpenCV writes neither.
-    if re.search(r"<!DOCTYPE|<!ENTITY|[&*]", text):
-        raise InputError(f"{path} has entities or aliases, so OpenCV did not write it.")
-    try:
-        if text.lstrip().startswith("<"):
-            return _from_xml(ElementTree.fromstring(text.lstrip()))
-        steps = (1 if bracket in "[{" else -1 for bracket in re.findall(r"[][{}]", text))
-        if max(accumulate(steps), default=0) > _DEEPEST or "- " * _DEEPEST in text:
-            raise ValueError("it is nested too deeply")
-        # OpenCV's dialect has a directive of its own, and no space after the colons within braces.
-        standard = re.sub(r"([{,]\s*\w+):(?=\S)", r"\1: ", re.sub(r"\A\s*%YAML.*", "", text))
-        return yaml.load(standard, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    except (ElementTree.ParseError, yaml.YAMLError, ValueError, RecursionError) as error:
-        cause = " ".join(str(error).split())
-        raise InputError(
-            f"{path} is truncated or damaged: {cause:.160}. Save the model again."
-        ) from None
-
-
-def _from_xml(element: ElementTree.Element) -> Any:
-    if not len(element):
-        words = (element.text or "").split()
-        return words[0] if len(words) == 1 else words
-    if all(child.tag == "_" for child in element):
-        return [_from_xml(child) for child in element]
-    return {child.tag: _from_xml(child) for child in element}

@@ -7,6 +7,7 @@ from typing import Any
 
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath, require_small_archive
+from svmcheck.readers.original import RefusedError
 from svmcheck.readers.refusals import imported
 
 _FLAG = "If you trust it, pass --allow-pickle, or allow_pickle=True in Python."
@@ -79,3 +80,12 @@ def load_pickle(path: FilePath, content: bytes, *, trusted: bool) -> Any:
         raise InputError(
             f"{path} could not be unpickled: {error!r:.200}. It needs the libraries that wrote it."
         ) from None
+
+
+def saved_object(estimator: Any, *, skops: bool) -> bytes:
+    """A plain pickle is a joblib file too, while pickle cannot open what joblib writes."""
+    dumps = imported("skops.io" if skops else "cloudpickle").dumps
+    try:
+        return bytes(dumps(estimator))
+    except Exception as error:  # the user's own objects
+        raise RefusedError(f"its copy cannot be saved ({error!r:.200}).") from None

@@ -51,3 +51,16 @@ def _parameters(model: Any, stored: StoredModel) -> Settings:
     if stored.nu_form or stored.kind == "one_class":
         return Settings(nu=given.nu)
     return Settings() if given.nr_weight else Settings(C=given.C, class_weight={})
+
+
+def package_model_like(cls: type, content: bytes) -> Any:
+    """The model in a file, as the package of this class loads it."""
+    package = sys.modules[cls.__module__]
+    load = (
+        package.libsvm.svm_load_model
+        if hasattr(package, "libsvm")
+        else package.liblinear.load_model
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "model")).write_bytes(content)
+        return package.toPyModel(load(bytes(path)))

@@ -35,7 +35,7 @@ def transformed(steps: Sequence[Any], X: Any) -> Any:
 def training_features(steps: Sequence[Any], X: Any, y: Any, later: Any) -> tuple[Any, str | None]:
     """The features of training, or else ``later`` with the reason why that is an assumption."""
     try:
-        with _undisturbed():
+        with undisturbed():
             features, twins = _replay(steps, X, y)
             if are_same(features, later):
                 return later, None
@@ -78,7 +78,7 @@ def _replay(steps: Sequence[Any], X: Any, y: Any) -> tuple[Any, list[Any]]:
 
 
 @contextmanager
-def _undisturbed() -> Iterator[None]:
+def undisturbed() -> Iterator[None]:
     """A step without a seed draws from the global generators, which are the caller's."""
     states = np.random.get_state(), random.getstate()  # noqa: NPY002
     try:

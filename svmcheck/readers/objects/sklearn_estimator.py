@@ -21,6 +21,7 @@ from svmcheck.readers.objects.estimator import (
     some_rows,
 )
 from svmcheck.readers.reading import Readings, Settings
+from svmcheck.readers.solver_log import SolverLog
 from svmcheck.readers.stored import (
     StoredFunction,
     StoredModel,
@@ -72,7 +73,7 @@ def read_estimator(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
     weights = as_weights(stated.sample_weight, n)
     classified = hasattr(model, "classes_") and y is not None
     class_of_row = as_classes(y, n)[0] if classified else np.zeros(n, dtype=np.intp)
-    estimator = Estimator(copy.copy(model))  # the result outlives a refit of the caller's model
+    estimator = Estimator(model)
     if family in _LINEAR_ESTIMATORS:
         stored = _read_linear_estimator(estimator, str(family), class_of_row, weights)
     else:
@@ -82,10 +83,40 @@ def read_estimator(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
     if estimator.runs:
         run = partial(estimator.run, kind=stored.kind, sides=[f.sides for f in stored.functions])
         stored = replace(stored, run=run)
+    stored = replace(stored, log=_log_of(model, family))
     if is_libraries_own(model):
         stored = replace(stored, sample=rows_to_confirm(stored, table, class_of_row))
     given = X if stored.sample is None else some_rows(X, stored.sample)
     return interpret(stored, table, y, stated, given)
+
+
+def _log_of(model: Any, family: str | None) -> SolverLog | None:
+    """Only a library's own fit is known to mean by these attributes what they say."""
+    package = getattr(getattr(model, "fit", None), "__module__", "").partition(".")[0]
+    if family is None or package not in ("sklearn", "sklearnex"):
+        return None
+    solver: Any = {"BaseLibSVM": "smo", "SGDClassifier": "sgd"}.get(family) or _LOSSES[model.loss]
+    if package == "sklearnex":  # it reports convergence whatever has happened
+        return SolverLog(solver=solver, library="intelex", tol=model.tol, max_iter=model.max_iter)
+    iterations = int(np.max(getattr(model, "n_iter_", 0)))
+    at_limit = getattr(model, "fit_status_", iterations >= model.max_iter)
+    return SolverLog(
+        solver=solver,
+        library="scikit-learn",
+        stopped="max_iter" if at_limit else "tol",
+        tol=model.tol,
+        max_iter=model.max_iter,
+        iterations=iterations,
+        twin=None if solver == "smo" else _unfitted(model),
+    )
+
+
+def _unfitted(model: Any) -> Any:
+    twin = copy.copy(model)
+    for name in vars(model):
+        if name.endswith("_") or name.startswith(("_average", "_standard")):
+            delattr(twin, name)
+    return twin
 
 
 def _require_column_names(model: Any, X: Any) -> None:

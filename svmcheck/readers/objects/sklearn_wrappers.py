@@ -4,10 +4,11 @@ On the way, each wrapper's predictions are compared with those of the models wit
 """
 
 import copy
+import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from svmcheck.model.labels import as_classes
 from svmcheck.model.problem import as_weights, symmetric
 from svmcheck.readers.objects.estimator import called, is_libraries_own, sampled_rows, some_rows
 from svmcheck.readers.objects.pipeline_features import are_same, training_features, transformed
+from svmcheck.readers.objects.sklearn_data import attributes_of, rows_of_steps
 from svmcheck.readers.objects.sklearn_estimator import family_of, require_fitted
 from svmcheck.readers.reading import Settings
 from svmcheck.readers.stored import unelected, winners
@@ -24,7 +26,23 @@ from svmcheck.readers.tolerances import DISSENTING_SHARE, SAME_OUTPUT
 from svmcheck.readers.training.interpretation import REST, against_the_rest
 from svmcheck.readers.training.posing import class_weights, find_class, listed
 
+_SOLVER_KEYS = ("tol", "max_iter", "learning_rate", "eta0")
 _RANDOM_FEATURES = "The pipeline gives other features at each call, and one draw was assumed."
+
+
+class Route(NamedTuple):
+    """What stands before the name of an SVM's parameter in the outermost ``set_params``, and in its
+    ``fit``. The first is None if no setting would reach the SVM."""
+
+    settings: str | None = ""
+    fit: str = ""
+
+    def through(self, name: str, *, named_in_fit: bool = False) -> "Route":
+        settings = None if self.settings is None else f"{self.settings}{name}__"
+        return Route(settings, self.fit + f"{name}__" * named_in_fit)
+
+
+_DIRECT, _CLOSED = Route(), Route(None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +54,8 @@ class Nested:
         classes: The user's names for the labels 0 and 1, where a wrapper put those in their place.
         wrappers, names: What it lies within, and what sets it apart from its siblings there.
         steps: Those of the pipelines that it lies within.
+        calibrations: Those that it lies within, each with its own data.
+        other_rows: As in `Reading`, by the record of those steps.
         replay: Whether to replay their training, or take the features that they give now.
         rebuilt: Whether that has given other features.
         assumption, contradiction, unconfirmed: As in `Readings`.
@@ -50,6 +70,9 @@ class Nested:
     wrappers: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
     steps: tuple[Any, ...] = ()
+    route: Route = _DIRECT
+    calibrations: "tuple[Nested, ...]" = ()
+    other_rows: str | None = None
     replay: bool = False
     rebuilt: bool = False
     assumption: str | None = None
@@ -58,13 +81,17 @@ class Nested:
 
 
 def private_copy(model: Any) -> Any:
-    """A copy of a wrapper, since a call may move a step's random state on."""
-    if family_of(model, tuple(_OPENERS)) is None:
-        return model
+    """One that outlives a refit. A wrapper's is deep: a call may move a step's random state on."""
     try:
-        return copy.deepcopy(model)
-    except Exception:  # it holds what cannot be copied, such as a generator of folds
+        return deep_copy(model) if family_of(model, tuple(_OPENERS)) else copy.copy(model)
+    except Exception:  # it holds what cannot be copied
         return model
+
+
+def deep_copy(model: Any) -> Any:
+    """A generator of folds cannot be copied, and is spent anyway."""
+    values = (value for own in attributes_of(model) for value in own.values())
+    return copy.deepcopy(model, {id(one): one for one in values if inspect.isgenerator(one)})
 
 
 def unwrapped(fit: Nested) -> Iterator[Nested]:
@@ -84,7 +111,16 @@ def _pipeline(fit: Nested) -> Iterator[Nested]:
             )
     steps = [step for _, step in fit.model.steps[:-1] if step not in (None, "passthrough")]
     later = transformed(steps, fit.X)
-    inner = replace(fit, model=fit.model.steps[-1][1], X=later, steps=(*fit.steps, *steps))
+    name, last = fit.model.steps[-1]
+    weighted = fit.stated.sample_weight is not None  # then a scaler's count may be their sum
+    inner = replace(
+        fit,
+        model=last,
+        X=later,
+        steps=(*fit.steps, *steps),
+        route=fit.route.through(name, named_in_fit=True),
+        other_rows=fit.other_rows or (None if weighted else rows_of_steps(steps, len(fit.rows))),
+    )
     sample = some_rows(fit.X, sampled_rows(np.zeros(len(fit.rows), dtype=np.intp)))
     if not are_same(transformed(steps, sample), transformed(steps, sample)):
         unconfirmed = "a step of its pipeline is random"  # so no wrapper can be compared with it
@@ -103,21 +139,28 @@ def _pipeline(fit: Nested) -> Iterator[Nested]:
 def _search(fit: Nested) -> Iterator[Nested]:
     if not fit.model.refit:
         raise InputError(
-            "This search has refit=False, so it kept no model. Nested it with refit=True."
+            "This search has refit=False, so it kept no model. Fit it with refit=True."
         )
     require_fitted(fit.model, "best_estimator_")
-    yield _same_predictions(fit, replace(fit, model=fit.model.best_estimator_))
+    chosen = getattr(fit.model, "best_params_", {}).items()  # they override any that are set
+    overrides = any(
+        key.endswith(_SOLVER_KEYS) or hasattr(value, "predict") for key, value in chosen
+    )
+    route = _CLOSED if overrides else fit.route.through("estimator")
+    yield _same_predictions(fit, replace(fit, model=fit.model.best_estimator_, route=route))
 
 
 def _frozen(fit: Nested) -> Iterator[Nested]:
     assumption = "A frozen estimator was fitted beforehand, and this X was assumed to be its data."
-    yield _same_predictions(fit, replace(fit, model=fit.model.estimator, assumption=assumption))
+    inner = replace(fit, model=fit.model.estimator, assumption=assumption, route=_CLOSED)
+    yield _same_predictions(fit, inner)
 
 
 def _one_vs_rest(fit: Nested) -> Iterator[Nested]:
     require_fitted(fit.model, "estimators_")
     class_of_row, classes = _classes(fit)
     fit = _with_contradiction(fit, _wrong_votes(fit.model, fit.X, class_of_row, pairs=False))
+    fit = replace(fit, route=fit.route.through("estimator"))
     positives = range(len(classes)) if len(classes) > 2 else [1]
     for k, model in zip(positives, fit.model.estimators_, strict=True):
         inner = replace(fit, model=model, y=1 * (class_of_row == k))
@@ -133,10 +176,11 @@ def _one_vs_one(fit: Nested) -> Iterator[Nested]:
     require_fitted(fit.model, "estimators_")
     class_of_row, classes = _classes(fit)
     fit = _with_contradiction(fit, _wrong_votes(fit.model, fit.X, class_of_row, pairs=True))
+    fit = replace(fit, route=fit.route.through("estimator"))
     pairs = combinations(range(len(classes)), 2)
     for (i, j), model in zip(pairs, fit.model.estimators_, strict=True):
         whole = replace(fit, model=model, y=1 * (class_of_row == j))
-        inner = _on_rows(whole, np.flatnonzero(np.isin(class_of_row, (i, j))))
+        inner = on_rows(whole, np.flatnonzero(np.isin(class_of_row, (i, j))))
         yield _relabelled(inner, class_of_row, classes, i, j)
 
 
@@ -144,21 +188,28 @@ def _calibrated(fit: Nested) -> Iterator[Nested]:
     """An ensemble has one model for each fold, fitted to the rows outside it."""
     require_fitted(fit.model, "calibrated_classifiers_")
     fit = _with_contradiction(fit, _other_calibration(fit.model, fit.X))
+    route = _CLOSED if fit.model.estimator is None else fit.route.through("estimator")
+    fit = replace(fit, route=route, calibrations=(*fit.calibrations, fit))
     models = [member.estimator for member in fit.model.calibrated_classifiers_]
-    if len(models) == 1 and (
-        fit.model.ensemble is False or family_of(models[0], ("FrozenEstimator",))
-    ):
+    if not is_ensemble(fit.model):
         yield replace(fit, model=models[0])
         return
     _classes(fit)
-    folds = _training_folds(fit)
+    folds = [train for train, _ in folds_of(fit)]
     if len(folds) != len(models):
         raise InputError("The calibration's folds cannot be drawn again. Give it a list of splits.")
     for number, (model, rows) in enumerate(zip(models, folds, strict=True), 1):
-        yield _on_rows(replace(fit, model=model, names=(*fit.names, f"fold {number}")), rows)
+        yield on_rows(replace(fit, model=model, names=(*fit.names, f"fold {number}")), rows)
 
 
-def _training_folds(fit: Nested) -> list[Rows]:
+def is_ensemble(calibration: Any) -> bool:
+    first, *others = calibration.calibrated_classifiers_
+    frozen = family_of(first.estimator, ("FrozenEstimator",))
+    return bool(others) or not (calibration.ensemble is False or frozen)
+
+
+def folds_of(fit: Nested) -> list[tuple[Rows, Rows]]:
+    """A calibration's rows for training, and those that are held out."""
     from sklearn.model_selection import check_cv
 
     splitter = check_cv(
@@ -167,13 +218,15 @@ def _training_folds(fit: Nested) -> list[Rows]:
         classifier=True,
     )
     random = getattr(splitter, "shuffle", hasattr(splitter, "random_state"))
-    if random and not isinstance(splitter.random_state, int | np.integer):
+    unseeded = random and not isinstance(splitter.random_state, int | np.integer)
+    if unseeded and is_ensemble(fit.model):
         raise InputError(
             "The calibration's folds were shuffled without a seed, so their rows are unknown. "
             "Give its cv a whole number as random_state, or use ensemble=False."
         )
     try:
-        return [np.arange(len(fit.rows))[train] for train, _ in splitter.split(fit.X, fit.y)]
+        rows = np.arange(len(fit.rows))
+        return [(rows[train], rows[test]) for train, test in splitter.split(fit.X, fit.y)]
     except (ValueError, IndexError) as error:
         raise InputError(f"The calibration's folds cannot be drawn again: {error!s:.200}") from None
 
@@ -209,7 +262,7 @@ def _relabelled(
     return replace(fit, stated=stated, classes=names)
 
 
-def _on_rows(fit: Nested, rows: Rows) -> Nested:
+def on_rows(fit: Nested, rows: Rows) -> Nested:
     from sklearn.utils import get_tags
 
     X = some_rows(fit.X, rows)

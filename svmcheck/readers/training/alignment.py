@@ -26,20 +26,18 @@ class Aligned(NamedTuple):
         given: The user's rows as a table, before any scaling.
         table: The X of the problem.
         keys: The table in which to look for the support vectors.
-        from_zero: Whether the features of a sparse file count from 0.
     """
 
     given: Matrix
     table: Matrix
     keys: Matrix
     model: StoredModel
-    from_zero: bool = False
 
 
 def aligned(model: StoredModel, X: Any) -> Aligned:
     if model.kernel.name == "precomputed" and model.literal:
         table, keys = _gram_matrix(X)
-        return Aligned(table, table, keys, model)
+        return Aligned(table, table, keys, replace(model, from_zero=True))
     from_zero = isinstance(X, Data) and X.literal and uses_index_zero(X.X)
     if model.literal:
         vectors: Any = model.vectors
@@ -48,7 +46,35 @@ def aligned(model: StoredModel, X: Any) -> Aligned:
     elif isinstance(X, Data) and X.literal:
         from_zero = counts_from_zero(X, _columns_in_use(model))
     given, table = tables_of(model, X, from_zero, model.features)
-    return Aligned(given, table, table, model, from_zero)
+    return Aligned(given, table, table, replace(model, from_zero=from_zero))
+
+
+def new_rows(model: StoredModel, X: Any, keys: Matrix) -> tuple[Matrix, Matrix]:
+    """`tables_of` for an aligned model, and rows that it was not trained on."""
+    X = rows_of_package(X)
+    literal = isinstance(X, Data) and X.literal
+    if model.kernel.name == "precomputed" and model.literal:
+        return (table := _kernel_rows(X, dense(keys).ravel().astype(np.intp))), table
+    from_zero, width = model.from_zero or (literal and uses_index_zero(X.X)), keys.shape[1]
+    if not literal:
+        return tables_of(replace(model, features=width), X, from_zero, width)
+    if model.features is not None:  # as LIBLINEAR does, ignore the features that training lacked
+        X = replace(X, X=with_width(X.X, width + 1 - from_zero))
+    return tables_of(model, X, from_zero, width)
+
+
+def _kernel_rows(X: Any, serials: Rows) -> Matrix:
+    """K(x, xⱼ) for each training row, which LIBSVM's layout has in the column of its serial."""
+    literal = isinstance(X, Data) and X.literal
+    table = X.X if literal else as_matrix(X.X if isinstance(X, Data) else X, "X")
+    if table.shape[1] == len(serials) and not literal:
+        return table
+    if table.shape[1] <= serials.max():
+        raise InputError(
+            "The model has a precomputed kernel, so each new row must hold its kernel value with "
+            f"each of the {len(serials):,} training rows."
+        )
+    return table[:, serials]
 
 
 def tables_of(

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from svmcheck.records.audit import AuditRecord, Demo, Finding, badness
+from svmcheck.records.impact import Impact
 from svmcheck.report.html.page import number, render
-from svmcheck.wording import percent
+from svmcheck.wording import percent, scores_text
 
 _GRID_CLASSES = 40
 _DETAILED_PARTS = 100  # the worst; each of the others gets one line
@@ -64,10 +65,12 @@ def notebook_view(result: AuditRecord) -> str:
 
 def _helpers() -> dict[str, Any]:
     """What audit_sections.html calls. Matplotlib loads here, so a notebook does not wait for it."""
-    from svmcheck.report.html import audit_plots
+    from svmcheck.report.html import audit_plots, impact_plots
 
     return {
         "plots": audit_plots,
+        "impact_plot": impact_plots.impact_plot,
+        "impact_bars": _impact_bars,
         "gauge_of": _gauge_of,
         "bars_of": _bars_of,
         "facts_of": _facts_of,
@@ -121,6 +124,18 @@ def _bars_of(result: AuditRecord) -> list[Bar]:
         Bar(name, value, round(100 * min(abs(value) / longest, 1), 2) if abs(value) > 0 else 0, own)
         for name, value, own in rows
     ]
+
+
+def _impact_bars(impact: Impact) -> list[tuple[str, str, float, str]]:
+    """Each with its name, its figure, its length in percent, and its style."""
+    share = f"{impact.changed:,} of {impact.rows:,}"
+    bars = [("Predictions that change", share, impact.changed / impact.rows, "changed")]
+    if impact.metric and impact.score is not None and impact.optimal_score is not None:
+        name = "Accuracy" if impact.metric == "accuracy" else "R²"
+        before, after = scores_text(impact.metric, impact.score, impact.optimal_score)
+        bars.append((f"{name} of this model", before.replace("-", "−"), impact.score, "own"))
+        bars.append(("and of the optimum", after.replace("-", "−"), impact.optimal_score, "bound"))
+    return [(a, b, round(100 * min(x, 1), 2) if x > 0 else 0, style) for a, b, x, style in bars]
 
 
 def _objective_remark(result: AuditRecord) -> str:

@@ -8,13 +8,23 @@ from typing import Any
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.progress_bar import ProgressBar
 from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
-from svmcheck.records.audit import AuditRecord, Demo, Finding, ProblemSummary, badness, part_name
+from svmcheck.records.audit import (
+    AuditRecord,
+    Demo,
+    Finding,
+    ProblemSummary,
+    badness,
+    largest_miss,
+    part_name,
+)
+from svmcheck.records.impact import Impact
 from svmcheck.report.terminal.console import fact_table, plain, status_text, verdict_line
-from svmcheck.wording import count, label_text, number, percent
+from svmcheck.wording import count, label_text, number, percent, scores_text
 
 _NOTES_SHOWN = 10
 """Each pair of a multiclass model can add a note of its own."""
@@ -26,13 +36,45 @@ _LISTED_PAIRS = 10
 """The most pairs in the list. Up to five classes it holds them all, and there is no grid."""
 
 _GAP = 2
+_BAR = 40
 
 _MARKS = {"pass": "ok", "fail": "FAIL", "inconclusive": "?"}
 
 
 def render(result: AuditRecord) -> Group:
-    headline = verdict_line(result.verdict, result.summary)
-    return Group(headline, *_notes(result.notes), *_evidence(result), fact_table(_facts(result)))
+    opening = _opening(result)
+    return Group(*opening, *_notes(result.notes), *_evidence(result), fact_table(_facts(result)))
+
+
+def _opening(result: AuditRecord) -> list[RenderableType]:
+    """Whether it matters comes between the verdict and its cause."""
+    if (impact := result.impact) is None:
+        return [verdict_line(result.verdict, result.summary)]
+    lead, rest = result.headline, [result.diagnosis, result.remedy]
+    if not lead:
+        lead, rest = result.summary, []
+    lines: list[RenderableType] = [
+        verdict_line(result.verdict, lead),
+        "",
+        plain(impact.summary, "bold"),
+        _bars(impact),
+        "",
+    ]
+    return [*lines, plain(" ".join(filter(None, rest)))] if any(rest) else lines
+
+
+def _bars(impact: Impact) -> Table:
+    bars = [("changed", impact.changed / impact.rows, f"{impact.changed:,} of {impact.rows:,}")]
+    if impact.metric and impact.score is not None and impact.optimal_score is not None:
+        before, after = scores_text(impact.metric, impact.score, impact.optimal_score)
+        bars += [("this model", impact.score, before), ("the optimum", impact.optimal_score, after)]
+    table = Table.grid(padding=(0, _GAP))
+    table.add_column(style="dim", no_wrap=True)
+    for name, share, text in bars:
+        length = min(share, 1.0) if share > 0 else 0.0
+        bar = ProgressBar(1, length, _BAR, complete_style="default", finished_style="default")
+        table.add_row(f"  {name}", bar, text)
+    return table
 
 
 def render_demo(demo: Demo) -> Group:
@@ -183,9 +225,11 @@ def _mark(part: AuditRecord) -> Text:
 def _list(parts: list[AuditRecord]) -> Table:
     table = Table(box=None, pad_edge=False)
     table.add_column("part", overflow="fold")
-    for name in ("verdict", "KKT violation", "cause"):
+    by_kkt = any(part.kkt_violation is not None for part in parts)
+    for name in ("verdict", "KKT violation" if by_kkt else "largest miss, in tolerances", "cause"):
         table.add_column(name, no_wrap=True)
     for part in parts:
-        violation = "" if part.kkt_violation is None else number(part.kkt_violation, 2)
+        miss = part.kkt_violation if by_kkt else largest_miss(part)
+        violation = "" if miss is None else number(miss, 2)
         table.add_row(plain(part_name(part)), status_text(part.verdict), violation, part.cause)
     return table

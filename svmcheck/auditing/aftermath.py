@@ -1,0 +1,96 @@
+"""After the verdict: the advice for the whole model, the impact, and the remarks on a pass."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from svmcheck.auditing.live import NO_OPTIMUM, is_at_hand, is_worth_weighing
+from svmcheck.auditing.result import Result
+from svmcheck.auditing.rivals import Hearing
+from svmcheck.auditing.subject import Subject
+from svmcheck.diagnosis.library import blames_the_solver, demand_of
+from svmcheck.explain.advice import Advice
+from svmcheck.explain.impact import Compared
+from svmcheck.limits import IMPACT_SOLVES
+from svmcheck.readers.reading import Readings
+from svmcheck.readers.solver_log import strictest
+from svmcheck.records.audit import badness
+from svmcheck.runtime import progress
+
+
+class Aftermath(NamedTuple):
+    """What the steps after the verdict need to know of one function. It is plain data.
+
+    Attributes:
+        guessed, faithful, advice, blamed: As in `Subject`.
+        extremes: The rows of X with its least and its largest score.
+    """
+
+    at_hand: bool
+    guessed: bool
+    faithful: bool
+    advice: Advice | None
+    blamed: bool
+    largest_nu: float
+    extremes: tuple[int, ...]
+
+
+def aftermath_of(hearing: Hearing, *, is_object: bool) -> Aftermath:
+    (reading, decision, found), advice = hearing, None
+    extremes: tuple[int, ...] = ()
+    form, model, log = decision.form, decision.candidate, reading.log
+    if decision.verdict != "pass" and log is not None and model is not None:
+        advice = Advice(log, demand_of(decision, found), is_object)
+    if decision.verdict == "pass" and model is not None and form.classifies:
+        rows, scores = reading.rows[form.taking_part], model.scores.values[form.taking_part]
+        extremes = int(rows[scores.argmin()]), int(rows[scores.argmax()])
+    return Aftermath(
+        at_hand=is_at_hand(decision),
+        guessed=decision.reason == "assumed",
+        faithful=all(residual.status == "pass" for residual in decision.residuals.values()),
+        advice=advice,
+        blamed=advice is not None and blames_the_solver(decision, found, advice.log),
+        largest_nu=form.largest_nu if form.mass else 1.0,
+        extremes=extremes,
+    )
+
+
+def informed(
+    subject: Subject, readings: Readings, result: Result, functions: list[Aftermath]
+) -> Subject:
+    """With what the audit has found of all its functions."""
+    parts, advice = result.parts or (result,), None
+    worst = functions[parts.index(max(parts, key=badness))]
+    if worst.advice is not None:
+        demand = strictest([each.advice.demand for each in functions if each.advice])
+        largest_nu = min(each.largest_nu for each in functions)
+        advice = worst.advice._replace(demand=demand._replace(largest_nu=largest_nu))
+    # What is assumed of an estimator is only its data, and the user has given that.
+    of_data = readings.assumption is not None and subject.model.is_estimator
+    return replace(
+        subject,
+        original=readings.original,
+        guessed=any(each.guessed for each in functions) and not of_data,
+        faithful=all(each.faithful for each in functions) and not readings.contradiction,
+        advice=advice,
+        blamed=worst.blamed and max(parts, key=badness).verdict == result.verdict,
+    )
+
+
+def weighed(
+    result: Result, subject: Subject, functions: list[Aftermath], test: tuple[Any, Compared] | None
+) -> Result:
+    """Add the impact, and the remarks on a pass. Nothing here changes a verdict."""
+    impact, notes = None, []
+    if result.verdict == "pass" and subject.classes:
+        notes = subject.remarks(np.unique([row for each in functions for row in each.extremes]))
+    passing = sum(part.verdict == "pass" for part in result.parts)
+    at_hand = all(each.at_hand for each in functions) and passing <= IMPACT_SOLVES
+    if test is not None or (is_worth_weighing(result) and at_hand):
+        try:
+            with progress.task("Comparing with the optimum"):
+                impact = subject.impact(result._lives(""), test)
+        except NO_OPTIMUM as error:
+            notes += [f"The impact on the test rows is not known. {error}"] * (test is not None)
+    return replace(result, impact=impact, notes=(*notes, *result.notes))

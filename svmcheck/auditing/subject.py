@@ -1,0 +1,170 @@
+"""The whole model behind a result, with its data: what it predicts, and its copy with the optimum.
+
+Like `Live`, it is never saved.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmcheck.auditing.live import Live, Optimal
+from svmcheck.explain.advice import Advice
+from svmcheck.explain.impact import Compared, impact_of
+from svmcheck.explain.remarks import contrary_probabilities, one_class_only
+from svmcheck.limits import PROBABILITY_ROWS
+from svmcheck.model.arrays import Rows, Vector
+from svmcheck.model.errors import InputError
+from svmcheck.model.labels import as_labels, as_targets
+from svmcheck.model.problem import Kind, as_weights
+from svmcheck.readers.dispatch import Model
+from svmcheck.readers.original import Mender, Original, RefusedError, Solved
+from svmcheck.readers.reading import Settings
+from svmcheck.readers.training.posing import find_class, listed
+from svmcheck.records.audit import AuditRecord
+from svmcheck.records.impact import Impact
+
+_INLIERS = (-1, 1)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Subject:
+    """
+    Attributes:
+        rows: How many X has.
+        audit: Judges another model on some data. It and `mend` come from above.
+        guessed: Whether it misses a problem that was only guessed, which may not be its own.
+        faithful: Whether its predictions are those of its coefficients.
+        advice: What its solver would have to reach, if it did not pass and its library is known.
+        blamed: Whether its remedy is that advice.
+    """
+
+    model: Model
+    original: Original
+    X: Any
+    y: Any
+    stated: Settings
+    kind: Kind
+    classes: tuple[Any, ...]
+    rows: int
+    audit: Callable[[Model, Any, Any, Settings], AuditRecord]
+    mend: Mender
+    guessed: bool = False
+    faithful: bool = True
+    advice: Advice | None = None
+    blamed: bool = False
+
+    def on_test_rows(self, X: Any, y: Any) -> Compared:
+        """They are looked at before the audit, so that a mistake in them costs no time."""
+        try:
+            own = self.predictions(self.original, X)
+            truth = None if y is None else self._truth(y, len(own))
+        except InputError as error:
+            raise InputError(f"The test rows cannot be used. {error}") from None
+        return Compared("test", np.arange(len(own)), own, truth, self._labels)
+
+    def impact(self, lives: Sequence[Live], test: tuple[Any, Compared] | None = None) -> Impact:
+        """On the test rows, or else on the training rows of positive weight."""
+        optima = [live.optimal for live in lives]
+        # An estimator that ignores its coefficients would ignore the optimum's too.
+        trusted = self.faithful or not self.model.is_estimator
+        mended = self.holding(lives, whole=False) if trusted else self.repaired(lives)
+        X, compared = test or self._on_training_rows()
+        optimal, band = self.predictions(mended, X), optima[0].band
+        if self.kind == "regression":
+            shift, unit = self._units(lives[0].problem().y)
+            compared = compared._replace(own=shift + unit * compared.own)
+            optimal, band = shift + unit * optimal, unit * band
+        return impact_of(compared, optimal, band)
+
+    def repaired(self, lives: Sequence[Live]) -> Original:
+        """A copy that holds the optimum, and has passed an audit of its own."""
+        mended = self.holding(lives, whole=True)
+        self.require_pass(mended.product())
+        return mended
+
+    def require_pass(self, product: Any) -> None:
+        stated = self.stated
+        if self.model.is_estimator:  # it records its problem itself
+            stated = Settings(sample_weight=stated.sample_weight, assume_psd=stated.assume_psd)
+        try:
+            record = self.audit(self.model.like(product), self.X, self.y, stated)
+        except InputError as error:
+            raise RefusedError(f"it cannot be read with the optimum in it. {error}") from None
+        if record.verdict == "pass":
+            return
+        reason = "with the optimum in it, it still does not pass."
+        if record.cause == "low_precision":
+            reason = "its format's precision cannot hold the optimum."
+        finding = " ".join(filter(None, [record.headline, record.diagnosis]))
+        raise RefusedError(f"{reason} The audit of the copy says: {finding}")
+
+    def remarks(self, extremes: Rows) -> list[str]:
+        """On a classifier that passes. ``extremes`` are rows with a least or a largest score."""
+        original, found = self.original, []
+        rows, few = self._training_rows, original.predict(original.training_rows(extremes))
+        # Between its extremes, one function that is not calibrated can have no other class.
+        if (few == few[0]).all() and (len(self.classes) > 2 or original.calibrated):
+            few = original.predict(original.training_rows(rows))
+        if (few == few[0]).all():
+            found.append(one_class_only(few.tolist()[0], len(rows)))
+        X = original.training_rows(rows[:: -(-len(rows) // PROBABILITY_ROWS)])
+        if (likeliest := original.likeliest(X)) is not None:
+            contrary = self._positions(likeliest) != self.predictions(original, X)
+            if contrary.any():
+                found.append(contrary_probabilities(int(contrary.sum()), len(contrary)))
+        return found
+
+    def predictions(self, model: Original, X: Any) -> NDArray[Any]:
+        """Values, or positions among the classes."""
+        predicted = model.predict(X)
+        return predicted.astype(float) if self.kind == "regression" else self._positions(predicted)
+
+    def holding(self, lives: Sequence[Live], *, whole: bool) -> Original:
+        if self.guessed:
+            raise RefusedError("its problem was only guessed. State it, as the remedy says.")
+        optima: list[Optimal] = [live.optimal for live in lives]
+        if any(best.vanishes for best in optima):
+            raise RefusedError("the optimum is f = 0, which predicts nothing. Follow the remedy.")
+        solved = [Solved(b.solution, live.problem) for b, live in zip(optima, lives, strict=True)]
+        return self.original.holding(solved, self.mend, whole=whole)
+
+    @property
+    def _labels(self) -> tuple[Any, ...]:
+        return _INLIERS if self.kind == "one_class" else self.classes
+
+    @property
+    def _training_rows(self) -> Rows:
+        if self.stated.sample_weight is None:
+            return np.arange(self.rows)
+        return np.flatnonzero(as_weights(self.stated.sample_weight, self.rows))
+
+    def _on_training_rows(self) -> tuple[Any, Compared]:
+        rows = self._training_rows
+        X = self.original.training_rows(None if len(rows) == self.rows else rows)
+        truth = None if self.kind == "one_class" else self._truth(self.y, self.rows)[rows]
+        own = self.predictions(self.original, X)
+        return X, Compared("training", rows, own, truth, self._labels)
+
+    def _truth(self, y: Any, n: int) -> NDArray[Any]:
+        """A class that training lacked is never predicted rightly. Nothing else is unknown."""
+        if self.kind == "regression":
+            return as_targets(y, n)
+        truth = self._positions(as_labels(y, n))
+        if (truth.min() if self.kind == "one_class" else truth.max()) < 0:
+            raise InputError(f"Their labels must be the model's, {listed(self._labels)}.")
+        return truth
+
+    def _positions(self, labels: NDArray[Any]) -> Rows:
+        """A label that names no class gets −1."""
+        given, known = labels.tolist(), self._labels
+        found = {label: find_class(label, known) for label in set(given)}
+        return np.array([-1 if (k := found[label]) is None else k for label in given], np.intp)
+
+    def _units(self, solved_for: Vector) -> tuple[float, float]:
+        """The user's targets as shift + unit times those of the problem. e1071 scales them."""
+        targets = as_targets(self.y, self.rows)
+        unit = float(np.ptp(targets) / np.ptp(solved_for)) if np.ptp(solved_for) else 1.0
+        return float(targets[0] - unit * solved_for[0]), unit

@@ -1,0 +1,71 @@
+"""The remedy for a solver that fell short, in the words of its own library."""
+
+from typing import NamedTuple
+
+from svmcheck.diagnosis.data import STANDARDISE
+from svmcheck.diagnosis.symptoms import NO_NU
+from svmcheck.readers.solver_log import Demand, SolverLog, SolverSettings, ladder
+from svmcheck.wording import number
+
+_RAW = 100.0  # the mean ‖x‖² per row from which it is worth saying that scaling would be quicker
+_SURE = "Make sure that C, the kernel, the weights and the data are those of training. Then train"
+
+
+class Advice(NamedTuple):
+    """
+    Attributes:
+        is_object: Whether the model is one, and so has a repair in Python.
+    """
+
+    log: SolverLog
+    demand: Demand
+    is_object: bool
+
+    def remedy(self, cause: str | None) -> str:
+        rungs, nu = ladder(self.log, self.demand), self.demand.least_nu
+        if nu is not None and nu <= self.demand.largest_nu:
+            settings = self.spelt({"nu": nu, **rungs[0]})
+            raise_it = f"Train again with {settings}: no smaller ν works for these classes."
+            other = "standardise the features" if cause == "low_precision" else "use another kernel"
+            return f"{raise_it} Or {other}."
+        if cause == "zero_optimum":
+            return "Raise ν, or use a more flexible kernel." if nu is None else NO_NU
+        if cause == "low_precision":
+            return f"{STANDARDISE} On these features {self._out_of_reach}"
+        if not rungs:
+            slow = "SGD would take billions of steps on these features, so"
+            return f"Standardise the features and train again. {slow} {self._out_of_reach}"
+        opening = _SURE if cause == "unexplained" else "Train"
+        return f"{opening} again with {self.spelt(rungs[0])}.{self._alternative}"
+
+    def proven(self, settings: SolverSettings) -> str:
+        return f"Train again with {self.spelt(settings)}, which a refit has passed with."
+
+    def disproven(self, seconds: float) -> str:
+        tried = f"No setting of the solver passed within {number(seconds)} s"
+        return f"{tried}, so {self._out_of_reach} Standardised features may help too."
+
+    def spelt(self, settings: SolverSettings) -> str:
+        library = self.log.library
+        if library in ("LIBSVM", "LIBLINEAR"):
+            return " ".join(f"-{name[0]} {value}" for name, value in settings.items())
+        if library == "OpenCV":
+            criteria = f"3, {settings['iterations']}, {settings['epsilon']}"  # 3 is count + epsilon
+            nu = f"setNu({settings['nu']}) and " if "nu" in settings else ""
+            return f"{nu}setTermCriteria(({criteria}))"
+        return ", ".join(f"{name}={value!r}" for name, value in settings.items())
+
+    @property
+    def _repair(self) -> str:
+        return "result.repair().estimator, or " * self.is_object + "--repair-model FILE"
+
+    @property
+    def _alternative(self) -> str:
+        raw = self.log.solver != "smo" and self.demand.squared_length > _RAW
+        quicker = " Standardised features would be quicker." * raw
+        return quicker + f" Or deploy the repair: {self._repair}." * self.demand.convex
+
+    @property
+    def _out_of_reach(self) -> str:
+        repair = f", but the repair can: {self._repair}" * self.demand.convex
+        return f"this library cannot get there{repair}."

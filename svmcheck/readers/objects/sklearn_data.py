@@ -1,0 +1,87 @@
+"""The data of a scikit-learn model: files in the form that it takes, and what it records."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from svmcheck.limits import DENSE_ENTRIES
+from svmcheck.model.errors import InputError
+from svmcheck.readers.data.record import Data
+from svmcheck.readers.refusals import imported
+from svmcheck.readers.training.alignment import columns_of, counts_from_zero
+
+_ROW_COUNTS = ("n_samples_seen_", "n_samples_", "n_samples_fit_")
+
+
+def as_fitted(model: Any, data: Data, from_zero: bool | None) -> Any:
+    """A data file in the form that the estimator takes: by column name, if it knows any."""
+    names = list(getattr(model, "feature_names_in_", ()))
+    if names and data.names:
+        if missing := [name for name in names if name.strip() not in data.columns]:
+            raise InputError(
+                f"The model was fitted with a column {missing[0]!r}, which the data lacks."
+            )
+        return imported("pandas").DataFrame({name: data.columns[name.strip()] for name in names})
+    if not data.literal:
+        return data.X
+    from_zero = starts_at_zero(model, data) if from_zero is None else from_zero
+    table = columns_of(data, bool(from_zero), getattr(model, "n_features_in_", None))
+    if isinstance(table, np.ndarray) or np.prod(table.shape, dtype=float) > DENSE_ENTRIES:
+        return table
+    return table.toarray()  # many steps refuse sparse rows, and all take dense ones
+
+
+def starts_at_zero(model: Any, data: Any) -> bool | None:
+    """Whether the features of a sparse file count from 0. None for other data."""
+    if not (isinstance(data, Data) and data.literal):
+        return None
+    stored = getattr(model, "support_vectors_", getattr(model, "coef_", None))
+    return counts_from_zero(data, None if stored is None else np.unique(stored.nonzero()[-1]))
+
+
+def rows_of_steps(steps: Sequence[Any], n: int) -> str | None:
+    """How the steps of a pipeline record that they did not see n rows, if they do."""
+    counts = [own.get(key) for own in attributes_of(list(steps)) for key in _ROW_COUNTS]
+    whole = [
+        int(count)
+        for count in counts
+        if isinstance(count, int | float | np.number) and float(count).is_integer()
+    ]
+    if not whole or n in whole:
+        return None
+    return f"X has {n:,} rows, but a step of its pipeline was fitted to {max(whole):,}"
+
+
+def other_row_count(svm: Any, n: int, by_steps: str | None) -> str | None:
+    """The same of an SVM. SGD counts its steps, and its own word beats that of the pipeline.
+
+    After partial_fit it shows one epoch, and its count is that of all the calls.
+    """
+    if not (hasattr(svm, "t_") and svm.n_iter_ > 1):
+        return by_steps
+    seen = round((svm.t_ - 1) / svm.n_iter_)
+    return None if seen == n else f"it was given {n:,} rows, but its count of steps shows {seen:,}"
+
+
+def known_words(model: Any) -> frozenset[str]:
+    """The classes and categories of all its estimators, so that "NA" among them is not a gap."""
+    words: set[str] = set()
+    for fitted in attributes_of(model):
+        for values in (fitted.get("classes_", ()), *(fitted.get("categories_") or ())):
+            words.update(value for value in np.ravel(values) if isinstance(value, str))
+    return frozenset(words)
+
+
+def attributes_of(part: Any, seen: set[int] | None = None) -> Iterator[dict[str, Any]]:
+    """Those of every estimator in it."""
+    seen = set() if seen is None else seen
+    if id(part) in seen:
+        return
+    seen.add(id(part))
+    if hasattr(part, "get_params") or hasattr(part, "estimator"):  # a fold of a calibration too
+        yield vars(part)
+        part = list(vars(part).values())
+    if isinstance(part, list | tuple):
+        for inner in part:
+            yield from attributes_of(inner, seen)

@@ -1,0 +1,59 @@
+"""What the optimum would change in a model's predictions."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from svmcheck.model.arrays import Rows
+from svmcheck.records.evidence import Numbers
+
+
+@dataclass(frozen=True)
+class ClassChange:
+    """The rows of one class that the optimum gives it, and those that it takes from it.
+
+    With true labels they become right or wrong. Without, they are all that it gains or loses.
+    """
+
+    label: str
+    gained: int
+    lost: int
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Impact:
+    """The model's final predictions against those of the certified optimum.
+
+    Attributes:
+        on: Whether they were compared on the ``"test"`` rows or the ``"training"`` rows.
+        rows: How many rows that is.
+        changed: On how many of them the prediction changes. In regression, by more than √tol
+            margins.
+        changed_rows: Which those are, counting from 0.
+        metric: ``"accuracy"`` or ``"r2"``; None without true values.
+        score, optimal_score: That of the model, and of the optimum; or None.
+        summary: The same in words.
+        classes, predictions, optimal_predictions: What the report draws, which is private.
+    """
+
+    on: Literal["test", "training"]
+    rows: int
+    changed: int
+    changed_rows: Rows
+    metric: Literal["accuracy", "r2"] | None = None
+    score: float | None = None
+    optimal_score: float | None = None
+    summary: str
+    classes: tuple[ClassChange, ...] = ()
+    predictions: Numbers = ()
+    optimal_predictions: Numbers = ()
+
+    def __post_init__(self) -> None:
+        if not (self.rows > 0 and len(self.changed_rows) == self.changed <= self.rows):
+            raise ValueError("the changed rows must be among the rows, and as many as stated")
+        if len({self.metric is None, self.score is None, self.optimal_score is None}) > 1:
+            raise ValueError("metric, score and optimal_score belong together")
+        if len(self.predictions) != len(self.optimal_predictions):
+            raise ValueError("lists differ in length")
+
+    def __str__(self) -> str:
+        return self.summary
