@@ -31,7 +31,7 @@ from benchmarks.sweep import Primal
 from svmcheck.runtime.processes import within
 
 ROWS = 600
-SECONDS = 60
+SECONDS = 20
 SAME_SCORE = 1e-4  # of R²: Clarabel's own error on raw features
 
 

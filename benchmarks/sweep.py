@@ -142,7 +142,7 @@ class Primal:
                 names = "tol_gap_abs", "tol_gap_rel", "tol_feas"
                 program.solve(cp.CLARABEL, **dict.fromkeys(names, tolerance))
                 break
-        if self.penalised:
+        if self.penalised or self.power == 2:  # then b is unique
             return w.value, [b.value]
         return w.value, [self._intercepts(self.Phi @ w.value, *side) for side in self.sides]
 

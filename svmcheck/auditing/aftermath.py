@@ -18,6 +18,8 @@ from svmcheck.readers.solver_log import strictest
 from svmcheck.records.audit import badness
 from svmcheck.runtime import progress
 
+NO_IMPACT = "The impact on the test rows is not known."
+
 
 class Aftermath(NamedTuple):
     """What the steps after the verdict need to know of one function. It is plain data.
@@ -92,5 +94,5 @@ def weighed(
             with progress.task("Comparing with the optimum"):
                 impact = subject.impact(result._lives(""), test)
         except NO_OPTIMUM as error:
-            notes += [f"The impact on the test rows is not known. {error}"] * (test is not None)
+            notes += [f"{NO_IMPACT} {error}"] * (test is not None)
     return replace(result, impact=impact, notes=(*notes, *result.notes))

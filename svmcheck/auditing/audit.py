@@ -15,7 +15,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from svmcheck.auditing.aftermath import Aftermath, aftermath_of, informed, weighed
+from svmcheck.auditing.aftermath import NO_IMPACT, Aftermath, aftermath_of, informed, weighed
 from svmcheck.auditing.check import validated_tol
 from svmcheck.auditing.live import (
     Live,
@@ -172,7 +172,8 @@ def audit_model(
         if not audited.solved and readings.replayed and (replayed := readings.replayed()):
             readings, audited = replayed, _audit_readings(replayed, model, tol, loo)
     except WrongDataError as error:
-        return _of_wrong_data(error, tol)
+        unknown = f"{NO_IMPACT} The model could not be matched to its data."
+        return replace(_of_wrong_data(error, tol), notes=(unknown,) * (X_test is not None))
     result, subject = audited.result, informed(subject, readings, audited.result, audited.functions)
     notes = (*readings.notes, *filter(None, [readings.assumption]), *result.notes)
     result = replace(result, source=readings.source, notes=notes, _subject=subject)

@@ -223,9 +223,9 @@ def check(
 
 
 def demo(as_json: AsJson = False, html: Html = None) -> None:
-    """Audit a real model on bundled data, repair it, and write reports/demo.html.
+    """Audit and repair two real models on bundled data, and write reports/demo.html.
 
-    It fails, as intended, so the exit code is 0.
+    Both fail, as intended, so the exit code is 0.
     """
     from svmcheck.auditing.demo import run_demo
     from svmcheck.report.saved import page_of

@@ -114,8 +114,8 @@ def _cause(
         return None
     if decision.forward is not None and decision.forward.misfit > decision.tol:
         return None  # no function has the model's scores, so there is none to experiment on
-    if best is not None and form.homogeneous and best.is_zero:
-        return symptoms.zero_optimum(form, decision.tol)
+    if best is not None and form.homogeneous and (found := symptoms.zero_optimum(decision, best)):
+        return found
     if form.mass and decision.reason != "multipliers":
         decision = _without_nu(decision.candidate, decision.tol)
         if decision.verdict != "fail":

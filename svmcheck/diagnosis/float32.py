@@ -11,7 +11,7 @@ from svmcheck.bounds.candidate import Candidate
 from svmcheck.bounds.optima import optimal_margins
 from svmcheck.diagnosis.tolerances import SCREEN_ROWS
 from svmcheck.judge.decision import Decision
-from svmcheck.model.arrays import dense
+from svmcheck.model.arrays import dense, expanded_squares
 from svmcheck.model.kernel import kernel_matrix
 from svmcheck.model.problem import changed
 from svmcheck.tolerances import FLOAT32_ROUNDOFF
@@ -31,10 +31,12 @@ def rounding_of(candidate: Candidate) -> float:
     rows = free if len(free) > 1 else np.arange(len(coef))
     rows = rows[np.argsort(distances[rows])[: SCREEN_ROWS if len(free) > 1 else 2]]
     if form.kernel.name == "precomputed":
-        K = dense(form.X[rows])[:, support]
+        K = cached = dense(form.X[rows])[:, support]
     else:
-        K = kernel_matrix(form.kernel, form.X[rows], form.X[support])
-    moved = (K.astype(np.float32) - K) @ coef[support]
+        K = cached = kernel_matrix(form.kernel, form.X[rows], form.X[support])
+    if form.kernel.name == "rbf":  # LIBSVM expands ‖x − v‖², which cancels far from the origin
+        cached = np.exp(-form.kernel.gamma * expanded_squares(form.X[rows], form.X[support]))
+    moved = (cached.astype(np.float32) - K) @ coef[support]
     return float(np.nan_to_num(np.ptp(moved) / 2, nan=math.inf))
 
 
@@ -58,7 +60,9 @@ def largest_cost(form: Form, tol: float) -> float:
 
 
 def least_nu(form: Form, tol: float) -> float | None:
-    """The least ν of a ν-SVC whose margin float32 resolves, rounded up. None if it is not found.
+    """The least ν of a ν-SVC whose margin float32 resolves, rounded up.
+
+    None if it is not found, or the stated ν is large enough.
 
     The C-SVC with Σα = ν·ΣC has the same optimum, and ν falls as C grows. Its limit is the ν up to
     which the reduced hulls of the classes meet, and w* = 0.
@@ -70,5 +74,7 @@ def least_nu(form: Form, tol: float) -> float | None:
     soft = Form(changed(form.problem, nu=None, C=C))
     if (best := float_optimum(float_space(soft))) is None:
         return None
-    nu = max(float(np.sum(np.asarray(best.alpha)) / soft.cost.sum()), form.problem.nu or 0.0)
+    nu = float(np.sum(np.asarray(best.alpha)) / soft.cost.sum())
+    if nu * (1 + tol) < (form.problem.nu or 0.0):
+        return None
     return float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(nu * (1 + tol)))

@@ -47,7 +47,7 @@ class Diagnosis(NamedTuple):
         """The clause with a capital, unless it starts with a symbol such as α or w."""
         word = self.clause.split(" ", 1)[0]
         plain = word == "a" or (word.isascii() and len(word) > 1 and word != "alpha")
-        return f"{word.capitalize() if plain else word}{self.clause[len(word) :]}."
+        return f"{word[0].upper() + word[1:] if plain else word}{self.clause[len(word) :]}."
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """What a library's record of its own run adds to the experiments, and what its solver must reach.
 
-An experiment that was confirmed stands. The record decides between the causes that only describe
-the model: it is evidence for `not_converged`, or evidence against it.
+As a rule an experiment that was confirmed stands. The record decides between the causes that
+only describe the model: it is evidence for `not_converged`, or evidence against it.
 """
 
 import math
@@ -35,10 +35,11 @@ def by_log(decision: Decision, found: Diagnosis | None, log: SolverLog | None) -
     model = decision.candidate
     if log is None or model is None or decision.verdict != "fail":
         return found
-    if found is not None and found.cause not in _DESCRIPTIONS:
-        return found
-    if log.solver == "smo" and (rounded := _beyond_float32(decision, model)):
+    cause = "unexplained" if found is None else found.cause
+    if log.solver == "smo" and (rounded := _beyond_float32(decision, model, log, cause)):
         return rounded
+    if cause not in _DESCRIPTIONS:
+        return found
     if log.stopped is None or _is_inconsistent(decision):
         return found
     if log.unfinished:
@@ -67,17 +68,26 @@ def _unfinished(log: SolverLog) -> str:
     )
 
 
-def _beyond_float32(decision: Decision, model: Candidate) -> Diagnosis | None:
-    """At the optimum, where the solver was heading; or else at the point that it has reached."""
+def _beyond_float32(
+    decision: Decision, model: Candidate, log: SolverLog, cause: str
+) -> Diagnosis | None:
+    """At the optimum, where the solver was heading; or else at the point that it has reached.
+
+    Another experiment that was confirmed is a coincidence, if the rounding is as large as the miss.
+    """
+    if cause in ("low_precision", "zero_optimum", "weights_ignored"):
+        return None
     moved = rounding_at_optimum(decision)
     moved = rounding_of(model) if moved is None else moved
-    if not moved > _allowed(decision):
+    miss = math.inf if decision.kkt is None else decision.kkt.slackness.value
+    if not (moved > _allowed(decision) and (cause in _DESCRIPTIONS or GAIN * moved > miss)):
         return None
     by = f"by {number(moved, 2)}" if moved < math.inf else "without bound"
     clause = (
-        f"the solver keeps the kernel matrix in float32, and that rounding alone moves a score {by}"
-        ", however long it runs"
+        "the solver rounds the kernel matrix, which it keeps in float32, and that alone moves a "
+        f"score {by}, however long it runs"
     )
+    clause += f" (it also stopped at its max_iter of {log.max_iter or 0:,})" * log.unfinished
     return Diagnosis("low_precision", clause, STANDARDISE)
 
 
@@ -154,13 +164,11 @@ def demand_of(decision: Decision, found: Diagnosis | None) -> Demand:
             nu, C = found.nu or least_nu(form, decision.tol), largest_cost(form, decision.tol)
             accuracy = decision.tol / GAIN**2
         accuracy /= max(C, 1.0)
-    mean, squared_length = np.ravel(X.mean(axis=0)), float(squared_lengths(X).mean())
     return Demand(
         kind=form.problem.kind,
         rows=X.shape[0],
         accuracy=accuracy if accuracy > 0 else 0.0,
-        squared_length=squared_length + 1,
-        off_centre=bool(2 * (mean @ mean) > squared_length),
+        squared_length=float(squared_lengths(X).mean()) + 1,
         convex=form.spectrum.psd,
         least_nu=nu,
         largest_nu=form.largest_nu,

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
-from svmcheck.bounds.certificate import constant_bound
+from svmcheck.bounds.certificate import Certificate, constant_bound
 from svmcheck.diagnosis.float32 import least_nu
 from svmcheck.diagnosis.hypotheses import Diagnosis
 from svmcheck.diagnosis.misses import active_scores, dual_curvature, outside_box
@@ -15,6 +15,7 @@ from svmcheck.diagnosis.tester import HypothesisTester
 from svmcheck.diagnosis.tolerances import ALIGNED, BEYOND_ROUNDING
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.kkt import KKT
+from svmcheck.solvers.sizes import is_quick
 from svmcheck.tolerances import ABSOLUTE_STOP
 from svmcheck.wording import count, number, percent
 
@@ -26,14 +27,20 @@ CARRY_ON = (
 NO_NU = "No ν that the smaller class allows is large enough. Use a more flexible kernel, or C."
 
 
-def zero_optimum(form: Form, tol: float) -> Diagnosis:
+def zero_optimum(decision: Decision, best: Certificate) -> Diagnosis | None:
     """What a solver leaves of w* = 0 is its own error, whatever its tolerance."""
+    form, nu = decision.form, None
+    # Where the bounds of a solve leave w* = 0 open, the optimum is as good as that.
+    if form.classifies and (best.is_zero or (best.high >= 0 and is_quick(form))):
+        nu = least_nu(form, decision.tol)
+    if not (best.is_zero or nu):
+        return None
     if form.classifies:
+        zero = "w = 0" if best.is_zero else "all but w = 0"
         clause = (
             f"ν = {number(form.problem.nu or 0.0)} is too small for classes that overlap this "
-            "much: the optimum is w = 0, with no margin, and the model is only its solver's error"
+            f"much: the optimum is {zero}, with no margin, and the model is only its solver's error"
         )
-        nu = least_nu(form, tol)
         to = f"towards {number(form.largest_nu)}" if nu is None else f"to at least {number(nu)}"
         remedy = f"Raise ν {to}, or use a more flexible kernel."
         return Diagnosis(

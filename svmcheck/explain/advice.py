@@ -25,7 +25,7 @@ class Advice(NamedTuple):
         rungs, nu = ladder(self.log, self.demand), self.demand.least_nu
         if nu is not None and nu <= self.demand.largest_nu:
             settings = self.spelt({"nu": nu, **rungs[0]})
-            raise_it = f"Train again with {settings}: no smaller ν works for these classes."
+            raise_it = f"Raise ν to the least that works for these classes: train with {settings}."
             other = "standardise the features" if cause == "low_precision" else "use another kernel"
             return f"{raise_it} Or {other}."
         if cause == "zero_optimum":
@@ -33,8 +33,8 @@ class Advice(NamedTuple):
         if cause == "low_precision":
             return f"{STANDARDISE} On these features {self._out_of_reach}"
         if not rungs:
-            slow = "SGD would take billions of steps on these features, so"
-            return f"Standardise the features and train again. {slow} {self._out_of_reach}"
+            slow = "As it is, SGD would take billions of steps, so"
+            return f"Standardise the features, or raise alpha. {slow} {self._out_of_reach}"
         opening = _SURE if cause == "unexplained" else "Train"
         return f"{opening} again with {self.spelt(rungs[0])}.{self._alternative}"
 

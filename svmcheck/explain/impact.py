@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmcheck.model.arrays import Rows, Vector, read_only
-from svmcheck.records.impact import ClassChange, Impact
+from svmcheck.records.impact import ClassChange, Impact, Picture
 from svmcheck.wording import count, label_text, number, scores_text
 
 _DRAWN_CLASSES = 12
@@ -41,9 +41,8 @@ def impact_of(compared: Compared, optimal: NDArray[Any], band: float) -> Impact:
         facts = {"score": score(own, truth), "optimal_score": score(optimal, truth)}
         facts["metric"] = "accuracy" if classes else "r2"
     n, k = len(rows), int(changed.sum())
-    verb = ("change" if classes else "move") + "s" * (k <= 1)
-    sentence = f"{k:,} of" if k else "none of"
-    sentence += f" {count(n, f'{on} prediction')} {verb}"
+    verb = ("change" if classes else "move") + "s" * (k == 1)
+    sentence = f"{k:,} of {count(n, f'{on} prediction')} {verb}"
     if not classes:
         sentence += f" by more than {number(band, 2)}"
         sentence += f" (by up to {number(float(moves.max()), 2)})" * bool(k)
@@ -52,13 +51,13 @@ def impact_of(compared: Compared, optimal: NDArray[Any], band: float) -> Impact:
         before, after = scores_text(facts["metric"], facts["score"], facts["optimal_score"])
         went = f"stay at {before}" if before == after else f"go from {before} to {after}"
         sentence += f", and {name} would {went}"
-    facts |= _by_class(compared, optimal) if classes else _drawn(own, optimal)
     return Impact(
         on=on,
         rows=n,
         changed=k,
         changed_rows=read_only(rows[changed]),
         summary=f"With the optimum, {sentence}.",
+        picture=_by_class(compared, optimal) if classes else _drawn(own, optimal),
         **facts,
     )
 
@@ -71,7 +70,7 @@ def _r2(predicted: Vector, truth: Vector) -> float:
     return float(1 - np.mean((predicted - truth) ** 2) / np.var(truth))
 
 
-def _by_class(compared: Compared, optimal: Rows) -> dict[str, Any]:
+def _by_class(compared: Compared, optimal: Rows) -> Picture:
     own, truth, k = compared.own, compared.truth, len(compared.classes)
 
     def tally(predicted: Rows) -> Rows:
@@ -81,14 +80,11 @@ def _by_class(compared: Compared, optimal: Rows) -> dict[str, Any]:
     gained, lost = tally(optimal), tally(own)
     drawn = np.sort(np.argsort(-(gained + lost), kind="stable")[:_DRAWN_CLASSES])
     names = [label if isinstance(label, str) else label_text(label) for label in compared.classes]
-    return {"classes": tuple(ClassChange(names[j], int(gained[j]), int(lost[j])) for j in drawn)}
+    return Picture(tuple(ClassChange(names[j], int(gained[j]), int(lost[j])) for j in drawn))
 
 
-def _drawn(own: Vector, optimal: Vector) -> dict[str, Any]:
+def _drawn(own: Vector, optimal: Vector) -> Picture:
     """Spread evenly from the least move to the largest."""
     ranks = np.linspace(0, len(own) - 1, min(len(own), _DRAWN_ROWS)).astype(np.intp)
     rows = np.argsort(own - optimal)[ranks]
-    return {
-        "predictions": tuple(own[rows].tolist()),
-        "optimal_predictions": tuple(optimal[rows].tolist()),
-    }
+    return Picture((), tuple(own[rows].tolist()), tuple(optimal[rows].tolist()))

@@ -1,10 +1,8 @@
 """LIBSVM's probabilities: P(positive | f) = 1/(1 + exp(A·f + B)) for each pair of classes."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit
 
 from svmcheck.model.arrays import Dense, Rows, Vector
 from svmcheck.model.problem import Problem, changed
@@ -17,19 +15,27 @@ _FOLDS = 5  # as in LIBSVM
 
 def fitted_sigmoid(problem: Problem) -> tuple[float, float]:
     """A and B by Platt's method: the likeliest for scores that were held out of training."""
-    from sklearn.linear_model import LogisticRegression
+    from scipy.optimize import minimize  # slow to import
 
     rows = np.flatnonzero(problem.sample_weight)
     scores, positive = _held_out_scores(problem, rows), problem.y[rows] > 0
     # Targets short of 0 and 1 keep the slope finite where the scores separate the classes.
     targets = np.where(positive, 1 - 1 / (positive.sum() + 2), 1 / ((~positive).sum() + 2))
     unit = float(np.abs(scores).max()) or 1.0
-    line = LogisticRegression(C=math.inf, tol=SIGMOID_GRADIENT).fit(
-        np.tile(scores / unit, 2)[:, None],
-        np.repeat([1, 0], len(rows)),
-        np.append(targets, 1 - targets),
-    )
-    return -line.coef_.item() / unit, -line.intercept_.item()
+    design = np.column_stack([scores / unit, np.ones(len(rows))])
+
+    def loss_and_gradient(line: Vector) -> tuple[float, Vector]:
+        z = design @ line
+        loss = np.mean(np.logaddexp(0, z) - (1 - targets) * z)
+        return float(loss), (targets - _chance(z)) @ design / len(z)
+
+    A, B = minimize(loss_and_gradient, np.zeros(2), jac=True, tol=SIGMOID_GRADIENT).x
+    return float(A / unit), float(B)
+
+
+def _chance(z: Vector) -> Vector:
+    """1/(1 + exp(z)), without overflow."""
+    return np.asarray(np.exp(-np.logaddexp(0, z)))
 
 
 def _held_out_scores(problem: Problem, rows: Rows) -> Vector:
@@ -59,7 +65,7 @@ def likeliest_labels(functions: Sequence[StoredFunction], scores: Dense, classes
     for f, column in zip(functions, scores.T, strict=True):
         assert f.sigmoid is not None
         (j, i), (A, B) = f.sides, f.sigmoid
-        r = np.clip(expit(-(A * column + B)), LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
+        r = np.clip(_chance(A * column + B), LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
         system[:, i, i] += (1 - r) ** 2
         system[:, j, j] += r**2
         system[:, i, j] = system[:, j, i] = -r * (1 - r)

@@ -11,7 +11,8 @@ SolverSettings: TypeAlias = dict[str, Any]
 
 _ITERATIONS = 10**7  # LIBSVM's own limit, which scikit-learn lifts and OpenCV lowers
 _FEWEST_STEPS = 3e6  # of SGD: they take a fraction of a second
-_MOST_STEPS = 1e10  # hours
+_MOST_STEPS = 1e9  # a minute for each function on a few columns, and an hour on a thousand
+_DEFAULT_ALPHA, _DEFAULT_SGD_TOL = 1e-4, 1e-3
 _STAGES = 7  # the adaptive rate is divided by 5 about so often before it ends at 1e-6
 
 
@@ -46,7 +47,6 @@ class Demand(NamedTuple):
     Attributes:
         accuracy: The KKT violation at which to stop, in the solver's own units.
         squared_length: The mean of ‖x‖² + 1.
-        off_centre: Whether the rows' mean is longer than their deviation from it.
         convex: Whether there is an optimum to repair the model with.
         least_nu, largest_nu: The ν that work, where the stated one is too small.
     """
@@ -55,7 +55,6 @@ class Demand(NamedTuple):
     rows: int
     accuracy: float
     squared_length: float
-    off_centre: bool
     convex: bool
     least_nu: float | None
     largest_nu: float
@@ -100,29 +99,23 @@ def stopping_tolerance(accuracy: float) -> float:
 
 
 def _of_sgd(log: SolverLog, demand: Demand) -> list[SolverSettings]:
-    """The rate 1/(alpha·t) suits the hinge on centred rows. Its first steps throw the squared hinge
-    and an off-centre intercept further than the later ones can bring them back."""
+    """A rate that falls in stages comes first. The first steps of the default, 1/(alpha·t), can
+    throw the intercept, or the squared hinge, further than the later ones bring it back."""
     twin = log.twin
-    steps = SGD_STEPS * demand.squared_length / (1e-4 if twin is None else twin.alpha)
+    steps = SGD_STEPS * demand.squared_length / getattr(twin, "alpha", _DEFAULT_ALPHA)
     if not steps <= _MOST_STEPS:
         return []
-    least = max(max(steps, _FEWEST_STEPS) / demand.rows, 10 * (log.iterations or 0))
-    epochs = _round_up(least)
-    plain = {"learning_rate": "optimal", "average": False}
-    others = {k: v for k, v in plain.items() if getattr(twin, k, v) != v}
-
-    def decaying(epochs: int) -> SolverSettings:
-        return {"tol": None, "max_iter": epochs, **others}
+    epochs = _round_up(max(steps, _FEWEST_STEPS) / demand.rows)
+    rate = float(f"{SGD_FIRST_STEP / demand.squared_length:.1g}")
+    plain = {"average": False} if getattr(twin, "average", False) else {}
 
     def staged(epochs: int) -> SolverSettings:
-        rate = float(f"{SGD_FIRST_STEP / demand.squared_length:.1g}")
         schedule = {"eta0": rate, "n_iter_no_change": _round_up(epochs / _STAGES)}
-        limits = {"tol": 1e-3, "max_iter": 10 * epochs}
-        return {**others, "learning_rate": "adaptive", **schedule, **limits}
+        limits = {"tol": log.tol or _DEFAULT_SGD_TOL, "max_iter": 10 * epochs}
+        return {"learning_rate": "adaptive", **schedule, **limits, **plain}
 
-    rough = demand.off_centre or getattr(twin, "loss", "hinge") != "hinge"
-    first, second = (staged, decaying) if rough else (decaying, staged)
-    return [first(epochs), second(epochs), first(10 * epochs)]
+    decaying = {"learning_rate": "optimal", "tol": None, "max_iter": epochs, **plain}
+    return [staged(epochs), decaying, staged(10 * epochs)]
 
 
 def _round_up(value: float) -> int:

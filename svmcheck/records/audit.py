@@ -126,7 +126,7 @@ class AuditRecord(Record):
 
 @dataclass(frozen=True)
 class Demo(Record):
-    """An estimator that fails its audit, and its repair."""
+    """Estimators that fail their audits, each followed by its repair."""
 
     introductions: tuple[str, ...]
     results: tuple[AuditRecord, ...]

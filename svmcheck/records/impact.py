@@ -19,7 +19,20 @@ class ClassChange:
     lost: int
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True)
+class Picture:
+    """The classes that change most, or some predictions of a regression and of its optimum."""
+
+    classes: tuple[ClassChange, ...] = ()
+    own: Numbers = ()
+    optimal: Numbers = ()
+
+    def __post_init__(self) -> None:
+        if len(self.own) != len(self.optimal):
+            raise ValueError("lists differ in length")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Impact:
     """The model's final predictions against those of the certified optimum.
 
@@ -32,7 +45,7 @@ class Impact:
         metric: ``"accuracy"`` or ``"r2"``; None without true values.
         score, optimal_score: That of the model, and of the optimum; or None.
         summary: The same in words.
-        classes, predictions, optimal_predictions: What the report draws, which is private.
+        picture: What the report draws. Its content is private.
     """
 
     on: Literal["test", "training"]
@@ -43,17 +56,16 @@ class Impact:
     score: float | None = None
     optimal_score: float | None = None
     summary: str
-    classes: tuple[ClassChange, ...] = ()
-    predictions: Numbers = ()
-    optimal_predictions: Numbers = ()
+    picture: Picture
 
     def __post_init__(self) -> None:
         if not (self.rows > 0 and len(self.changed_rows) == self.changed <= self.rows):
             raise ValueError("the changed rows must be among the rows, and as many as stated")
         if len({self.metric is None, self.score is None, self.optimal_score is None}) > 1:
             raise ValueError("metric, score and optimal_score belong together")
-        if len(self.predictions) != len(self.optimal_predictions):
-            raise ValueError("lists differ in length")
 
     def __str__(self) -> str:
         return self.summary
+
+    def __repr__(self) -> str:
+        return f"<Impact: {self.summary}>"

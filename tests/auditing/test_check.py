@@ -156,7 +156,7 @@ def test_misses_are_graded():
     ]
     assert "near miss, 1.2 times" in summaries[0]
     assert "clear miss, 30 times" in summaries[1]
-    assert "gross miss, 1e+07 times" in summaries[2]
+    assert "its objective is 210,000 times the optimum" in summaries[2]
 
 
 @pytest.mark.parametrize(

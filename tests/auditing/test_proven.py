@@ -5,11 +5,13 @@ import pytest
 from scipy import sparse
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, NuSVC, NuSVR, OneClassSVM
 
 from svmcheck import InputError, Kernel, Problem, Solution, audit, check, solve
+from tests.auditing import loose
 from tests.readers.files.writers import onnx
 from tests.readers.helpers import as_dicts, blobs, train
 
@@ -116,3 +118,32 @@ def test_a_function_that_is_psd_on_the_training_rows_alone():
     assert (result.verdict, result.proven_predictions([[3, 0]]).all()) == ("pass", True)
     with pytest.raises(InputError, match="negative eigenvalue"):
         result.proven_predictions([[3, 1]])
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["SVC, pairs", "NuSVC", "LinearSVC, no b", "pipeline", "against the rest", "one against one"],
+)
+def test_with_several_classes_it_is_the_winner_that_is_proven(name):
+    model, best, labels, _ = loose.pair(name)
+    agrees = model.predict(loose.NEW) == best.predict(loose.NEW)
+    proven = audit(model, loose.X, labels).proven_predictions(loose.NEW)
+    assert not agrees.all()
+    assert not (proven & ~agrees).any()
+    assert proven.sum() > 0.9 * agrees.sum()
+    assert audit(best, loose.X, labels).proven_predictions(loose.NEW).mean() > 0.9
+
+
+def test_the_scores_of_nu_against_the_rest_are_compared_at_a_margin_of_1():
+    labels = loose.targets("three")[0]
+    model, best = (OneVsRestClassifier(NuSVC(tol=t)).fit(loose.X, labels) for t in (0.9, 1e-10))
+    agrees = model.predict(loose.NEW) == best.predict(loose.NEW)
+    proven = audit(model, loose.X, labels).proven_predictions(loose.NEW)
+    assert not (proven & ~agrees).any()
+    assert 0.9 * agrees.sum() < proven.sum() < 300
+
+
+def test_nothing_is_proven_of_the_mean_of_an_ensemble():
+    model, _, labels, _ = loose.pair("calibrated folds")
+    with pytest.raises(InputError, match="one of the parts"):
+        audit(model, loose.X, labels).proven_predictions(loose.NEW)

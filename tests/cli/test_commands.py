@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -9,19 +10,20 @@ from tests.cli.program import svmcheck, unwrapped
 MODEL, DATA = "examples/rings.model", "examples/rings.txt"
 
 
-def test_demo_shows_a_failure_and_then_a_pass(tmp_path):
+def test_demo_goes_from_a_failure_through_its_impact_to_the_repair(tmp_path):
     run = svmcheck("demo", "--html", tmp_path / "demo.html")
-    failure, success = unwrapped(run.stdout).split("the standardised wine data", 1)
     assert run.returncode == 0
-    assert "FAIL" in failure
-    assert "13.9994" in failure
-    assert "PASS" in success
+    story = r"FAIL .*? of {} predictions change.*? result.repair\(\).estimator is .*? PASS "
+    stories = (story.format(rows) for rows in ("178 training", "450 test"))
+    assert re.search(".*".join(stories), unwrapped(run.stdout))
+    assert "13.9994" in run.stdout
     assert run.stdout.endswith(f"\nReport: {tmp_path / 'demo.html'}\n")
 
 
 def test_demo_as_json_writes_its_report_under_the_working_directory(tmp_path):
     run = svmcheck("demo", "--json", cwd=tmp_path)
-    assert [result["verdict"] for result in json.loads(run.stdout)["results"]] == ["fail", "pass"]
+    verdicts = [result["verdict"] for result in json.loads(run.stdout)["results"]]
+    assert verdicts == ["fail", "pass"] * 2
     assert run.stderr == f"Report: {Path('reports', 'demo.html')}\n"
     assert "13.9994" in (tmp_path / "reports" / "demo.html").read_text("utf-8")
 

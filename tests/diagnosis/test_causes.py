@@ -200,10 +200,12 @@ def test_the_wine_model_is_optimal_in_float32(wine):
 
 
 @pytest.mark.filterwarnings("ignore:Solver terminated early")
-def test_stopping_early_on_the_same_data_is_not_blamed_on_float32(wine):
+def test_stopping_early_is_blamed_on_float32_only_where_running_on_would_not_help(wine):
     _, features, labels = wine
-    stalled = SVC(kernel="linear", C=100, max_iter=3000).fit(features, labels)
-    assert audit(stalled, features, labels).cause == "not_converged"
+    for C, cause in ((100, "low_precision"), (0.001, "not_converged")):
+        stalled, ended = (SVC(kernel="linear", C=C, max_iter=k, tol=1e-6) for k in (100, -1))
+        assert audit(stalled.fit(features, labels), features, labels).cause == cause
+        assert bool(audit(ended.fit(features, labels), features, labels)) == (C < 1)
 
 
 @pytest.mark.parametrize(("parts", "offset"), [("alpha", 4e6), ("both", 4e6), ("w", 3e7)])

@@ -160,9 +160,8 @@ def test_no_text_in_a_file_becomes_markup(loaded):
             return {name: marked(item, name) for name, item in value.items()}
         if isinstance(value, list):
             return [marked(item) for item in value]
-        return (
-            MARKUP if isinstance(value, str) and key not in ("kind", "verdict", "status") else value
-        )
+        fixed = key in ("kind", "verdict", "status", "on", "metric")
+        return MARKUP if isinstance(value, str) and not fixed else value
 
     result = loaded(json.dumps(marked(json.loads(result_named("fail").to_json()))))
     for page in (page_of(result), result._repr_html_()):

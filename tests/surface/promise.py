@@ -31,6 +31,7 @@ SIGNATURES = {
     "solve": 'problem, method="auto", *, n_jobs=None',
     "check": "problem, solution, tol=0.01, *, assume_psd=False, n_jobs=None",
     "audit": """model, X, y=None, *, sample_weight=None, tol=0.01, C=None, nu=None, epsilon=None,
+        X_test=None, y_test=None,
         class_weight=None, loss=None, intercept=None, intercept_scaling=None, scale_file=None,
         assume_psd=False, allow_pickle=False, loo=False, n_jobs=None""",
     "leave_one_out": "problem, *, n_jobs=None",
@@ -46,7 +47,9 @@ SIGNATURES = {
     "Result.save_proof": "self, path",
     "Result.repair": "self, *, n_jobs=None",
     "Result.proven_predictions": "self, X",
+    "Result.better_settings": "self, *, seconds=60.0",
     "Repair.save_case": "self, path",
+    "Repair.save_model": "self, path",
     "Optimum.decision_function": "self, X",
     "LeaveOneOut.to_json": "self",
     "strategies.problems": _DRAWN,
@@ -66,14 +69,16 @@ MEMBERS = {
         multipliers_valid kkt_violation tol objective objective_bounds duality_gap w_error_bound
         b b_bounds margin support_vectors slack training_accuracy findings notes problem source
         parts rows name feature_names command format_version kind evidence raise_if_failed to_json
-        to_html save_case save_proof repair proven_predictions""",
+        to_html save_case save_proof repair proven_predictions impact better_settings""",
+    "Result.impact": "on rows changed changed_rows metric score optimal_score summary picture",
     "Result.problem": """rows features classes C kernel loss intercept intercept_scaling weighted
         kind epsilon nu""",
     "Result.support_vectors": "free bounded",
     "Result.objective_bounds": "low high",
     "Result.parts": "",
     "Finding": "claim status value tolerance worst_rows sentence",
-    "Repair": "problem optimum changed_rows changed_predictions summary parts save_case",
+    "Repair": """problem optimum changed_rows changed_predictions summary parts save_case estimator
+        save_model""",
     "LeaveOneOut": """n errors error_rate error_rows least_errors most_errors undecided_rows refits
         exact_refits support_vectors support_vector_rate bounds format_version kind to_json""",
     "LeaveOneOut.bounds": "name value sentence",
@@ -90,7 +95,7 @@ COMMANDS = {
     "audit": """MODEL DATA -C= --nu= --epsilon= --class-weight= --sample-weight= --loss=
         --intercept= --intercept-scaling= --label= --scale-file= --allow-pickle --save-case=
         --assume-psd --header --no-header --index --no-index --repair= --proof= --loo --tol= --jobs=
-        --json --html=""",
+        --json --html= --test= --repair-model=""",
     "check": "CASE --repair= --proof= --assume-psd --tol= --jobs= --json --html=",
     "test": """SOLVER --kernels= --loss= --intercept= --hard-margin --weights --profile= --seed=
         --timeout= --known= --case= --cases= --json --html=""",

@@ -60,6 +60,7 @@ def handed_out():
         "Optimum": (svmcheck.solve(problem), object),
         "Result": (result, object),
         "Result.problem": (result.problem, object),
+        "Result.impact": (svmcheck.check(problem, Solution(w=[1], b=0)).impact, object),
         "Result.support_vectors": (result.support_vectors, object),
         "Result.objective_bounds": (result.objective_bounds, tuple),
         "Result.parts": (svmcheck.audit(SVC().fit(X, three), X, three).parts[0], result),

@@ -11,7 +11,7 @@ from svmcheck.readers.stored import StoredModel, libsvm_layout, linear_layout
 
 
 def has_sigmoids(svm: Any) -> bool:
-    return bool(np.size(getattr(svm, "_probA", ())))
+    return bool(np.any(getattr(svm, "_probA", ())))  # intelex fills it with zeros
 
 
 def write_estimator(svm: Any, stored: StoredModel, rows: int, class_weight: Any) -> None:

@@ -14,13 +14,13 @@ _FRAME, _LINE = 0.8, 0.22  # inches: for the axis, and for each class
 
 def impact_plot(impact: Impact) -> Plot | None:
     """None where no label changes."""
-    if impact.predictions:
+    if impact.picture.own:
         return _against_each_other(impact)
-    return _by_class(impact) if impact.changed and impact.classes else None
+    return _by_class(impact) if impact.changed and impact.picture.classes else None
 
 
 def _by_class(impact: Impact) -> Plot:
-    labelled, classes = impact.metric is not None, impact.classes
+    labelled, classes = impact.metric is not None, impact.picture.classes
     lost, gained = ("become wrong", "become right") if labelled else ("leave it", "join it")
     colours = ("fail", "pass") if labelled else ("negative", "positive")
     counts = np.array([(-change.lost, change.gained) for change in classes]).T
@@ -44,7 +44,7 @@ def _by_class(impact: Impact) -> Plot:
 
 
 def _against_each_other(impact: Impact) -> Plot:
-    own, optimal = bounded(impact.predictions), bounded(impact.optimal_predictions)
+    own, optimal = bounded(impact.picture.own), bounded(impact.picture.optimal)
     with drawing("prediction of this model", "prediction of the optimum", rows=len(own)) as canvas:
         canvas.marks(own, optimal, Key("circle", "positive", "rows"), markersize=4.5)
         ends = np.fmin.reduce(optimal), np.fmax.reduce(optimal)

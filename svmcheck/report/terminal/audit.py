@@ -78,9 +78,11 @@ def _bars(impact: Impact) -> Table:
 
 
 def render_demo(demo: Demo) -> Group:
+    """The findings are left to the report."""
     parts: list[RenderableType] = []
     for introduction, result in zip(demo.introductions, demo.results, strict=True):
-        parts += [Rule(style="dim"), plain(introduction, "bold"), "", render(result)]
+        parts += [Rule(style="dim"), plain(introduction, "bold"), "", *_opening(result)]
+        parts += [fact_table([("cause", result.cause)])] if result.cause else []
     return Group(*parts)
 
 

@@ -11,6 +11,7 @@ from scipy import sparse
 from sklearn.svm import SVC
 
 from svmcheck import Kernel, Problem, Solution, audit, check, solve
+from tests.auditing import loose
 from tests.examples import blobs, overlapping, separable
 
 MARKUP = '</svg><script>$x^$ & "<b>'
@@ -45,6 +46,13 @@ def multiclass(classes, wrong=False):
         model._intercept_[-1] += 0.5
         model.intercept_ = model._intercept_
     return audit(model, X, np.array(classes)[y])
+
+
+def weighed(labelled):
+    names = np.array([MARKUP, "b" * 60, "c"])
+    y, new_y = (names[np.searchsorted([-1, 3, 7], each)] for each in loose.targets("three"))
+    model = loose.fit(SVC(max_iter=5), loose.X, y)
+    return audit(model, loose.X, y, X_test=loose.NEW, y_test=new_y if labelled else None)
 
 
 def with_markup():
@@ -93,6 +101,8 @@ MAKERS = {
         Solution(decision_function=solve(overlapping(kernel=RBF)).decision_function(X)),
     ),
     "labels": lambda: check(overlapping(), Solution(predict=-y)),
+    "impact": lambda: weighed(True),
+    "unlabelled_impact": lambda: weighed(False),
     "markup": with_markup,
     "multiclass": lambda: multiclass(["a", "b" * 60, "c", "d", MARKUP], wrong=True),
 }

@@ -52,8 +52,8 @@ def test_the_first_screen_of_a_phone_says_once_what_is_wrong(open_report, headli
     assert tab.inner_text(".lead") == (headline or result.summary)
     for text in (tab.inner_text("main"), html.unescape(result._repr_html_())):
         assert [text.count(p) for p in (result.cause, result.diagnosis, result.remedy)] == [1] * 3
-    formula = tab.locator(".formula").last.bounding_box()
-    assert formula["y"] + formula["height"] < tab.viewport_size["height"]
+    bars = tab.locator(".impact .bars").bounding_box()
+    assert bars["y"] + bars["height"] < tab.viewport_size["height"]
 
 
 @pytest.mark.parametrize(
@@ -156,3 +156,18 @@ def test_the_notebook_view_cannot_restyle_the_notebook(open_report):
 
 def test_the_call_that_repeats_an_audit_states_its_intercept_scaling():
     assert "intercept_scaling=2.0" in html_of(replace(result_named("squared"), source="a model"))
+
+
+@pytest.mark.parametrize("name", ["impact", "unlabelled_impact", "regression"])
+def test_the_impact_follows_the_verdict_with_its_picture(open_report, name):
+    impact, tab = result_named(name).impact, open_report(page_named(name))
+    assert impact.summary in tab.inner_text(".lead + .impact")
+    assert tab.locator(".impact .number").first.inner_text() == f"{impact.changed} of {impact.rows}"
+    assert tab.locator(".impact svg.plot").count() == 1
+
+
+def test_the_picture_of_the_impact_adds_up_to_its_figures():
+    labelled, unlabelled = (result_named(name).impact for name in ("impact", "unlabelled_impact"))
+    gain = sum(change.gained - change.lost for change in labelled.picture.classes)
+    assert gain == round((labelled.optimal_score - labelled.score) * labelled.rows) != 0
+    assert sum(change.lost for change in unlabelled.picture.classes) == unlabelled.changed
