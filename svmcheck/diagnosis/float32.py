@@ -9,27 +9,44 @@ from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.bounds.optima import optimal_margins
+from svmcheck.diagnosis.screens import telling_rows
 from svmcheck.diagnosis.tolerances import SCREEN_ROWS
 from svmcheck.judge.decision import Decision
-from svmcheck.model.arrays import dense, expanded_squares
+from svmcheck.model.arrays import Rows, Vector, dense, expanded_squares
 from svmcheck.model.kernel import kernel_matrix
 from svmcheck.model.problem import changed
 from svmcheck.tolerances import FLOAT32_ROUNDOFF
 
 
-def rounding_of(candidate: Candidate) -> float:
-    """How far rounding K moves the scores of the rows nearest their margins, b aside.
+def rounding_of(model: Candidate, tol: float) -> float:
+    """How far rounding K moves the model's scores, b aside. 0 if it has no multipliers."""
+    return 0.0 if model.alpha is None else _miss(model, telling_rows(model, tol), 0.0)
 
-    Multipliers that are optimal for the rounded K miss the true conditions by as much.
+
+def rounding_at_optimum(decision: Decision) -> float | None:
+    """How far it takes the optimum from the KKT conditions, if the verdict has found that.
+
+    Multipliers that are optimal for the rounded K miss the true conditions by about as much.
     """
-    form, coef = candidate.form, candidate.f.coef
-    if coef is None or not coef.any():
+    best, form = decision.certificate, decision.form
+    if best is None or (alpha := best.candidate.alpha) is None:
+        return None
+    if not best.relative_gap <= decision.tol:
+        return None
+    # Each side of a ν form has a level of its own, which its free rows show.
+    free, shortfall = (alpha > 0) & (alpha < form.upper), best.candidate.shortfall
+    level = float(np.median(shortfall[free])) if form.mass and free.any() else 0.0
+    room = np.where(free, 0.0, np.where(form.active, np.abs(shortfall - level), math.inf))
+    rows = np.argsort(room, kind="stable")[:SCREEN_ROWS]
+    rho = optimal_margins(best).low if form.mass and form.classifies else 1.0
+    return _miss(best.candidate, rows, room[rows]) / rho if rho > 0 else math.inf
+
+
+def _miss(candidate: Candidate, rows: Rows, room: Vector | float) -> float:
+    """Beyond the room that each row has, and with the best b."""
+    form, coef = candidate.form, np.asarray(candidate.f.coef)
+    if not len(support := np.flatnonzero(coef)):
         return 0.0
-    distances = np.where(form.active, np.abs(candidate.shortfall), math.inf)
-    alpha, support = np.abs(coef), np.flatnonzero(coef)
-    free = np.flatnonzero((alpha > 0) & (alpha < form.upper))
-    rows = free if len(free) > 1 else np.arange(len(coef))
-    rows = rows[np.argsort(distances[rows])[: SCREEN_ROWS if len(free) > 1 else 2]]
     if form.kernel.name == "precomputed":
         K = cached = dense(form.X[rows])[:, support]
     else:
@@ -37,16 +54,8 @@ def rounding_of(candidate: Candidate) -> float:
     if form.kernel.name == "rbf":  # LIBSVM expands ‖x − v‖², which cancels far from the origin
         cached = np.exp(-form.kernel.gamma * expanded_squares(form.X[rows], form.X[support]))
     moved = (cached.astype(np.float32) - K) @ coef[support]
-    return float(np.nan_to_num(np.ptp(moved) / 2, nan=math.inf))
-
-
-def rounding_at_optimum(decision: Decision) -> float | None:
-    """The same of the optimum, if the verdict has found it. That of ν-SVC has a margin of 1."""
-    best, form = decision.certificate, decision.form
-    if best is None or best.candidate.alpha is None or not best.relative_gap <= decision.tol:
-        return None
-    rho = optimal_margins(best).low if form.mass and form.classifies else 1.0
-    return rounding_of(best.candidate) / rho if rho > 0 else math.inf
+    miss = float(np.max(moved - room) - np.min(moved + room)) / 2
+    return math.inf if math.isnan(miss) else max(miss, 0.0)
 
 
 def largest_cost(form: Form, tol: float) -> float:

@@ -24,6 +24,7 @@ from svmcheck.readers.solver_log import Demand, SolverLog
 from svmcheck.wording import count, number
 
 _DESCRIPTIONS = ("not_converged", "unexplained")
+_SETTLED = ("low_precision", "zero_optimum", "weights_ignored")
 _OF_THE_PROBLEM = ("wrong_data", "weights_ignored")
 _OTHER_DATA = (
     "Pass the X, y and sample_weight that fit was given, without any rows that were held out."
@@ -32,24 +33,26 @@ _OTHER_DATA = (
 
 @np.errstate(all="ignore")
 def by_log(decision: Decision, found: Diagnosis | None, log: SolverLog | None) -> Diagnosis | None:
-    model = decision.candidate
-    if log is None or model is None or decision.verdict != "fail":
+    model, cause = decision.candidate, "unexplained" if found is None else found.cause
+    if log is None or model is None or decision.verdict != "fail" or cause in _SETTLED:
         return found
-    cause = "unexplained" if found is None else found.cause
-    if log.solver == "smo" and (rounded := _beyond_float32(decision, model, log, cause)):
-        return rounded
-    if cause not in _DESCRIPTIONS:
-        return found
+    described = cause in _DESCRIPTIONS
+    if log.solver == "smo" and (moved := _beyond_float32(decision, model, described=described)):
+        return _rounded(moved, log)
     if log.stopped is None or _is_inconsistent(decision):
         return found
-    if log.unfinished:
+    # A loose fit of a flat optimum passes other problems by chance, and so would its like.
+    if log.unfinished and (
+        described or (log.twin is not None and not _refit_is_better(decision, log))
+    ):
         return Diagnosis("not_converged", _unfinished(log), CARRY_ON)
-    doubt = _by_promise(decision, model, log) if log.solver == "smo" else _by_refit(decision, log)
-    if doubt is not None:
-        clause = f"{doubt}. So it was trained on other rows, targets or weights, or changed since"
-        return Diagnosis("wrong_data", clause, _OTHER_DATA)
-    clause = f"the solver met its tolerance of {log.tol:g}, which is too loose for this problem"
-    return Diagnosis("not_converged", clause, CARRY_ON)
+    if not described:
+        return found
+    if log.solver == "smo":
+        return _by_promise(decision, model, log)
+    if _refit_is_better(decision, log):
+        return _other_data("and on this data its settings give a far better model", log)
+    return _too_loose(log)
 
 
 def _is_inconsistent(decision: Decision) -> bool:
@@ -68,20 +71,19 @@ def _unfinished(log: SolverLog) -> str:
     )
 
 
-def _beyond_float32(
-    decision: Decision, model: Candidate, log: SolverLog, cause: str
-) -> Diagnosis | None:
-    """At the optimum, where the solver was heading; or else at the point that it has reached.
+def _beyond_float32(decision: Decision, model: Candidate, *, described: bool) -> float:
+    """How far rounding moves a score, if too far for a pass: at the optimum, where the solver was
+    heading, or else at the point that it has reached.
 
-    Another experiment that was confirmed is a coincidence, if the rounding is as large as the miss.
+    An experiment that was confirmed is a coincidence only if the rounding is as large as the miss.
     """
-    if cause in ("low_precision", "zero_optimum", "weights_ignored"):
-        return None
     moved = rounding_at_optimum(decision)
-    moved = rounding_of(model) if moved is None else moved
+    moved = rounding_of(model, decision.tol) if moved is None else moved
     miss = math.inf if decision.kkt is None else decision.kkt.slackness.value
-    if not (moved > _allowed(decision) and (cause in _DESCRIPTIONS or GAIN * moved > miss)):
-        return None
+    return moved if moved > _allowed(decision) and (described or GAIN * moved > miss) else 0.0
+
+
+def _rounded(moved: float, log: SolverLog) -> Diagnosis:
     by = f"by {number(moved, 2)}" if moved < math.inf else "without bound"
     clause = (
         "the solver rounds the kernel matrix, which it keeps in float32, and that alone moves a "
@@ -89,6 +91,19 @@ def _beyond_float32(
     )
     clause += f" (it also stopped at its max_iter of {log.max_iter or 0:,})" * log.unfinished
     return Diagnosis("low_precision", clause, STANDARDISE)
+
+
+def _too_loose(log: SolverLog) -> Diagnosis:
+    clause = f"the solver met its tolerance of {log.tol:g}, which is too loose for this problem"
+    return Diagnosis("not_converged", clause, CARRY_ON)
+
+
+def _other_data(fact: str, log: SolverLog) -> Diagnosis:
+    clause = (
+        f"the solver reports that it met its tolerance of {log.tol:g}, {fact}. So it was trained "
+        "on other rows, targets or weights, or changed since"
+    )
+    return Diagnosis("wrong_data", clause, _OTHER_DATA)
 
 
 def _allowed(decision: Decision) -> float:
@@ -107,26 +122,23 @@ def _rescaling(decision: Decision) -> float:
     return form.problem.C if form.mass and form.classifies else 1.0
 
 
-def _by_promise(decision: Decision, model: Candidate, log: SolverLog) -> str | None:
+def _by_promise(decision: Decision, model: Candidate, log: SolverLog) -> Diagnosis:
     """SMO ends only when no KKT condition is missed by more than tol, on its own data."""
-    if decision.kkt is None or log.tol is None:
-        return None
-    violation = decision.kkt.slackness.value
-    if not violation > GAIN * (log.tol * _rescaling(decision) + rounding_of(model)):
-        return None
-    return (
-        f"the solver reports that it met its tolerance of {log.tol:g}, which cannot leave a miss "
-        f"of {number(violation, 2)}"
-    )
+    violation = 0.0 if decision.kkt is None else decision.kkt.slackness.value
+    if not violation > GAIN * (log.tol or 0.0) * _rescaling(decision):
+        return _too_loose(log)
+    if GAIN**2 * (moved := rounding_of(model, decision.tol)) >= violation:  # on a few rows only
+        return _rounded(moved, log)
+    return _other_data(f"which cannot leave a miss of {number(violation, 2)}", log)
 
 
-def _by_refit(decision: Decision, log: SolverLog) -> str | None:
-    """LIBLINEAR's tolerances promise little, so its settings are tried on these very rows."""
+def _refit_is_better(decision: Decision, log: SolverLog) -> bool:
+    """The tolerances of the linear solvers promise little, so they are tried on these very rows."""
     from sklearn.base import clone
 
     model, best, problem = decision.candidate, decision.certificate, decision.form.problem
     if model is None or best is None:
-        return None
+        return False
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about convergence
         twin = clone(log.twin).set_params(random_state=0, verbose=0)
@@ -135,9 +147,7 @@ def _by_refit(decision: Decision, log: SolverLog) -> str | None:
         twin.fit(problem.X, problem.y, sample_weight=problem.sample_weight.copy())
     refit = candidate_of(model.space, Solution(w=twin.coef_.ravel(), b=np.sum(twin.intercept_)))
     misses = [score_miss(each, best.candidate) for each in (refit, model)]
-    if not GAIN**2 * misses[0] < misses[1]:
-        return None
-    return "the solver reports convergence, and on this data its settings give a far better model"
+    return GAIN**2 * misses[0] < misses[1]
 
 
 def blames_the_solver(decision: Decision, found: Diagnosis | None, log: SolverLog) -> bool:

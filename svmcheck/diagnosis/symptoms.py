@@ -16,7 +16,7 @@ from svmcheck.diagnosis.tolerances import ALIGNED, BEYOND_ROUNDING
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.kkt import KKT
 from svmcheck.solvers.sizes import is_quick
-from svmcheck.tolerances import ABSOLUTE_STOP
+from svmcheck.tolerances import ABSOLUTE_STOP, FLOAT32_ROUNDOFF
 from svmcheck.wording import count, number, percent
 
 CARRY_ON = (
@@ -33,13 +33,16 @@ def zero_optimum(decision: Decision, best: Certificate) -> Diagnosis | None:
     # Where the bounds of a solve leave w* = 0 open, the optimum is as good as that.
     if form.classifies and (best.is_zero or (best.high >= 0 and is_quick(form))):
         nu = least_nu(form, decision.tol)
-    if not (best.is_zero or nu):
+    longest = best.candidate.scores.norm.high + best.radius
+    cancels = bool(form.total) and best.high >= 0 and longest**2 <= FLOAT32_ROUNDOFF * best.terms**2
+    if not (best.is_zero or nu or cancels):
         return None
+    nearly = "all but " * (not best.is_zero)
     if form.classifies:
-        zero = "w = 0" if best.is_zero else "all but w = 0"
         clause = (
             f"ν = {number(form.problem.nu or 0.0)} is too small for classes that overlap this "
-            f"much: the optimum is {zero}, with no margin, and the model is only its solver's error"
+            f"much: the optimum is {nearly}w = 0, with no margin, and the model is only its "
+            "solver's error"
         )
         to = f"towards {number(form.largest_nu)}" if nu is None else f"to at least {number(nu)}"
         remedy = f"Raise ν {to}, or use a more flexible kernel."
@@ -47,8 +50,8 @@ def zero_optimum(decision: Decision, best: Certificate) -> Diagnosis | None:
             "zero_optimum", clause, NO_NU if (nu or 0) > form.largest_nu else remedy, nu
         )
     clause = (
-        "the rows surround the origin of feature space, so the optimum is f = 0, and the model is "
-        "only its solver's error"
+        f"the rows surround the origin of feature space, so the optimum is {nearly}f = 0, and the "
+        "model is only its solver's error"
     )
     return Diagnosis("zero_optimum", clause, "Use the rbf kernel, or do not centre the features.")
 

@@ -23,7 +23,7 @@ _POWERS = [10.0**k for k in range(-6, 7) if k]
 def other_targets(tester: HypothesisTester) -> Iterator[Hypothesis]:
     for name, targets in _likeliest(tester):
         diagnosis = Diagnosis("wrong_data", f"this is the optimum for {name}", _REMEDY)
-        # Centred targets look like a wrong b too, but they account for its size, which counts for them.
+        # Centred targets look like a wrong b too, but they also account for its size.
         yield Hypothesis(diagnosis, _on(tester, targets), guesses=-1 if "centred" in name else 1)
     if (line := _line_through_the_tube(tester)) is not None:
         shift, unit = line

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 from sklearn.compose import make_column_transformer
-from sklearn.datasets import load_breast_cancer, load_diabetes
+from sklearn.datasets import load_breast_cancer, load_diabetes, make_moons
 from sklearn.decomposition import PCA
 from sklearn.linear_model import SGDClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler, minmax_scale, scale
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
 
-from svmcheck import audit
+from svmcheck import Problem, Solution, audit, check
 from tests.auditing.loose import NEW, X, fit, targets
 from tests.readers.files.writers import opencv
 from tests.readers.helpers import outcome
@@ -135,3 +135,15 @@ def test_a_scaler_that_was_fitted_apart_excuses_nothing_that_the_svm_s_own_count
     for svm, due in ((LinearSVC(), ("pass", None)), (SGDClassifier(), ("fail", "not_converged"))):
         model = Pipeline([("scaler", scaler), ("svm", fit(svm, scaler.transform(X), TWO))])
         assert outcome(audit(model, X, TWO)) == due
+
+
+def test_a_loose_fit_that_passes_another_problem_by_chance_is_not_blamed_on_that():
+    rows, y = make_moons(150, noise=0.3, random_state=0)
+    model = fit(SGDClassifier(alpha=2, random_state=0), rows, y)
+    by_experiment = check(Problem(rows, y, C=1 / 300), Solution(w=model.coef_, b=model.intercept_))
+    assert (by_experiment.cause, audit(model, rows, y).cause) == ("wrong_data", "not_converged")
+
+
+def test_a_long_run_on_other_features_is():
+    model = fit(SGDClassifier(alpha=0.1, tol=None, max_iter=3000, random_state=0), scale(X), TWO)
+    assert outcome(audit(model, X, TWO)) == ("fail", "wrong_data")
