@@ -38,7 +38,8 @@ def escaped(text: str, kept: str = "") -> str:
 
 
 def scores_text(metric: str, before: float, after: float) -> tuple[str, str]:
-    """Two accuracies or two R², with the digits that tell them from each other and from 1."""
-    write, values = percent if metric == "accuracy" else number, {before, after, 1.0}
+    """Two accuracies or two R², with the digits that tell them from 1, and one row from none."""
+    write = percent if metric == "accuracy" else number
+    values = {before, after, 1.0} if metric == "accuracy" else {max(before, after), 1.0}
     digits = next((k for k in (3, 4) if len({write(v, k) for v in values}) == len(values)), 5)
     return write(before, digits), write(after, digits)

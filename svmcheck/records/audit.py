@@ -145,12 +145,12 @@ def badness(part: AuditRecord) -> tuple[int, float]:
 
 
 def largest_miss(part: AuditRecord) -> float | None:
-    """Of the findings that share its verdict, as a multiple of the tolerance.
+    """Of the scores or of w, as a multiple of its tolerance.
 
-    The distance alone will not do: measured relatively, it stops at 1 however large a score is.
+    The scores alone will not do: measured relatively, their miss stops at 1 however large they are.
     """
-    shared = (found for found in part.findings if found.status == part.verdict and found.tolerance)
-    return max((size_of(found.value) / (found.tolerance or 1) for found in shared), default=None)
+    clauses = (found for found in part.findings if found.claim in ("distance", "stationarity"))
+    return max((size_of(f.value) / f.tolerance for f in clauses if f.tolerance), default=None)
 
 
 def size_of(value: float | None) -> float:
