@@ -18,19 +18,23 @@ from svmcheck.readers.solver_log import strictest
 from svmcheck.records.audit import badness
 from svmcheck.runtime import progress
 
-NO_IMPACT = "The impact on the test rows is not known."
+NO_IMPACT = "The impact is not known."
+_FLAGS = {"C": "-C", "ε": "--epsilon, or --nu"}
 
 
 class Aftermath(NamedTuple):
     """What the steps after the verdict need to know of one function. It is plain data.
 
     Attributes:
-        guessed, faithful, advice, blamed: As in `Subject`.
+        guessed: Whether it misses a problem that was only guessed.
+        estimated: As in `Unknowns`, if it did not pass.
+        faithful, advice, blamed: As in `Subject`.
         extremes: The rows of X with its least and its largest score.
     """
 
     at_hand: bool
     guessed: bool
+    estimated: tuple[str, ...]
     faithful: bool
     advice: Advice | None
     blamed: bool
@@ -50,6 +54,7 @@ def aftermath_of(hearing: Hearing, *, is_object: bool) -> Aftermath:
     return Aftermath(
         at_hand=is_at_hand(decision),
         guessed=decision.reason == "assumed",
+        estimated=() if decision.own_verdict == "pass" else reading.unknowns.estimated,
         faithful=all(residual.status == "pass" for residual in decision.residuals.values()),
         advice=advice,
         blamed=advice is not None and blames_the_solver(decision, found, advice.log),
@@ -68,16 +73,33 @@ def informed(
         demand = strictest([each.advice.demand for each in functions if each.advice])
         largest_nu = min(each.largest_nu for each in functions)
         advice = worst.advice._replace(demand=demand._replace(largest_nu=largest_nu))
-    # What is assumed of an estimator is only its data, and the user has given that.
-    of_data = readings.assumption is not None and subject.model.is_estimator
     return replace(
         subject,
         original=readings.original,
-        guessed=any(each.guessed for each in functions) and not of_data,
+        doubt=_doubt(readings, functions, is_estimator=subject.model.is_estimator),
         faithful=all(each.faithful for each in functions) and not readings.contradiction,
         advice=advice,
         blamed=worst.blamed and max(parts, key=badness).verdict == result.verdict,
     )
+
+
+def _doubt(readings: Readings, functions: list[Aftermath], *, is_estimator: bool) -> str | None:
+    """The optimum of another problem would be a wrong model that passes."""
+    if readings.assumption is not None and is_estimator:
+        return None  # what is assumed is only its data, and the user has given that
+    if readings.assumption is not None and any(each.guessed for each in functions):
+        return (
+            f"its problem was only guessed. {readings.assumption} State each, by keyword or flag."
+        )
+    if any(each.guessed for each in functions):
+        return "its problem was only guessed. State it, as the remedy says."
+    if names := sorted({name for each in functions for name in each.estimated}):
+        flags = ", ".join(_FLAGS[name] for name in names)
+        return (
+            f"it does not record {' or '.join(names)}, which a model that misses its optimum does "
+            f"not show either. State what it was trained with ({flags})."
+        )
+    return None
 
 
 def weighed(
@@ -88,11 +110,13 @@ def weighed(
     if result.verdict == "pass" and subject.classes:
         notes = subject.remarks(np.unique([row for each in functions for row in each.extremes]))
     passing = sum(part.verdict == "pass" for part in result.parts)
+    doubted = subject.doubt is not None  # that much the user can mend
     at_hand = all(each.at_hand for each in functions) and passing <= IMPACT_SOLVES
     if test is not None or (is_worth_weighing(result) and at_hand):
         try:
             with progress.task("Comparing with the optimum"):
+                subject.require_known_problem()
                 impact = subject.impact(result._lives(""), test)
         except NO_OPTIMUM as error:
-            notes += [f"{NO_IMPACT} {error}"] * (test is not None)
+            notes += [f"{NO_IMPACT} {error}"] * (test is not None or doubted)
     return replace(result, impact=impact, notes=(*notes, *result.notes))

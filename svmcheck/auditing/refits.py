@@ -17,10 +17,12 @@ class Search(NamedTuple):
     Attributes:
         passed: The first settings that passed, in the SVM's own names; or None.
         prefix: What the whole model's ``set_params`` wants before each name.
+        unfinished: Those that were being tried when the time ran out, if it did.
     """
 
     passed: SolverSettings | None
     prefix: str
+    unfinished: SolverSettings | None = None
 
 
 def search(subject: Subject, seconds: float) -> Search | None:
@@ -53,7 +55,7 @@ def search(subject: Subject, seconds: float) -> Search | None:
                 data = fitted.training_rows(), subject.y, arguments
                 refit = within(deadline - time.monotonic(), _fitted, twin, *data, config)
             except TimeoutError:
-                break
+                return Search(None, prefix, rung)
             except Exception as error:  # the user's own model
                 raise InputError(
                     f"A clone of the model could not be fitted: {error!r:.300}. Audit the SVM "

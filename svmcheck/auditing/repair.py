@@ -90,7 +90,7 @@ class Repair:
     def save_model(self, path: FilePath) -> None:
         """Write the repaired model in the format of the audited one, once that has passed an audit.
 
-        An estimator that came from no file is pickled, or saved with skops under a ``.skops`` name.
+        An estimator is pickled unless it came from skops, or the name's ending asks for that.
 
         Raises:
             InputError: It does not pass, as when the format is too coarse. Nothing is written.

@@ -164,18 +164,16 @@ class Result(AuditRecord):
             return {}
         if (subject := self._subject) is None or (found := search(subject, seconds)) is None:
             return None
-        advice, (passed, prefix) = subject.advice, found
+        advice, (passed, prefix, unfinished) = subject.advice, found
         assert advice is not None
-        if (
-            passed is None
-            and subject.blamed
-            and self.cause not in ("low_precision", "zero_optimum")
-        ):
-            self._reword(advice.disproven(seconds))
         if passed is None:
+            if subject.blamed and self.cause not in ("low_precision", "zero_optimum"):
+                self._reword(advice.disproven(seconds, unfinished))
             return None
-        own = {name: value for name, value in passed.items() if name != "random_state"}
-        if subject.blamed and advice.spelt(own) not in str(self.remedy):
+        own = advice.spelt(
+            {name: value for name, value in passed.items() if name != "random_state"}
+        )
+        if subject.blamed and f"again with {own}." not in str(self.remedy):
             self._reword(advice.proven(passed))
         return {prefix + name: value for name, value in passed.items()}
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from svmcheck.auditing.live import Live, Optimal
 from svmcheck.explain.advice import Advice
-from svmcheck.explain.impact import Compared, impact_of
+from svmcheck.explain.impact import ON_THE_BOUNDARY, Compared, impact_of
 from svmcheck.explain.remarks import contrary_probabilities, one_class_only
 from svmcheck.limits import PROBABILITY_ROWS
 from svmcheck.model.arrays import Rows, Vector
@@ -25,6 +25,7 @@ from svmcheck.readers.reading import Settings
 from svmcheck.readers.training.posing import find_class, listed
 from svmcheck.records.audit import AuditRecord
 from svmcheck.records.impact import Impact
+from svmcheck.wording import count
 
 _INLIERS = (-1, 1)
 
@@ -35,7 +36,7 @@ class Subject:
     Attributes:
         rows: How many X has.
         audit: Judges another model on some data. It and `mend` come from above.
-        guessed: Whether it misses a problem that was only guessed, which may not be its own.
+        doubt: Why the problem that it misses may not be its own, if it may not.
         faithful: Whether its predictions are those of its coefficients.
         advice: What its solver would have to reach, if it did not pass and its library is known.
         blamed: Whether its remedy is that advice.
@@ -51,7 +52,7 @@ class Subject:
     rows: int
     audit: Callable[[Model, Any, Any, Settings], AuditRecord]
     mend: Mender
-    guessed: bool = False
+    doubt: str | None = None
     faithful: bool = True
     advice: Advice | None = None
     blamed: bool = False
@@ -63,7 +64,9 @@ class Subject:
             truth = None if y is None else self._truth(y, len(own))
         except InputError as error:
             raise InputError(f"The test rows cannot be used. {error}") from None
-        return Compared("test", np.arange(len(own)), own, truth, self._labels)
+        unknown = 0 if truth is None or self.kind == "regression" else int(np.sum(truth < 0))
+        caveat = f"The model lacks the class of {count(unknown, 'test row')}." * bool(unknown)
+        return Compared("test", np.arange(len(own)), own, truth, self._labels, caveat)
 
     def impact(self, lives: Sequence[Live], test: tuple[Any, Compared] | None = None) -> Impact:
         """On the test rows, or else on the training rows of positive weight."""
@@ -81,9 +84,14 @@ class Subject:
 
     def repaired(self, lives: Sequence[Live]) -> Original:
         """A copy that holds the optimum, and has passed an audit of its own."""
+        self.require_known_problem()
         mended = self.holding(lives, whole=True)
         self.require_pass(mended.product())
         return mended
+
+    def require_known_problem(self) -> None:
+        if self.doubt is not None:
+            raise RefusedError(self.doubt)
 
     def require_pass(self, product: Any) -> None:
         stated = self.stated
@@ -123,8 +131,6 @@ class Subject:
         return predicted.astype(float) if self.kind == "regression" else self._positions(predicted)
 
     def holding(self, lives: Sequence[Live], *, whole: bool) -> Original:
-        if self.guessed:
-            raise RefusedError("its problem was only guessed. State it, as the remedy says.")
         optima: list[Optimal] = [live.optimal for live in lives]
         if any(best.vanishes for best in optima):
             raise RefusedError("the optimum is f = 0, which predicts nothing. Follow the remedy.")
@@ -146,15 +152,19 @@ class Subject:
         X = self.original.training_rows(None if len(rows) == self.rows else rows)
         truth = None if self.kind == "one_class" else self._truth(self.y, self.rows)[rows]
         own = self.predictions(self.original, X)
-        return X, Compared("training", rows, own, truth, self._labels)
+        caveat = ON_THE_BOUNDARY * (self.kind == "one_class")
+        return X, Compared("training", rows, own, truth, self._labels, caveat)
 
     def _truth(self, y: Any, n: int) -> NDArray[Any]:
-        """A class that training lacked is never predicted rightly. Nothing else is unknown."""
+        """A new class is never predicted rightly. In place of a known one, it is another coding."""
         if self.kind == "regression":
             return as_targets(y, n)
-        truth = self._positions(as_labels(y, n))
-        if (truth.min() if self.kind == "one_class" else truth.max()) < 0:
-            raise InputError(f"Their labels must be the model's, {listed(self._labels)}.")
+        truth = self._positions(labels := as_labels(y, n))
+        if truth.min() < 0 and (self.kind == "one_class" or len(set(truth)) <= len(self._labels)):
+            raise InputError(
+                f"Their labels must be the model's, {listed(self._labels)}, but one is "
+                f"{labels[truth < 0].tolist()[0]!r:.40}. Code them as in training."
+            )
         return truth
 
     def _positions(self, labels: NDArray[Any]) -> Rows:

@@ -238,10 +238,9 @@ def demo(as_json: AsJson = False, html: Html = None) -> None:
 
 
 def _labels(rows: Any, kind: str) -> Any:
-    """LIBSVM's format has a label on every line, which for one class is often a placeholder."""
-    if kind == "one_class" and rows.y is not None and not set(rows.y.tolist()) <= {-1, 1}:
-        return None
-    return rows.y
+    from svmcheck.readers.data.record import are_inlier_labels
+
+    return rows.y if kind != "one_class" or rows.y is None or are_inlier_labels(rows.y) else None
 
 
 def _class_weights(arguments: list[str]) -> dict[str, float] | str | None:

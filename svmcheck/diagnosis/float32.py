@@ -10,12 +10,14 @@ from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.bounds.optima import optimal_margins
 from svmcheck.diagnosis.screens import telling_rows
-from svmcheck.diagnosis.tolerances import SCREEN_ROWS
+from svmcheck.diagnosis.tolerances import GAIN, SCREEN_ROWS
 from svmcheck.judge.decision import Decision
 from svmcheck.model.arrays import Rows, Vector, dense, expanded_squares
 from svmcheck.model.kernel import kernel_matrix
 from svmcheck.model.problem import changed
 from svmcheck.tolerances import FLOAT32_ROUNDOFF
+
+_BOLDER_STEPS = 3
 
 
 def rounding_of(model: Candidate, tol: float) -> float:
@@ -29,17 +31,20 @@ def rounding_at_optimum(decision: Decision) -> float | None:
     Multipliers that are optimal for the rounded K miss the true conditions by about as much.
     """
     best, form = decision.certificate, decision.form
-    if best is None or (alpha := best.candidate.alpha) is None:
+    if best is None or best.candidate.alpha is None or not best.relative_gap <= decision.tol:
         return None
-    if not best.relative_gap <= decision.tol:
-        return None
+    rho = optimal_margins(best).low if form.mass and form.classifies else 1.0
+    return _miss_at(best.candidate) / rho if rho > 0 else math.inf
+
+
+def _miss_at(optimum: Candidate) -> float:
+    form, alpha = optimum.form, np.asarray(optimum.alpha)
     # Each side of a ν form has a level of its own, which its free rows show.
-    free, shortfall = (alpha > 0) & (alpha < form.upper), best.candidate.shortfall
+    free, shortfall = (alpha > 0) & (alpha < form.upper), optimum.shortfall
     level = float(np.median(shortfall[free])) if form.mass and free.any() else 0.0
     room = np.where(free, 0.0, np.where(form.active, np.abs(shortfall - level), math.inf))
     rows = np.argsort(room, kind="stable")[:SCREEN_ROWS]
-    rho = optimal_margins(best).low if form.mass and form.classifies else 1.0
-    return _miss(best.candidate, rows, room[rows]) / rho if rho > 0 else math.inf
+    return _miss(optimum, rows, room[rows])
 
 
 def _miss(candidate: Candidate, rows: Rows, room: Vector | float) -> float:
@@ -78,12 +83,14 @@ def least_nu(form: Form, tol: float) -> float | None:
     """
     from svmcheck.solvers.router import float_optimum
 
-    if not 0 < (C := largest_cost(form, tol)) < math.inf:
-        return None
-    soft = Form(changed(form.problem, nu=None, C=C))
-    if (best := float_optimum(float_space(soft))) is None:
-        return None
-    nu = float(np.sum(np.asarray(best.alpha)) / soft.cost.sum())
-    if nu * (1 + tol) < (form.problem.nu or 0.0):
+    nu, safe = None, largest_cost(form, tol)
+    # That bound is for n terms of the largest size, so further on the rounding is measured.
+    for C in safe * GAIN ** np.arange(_BOLDER_STEPS + 1) if 0 < safe < math.inf else ():
+        soft = Form(changed(form.problem, nu=None, C=C))
+        best = float_optimum(float_space(soft))
+        if best is None or (nu is not None and not _miss_at(best) <= tol / 2):
+            break
+        nu = float(np.sum(np.asarray(best.alpha)) / soft.cost.sum())
+    if nu is None or nu * (1 + tol) < (form.problem.nu or 0.0):
         return None
     return float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(nu * (1 + tol)))

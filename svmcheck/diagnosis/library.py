@@ -36,39 +36,72 @@ def by_log(decision: Decision, found: Diagnosis | None, log: SolverLog | None) -
     model, cause = decision.candidate, "unexplained" if found is None else found.cause
     if log is None or model is None or decision.verdict != "fail" or cause in _SETTLED:
         return found
-    described = cause in _DESCRIPTIONS
+    if log.defect is not None:
+        return Diagnosis(*log.defect, "Use another library.")
+    described = cause in _DESCRIPTIONS or _has_negative_margin(model)
     if log.solver == "smo" and (moved := _beyond_float32(decision, model, described=described)):
         return _rounded(moved, log)
-    if log.stopped is None or _is_inconsistent(decision):
-        return found
-    # A loose fit of a flat optimum passes other problems by chance, and so would its like.
-    if log.unfinished and (
-        described or (log.twin is not None and not _refit_is_better(decision, log))
-    ):
-        return Diagnosis("not_converged", _unfinished(log), CARRY_ON)
-    if not described:
+    if log.stopped is None or _is_inconsistent(decision, model):
         return found
     if log.solver == "smo":
-        return _by_promise(decision, model, log)
-    if _refit_is_better(decision, log):
-        return _other_data("and on this data its settings give a far better model", log)
-    return _too_loose(log)
+        return _of_smo(decision, model, log, None if described else found)
+    return _of_linear_solver(decision, log, None if described else found)
 
 
-def _is_inconsistent(decision: Decision) -> bool:
-    """Whether it has a fault that no iterate of a sound solver has."""
-    if (kkt := decision.kkt) is None:
-        return False
-    return any(part and part.status == "fail" for part in (kkt.dual, kkt.stationarity, kkt.nu))
-
-
-def _unfinished(log: SolverLog) -> str:
-    if log.stopped == "max_iter":
-        return f"the solver stopped at its max_iter of {log.max_iter:,}"
-    epochs = count(log.iterations or 0, "epoch")
-    return (
-        f"SGD stopped after {epochs}, when its loss no longer fell, which is no test of optimality"
+def _of_smo(
+    decision: Decision, model: Candidate, log: SolverLog, confirmed: Diagnosis | None
+) -> Diagnosis:
+    """It ends only when no KKT condition is missed by more than tol, on its own data."""
+    if log.unfinished:
+        return confirmed or _stopped_short(log)
+    violation = 0.0 if decision.kkt is None else decision.kkt.slackness.value
+    promise = (log.tol or 0.0) * _rescaling(decision)
+    if not violation > GAIN * promise:
+        return confirmed if confirmed and promise < _allowed(decision) else _stopped_short(log)
+    if confirmed is not None:
+        return confirmed
+    if GAIN**2 * (moved := rounding_of(model, decision.tol)) >= violation:  # on a few rows only
+        return _rounded(moved, log)
+    fact = (
+        f"it met its tolerance of {log.tol:g}, which cannot leave a miss of {number(violation, 2)}"
     )
+    return _other_data(f"the solver reports that {fact}")
+
+
+def _of_linear_solver(decision: Decision, log: SolverLog, confirmed: Diagnosis | None) -> Diagnosis:
+    """Its tolerance promises little, and a loose fit passes other problems by chance. So its
+    settings are tried on these very rows. SGD has counted its own, and varies too much to tell."""
+    if (confirmed is None and log.solver == "sgd") or not _refit_is_better(decision, log):
+        return _stopped_short(log)
+    return confirmed or _other_data("on this data the solver's settings give a far better model")
+
+
+def _has_negative_margin(model: Candidate) -> bool:
+    """LIBSVM divides a ν-SVC by its margin, and short of the optimum that can be below 0."""
+    nu_svc = bool(model.form.mass and model.form.classifies)
+    return nu_svc and model.alpha is not None and not (model.alpha > 0).any()
+
+
+def _is_inconsistent(decision: Decision, model: Candidate) -> bool:
+    """Whether it has a fault that no iterate of a sound solver has. Those of ν-SVR may hold less
+    than ν demands, since a row's two multipliers cancel."""
+    if (kkt := decision.kkt) is None or _has_negative_margin(model):
+        return False
+    parts = kkt.dual, kkt.stationarity, kkt.nu if model.form.classifies else None
+    return any(part and part.status == "fail" for part in parts)
+
+
+def _stopped_short(log: SolverLog) -> Diagnosis:
+    if log.stopped == "max_iter":
+        clause = f"the solver stopped at max_iter, after {count(log.iterations or 0, 'iteration')}"
+    elif log.solver != "sgd":
+        clause = f"the solver met its tolerance of {log.tol:g}, which is too loose for this problem"
+    elif log.iterations == 1:  # its stopping rule needs two epochs
+        clause = "SGD was run by partial_fit, which has no test of optimality"
+    else:
+        epochs = count(log.iterations or 0, "epoch")
+        clause = f"SGD stopped after {epochs}, by a rule that is no test of optimality"
+    return Diagnosis("not_converged", clause, CARRY_ON)
 
 
 def _beyond_float32(decision: Decision, model: Candidate, *, described: bool) -> float:
@@ -89,19 +122,14 @@ def _rounded(moved: float, log: SolverLog) -> Diagnosis:
         "the solver rounds the kernel matrix, which it keeps in float32, and that alone moves a "
         f"score {by}, however long it runs"
     )
-    clause += f" (it also stopped at its max_iter of {log.max_iter or 0:,})" * log.unfinished
+    clause += " (it also stopped at max_iter)" * log.unfinished
     return Diagnosis("low_precision", clause, STANDARDISE)
 
 
-def _too_loose(log: SolverLog) -> Diagnosis:
-    clause = f"the solver met its tolerance of {log.tol:g}, which is too loose for this problem"
-    return Diagnosis("not_converged", clause, CARRY_ON)
-
-
-def _other_data(fact: str, log: SolverLog) -> Diagnosis:
+def _other_data(fact: str) -> Diagnosis:
     clause = (
-        f"the solver reports that it met its tolerance of {log.tol:g}, {fact}. So it was trained "
-        "on other rows, targets or weights, or changed since"
+        f"{fact}. So it was trained on other rows, targets or weights, or it or its settings were "
+        "changed since"
     )
     return Diagnosis("wrong_data", clause, _OTHER_DATA)
 
@@ -122,32 +150,29 @@ def _rescaling(decision: Decision) -> float:
     return form.problem.C if form.mass and form.classifies else 1.0
 
 
-def _by_promise(decision: Decision, model: Candidate, log: SolverLog) -> Diagnosis:
-    """SMO ends only when no KKT condition is missed by more than tol, on its own data."""
-    violation = 0.0 if decision.kkt is None else decision.kkt.slackness.value
-    if not violation > GAIN * (log.tol or 0.0) * _rescaling(decision):
-        return _too_loose(log)
-    if GAIN**2 * (moved := rounding_of(model, decision.tol)) >= violation:  # on a few rows only
-        return _rounded(moved, log)
-    return _other_data(f"which cannot leave a miss of {number(violation, 2)}", log)
-
-
 def _refit_is_better(decision: Decision, log: SolverLog) -> bool:
-    """The tolerances of the linear solvers promise little, so they are tried on these very rows."""
+    """With each of two seeds, its own first, so that one lucky order of the rows shows nothing."""
     from sklearn.base import clone
 
     model, best, problem = decision.candidate, decision.certificate, decision.form.problem
     if model is None or best is None:
         return False
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about convergence
-        twin = clone(log.twin).set_params(random_state=0, verbose=0)
-        if problem.classes:  # the problem has them among the rows' weights
-            twin.set_params(class_weight=None)
-        twin.fit(problem.X, problem.y, sample_weight=problem.sample_weight.copy())
-    refit = candidate_of(model.space, Solution(w=twin.coef_.ravel(), b=np.sum(twin.intercept_)))
-    misses = [score_miss(each, best.candidate) for each in (refit, model)]
-    return GAIN**2 * misses[0] < misses[1]
+    twin = clone(log.twin).set_params(verbose=0)
+    if problem.classes:  # the problem has them among the rows' weights
+        twin.set_params(class_weight=None)
+    own_seed = twin.random_state if isinstance(twin.random_state, int) else 0
+    for seed in (own_seed, own_seed ^ 1):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about convergence
+            twin.set_params(random_state=seed)
+            refit = clone(twin).fit(
+                problem.X, problem.y, sample_weight=problem.sample_weight.copy()
+            )
+        own = Solution(w=refit.coef_.ravel(), b=np.sum(refit.intercept_))
+        miss = score_miss(candidate_of(model.space, own), best.candidate)
+        if not GAIN * miss < score_miss(model, best.candidate):
+            return False
+    return True
 
 
 def blames_the_solver(decision: Decision, found: Diagnosis | None, log: SolverLog) -> bool:
@@ -157,8 +182,8 @@ def blames_the_solver(decision: Decision, found: Diagnosis | None, log: SolverLo
     if decision.verdict != "fail":
         return decision.reason == "between"
     cause = "unexplained" if found is None else found.cause
-    if cause in ("zero_optimum", "low_precision"):
-        return decision.form.classifies or cause == "low_precision"
+    if cause in ("zero_optimum", "low_precision") or log.defect:
+        return decision.form.classifies or cause != "zero_optimum"
     return cause in _DESCRIPTIONS or (log.unfinished and cause not in _OF_THE_PROBLEM)
 
 
@@ -172,7 +197,6 @@ def demand_of(decision: Decision, found: Diagnosis | None) -> Demand:
             C /= min(max(optimal_margins(best).low, 0.0) or 1.0, 1.0)
         if found is not None and found.cause in ("zero_optimum", "low_precision"):
             nu, C = found.nu or least_nu(form, decision.tol), largest_cost(form, decision.tol)
-            accuracy = decision.tol / GAIN**2
         accuracy /= max(C, 1.0)
     return Demand(
         kind=form.problem.kind,

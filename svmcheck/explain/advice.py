@@ -7,7 +7,7 @@ from svmcheck.diagnosis.symptoms import NO_NU
 from svmcheck.readers.solver_log import Demand, SolverLog, SolverSettings, ladder
 from svmcheck.wording import number
 
-_RAW = 100.0  # the mean ‖x‖² per row from which it is worth saying that scaling would be quicker
+_RAW = 100.0  # the mean ‖x‖² from which it is worth saying that scaling would be quicker
 _SURE = "Make sure that C, the kernel, the weights and the data are those of training. Then train"
 
 
@@ -23,9 +23,13 @@ class Advice(NamedTuple):
 
     def remedy(self, cause: str | None) -> str:
         rungs, nu = ladder(self.log, self.demand), self.demand.least_nu
+        if self.log.defect is not None:
+            return f"No setting mends that, so {self._out_of_reach}"
         if nu is not None and nu <= self.demand.largest_nu:
             settings = self.spelt({"nu": nu, **rungs[0]})
-            raise_it = f"Raise ν to the least that works for these classes: train with {settings}."
+            raise_it = (
+                f"Raise ν to about the least that works for these classes: train with {settings}."
+            )
             other = "standardise the features" if cause == "low_precision" else "use another kernel"
             return f"{raise_it} Or {other}."
         if cause == "zero_optimum":
@@ -39,11 +43,14 @@ class Advice(NamedTuple):
         return f"{opening} again with {self.spelt(rungs[0])}.{self._alternative}"
 
     def proven(self, settings: SolverSettings) -> str:
-        return f"Train again with {self.spelt(settings)}, which a refit has passed with."
+        return f"Train again with {self.spelt(settings)}. A refit has passed with that."
 
-    def disproven(self, seconds: float) -> str:
-        tried = f"No setting of the solver passed within {number(seconds)} s"
-        return f"{tried}, so {self._out_of_reach} Standardised features may help too."
+    def disproven(self, seconds: float, unfinished: SolverSettings | None) -> str:
+        """``unfinished`` are the settings that were being tried when the time ran out."""
+        if unfinished is None:
+            return f"No setting of the solver has passed, so {self._out_of_reach}"
+        tried = f"No refit has passed within {number(seconds)} s, so in that time"
+        return f"{tried} {self._out_of_reach} Given longer, it may with {self.spelt(unfinished)}."
 
     def spelt(self, settings: SolverSettings) -> str:
         library = self.log.library

@@ -9,6 +9,8 @@ from svmcheck.model.arrays import Rows, Vector, read_only
 from svmcheck.records.impact import ClassChange, Impact, Picture
 from svmcheck.wording import count, label_text, number, scores_text
 
+ON_THE_BOUNDARY = "Rows on the optimum's boundary change by rounding alone."
+
 _DRAWN_CLASSES = 12
 _DRAWN_ROWS = 300
 
@@ -20,6 +22,7 @@ class Compared(NamedTuple):
 
     Attributes:
         rows: Their numbers.
+        caveat: A sentence to follow the figures.
     """
 
     on: Literal["test", "training"]
@@ -27,12 +30,13 @@ class Compared(NamedTuple):
     own: NDArray[Any]
     truth: NDArray[Any] | None
     classes: tuple[Any, ...]
+    caveat: str = ""
 
 
 @np.errstate(all="ignore")
 def impact_of(compared: Compared, optimal: NDArray[Any], band: float) -> Impact:
     """A regression's prediction has changed if it moves by more than ``band``."""
-    on, rows, own, truth, classes = compared
+    on, rows, own, truth, classes, caveat = compared
     moves = np.abs(own - optimal)
     changed = ~(moves <= (0 if classes else band))
     facts: dict[str, Any] = {}
@@ -56,7 +60,7 @@ def impact_of(compared: Compared, optimal: NDArray[Any], band: float) -> Impact:
         rows=n,
         changed=k,
         changed_rows=read_only(rows[changed]),
-        summary=f"With the optimum, {sentence}.",
+        summary=f"With the optimum, {sentence}. {caveat}".rstrip(),
         picture=_by_class(compared, optimal) if classes else _drawn(own, optimal),
         **facts,
     )

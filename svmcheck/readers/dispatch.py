@@ -42,6 +42,9 @@ _SIGNATURES = {
     "LIBSVM": "|".join(HEADER_KEYS).encode(),
     "OpenCV": rb'<\?xml|<opencv_storage|%YAML|\{\s*"opencv_',
 }
+_SUFFIXES = {".skops": "skops", ".onnx": "ONNX"}
+_SUFFIXES |= dict.fromkeys((".pkl", ".pickle", ".joblib"), "pickle")
+_SUFFIXES |= dict.fromkeys((".xml", ".yml", ".yaml"), "OpenCV")
 _BINARY = ("pickle", "skops", "ONNX")
 _TEXT_READERS = {"LIBLINEAR": read_liblinear, "LIBSVM": read_libsvm, "OpenCV": read_opencv}
 _MARKS = {"skops": b"schema.json", "OpenCV": b"opencv_ml_svm", "pickle": b"sklearn"}
@@ -149,7 +152,6 @@ class Model:
         return product if self._package is None else package_model_like(self._package, product)
 
     def as_file(self, product: Any, path: FilePath) -> bytes:
-        """An estimator that came from no file is saved with skops if the name says so."""
         if isinstance(product, bytes):
             return product
         return saved_object(product, skops=self._format_for(path) == "skops")
@@ -157,6 +159,8 @@ class Model:
     def output(self, path: FilePath) -> Output:
         """What may be replaced at this path: another model in the same format."""
         name = self._format_for(path)
+        if name == "OpenCV" and as_path(path).suffix in (".bz2", ".xz"):
+            raise InputError(f"OpenCV could not open {path}. Name it .gz, or leave it unpacked.")
 
         def recognises(target: Path, _: bytes) -> bool:
             content = read_bytes(target)
@@ -168,7 +172,18 @@ class Model:
         return Output(f"a model in the {name} format", recognises)
 
     def _format_for(self, path: FilePath) -> str:
-        return self._format or ("skops" if as_path(path).suffix == ".skops" else "pickle")
+        """Its own, unless the name asks for the other way of saving an estimator."""
+        named = next(filter(None, map(_SUFFIXES.get, reversed(as_path(path).suffixes))), None)
+        if self.is_estimator and named in ("skops", "pickle"):
+            return named
+        own = self._format or "pickle"
+        kept = self._path is not None and as_path(path).suffixes == Path(self._path).suffixes
+        if named not in (None, own) and not kept:
+            raise InputError(
+                f"The repaired model is in the {own} format, but {path} is named as {named}. Give "
+                "it another ending."
+            )
+        return own
 
 
 def _format_of(content: bytes) -> str | None:

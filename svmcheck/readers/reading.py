@@ -71,6 +71,7 @@ class Unknowns:
 
     Attributes:
         C, epsilon: Whether it was inferred.
+        estimated: The symbols of those that are right only if the model is optimal.
         class_weights, sample_weights: Whether they were taken as 1.
         class_caps: With multipliers, the largest α/weight of each side's class in any function.
         unequal_caps: Whether the multipliers of the whole model stop at more than one bound.
@@ -82,6 +83,7 @@ class Unknowns:
 
     C: bool = False
     epsilon: bool = False
+    estimated: tuple[str, ...] = ()
     class_weights: bool = False
     sample_weights: bool = False
     class_caps: tuple[float, ...] = ()

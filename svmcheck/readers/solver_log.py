@@ -25,6 +25,7 @@ class SolverLog:
         stopped: The setting that ended the run, where that is recorded.
         tol, max_iter, iterations: As far as they are recorded.
         twin: An unfitted estimator with the same settings.
+        defect: The cause, and a clause, of a fault of the library's that this model has met.
     """
 
     solver: Literal["smo", "hinge", "squared_hinge", "sgd"]
@@ -34,6 +35,7 @@ class SolverLog:
     max_iter: int | None = None
     iterations: int | None = None
     twin: Any = None
+    defect: tuple[str, str] | None = None
 
     @property
     def unfinished(self) -> bool:

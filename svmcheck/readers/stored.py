@@ -114,6 +114,7 @@ class StoredModel:
         coded: Whether the labels may be R's factor codes, and the targets standardised.
         takes_sample_weights: Whether its library does. No model keeps them.
         ignores_class_weights: Whether its library accepts them to no effect.
+        ignores_new_features: Whether it predicts as if a row had none beyond those of training.
         free_intercept: Whether b may be free, although ``recorded`` has it penalised.
         rounding: That of a file. It predicts with its rounded numbers, ``vectors`` included.
         run: Gives the model's own outputs, for rows as the user has them.
@@ -143,6 +144,7 @@ class StoredModel:
     coded: bool = False
     takes_sample_weights: bool = False
     ignores_class_weights: bool = False
+    ignores_new_features: bool = False
     free_intercept: bool = False
     rounding: Rounding | None = None
     run: Callable[[Any], Shown] | None = None

@@ -112,6 +112,13 @@ def test_so_does_one_whose_margin_float32_cannot_resolve():
     assert audit(fit(model.set_params(**settings_in(result.remedy)), X[:, :2], TWO), X[:, :2], TWO)
 
 
+def test_a_step_below_the_least_nu_no_setting_works():
+    rows, y = load_breast_cancer(return_X_y=True)
+    settings = settings_in(audit(fit(NuSVC(nu=0.04), rows, y), rows, y).remedy)
+    assert audit(fit(NuSVC(**settings), rows, y), rows, y)
+    assert not audit(fit(NuSVC(**settings | {"nu": 0.75 * settings["nu"]}), rows, y), rows, y)
+
+
 def test_where_no_nu_works_none_is_named():
     y = np.arange(120) % 10 == 0
     result = audit(fit(NuSVC(nu=0.1, kernel="linear"), X, y), X, y)
@@ -156,7 +163,7 @@ def test_when_the_time_is_up_the_remedy_points_to_the_repair():
     assert result.better_settings(seconds=4) is None
     assert time.monotonic() - start < 60  # the fit itself would take several minutes
     assert re.search("within 4 s.*cannot get there.*repair", result.remedy)
-    assert "max_iter=" not in result.summary + result.to_json()
+    assert "Train again" not in result.summary + result.to_json()
 
 
 def test_what_cannot_be_fitted_again_has_no_better_settings(tmp_path):

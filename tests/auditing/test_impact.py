@@ -115,6 +115,7 @@ def test_labels_are_matched_however_they_are_spelt_and_a_new_class_is_never_righ
     spelt = np.where(np.arange(300) < 100, "new", new_y.astype(float).astype(str))
     impact = audit(model, X, y, X_test=NEW, y_test=spelt).impact
     assert impact.score == np.sum(model.predict(NEW)[100:] == new_y[100:]) / 300
+    assert "lacks the class of 100 test rows" in impact.summary
 
 
 @pytest.mark.parametrize(
@@ -125,6 +126,7 @@ def test_labels_are_matched_however_they_are_spelt_and_a_new_class_is_never_righ
         ({"X_test": NEW[:0]}, "test rows cannot be used"),
         ({"X_test": np.full((2, 5), np.nan)}, "test rows cannot be used.*NaN"),
         ({"X_test": NEW, "y_test": ["no"]}, "each of the 300 rows"),
+        ({"X_test": NEW, "y_test": np.resize(["no", "maybe"], 300)}, "but one is 'maybe'"),
         ({"X_test": NEW, "y_test": np.arange(300) % 2}, "must be the model's, 'no' and 'yes'"),
     ],
 )

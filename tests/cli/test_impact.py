@@ -6,7 +6,10 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import dump_svmlight_file
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 from tests.auditing.loose import LOOSE_SVC, NEW, X, fit, pair, targets, tight
 from tests.cli.program import svmcheck, unwrapped
@@ -17,6 +20,7 @@ Y, NEW_Y = targets("three")
 TRAINING, TEST = (
     pd.DataFrame(rows, columns=list("abcde")).assign(kind=y) for rows, y in ((X, Y), (NEW, NEW_Y))
 )
+SHUFFLED = TEST.set_index(np.random.default_rng(0).permutation(1000)[:300])
 RINGS = ROOT / "examples" / "rings_stopped_early.model", ROOT / "examples" / "rings.txt", "-C", "10"
 
 
@@ -32,7 +36,12 @@ WRITERS = {
     "bare features": (lambda path: np.savetxt(path, NEW, delimiter=","), False),
     "sparse": (lambda path: sparse_file(path, TEST), True),
     "npz": (lambda path: np.savez(path, X=NEW, y=NEW_Y), True),
-    "npz, no labels": (lambda path: np.savez(path, X=NEW), False),
+    "npz, no labels": (lambda path: np.savez(path, X=NEW, ids=np.arange(300)), False),
+    "npz, both sets": (lambda p: np.savez(p, X_train=X, y_train=Y, X_test=NEW, y_test=NEW_Y), True),
+    "label renamed": (lambda path: TEST.rename(columns={"kind": "Kind"}).to_csv(path), True),
+    "an index, no header": (lambda path: SHUFFLED.to_csv(path, header=False), True),
+    "an index alone": (lambda path: SHUFFLED[list("abcde")].to_csv(path, header=False), False),
+    "sparse, from 0": (lambda path: dump_svmlight_file(NEW, NEW_Y, str(path)), True),
 }
 
 
@@ -62,6 +71,51 @@ def test_the_test_file_need_not_be_laid_out_as_the_training_file(tmp_path, due, 
         changed,
         score if labelled else None,
     )
+
+
+@pytest.mark.sweep(one_in=4)
+@pytest.mark.parametrize("layout", [k for k in WRITERS if "order" not in k])
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda path: TRAINING.to_csv(path),
+        lambda path: TRAINING.to_csv(path, index=False, header=False),
+        lambda path: sparse_file(path, TRAINING),
+    ],
+    ids=["index", "no header", "sparse"],
+)
+def test_nor_the_training_file_as_the_test_file(tmp_path, due, write, layout):
+    skops(tmp_path / "m", due[0])
+    write(tmp_path / "train"), WRITERS[layout][0](tmp_path / "test.npz")
+    impact = impact_in(tmp_path, "m", "train", "--test", "test.npz")
+    score = due[2] if WRITERS[layout][1] else None
+    assert (impact["changed_rows"], impact["optimal_score"]) == (due[1], score)
+
+
+def test_a_label_that_is_named_as_one_may_stand_anywhere(tmp_path, due):
+    skops(tmp_path / "m", due[0])
+    TRAINING.to_csv(tmp_path / "train", index=False, header=False)
+    TEST[["kind", *"abcde"]].rename(columns={"kind": "target"}).to_csv(tmp_path / "test")
+    assert impact_in(tmp_path, "m", "train", "--test", "test")["optimal_score"] == due[2]
+
+
+def test_text_columns_are_found_without_a_header(tmp_path):
+    training, test = (frame.assign(a=np.where(frame.a > 0, "u", "v")) for frame in (TRAINING, TEST))
+    encoder = make_column_transformer((OneHotEncoder(), ["a"]), remainder="passthrough")
+    model = fit(make_pipeline(encoder, LOOSE_SVC), training.drop(columns="kind"), Y)
+    joblib.dump(model, tmp_path / "m")
+    training.to_csv(tmp_path / "train", index=False)
+    test.to_csv(tmp_path / "test", index=False, header=False)
+    impact = impact_in(tmp_path, "m", "train", "--allow-pickle", "--test", "test")
+    assert impact["score"] == model.score(test.drop(columns="kind"), NEW_Y)
+
+
+def test_a_sparse_file_with_more_features_is_not_cut(tmp_path):
+    opencv(tmp_path / "m.xml", X, Y)
+    sparse_file(tmp_path / "train", TRAINING)
+    dump_svmlight_file(np.hstack([NEW, NEW]), NEW_Y, str(tmp_path / "test"), zero_based=False)
+    run = svmcheck("audit", "m.xml", "train", "--test", "test", cwd=tmp_path)
+    assert (run.returncode, "has 10 features" in unwrapped(run.stderr)) == (2, True)
 
 
 def test_a_table_of_test_rows_beside_sparse_training_data(tmp_path, due):

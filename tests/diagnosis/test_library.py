@@ -3,7 +3,13 @@
 import numpy as np
 import pytest
 from sklearn.compose import make_column_transformer
-from sklearn.datasets import load_breast_cancer, load_diabetes, make_moons
+from sklearn.datasets import (
+    load_breast_cancer,
+    load_diabetes,
+    load_iris,
+    make_classification,
+    make_moons,
+)
 from sklearn.decomposition import PCA
 from sklearn.linear_model import SGDClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -24,10 +30,10 @@ CANCER, DIAGNOSES = (values[::4] for values in load_breast_cancer(return_X_y=Tru
 @pytest.mark.parametrize(
     ("model", "y", "evidence"),
     [
-        (LinearSVR(C=100, max_iter=2), RAW, "stopped at its max_iter of 2"),
-        (LinearSVC(dual=True, max_iter=2), RAW > 140, "stopped at its max_iter of 2"),
-        (SVC(max_iter=1), RAW > 140, "stopped at its max_iter of 1"),
-        (SGDClassifier(tol=None, max_iter=3), RAW > 140, "stopped at its max_iter of 3"),
+        (LinearSVR(C=100, max_iter=2), RAW, "stopped at max_iter, after 2 iter"),
+        (LinearSVC(dual=True, max_iter=2), RAW > 140, "stopped at max_iter, after 2 iter"),
+        (SVC(max_iter=1), RAW > 140, "stopped at max_iter, after 1 iter"),
+        (SGDClassifier(tol=None, max_iter=3), RAW > 140, "stopped at max_iter, after 3 iter"),
         (SGDClassifier("squared_hinge", random_state=0), RAW > 140, "SGD stopped after"),
         (SVR(C=100, tol=30), RAW, "tolerance of 30, which is too loose"),
         (LinearSVC(tol=0.9), RAW > 140, "tolerance of 0.9, which is too loose"),
@@ -147,3 +153,45 @@ def test_a_loose_fit_that_passes_another_problem_by_chance_is_not_blamed_on_that
 def test_a_long_run_on_other_features_is():
     model = fit(SGDClassifier(alpha=0.1, tol=None, max_iter=3000, random_state=0), scale(X), TWO)
     assert outcome(audit(model, X, TWO)) == ("fail", "wrong_data")
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_rows_that_were_left_in_beat_a_limit_on_iterations_that_did_no_harm(seed):
+    rows, y = make_classification(300, 10, flip_y=0.1, random_state=seed)
+    model = fit(LinearSVC(loss="hinge", random_state=seed, tol=1e-9), rows[:225], y[:225])
+    assert (model.n_iter_, audit(model, rows[:225], y[:225]).verdict) == (1000, "pass")
+    assert audit(model, rows, y).cause == "wrong_data"
+
+
+@pytest.mark.parametrize(
+    ("model", "data"),
+    [
+        (LinearSVC(C=10, tol=0.01), load_iris(return_X_y=True)),
+        (LinearSVR(C=10, tol=0.1, random_state=1), load_diabetes(return_X_y=True)),
+        (NuSVR(C=10, tol=0.5), (ROWS, RAW / 1e4)),
+        (NuSVC(nu=0.05), tuple(values[:200] for values in load_breast_cancer(return_X_y=True))),
+    ],
+    ids=["as another C", "as another b", "as another ν", "with a negative margin"],
+)
+def test_a_loose_tolerance_is_not_taken_for_a_fault_of_the_solver_s(model, data):
+    result = audit(fit(model, *data), *data)
+    assert result.cause in ("not_converged", "low_precision")
+    assert "tol=" in result.remedy
+
+
+def test_a_setting_that_was_changed_after_a_tight_fit_is_found():
+    for model, change in ((SVC(), {"C": 9}), (LinearSVC(), {"C": 0.01}), (NuSVR(), {"nu": 0.8})):
+        y = RAW / 100 if isinstance(model, NuSVR) else RAW > 140
+        assert audit(fit(model, ROWS, y).set_params(**change), ROWS, y).cause == "wrong_C"
+
+
+def test_partial_fit_has_no_stopping_rule():
+    model = SGDClassifier(alpha=0.1).partial_fit(X, TWO, classes=["no", "yes"])
+    assert "partial_fit" in audit(model, X, TWO).diagnosis
+
+
+def test_no_setting_is_offered_for_a_defect_of_opencv_s(tmp_path):
+    y = scale(RAW)
+    result = audit(opencv(tmp_path / "m.xml", ROWS, y, "NU_SVR", C=5, Nu=0.4), ROWS, y)
+    assert (result.cause, "whatever C is" in result.diagnosis) == ("wrong_C", True)
+    assert "cannot get there" in result.remedy

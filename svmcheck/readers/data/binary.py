@@ -4,6 +4,7 @@ import io
 import tempfile
 import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,10 @@ from svmcheck.model.arrays import as_matrix
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath, require_small_archive
 from svmcheck.model.labels import as_labels, as_targets
+from svmcheck.readers.data.held_out import rows_of
 from svmcheck.readers.data.record import Data, Wanted, labels_in_words
-from svmcheck.readers.data.roles import data_of, require_no_weights
-from svmcheck.readers.data.table import Table
+from svmcheck.readers.data.roles import require_no_weights
+from svmcheck.readers.data.table import INDEX_NAME, Table
 from svmcheck.wording import count
 
 _SPARSE_PARTS = ("data", "indices", "indptr", "shape")
@@ -78,6 +80,9 @@ def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
             f"{path} is a zip archive with no NumPy array in it. Unpack it, or save a spreadsheet "
             "as CSV."
         )
+    if wanted.training is not None:
+        arrays = _held_out(arrays)
+        wanted = wanted if wanted.label in arrays else replace(wanted, label=None)
     if all(part in arrays for part in _SPARSE_PARTS):
         arrays["X"] = _sparse(path, arrays)
     matrices = [
@@ -105,7 +110,7 @@ def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
                 f"{path} has {name!r} and no vector of labels. Save it with numpy.savez(path, X=X, "
                 f"y=y), or give --label the position of the label among the columns of {name!r}."
             )
-        return data_of(Table(path, list(X.T), None, _row, "NumPy's .npz,"), wanted)
+        return rows_of(Table(path, list(X.T), None, _row, "NumPy's .npz,"), wanted)
     facts = f"as NumPy's .npz: {count(X.shape[0], 'row')}, "
     facts += f"{count(X.shape[1], 'feature')} in {name!r:.40}"
     y = weights = None
@@ -118,7 +123,8 @@ def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
         vectors.remove(wanted.weights)
         weights = arrays[wanted.weights].ravel()
         facts += f", the weights in {wanted.weights!r:.40}"
-    if bool(vectors) if wanted.training else wanted.kind != "one_class":
+    labelled = any(key not in _WEIGHT_ARRAYS for key in vectors)
+    if labelled if wanted.training else wanted.kind != "one_class":
         named = [
             key
             for key in vectors
@@ -127,11 +133,18 @@ def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
         label = _only(path, named, _LABEL_ARRAYS, "vector of labels")
         vectors.remove(label)
         y = (as_targets if wanted.kind == "regression" else as_labels)(arrays[label], X.shape[0])
-        facts += f", the label in {label!r:.40}, {labels_in_words(y, wanted.kind)}"
+        facts += f", the label in {label!r:.40}, {labels_in_words(y, wanted)}"
     for key in vectors if wanted.features is None else ():  # an audit says if weights are lacking
         require_no_weights(path, key)
     facts += "".join(f", {key!r:.40} not used" for key in vectors[:_UNUSED_SHOWN])
     return Data(X=X, y=y, weights=weights, description=facts)
+
+
+def _held_out(arrays: dict[str, Any]) -> dict[str, Any]:
+    """Of a file with both sets, the test rows under their plain names. An index is no label."""
+    test = {key.removesuffix("_test"): a for key, a in arrays.items() if key.endswith("_test")}
+    kept = (test or arrays).items()
+    return {key: a for key, a in kept if not INDEX_NAME.fullmatch(key.removesuffix("s"))}
 
 
 def _require_label_shapes(

@@ -11,8 +11,8 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath, as_text, read_bytes
 from svmcheck.readers.data.binary import read_npz, read_parquet
 from svmcheck.readers.data.delimited import read_delimited
+from svmcheck.readers.data.held_out import rows_of
 from svmcheck.readers.data.record import Data, Wanted, labels_in_words
-from svmcheck.readers.data.roles import data_of
 from svmcheck.readers.libsvm_text import Lines, parse_lines, uses_index_zero
 from svmcheck.runtime import progress
 from svmcheck.wording import count
@@ -42,7 +42,7 @@ def _read(path: FilePath, content: bytes, wanted: Wanted) -> Data:
     if content.startswith(b"PAR1"):
         if wanted.header is False:
             raise InputError(f"{path} is Parquet, which names its columns. Leave out --no-header.")
-        return data_of(read_parquet(path, content), wanted)
+        return rows_of(read_parquet(path, content), wanted)
     if content.startswith(b"PK\x03\x04"):
         return read_npz(path, content, wanted)
     if content.startswith(b"\x93NUMPY"):
@@ -58,7 +58,7 @@ def _read(path: FilePath, content: bytes, wanted: Wanted) -> Data:
                 "data and the weights as CSV, Parquet or .npz."
             )
         return _read_sparse(path, text, wanted)
-    return data_of(read_delimited(path, text, wanted), wanted)
+    return rows_of(read_delimited(path, text, wanted), wanted)
 
 
 def _read_sparse(path: FilePath, text: str, wanted: Wanted) -> Data:
@@ -84,6 +84,6 @@ def _read_sparse(path: FilePath, text: str, wanted: Wanted) -> Data:
     first, last = 0 if uses_index_zero(X) else 1, X.shape[1] - 1
     description = (
         f"in LIBSVM's format: {count(len(y), 'row')}, {count(last - first + 1, 'feature')} "
-        f"(indices {first} to {last}), {labels_in_words(y, wanted.kind)}"
+        f"(indices {first} to {last}), {labels_in_words(y, wanted)}"
     )
     return Data(X=X, y=y, literal=True, description=description)

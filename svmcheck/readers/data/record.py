@@ -45,6 +45,7 @@ class Roles(NamedTuple):
     names: tuple[str, ...]
     features: list[int]
     label: int | None
+    weights: int | None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -69,16 +70,26 @@ class Data:
     roles: Roles | None = None
     description: str = ""
 
+    @property
+    def label_name(self) -> str:
+        roles = self.roles
+        return roles.names[roles.label] if roles and roles.names and roles.label is not None else ""
+
+
+def are_inlier_labels(y: NDArray[Any]) -> bool:
+    """LIBSVM's format has a label on every line, which for one class is often a placeholder."""
+    return set(y.tolist()) <= {-1, 1}
+
 
 def listed(names: Sequence[str]) -> str:
     shown = ", ".join(f"{name!r:.30}" for name in names[:_NAMES_SHOWN])
     return shown + ", ..." * (len(names) > _NAMES_SHOWN)
 
 
-def labels_in_words(y: NDArray[Any], kind: str) -> str:
-    if kind == "one_class":
+def labels_in_words(y: NDArray[Any], wanted: Wanted) -> str:
+    if wanted.kind == "one_class" and not (wanted.training and are_inlier_labels(y)):
         return "labels not used"
-    if kind == "regression":
+    if wanted.kind == "regression":
         return f"targets from {y.min():.6g} to {y.max():.6g}"
     labels, counts = np.unique(y, return_counts=True)
     shown = zip(labels[:_CLASSES_SHOWN].tolist(), counts, strict=False)

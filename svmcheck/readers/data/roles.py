@@ -32,12 +32,11 @@ _INDEX_HINT = re.compile(r"(?i:row|no\.?|nr\.?|.+[ _.](id|no\.?))|.*[a-z]I[dD]")
 """Names of an index that a feature could have too."""
 
 _FEW_CLASSES = 50
+_IDLE_SHOWN = 5
 _SHUFFLED_ROWS = 9  # n draws from n values all differ with a chance of n!/nⁿ, below 0.1% from here
 
 
 def data_of(table: Table, wanted: Wanted) -> Data:
-    if wanted.training is not None:
-        return _test_rows(table, wanted, wanted.training)
     every, names = list(range(len(table.columns))), table.names
     by_name = bool(wanted.names and names)
     taken = [k for k in every if names and names[k] in wanted.names]
@@ -49,7 +48,7 @@ def data_of(table: Table, wanted: Wanted) -> Data:
     index = _index(table, others, wanted, unlabelled=label is None)
     others = [k for k in others if k not in index]
     if label is None:
-        label = _likely_label(table, others, wanted)
+        label = likely_label(table, others, wanted)
     features = taken if by_name else [k for k in others if k != label]
     if not features and by_name:
         raise InputError(
@@ -60,71 +59,41 @@ def data_of(table: Table, wanted: Wanted) -> Data:
         raise InputError(f"{table.path} has no column of features that the model could use.")
     for k in features if names else ():
         if by_name:
-            _require_one(table, k)
+            require_one(table, k)
         elif len(features) != wanted.features:
             require_no_weights(table.path, table.name(k))
-    return _data(table, wanted, features, label, weights, index)
+    return data_with_roles(table, wanted, features, label, weights, index)
 
 
-def _test_rows(table: Table, wanted: Wanted, training: Data) -> Data:
-    """Its columns have the roles that they have in training: by name, or else by position."""
-    roles, names, width = training.roles, tuple(table.names or ()), len(table.columns)
-    known = wanted.names or training.names
-    if names and known:
-        if missing := [name for name in known if name not in names]:
-            raise InputError(
-                f"{table.path} lacks the column {missing[0]!r:.40}. Name them as in training."
-            )
-        features = [names.index(name) for name in known]
-        for k in features:
-            _require_one(table, k)
-        others = [k for k in range(width) if k not in features]
-        if roles is None or roles.label is None or not roles.names:
-            return _data(table, wanted, features, _label_among(table, others, wanted))
-        named = [k for k in others if names[k] == roles.names[roles.label]]
-        return _data(table, wanted, features, next(iter(named), None))
-    if roles is not None and width == roles.width:
-        return _data(table, wanted, roles.features, roles.label)
-    if roles is not None and roles.label is not None and width == roles.width - 1:
-        return _data(table, wanted, [k - (k > roles.label) for k in roles.features], None)
-    if width == (len(known) if training.X is None else training.X.shape[1] - training.literal):
-        return _data(table, wanted, list(range(width)), None)
-    return data_of(table, replace(wanted, training=None))
-
-
-def _label_among(table: Table, columns: list[int], wanted: Wanted) -> int | None:
-    """The label among the columns that are no features, where training does not name it."""
-    columns = [k for k in columns if _index_signs(table, k) < 2]
-    if wanted.label is not None or len(columns) < 2:
-        return (
-            _stated(table, wanted.label, "--label") if wanted.label else next(iter(columns), None)
-        )
-    return _likely_label(table, columns, wanted)
-
-
-def _data(
+def data_with_roles(
     table: Table,
     wanted: Wanted,
     features: list[int],
     label: int | None,
     weights: int | None = None,
     index: Sequence[int] = (),
+    *,
+    header: bool = True,
 ) -> Data:
+    """Without ``header``, the table's names are not its own."""
     names, by_name = table.names, bool(wanted.names and table.names)
     unused = wanted.kind == "one_class" and wanted.training is None
     y = None if label is None or unused else labels(table, label, wanted)
     facts = [count(len(table.columns[0]), "row"), count(len(features), "feature")]
     facts += [f"{table.title(k)} left out as an index" for k in index]
     facts += [] if label is None else [f"the label in {table.title(label)}"]
-    facts += [] if y is None else [labels_in_words(y, wanted.kind)]
+    facts += [] if y is None else [labels_in_words(y, wanted)]
     facts += [] if weights is None else [f"the weights in {table.title(weights)}"]
+    if wanted.training is not None:
+        idle = [k for k in range(len(table.columns)) if k not in (*features, label, *index)]
+        facts += [f"{table.title(k)} not used" for k in idle[:_IDLE_SHOWN]]
     classes = frozenset(() if y is None else map(str, np.unique(y)))
     columns = {
         table.name(k): with_gaps(table, k, wanted.words, classes) for k in features if by_name
     }
     if gaps := sum(np.count_nonzero(cells != cells) for cells in columns.values()):  # NaN
         facts.append(f"{count(int(gaps), 'cell')} read as missing")
-    header = "with" if names else "without"
+    having = "with" if names and header else "without"
     X = None if by_name else read_only(np.column_stack([numbers(table, k) for k in features]))
     return Data(
         X=X,
@@ -132,12 +101,12 @@ def _data(
         names=tuple(names[k] for k in features) if names else (),
         weights=None if weights is None else numbers(table, weights),
         columns=columns,
-        roles=Roles(len(table.columns), tuple(names or ()), features, label),
-        description=f"as {table.format} {header} a header: {', '.join(facts)}",
+        roles=Roles(len(table.columns), tuple(names or ()), features, label, weights),
+        description=f"as {table.format} {having} a header: {', '.join(facts)}",
     )
 
 
-def _require_one(table: Table, k: int) -> None:
+def require_one(table: Table, k: int) -> None:
     if list(table.names or ()).count(table.name(k)) > 1:
         raise InputError(f"{table.path} has more than one {table.title(k)}. Rename the others.")
 
@@ -181,13 +150,13 @@ def _index(table: Table, columns: list[int], wanted: Wanted, *, unlabelled: bool
     """The columns that only tell the rows apart."""
     if wanted.index is False:
         return [k for k in columns if table.name(k) in table.index]
-    signs = {k: _index_signs(table, k) for k in columns}
+    signs = {k: index_signs(table, k) for k in columns}
     sure, possible = ([k for k in columns if signs[k] >= least] for least in (2, 1))
     if wanted.index:
         return possible or columns[:1]
     if unlabelled and wanted.kind == "one_class":  # whose table may have a label or not
         rest = [k for k in columns if k not in possible]
-        unlabelled = _likely_label(table, rest, replace(wanted, features=None)) is not None
+        unlabelled = likely_label(table, rest, replace(wanted, features=None)) is not None
     features = len(columns) - unlabelled
     if wanted.names and table.names:  # then none of these is a feature
         return possible if len(possible) <= features else sure * (len(sure) <= features)
@@ -204,7 +173,7 @@ def _index(table: Table, columns: list[int], wanted: Wanted, *, unlabelled: bool
     return sure
 
 
-def _index_signs(table: Table, k: int) -> int:
+def index_signs(table: Table, k: int) -> int:
     """How many signs of an index the column shows: with two it is one, and with one it may be."""
     name, values = table.name(k), _as_numbers(table.columns[k])
     if name in table.index:
@@ -215,7 +184,7 @@ def _index_signs(table: Table, k: int) -> int:
         return 0
     if table.is_text(k) and len(values) > 2 and all(map(is_figure, values[:-1])):
         numbers(table, k)  # refuses a last row of totals
-    distinct = _is_whole(table, k) and len(np.unique(values)) == len(values)
+    distinct = is_whole(table, k) and len(np.unique(values)) == len(values)
     if named:
         return 1 + distinct
     if not distinct or table.is_text(k):
@@ -224,13 +193,13 @@ def _index_signs(table: Table, k: int) -> int:
     return hinted + int(counts and (len(values) >= _SHUFFLED_ROWS or (np.diff(values) == 1).all()))
 
 
-def _likely_label(table: Table, columns: list[int], wanted: Wanted) -> int | None:
+def likely_label(table: Table, columns: list[int], wanted: Wanted) -> int | None:
     """The one column that can be meant. Where two could, the user has to say."""
     if wanted.kind == "one_class" and len(columns) == wanted.features:
         return None
     if wanted.names and table.names and len(columns) == 1:
         return columns[0]
-    named = [k for k in columns if _is_named_as_label(table, k, columns, wanted)]
+    named = [k for k in columns if is_named_as_label(table, k, columns, wanted)]
     known = [k for k in columns if table.is_text(k) and table.is_among(k, wanted.words)]
     if len(named) == 1 and table.name(named[0]).casefold() == "class":
         # "class" may be a feature, such as a passenger's, beside a binary label at either end.
@@ -251,7 +220,7 @@ def _likely_label(table: Table, columns: list[int], wanted: Wanted) -> int | Non
     )
 
 
-def _is_named_as_label(table: Table, k: int, columns: list[int], wanted: Wanted) -> bool:
+def is_named_as_label(table: Table, k: int, columns: list[int], wanted: Wanted) -> bool:
     name, regression = table.name(k).casefold(), wanted.kind == "regression"
     if name != "y":
         return name in LABEL_NAMES and not (regression and name == "class")
@@ -286,14 +255,14 @@ def _shaped_as_labels(table: Table, columns: list[int], wanted: Wanted) -> list[
 
 def _could_be_classes(table: Table, k: int) -> bool:
     most = min(_FEW_CLASSES, len(table.columns[k]) // 2 + 1)
-    return _is_whole(table, k) and 2 <= _values(table, k) <= most
+    return is_whole(table, k) and 2 <= _values(table, k) <= most
 
 
 def _values(table: Table, k: int) -> int:
     return len(np.unique(table.columns[k]))
 
 
-def _is_whole(table: Table, k: int) -> bool:
+def is_whole(table: Table, k: int) -> bool:
     values = _as_numbers(table.columns[k])
     return table.is_text(k) or bool((values == np.round(values)).all())
 

@@ -74,6 +74,7 @@ def read_liblinear(path: FilePath, text: str) -> StoredModel:
         functions=one_vs_rest(W[:, :features], intercepts, len(labels)),
         features=features,
         recorded=recorded,
+        ignores_new_features=True,
         free_intercept=bias == 1 and solver in _TAKE_R,
         assumed=_DEFAULTS.get(kind, Settings()),
         log=SolverLog(solver=loss, library="LIBLINEAR"),

@@ -109,7 +109,9 @@ def read_opencv(path: FilePath, text: str) -> StoredModel:
         "recorded": Settings(**settings),
         "features": features,
         "float32": True,
-        "log": SolverLog(solver="smo", library="OpenCV"),
+        "log": SolverLog(
+            solver="smo", library="OpenCV", defect=_defect(svm_type, settings, functions[0])
+        ),
         "write": partial(_written, text.lstrip()[0], kept),
     }
     if kernel.name == "linear":  # each function is compressed to one vector, w
@@ -122,6 +124,14 @@ def read_opencv(path: FilePath, text: str) -> StoredModel:
         precision=FLOAT32_FEATURE,
         **shared,
     )
+
+
+def _defect(svm_type: str, settings: dict[str, Any], f: StoredFunction) -> tuple[str, str] | None:
+    if svm_type == "NU_SVR" and settings["C"] != 1:
+        return "wrong_C", "OpenCV's NU_SVR bounds its multipliers by 1, whatever C is"
+    if svm_type == "ONE_CLASS" and (np.asarray(f.coefficients) < 0).any():
+        return "box_violated", "OpenCV's ONE_CLASS starts with an α below 0 where ν·n rounds up"
+    return None
 
 
 def _written(opening: str, kept: dict[str, Any], model: StoredModel) -> bytes:

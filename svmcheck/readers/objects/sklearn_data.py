@@ -8,6 +8,7 @@ import numpy as np
 from svmcheck.limits import DENSE_ENTRIES
 from svmcheck.model.errors import InputError
 from svmcheck.readers.data.record import Data
+from svmcheck.readers.libsvm_text import uses_index_zero
 from svmcheck.readers.refusals import imported
 from svmcheck.readers.training.alignment import columns_of, counts_from_zero
 
@@ -26,6 +27,7 @@ def as_fitted(model: Any, data: Data, from_zero: bool | None) -> Any:
     if not data.literal:
         return data.X
     from_zero = starts_at_zero(model, data) if from_zero is None else from_zero
+    from_zero = from_zero or uses_index_zero(data.X)
     table = columns_of(data, bool(from_zero), getattr(model, "n_features_in_", None))
     if isinstance(table, np.ndarray) or np.prod(table.shape, dtype=float) > DENSE_ENTRIES:
         return table

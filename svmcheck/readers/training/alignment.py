@@ -58,8 +58,8 @@ def new_rows(model: StoredModel, X: Any, keys: Matrix) -> tuple[Matrix, Matrix]:
     from_zero, width = model.from_zero or (literal and uses_index_zero(X.X)), keys.shape[1]
     if not literal:
         return tables_of(replace(model, features=width), X, from_zero, width)
-    if model.features is not None:  # as LIBLINEAR does, ignore the features that training lacked
-        X = replace(X, X=with_width(X.X, width + 1 - from_zero))
+    if model.ignores_new_features and not from_zero:
+        X = replace(X, X=with_width(X.X, width + 1))
     return tables_of(model, X, from_zero, width)
 
 

@@ -41,6 +41,9 @@ def completed(
         C = (max(caps.values()).value or DEFAULT_C) if by_alpha else best_cost(readings())
     stops = [cap.value for cap in caps.values() if cap.rows > 1]
     unequal = bool(stops) and min(stops) < max(stops) * (1 - SAME_CAP)
+    # Several multipliers at one bound show C, however early the solver stopped.
+    unseen = unknowns.C and not (caps and max(caps.values()).rows > 1)
+    unknowns = replace(unknowns, estimated=("C",) * unseen + ("ε",) * unknowns.epsilon)
     for reading in readings():
         own = tuple(caps[label].value for label in reading.classes if caps)
         reading = replace(reading, unknowns=replace(unknowns, class_caps=own, unequal_caps=unequal))

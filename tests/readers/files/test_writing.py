@@ -259,6 +259,7 @@ def test_estimators_keep_their_format(tmp_path):
         (tmp_path / "m.joblib", "c.joblib.xz", joblib.load),
         (model, "d.pkl", lambda path: pickle.loads(path.read_bytes())),
         (model, "e.skops", library.load),
+        (tmp_path / "m.joblib", "f.skops", library.load),
     ):
         for _ in range(2):  # it replaces its own kind
             audit(source, X, y, allow_pickle=True).repair().save_model(tmp_path / name)
@@ -275,3 +276,26 @@ def test_it_replaces_neither_the_audited_model_nor_another_kind_of_file(tmp_path
         with pytest.raises(InputError, match=reason):
             repair.save_model(tmp_path / name)
         assert (tmp_path / name).read_bytes() == before
+
+
+def test_a_setting_that_only_an_optimum_would_show_has_to_be_stated(tmp_path):
+    linear, tube, boxed = (tmp_path / name for name in "abc")
+    liblinear().save_model(
+        str(linear), liblinear().train(VALUES, as_dicts(X), "-q -s 13 -c 9 -e 9")
+    )
+    train(tube, X, VALUES, "-s 3 -c 3 -e 0.9")
+    for path, stated, flag in ((linear, {"epsilon": 0.1}, "-C"), (tube, {"C": 3}, "--epsilon")):
+        result = audit(path, X, VALUES, X_test=NEW, **stated)
+        assert (result.impact, flag in result.notes[0]) == (None, True)
+        with pytest.raises(InputError, match=flag):
+            result.repair().save_model(tmp_path / "new")
+    train(boxed, X, TWO, "-c 5 -e 1.5")  # its multipliers at the bound show C
+    audit(boxed, X, TWO).repair().save_model(tmp_path / "new")
+    assert audit(tmp_path / "new", X, TWO, C=5).verdict == "pass"
+
+
+@pytest.mark.parametrize("name", ["m.onnx", "m.pkl.gz", "m.xml.bz2"])
+def test_a_name_that_promises_another_format_is_refused(tmp_path, name):
+    repair = audit(opencv(tmp_path / "m.xml", X, TWO, iterations=2), X, TWO).repair()
+    with pytest.raises(InputError, match=r"another ending|Name it \.gz"):
+        repair.save_model(tmp_path / name)
