@@ -1,5 +1,6 @@
 """After the verdict: the advice for the whole model, the impact, and the remarks on a pass."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from svmcheck.diagnosis.library import blames_the_solver, demand_of
 from svmcheck.explain.advice import Advice
 from svmcheck.explain.impact import Compared
 from svmcheck.limits import IMPACT_SOLVES
+from svmcheck.model.errors import InputError
 from svmcheck.readers.reading import Readings
 from svmcheck.readers.solver_log import strictest
 from svmcheck.records.audit import badness
@@ -108,7 +110,8 @@ def weighed(
     """Add the impact, and the remarks on a pass. Nothing here changes a verdict."""
     impact, notes = None, []
     if result.verdict == "pass" and subject.classes:
-        notes = subject.remarks(np.unique([row for each in functions for row in each.extremes]))
+        with suppress(InputError):  # a method that the verdict did not need may raise
+            notes = subject.remarks(np.unique([row for each in functions for row in each.extremes]))
     passing = sum(part.verdict == "pass" for part in result.parts)
     doubted = subject.doubt is not None  # that much the user can mend
     at_hand = all(each.at_hand for each in functions) and passing <= IMPACT_SOLVES

@@ -6,6 +6,8 @@ only describe the model: it is evidence for `not_converged`, or evidence against
 
 import math
 import warnings
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +18,7 @@ from svmcheck.diagnosis.float32 import largest_cost, least_nu, rounding_at_optim
 from svmcheck.diagnosis.hypotheses import Diagnosis
 from svmcheck.diagnosis.misses import active_scores, score_miss
 from svmcheck.diagnosis.symptoms import CARRY_ON
-from svmcheck.diagnosis.tolerances import GAIN, STOP_AHEAD
+from svmcheck.diagnosis.tolerances import GAIN, STOP_AHEAD, UNLIKE
 from svmcheck.judge.decision import Decision
 from svmcheck.model.arrays import squared_lengths
 from svmcheck.model.solution import Solution
@@ -45,7 +47,7 @@ def by_log(decision: Decision, found: Diagnosis | None, log: SolverLog | None) -
         return found
     if log.solver == "smo":
         return _of_smo(decision, model, log, None if described else found)
-    return _of_linear_solver(decision, log, None if described else found)
+    return _of_linear_solver(decision, model, log, None if described else found)
 
 
 def _of_smo(
@@ -68,12 +70,39 @@ def _of_smo(
     return _other_data(f"the solver reports that {fact}")
 
 
-def _of_linear_solver(decision: Decision, log: SolverLog, confirmed: Diagnosis | None) -> Diagnosis:
-    """Its tolerance promises little, and a loose fit passes other problems by chance. So its
-    settings are tried on these very rows. SGD has counted its own, and varies too much to tell."""
-    if (confirmed is None and log.solver == "sgd") or not _refit_is_better(decision, log):
-        return _stopped_short(log)
-    return confirmed or _other_data("on this data the solver's settings give a far better model")
+def _of_linear_solver(
+    decision: Decision, model: Candidate, log: SolverLog, confirmed: Diagnosis | None
+) -> Diagnosis:
+    """Its tolerance promises little, so its settings are tried on these very rows.
+
+    SGD has counted its own rows, and is run again only to see whether it passed by chance.
+    """
+    best = decision.certificate
+    if best is None or (confirmed is None and log.solver == "sgd"):
+        return confirmed or _stopped_short(log)
+    miss = score_miss(model, best.candidate)
+    refits = _refits(model, log.twin)
+    loose = next((f for f in refits if not GAIN * score_miss(f, best.candidate) < miss), None)
+    if loose is None:
+        return confirmed or _other_data(
+            "on this data the solver's settings give a far better model"
+        )
+    by_chance = miss < UNLIKE or GAIN * score_miss(model, loose) < miss
+    return _stopped_short(log) if confirmed is None or by_chance else confirmed
+
+
+def _refits(model: Candidate, twin: Any) -> Iterator[Candidate]:
+    """With two seeds, its own first, so that one lucky order of the rows shows nothing."""
+    from sklearn.base import clone
+
+    problem = model.form.problem
+    own_seed = twin.random_state if isinstance(twin.random_state, int) else 0
+    unweighted = {"class_weight": None} if problem.classes else {}  # the rows' weights hold those
+    for seed in (own_seed, own_seed ^ 1):
+        refit = clone(twin).set_params(verbose=0, random_state=seed, **unweighted)
+        with warnings.catch_warnings(action="ignore"):  # about convergence
+            refit.fit(problem.X, problem.y, sample_weight=problem.sample_weight.copy())
+        yield candidate_of(model.space, Solution(w=refit.coef_.ravel(), b=np.sum(refit.intercept_)))
 
 
 def _has_negative_margin(model: Candidate) -> bool:
@@ -148,31 +177,6 @@ def _rescaling(decision: Decision) -> float:
     """LIBSVM solves ν-SVC at C = 1, and multiplies f by the C that it amounts to afterwards."""
     form = decision.form
     return form.problem.C if form.mass and form.classifies else 1.0
-
-
-def _refit_is_better(decision: Decision, log: SolverLog) -> bool:
-    """With each of two seeds, its own first, so that one lucky order of the rows shows nothing."""
-    from sklearn.base import clone
-
-    model, best, problem = decision.candidate, decision.certificate, decision.form.problem
-    if model is None or best is None:
-        return False
-    twin = clone(log.twin).set_params(verbose=0)
-    if problem.classes:  # the problem has them among the rows' weights
-        twin.set_params(class_weight=None)
-    own_seed = twin.random_state if isinstance(twin.random_state, int) else 0
-    for seed in (own_seed, own_seed ^ 1):
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about convergence
-            twin.set_params(random_state=seed)
-            refit = clone(twin).fit(
-                problem.X, problem.y, sample_weight=problem.sample_weight.copy()
-            )
-        own = Solution(w=refit.coef_.ravel(), b=np.sum(refit.intercept_))
-        miss = score_miss(candidate_of(model.space, own), best.candidate)
-        if not GAIN * miss < score_miss(model, best.candidate):
-            return False
-    return True
 
 
 def blames_the_solver(decision: Decision, found: Diagnosis | None, log: SolverLog) -> bool:

@@ -37,6 +37,10 @@ ALIGNED = 0.9
 The part of f that the optimum does not explain is then under a fifth of its variance.
 """
 
+UNLIKE = 0.5
+"""The distance from the optimum, in deviations of f, from which a model is another function. Only
+the optima of neighbouring problems lie near enough for a loose fit to hit one by chance."""
+
 STOP_AHEAD = 1000
 """How far below the miss that a pass allows a solver is told to stop. A stiff problem magnifies
 what it leaves up to 200 times, and SMO pays for further digits only linearly."""

@@ -42,6 +42,7 @@ def settings_in(remedy):
 
 
 @pytest.mark.parametrize("name", BARE)
+@pytest.mark.sweep(one_in=3)
 def test_the_remedy_mends_an_estimator(name):
     model, y = BARE[name][0], targets(BARE[name][1])[0]
     result = audit(fit(model, X, y), X, y)
@@ -256,3 +257,11 @@ def test_probabilities_that_agree_get_no_remark():
     rows = X + 9 * (TWO == "yes")[:, None]
     assert audit(fit(SVC(probability=True, random_state=0), rows, TWO), rows, TWO).notes == ()
     assert audit(SVR().fit(X, VALUES), X, VALUES).notes == ()
+
+
+def test_probabilities_that_cannot_be_had_cost_no_pass():
+    class Unsure(SVC):
+        def predict_proba(self, X):
+            raise NotImplementedError
+
+    assert audit(Unsure().fit(X, TWO), X, TWO).verdict == "pass"

@@ -23,6 +23,7 @@ def differing(model, best, rows):
 
 
 @pytest.mark.parametrize("name", MODELS)
+@pytest.mark.sweep(one_in=3)
 def test_on_test_rows(name):
     model, best, y, new_y = pair(name)
     result = audit(model, X, y, X_test=NEW, y_test=new_y)

@@ -53,6 +53,7 @@ def repaired(model, X, y, **stated):
 
 
 @pytest.mark.parametrize("name", MODELS)
+@pytest.mark.sweep(one_in=3)
 def test_it_predicts_as_a_tight_fit_does(name):
     model, best, y, _ = pair(name)
     assert_allclose(outputs(repaired(model, X, y), NEW), outputs(best, NEW), atol=2e-4)

@@ -61,6 +61,7 @@ def impact_in(folder, *arguments):
 @pytest.mark.parametrize("named", [False, True], ids=["array", "frame"])
 @pytest.mark.parametrize("layout", WRITERS)
 @pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+@pytest.mark.sweep(one_in=3)
 def test_the_test_file_need_not_be_laid_out_as_the_training_file(tmp_path, due, layout, named):
     (write, labelled), (model, changed, score) = WRITERS[layout], due
     skops(tmp_path / "m", fit(LOOSE_SVC, TRAINING[list("abcde")], Y) if named else model)

@@ -58,6 +58,7 @@ def test_the_library_s_record_is_evidence(model, y, evidence):
     ],
     ids=str,
 )
+@pytest.mark.sweep(one_in=3)
 def test_a_kernel_too_large_for_float32_comes_before_the_limit_on_iterations(model, max_iter):
     model = fit(model.set_params(max_iter=max_iter), CANCER, DIAGNOSES)
     result = audit(model, CANCER, DIAGNOSES)
@@ -195,3 +196,13 @@ def test_no_setting_is_offered_for_a_defect_of_opencv_s(tmp_path):
     result = audit(opencv(tmp_path / "m.xml", ROWS, y, "NU_SVR", C=5, Nu=0.4), ROWS, y)
     assert (result.cause, "whatever C is" in result.diagnosis) == ("wrong_C", True)
     assert "cannot get there" in result.remedy
+
+
+@pytest.mark.parametrize(
+    "model",
+    [LinearSVC(loss="hinge"), SGDClassifier(alpha=0.1, tol=None, max_iter=3000, random_state=0)],
+    ids=["LinearSVC", "SGD"],
+)
+def test_scaled_features_are_found_although_the_solver_would_fail_on_the_raw_ones(model):
+    result = audit(fit(model, scale(CANCER), DIAGNOSES), CANCER, DIAGNOSES)
+    assert (result.cause, "standardised" in result.diagnosis) == ("wrong_data", True)

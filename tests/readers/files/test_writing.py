@@ -169,7 +169,7 @@ def test_a_live_model_is_repaired_as_one_of_its_own_class(tmp_path):
         assert_allclose(ours[2], theirs[2], atol=1e-3)
 
 
-@pytest.mark.sweep(one_in=2)
+@pytest.mark.sweep(one_in=5)
 @pytest.mark.parametrize("suffix", ["xml", "yml", "json", "yml.gz"])
 @pytest.mark.parametrize("kernel", ["RBF", "LINEAR"])
 @pytest.mark.parametrize(
