@@ -15,6 +15,7 @@ from svmcheck.judge.decision import Decision
 from svmcheck.model.arrays import Rows, Vector, dense, expanded_squares
 from svmcheck.model.kernel import kernel_matrix
 from svmcheck.model.problem import changed
+from svmcheck.solvers.sizes import is_quick
 from svmcheck.tolerances import FLOAT32_ROUNDOFF
 
 _BOLDER_STEPS = 3
@@ -31,7 +32,10 @@ def rounding_at_optimum(decision: Decision) -> float | None:
     Multipliers that are optimal for the rounded K miss the true conditions by about as much.
     """
     best, form = decision.certificate, decision.form
-    if best is None or best.candidate.alpha is None or not best.relative_gap <= decision.tol:
+    if best is None or best.candidate.alpha is None:
+        return None
+    # A solve that float64 could not finish still shows how large the multipliers are.
+    if not best.relative_gap <= (1 if is_quick(form) else decision.tol):
         return None
     rho = optimal_margins(best).low if form.mass and form.classifies else 1.0
     return _miss_at(best.candidate) / rho if rho > 0 else math.inf

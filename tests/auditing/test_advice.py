@@ -9,10 +9,10 @@ from scipy.optimize import linprog
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.datasets import load_breast_cancer, load_wine
+from sklearn.datasets import load_breast_cancer, load_wine, make_moons
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import SGDClassifier
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -111,6 +111,14 @@ def test_so_does_one_whose_margin_float32_cannot_resolve():
     result = audit(fit(model, X[:, :2], TWO), X[:, :2], TWO)
     assert result.verdict == "fail"
     assert audit(fit(model.set_params(**settings_in(result.remedy)), X[:, :2], TWO), X[:, :2], TWO)
+
+
+def test_and_one_whose_optimum_even_float64_finds_only_roughly():
+    rows, _, y, _ = train_test_split(*make_moons(600, noise=0.3, random_state=0), random_state=0)
+    rows = StandardScaler().fit_transform(rows)
+    settings = settings_in(audit(fit(NuSVC(nu=0.1), rows, y), rows, y).remedy)
+    assert settings["nu"] > 0.1
+    assert audit(fit(NuSVC(**settings), rows, y), rows, y)
 
 
 def test_a_step_below_the_least_nu_no_setting_works():
