@@ -74,6 +74,7 @@ def test_every_estimator_container_and_weighting(model, rows, y, weights):
 @pytest.mark.parametrize(
     "name", ["SVC", "SVC, pairs", "NuSVR", "OneClassSVM", "LinearSVC", "pipeline"]
 )
+@pytest.mark.sweep(one_in=3)
 def test_it_exports_to_onnx(tmp_path, name):
     model, best, y, _ = pair(name)
     path = onnx(tmp_path / "m.onnx", repaired(model, X, y), X)

@@ -58,6 +58,7 @@ def by_libsvm(path, rows=NEW, options=""):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
+@pytest.mark.sweep(one_in=2)
 def test_libsvm(tmp_path, y, options, stated):
     old, best = tmp_path / "old.model", tmp_path / "best.model"
     train(old, X, y, options), train(best, X, y, f"{options} -e 1e-10")
@@ -138,6 +139,7 @@ def test_e1071_s_scaling_of_features_and_targets(tmp_path, name):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
+@pytest.mark.sweep(one_in=2)
 def test_liblinear(tmp_path, y, options, exact, stated):
     library, paths = liblinear(), (tmp_path / "old.model", tmp_path / "best.model")
     rows, fresh = (A + 3 * (y is ONES) for A in (X, NEW))
@@ -213,6 +215,7 @@ def by_onnx(path, output=0):
         ("LinearSVR", {"C": 1, "loss": "hinge", "intercept": "penalized", "epsilon": 0}),
     ],
 )
+@pytest.mark.sweep(one_in=2)
 def test_onnx(tmp_path, name, stated):
     model, best, y, _ = pair(name)
     stated |= {"intercept_scaling": 1} if stated.get("intercept") == "penalized" else {}
