@@ -6,7 +6,6 @@ For each model that fails: is the impact that of Clarabel's optimum, does the re
 first remedy mend it, and could any setting? docs/repairing.md sums up what this prints.
 """
 
-import argparse
 import ast
 import pickle
 import re
@@ -15,7 +14,6 @@ from collections import Counter
 from itertools import product
 
 import numpy as np
-from joblib import Parallel, delayed
 from sklearn import datasets
 from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier, is_regressor
 from sklearn.linear_model import SGDClassifier
@@ -27,7 +25,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
 
 import svmcheck
-from benchmarks.sweep import Primal
+from benchmarks.sweep import Primal, each_examined
 from svmcheck.runtime.processes import within
 
 ROWS = 600
@@ -168,12 +166,7 @@ def examined(name, model, X, y):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", type=int, default=-1)
-    parser.add_argument("--every", type=int, default=1, help="take one fit in so many")
-    arguments = parser.parse_args()
-    jobs = (delayed(examined)(*fit) for fit in list(fits())[:: arguments.every])
-    rows = Parallel(arguments.jobs)(jobs)
+    rows = each_examined(examined, fits(), __doc__)
     held = Counter(fact for row in rows for fact, holds in row.items() if holds)
     for fact, asked in sorted(Counter(fact for row in rows for fact in row).items()):
         print(f"{fact}: {held[fact]}" + f" of {asked}" * (held[fact] < asked))

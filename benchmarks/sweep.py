@@ -225,13 +225,18 @@ def examined(name, model, X, y):
     return result.theorem or result.verdict, untouched, passing, sum(faults.values())
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def each_examined(examine, fits, description):
+    """Those of the fits that the command line asks for, in parallel."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--every", type=int, default=1, help="take one fit in so many")
     arguments = parser.parse_args()
-    jobs = (delayed(examined)(*fit) for fit in list(fits())[:: arguments.every])
-    rows = Parallel(arguments.jobs)(jobs)
+    jobs = (delayed(examine)(*fit) for fit in list(fits)[:: arguments.every])
+    return Parallel(arguments.jobs)(jobs)
+
+
+def main():
+    rows = each_examined(examined, fits(), __doc__)
     for title, some in ("all", rows), ("default C and solver", [row for row in rows if row[1]]):
         print(f"{title}: {len(some)} fits,", dict(Counter(row[0] for row in some)))
     for theorem in ("backward", "forward"):

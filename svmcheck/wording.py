@@ -11,9 +11,12 @@ def number(value: float, digits: int = 3) -> str:
 
 def at_most(value: float) -> str:
     """Two digits, rounded up, so that a bound is still true as it is written."""
-    return number(
-        float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(repr(float(value)))), 2
-    )
+    return number(rounded_up(value), 2)
+
+
+def rounded_up(value: float) -> float:
+    """To two significant digits."""
+    return float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(repr(float(value))))
 
 
 def percent(share: float, digits: int = 2) -> str:

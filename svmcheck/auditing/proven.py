@@ -20,6 +20,7 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import is_psd_by_theorem
 from svmcheck.model.problem import Problem
 from svmcheck.readers.reading import Predictor
+from svmcheck.readers.stored import contenders
 
 
 def proven_predictions(decision: Decision, predictor: Predictor | None, X: Any) -> Mask:
@@ -40,20 +41,15 @@ def proven_winners(
 
     A pair that is in doubt spoils nothing if its vote cannot change the winner.
     """
-    bounds: list[Any] = []
-    for live, (negative, positive) in zip(lives, sides, strict=True):
+    bounds = []
+    for live, (negative, _) in zip(lives, sides, strict=True):
         enclosure, rows = _enclosed(live.decision(), live.predictor, X)
-        if not bounds:
-            bounds = list(np.zeros((2, rows.shape[0], classes)))
-        least, most = bounds
         if negative is None:
-            least[:, positive], most[:, positive] = enclosure.scores(rows)
-            continue
-        signs = enclosure.signs(rows)
-        for side, sign in ((negative, -1), (positive, 1)):
-            least[:, side] += signs == sign
-            most[:, side] += signs != -sign
-    rivals = ~(most < least.max(axis=1, keepdims=True))
+            bounds.append(enclosure.scores(rows))
+        else:  # a vote needs only the sign
+            signs = enclosure.signs(rows)
+            bounds.append((signs, signs))
+    rivals = contenders(sides, bounds, classes)
     return np.where(rivals.sum(axis=1) == 1, rivals.argmax(axis=1), -1)
 
 

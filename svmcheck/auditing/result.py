@@ -134,9 +134,8 @@ class Result(AuditRecord):
 
         A pass is proven in full. For another verdict the bounds on the optimum are.
         """
-        parts = [
-            (part, part._model("There is no proof to save")[0]) for part in self.parts or [self]
-        ]
+        lives = self._lives("There is no proof to save")
+        parts = list(zip(self.parts or [self], lives, strict=True))
         with progress.task("Writing the proof"):
             save_proof(path, self, parts)
 

@@ -323,11 +323,13 @@ def _numbered_in_use(path: Path, others: list[Path | None]) -> list[Path]:
 
 def _with_repair(result: "svmcheck.Result", path: Path | None) -> "svmcheck.Result":
     """Save the optimum, and say so in a note. The verdict stands even where there is none."""
+    from svmcheck.auditing.live import NO_OPTIMUM
+
     if path is None:
         return result
     try:
         repair = result.repair()
-    except (InputError, svmcheck.NotSeparableError, svmcheck.SolverError) as error:
+    except NO_OPTIMUM as error:
         return replace(result, notes=(*result.notes, f"No repair was saved. {error}"))
     paths = [_numbered(path, k) for k in range(len(repair.parts))] or [path]
     for part, destination in zip(repair.parts or [repair], paths, strict=True):

@@ -1,7 +1,6 @@
 """What LIBSVM's float32 kernel cache allows, whether or not its solver came to an end."""
 
 import math
-from decimal import ROUND_CEILING, Context
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from svmcheck.model.kernel import kernel_matrix
 from svmcheck.model.problem import changed
 from svmcheck.solvers.sizes import is_quick
 from svmcheck.tolerances import FLOAT32_ROUNDOFF
+from svmcheck.wording import rounded_up
 
 _BOLDER_STEPS = 3
 
@@ -97,4 +97,4 @@ def least_nu(form: Form, tol: float) -> float | None:
         nu = float(np.sum(np.asarray(best.alpha)) / soft.cost.sum())
     if nu is None or nu * (1 + tol) < (form.problem.nu or 0.0):
         return None
-    return float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(nu * (1 + tol)))
+    return rounded_up(nu * (1 + tol))

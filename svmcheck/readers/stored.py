@@ -262,6 +262,25 @@ def winners(table: Any, classes: Any) -> Any:
     return np.asarray(classes, dtype=object).take(best, mode="clip")
 
 
+def contenders(
+    sides: Sequence[tuple[int | None, int]], bounds: Sequence[tuple[Vector, Vector]], classes: int
+) -> Mask:
+    """For each row, the classes that may win if each function's score lies within its bounds.
+
+    A function has a negative class and a positive one. Against the rest, which is None, the largest
+    score wins, and otherwise the most votes.
+    """
+    least, most = np.zeros((2, len(bounds[0][0]), classes))
+    for (negative, positive), (low, high) in zip(sides, bounds, strict=True):
+        if negative is None:
+            least[:, positive], most[:, positive] = low, high
+            continue
+        for side, wins, loses in ((negative, high < 0, low > 0), (positive, low > 0, high < 0)):
+            least[:, side] += wins
+            most[:, side] += ~loses
+    return np.asarray(~(most < least.max(axis=1, keepdims=True)))
+
+
 def unelected(
     predicted: Any,
     classes: Any,
@@ -269,20 +288,12 @@ def unelected(
     scores: Dense,
     tie: float = DEFAULT_TOL,
 ) -> Mask:
-    """The rows whose predicted class cannot have won, however ties and near ties are broken.
-
-    Each column of scores has a negative class and a positive one. Against the rest, which is None,
-    the largest score wins, and otherwise the most votes.
-    """
+    """The rows whose predicted class cannot have won, however ties and near ties are broken."""
     near = tie * min(1.0, float(np.abs(scores).max()))  # a flat f still has a sign
-    least, most = np.zeros((2, len(scores), len(classes)))
-    for (negative, positive), column in zip(sides, scores.T, strict=True):
-        if negative is None:
-            least[:, positive], most[:, positive] = column, column + near
-            continue
-        for side, lead in ((negative, -column), (positive, column)):
-            least[:, side] += lead > near
-            most[:, side] += ~(lead < -near)
-    may_win = ~(most < least.max(axis=1, keepdims=True))
+    bounds = [
+        (column if negative is None else column - near, column + near)
+        for (negative, _), column in zip(sides, scores.T, strict=True)
+    ]
+    may_win = contenders(sides, bounds, len(classes))
     named = np.asarray(predicted, dtype=object)[:, None] == np.asarray(classes, dtype=object)
     return np.asarray(~(named & may_win).any(axis=1))

@@ -5,6 +5,7 @@ from typing import Literal
 
 from svmcheck.model.arrays import Rows
 from svmcheck.records.evidence import Numbers
+from svmcheck.wording import scores_text
 
 
 @dataclass(frozen=True)
@@ -69,3 +70,12 @@ class Impact:
 
     def __repr__(self) -> str:
         return f"<Impact: {self.summary}>"
+
+
+def bars_of(impact: Impact) -> list[tuple[float, str]]:
+    """A length from 0 to 1 and a figure: for the changes, and then for any two scores."""
+    bars = [(impact.changed / impact.rows, f"{impact.changed:,} of {impact.rows:,}")]
+    if impact.metric and impact.score is not None and impact.optimal_score is not None:
+        scores = impact.score, impact.optimal_score
+        bars += zip(scores, scores_text(impact.metric, *scores), strict=True)
+    return [(min(share, 1.0) if share > 0 else 0.0, figure) for share, figure in bars]

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from svmcheck.records.audit import AuditRecord, Demo, Finding, badness
-from svmcheck.records.impact import Impact
+from svmcheck.records.impact import Impact, bars_of
 from svmcheck.report.html.page import number, render
-from svmcheck.wording import percent, scores_text
+from svmcheck.wording import percent
 
 _GRID_CLASSES = 40
 _DETAILED_PARTS = 100  # the worst; each of the others gets one line
@@ -128,14 +128,13 @@ def _bars_of(result: AuditRecord) -> list[Bar]:
 
 def _impact_bars(impact: Impact) -> list[tuple[str, str, float, str]]:
     """Each with its name, its figure, its length in percent, and its style."""
-    share = f"{impact.changed:,} of {impact.rows:,}"
-    bars = [("Predictions that change", share, impact.changed / impact.rows, "changed")]
-    if impact.metric and impact.score is not None and impact.optimal_score is not None:
-        name = "Accuracy" if impact.metric == "accuracy" else "R²"
-        before, after = scores_text(impact.metric, impact.score, impact.optimal_score)
-        bars.append((f"{name} of this model", before.replace("-", "−"), impact.score, "own"))
-        bars.append(("and of the optimum", after.replace("-", "−"), impact.optimal_score, "bound"))
-    return [(a, b, round(100 * min(x, 1), 2) if x > 0 else 0, style) for a, b, x, style in bars]
+    metric = "Accuracy" if impact.metric == "accuracy" else "R²"
+    names = "Predictions that change", f"{metric} of this model", "and of the optimum"
+    bars = zip(names, bars_of(impact), ("changed", "own", "bound"), strict=False)
+    return [
+        (name, figure.replace("-", "−"), round(100 * length, 2) or 0, style)
+        for name, (length, figure), style in bars
+    ]
 
 
 def _objective_remark(result: AuditRecord) -> str:

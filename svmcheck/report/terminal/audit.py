@@ -22,9 +22,9 @@ from svmcheck.records.audit import (
     largest_miss,
     part_name,
 )
-from svmcheck.records.impact import Impact
+from svmcheck.records.impact import Impact, bars_of
 from svmcheck.report.terminal.console import fact_table, plain, status_text, verdict_line
-from svmcheck.wording import count, label_text, number, percent, scores_text
+from svmcheck.wording import count, label_text, number, percent
 
 _NOTES_SHOWN = 10
 """Each pair of a multiclass model can add a note of its own."""
@@ -64,14 +64,10 @@ def _opening(result: AuditRecord) -> list[RenderableType]:
 
 
 def _bars(impact: Impact) -> Table:
-    bars = [("changed", impact.changed / impact.rows, f"{impact.changed:,} of {impact.rows:,}")]
-    if impact.metric and impact.score is not None and impact.optimal_score is not None:
-        before, after = scores_text(impact.metric, impact.score, impact.optimal_score)
-        bars += [("this model", impact.score, before), ("the optimum", impact.optimal_score, after)]
     table = Table.grid(padding=(0, _GAP))
     table.add_column(style="dim", no_wrap=True)
-    for name, share, text in bars:
-        length = min(share, 1.0) if share > 0 else 0.0
+    names = "changed", "this model", "the optimum"
+    for name, (length, text) in zip(names, bars_of(impact), strict=False):
         bar = ProgressBar(1, length, _BAR, complete_style="default", finished_style="default")
         table.add_row(f"  {name}", bar, text)
     return table
