@@ -70,18 +70,19 @@ def informed(
 ) -> Subject:
     """With what the audit has found of all its functions."""
     parts, advice = result.parts or (result,), None
-    worst = functions[parts.index(max(parts, key=badness))]
+    worst_part = max(parts, key=badness)
+    worst = functions[parts.index(worst_part)]
     if worst.advice is not None:
-        demand = strictest([each.advice.demand for each in functions if each.advice])
+        demands = [each.advice.demand for each in functions if each.advice]
         largest_nu = min(each.largest_nu for each in functions)
-        advice = worst.advice._replace(demand=demand._replace(largest_nu=largest_nu))
+        advice = worst.advice._replace(demand=strictest(demands, largest_nu))
     return replace(
         subject,
         original=readings.original,
         doubt=_doubt(readings, functions, is_estimator=subject.model.is_estimator),
         faithful=all(each.faithful for each in functions) and not readings.contradiction,
         advice=advice,
-        blamed=worst.blamed and max(parts, key=badness).verdict == result.verdict,
+        blamed=worst.blamed and worst_part.verdict == result.verdict,
     )
 
 

@@ -17,12 +17,7 @@ from typing import Any, NamedTuple
 
 from svmcheck.auditing.aftermath import NO_IMPACT, Aftermath, aftermath_of, informed, weighed
 from svmcheck.auditing.check import validated_tol
-from svmcheck.auditing.live import (
-    Live,
-    Shelf,
-    Shelved,
-    nearest_of,
-)
+from svmcheck.auditing.live import Live, Shelf, Shelved, nearest_of
 from svmcheck.auditing.result import Result
 from svmcheck.auditing.rivals import Hearing, on_likeliest_problem
 from svmcheck.auditing.subject import Subject
@@ -250,8 +245,7 @@ def _audit_part(
     hearing = _heard(reading, options)
     aftermath, decision = aftermath_of(hearing, is_object=options.is_object), hearing.decision
     record = replace(_worded(hearing, aftermath, options, Testimony()), rows=reading.rows)
-    nearest = None if decision.forward is None else nearest_of(decision)
-    return record, Shelved.of(decision.form.problem), nearest, aftermath
+    return record, Shelved.of(decision.form.problem), nearest_of(decision), aftermath
 
 
 def _heard(reading: Reading, options: _Options) -> Hearing:

@@ -137,10 +137,11 @@ class Live:
 
 
 def nearest_of(decision: Decision) -> Solution | None:
-    """The witness of a verdict that took a solve, and otherwise the function that was judged."""
-    solved = decision.certificate if decision.forward is not None else None
-    found = decision.candidate if solved is None else solved.candidate
-    if found is None or (found.alpha is None and found.f.w is None):
+    """The witness of a verdict that took a solve. Any other has only the model to start from."""
+    if decision.forward is None:
+        return None
+    found = decision.forward.certificate.candidate
+    if found.alpha is None and found.f.w is None:
         return None
     alpha = None if found.alpha is None else decision.form.folded(found.alpha)
     return Solution(alpha, found.f.w, found.f.b)

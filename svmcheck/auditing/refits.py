@@ -61,12 +61,8 @@ def search(subject: Subject, seconds: float) -> Search | None:
                     f"A clone of the model could not be fitted: {error!r:.300}. Audit the SVM "
                     "within it, and call better_settings on that result."
                 ) from error
-            if (
-                subject.audit(
-                    subject.model.like(refit), subject.X, subject.y, subject.stated
-                ).verdict
-                == "pass"
-            ):
+            record = subject.audit(subject.model.like(refit), subject.X, subject.y, subject.stated)
+            if record.verdict == "pass":
                 return Search(rung, prefix)
             advance()
     return Search(None, prefix)

@@ -70,12 +70,11 @@ class Subject:
 
     def impact(self, lives: Sequence[Live], test: tuple[Any, Compared] | None = None) -> Impact:
         """On the test rows, or else on the training rows of positive weight."""
-        optima = [live.optimal for live in lives]
         # An estimator that ignores its coefficients would ignore the optimum's too.
         trusted = self.faithful or not self.model.is_estimator
         mended = self.holding(lives, whole=False) if trusted else self.repaired(lives)
         X, compared = test or self._on_training_rows()
-        optimal, band = self.predictions(mended, X), optima[0].band
+        optimal, band = self.predictions(mended, X), lives[0].optimal.band
         if self.kind == "regression":
             shift, unit = self._units(lives[0].problem().y)
             compared = compared._replace(own=shift + unit * compared.own)
@@ -118,9 +117,10 @@ class Subject:
             few = original.predict(original.training_rows(rows))
         if (few == few[0]).all():
             found.append(one_class_only(few.tolist()[0], len(rows)))
-        X = original.training_rows(rows[:: -(-len(rows) // PROBABILITY_ROWS)])
-        if (likeliest := original.likeliest(X)) is not None:
-            contrary = self._positions(likeliest) != self.predictions(original, X)
+        tried = rows[:: -(-len(rows) // PROBABILITY_ROWS)]
+        if (likeliest := original.likeliest(tried)) is not None:
+            predicted = self.predictions(original, original.training_rows(tried))
+            contrary = self._positions(likeliest) != predicted
             if contrary.any():
                 found.append(contrary_probabilities(int(contrary.sum()), len(contrary)))
         return found

@@ -71,11 +71,11 @@ class Model:
         path = given if isinstance(given, str | os.PathLike) else None
         content = b"" if path is None else read_bytes(path)
         found = given if path is None else _load_model(path, content, allow_pickle=allow_pickle)
-        self._path, self._format, self._scale_file = path, _format_of(content), scale_file
+        self._path, self._format, self.scale_file = path, _format_of(content), scale_file
         self._package = type(found) if is_package_model(found) else None
         if self._package is not None:
             self._format = "LIBSVM" if self._package.__name__ == "svm_model" else "LIBLINEAR"
-        self._found = read_package_model(found) if is_package_model(found) else found
+        self._found = found if self._package is None else read_package_model(found)
         of_libsvm = isinstance(self._found, StoredModel) and self._found.literal
         self._likely_scale_file = scale_file_beside(path) if path and of_libsvm else None
         if scale_file is not None:
@@ -121,7 +121,7 @@ class Model:
                 with suppress(InputError):  # then it was some other file
                     scaled = with_scale_file(self._found, self._likely_scale_file)
                     readings = interpret(scaled, X, y, stated)
-                    self._scale_file = self._likely_scale_file
+                    self.scale_file = self._likely_scale_file
                     return readings
             raise
 
@@ -134,18 +134,14 @@ class Model:
     def is_estimator(self) -> bool:
         return not isinstance(self._found, StoredModel)
 
-    @property
-    def scale_file(self) -> FilePath | None:
-        return self._scale_file
-
     def like(self, product: Any) -> "Model":
         """The model that an `Original` has produced, as this one's user would open it."""
         twin = copy.copy(self)
         twin._found, twin._likely_scale_file = product, None
         if isinstance(product, bytes):
             twin._found = _load_model(self._path or "The model", product, allow_pickle=True)
-        if self._scale_file is not None:
-            twin._found = with_scale_file(twin._found, self._scale_file)
+        if self.scale_file is not None:
+            twin._found = with_scale_file(twin._found, self.scale_file)
         return twin
 
     def as_object(self, product: Any) -> Any:

@@ -35,8 +35,9 @@ class Original(Protocol):
     def predict(self, X: Any) -> NDArray[Any]:
         """Its final predictions: labels, ±1 for one class, or values."""
 
-    def likeliest(self, X: Any) -> NDArray[Any] | None:
-        """The classes that its probabilities favour, if it has any beside its labels."""
+    def likeliest(self, rows: Rows) -> NDArray[Any] | None:
+        """The classes that its probabilities favour on these training rows, if it has any beside
+        its labels."""
 
     def holding(self, optima: Sequence[Solved], mend: Mender, *, whole: bool) -> "Original":
         """A copy with these optima, in the order of its parts.

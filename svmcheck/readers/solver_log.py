@@ -62,13 +62,13 @@ class Demand(NamedTuple):
     largest_nu: float
 
 
-def strictest(demands: Sequence[Demand]) -> Demand:
-    """One set of settings serves all the functions of a model."""
+def strictest(demands: Sequence[Demand], largest_nu: float) -> Demand:
+    """One set of settings serves all the functions of a model. Those that pass bound ν too."""
     return max(demands, key=lambda demand: demand.squared_length / demand.rows)._replace(
         accuracy=min(demand.accuracy for demand in demands),
         convex=all(demand.convex for demand in demands),
         least_nu=max(filter(None, (demand.least_nu for demand in demands)), default=None),
-        largest_nu=min(demand.largest_nu for demand in demands),
+        largest_nu=largest_nu,
     )
 
 

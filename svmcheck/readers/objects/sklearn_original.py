@@ -40,16 +40,18 @@ class Fitted:
         return self.top.X if rows is None else some_rows(self.top.X, rows)
 
     def predict(self, X: Any) -> NDArray[Any]:
-        model, X = self.top.model, self._rows(X)
+        model = self.top.model
+        X = as_fitted(model, X, self.from_zero) if isinstance(X, Data) else X
         if hasattr(model, "predict"):
             return np.ravel(called(model, "predict", X))
         return self.svms[0].predict(X)
 
-    def likeliest(self, X: Any) -> NDArray[Any] | None:
+    def likeliest(self, rows: Rows) -> NDArray[Any] | None:
         model = self.top.model
         if self.calibrated or not hasattr(model, "predict_proba"):
             return None
-        return np.asarray(winners(called(model, "predict_proba", self._rows(X)), model.classes_))
+        chances = called(model, "predict_proba", self.training_rows(rows))
+        return np.asarray(winners(chances, model.classes_))
 
     def holding(self, optima: Sequence[Solved], mend: Mender, *, whole: bool) -> "Fitted":
         try:
@@ -77,6 +79,3 @@ class Fitted:
 
     def product(self) -> Any:
         return self.top.model
-
-    def _rows(self, X: Any) -> Any:
-        return as_fitted(self.top.model, X, self.from_zero) if isinstance(X, Data) else X

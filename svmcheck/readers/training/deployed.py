@@ -61,11 +61,11 @@ class Deployed:
         winners = elected(model.functions, scores, len(model.labels) or 2)
         return self._classes(winners) if model.labels else 2 * winners - 1
 
-    def likeliest(self, X: Any) -> NDArray[Any] | None:
+    def likeliest(self, rows: Rows) -> NDArray[Any] | None:
         functions, classes = self.model.functions, len(self.model.labels)
         if functions[0].sigmoid is None:
             return None
-        scores = self._scores(self._tables(X)[1])
+        scores = self._scores(self.features(self.training_rows(rows)))
         return self._classes(likeliest_labels(functions, scores, classes))
 
     def holding(self, optima: Sequence[Solved], mend: Mender, *, whole: bool) -> "Deployed":
