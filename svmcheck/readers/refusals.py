@@ -25,10 +25,22 @@ _ESTIMATORS = (
 )
 
 
-def other_problem(subject: str, problem: str) -> InputError:
-    return InputError(
+class OtherProblemError(InputError):
+    """The model solves no problem that svmcheck checks. ``what`` names it in a few words."""
+
+    def __init__(self, message: str, what: str) -> None:
+        super().__init__(message)
+        self.what = what
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.what)
+
+
+def other_problem(subject: str, problem: str) -> OtherProblemError:
+    return OtherProblemError(
         f"{subject} is {problem}. svmcheck checks only ½‖w‖² plus a hinge or squared hinge loss, "
-        "so it gives no verdict on this."
+        "so it gives no verdict on this.",
+        problem,
     )
 
 
@@ -41,10 +53,11 @@ def of_object(model: Any) -> InputError:
     for ancestor in type(model).__mro__:
         if problem := _BY_CLASS.get(ancestor.__name__):
             return other_problem(f"This {name}", problem)
-    return InputError(
+    return OtherProblemError(
         f"Cannot audit a model of type {name}. svmcheck reads {_ESTIMATORS}; the models of the "
         "LIBSVM and LIBLINEAR packages; and the path of a model file. Give any other SVM to "
-        "svmcheck.check."
+        "svmcheck.check.",
+        f"a model of type {name}",
     )
 
 

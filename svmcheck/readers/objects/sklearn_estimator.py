@@ -41,6 +41,8 @@ _WRONG_COLUMNS = (
     "the wrong columns of the kernel matrix. Remove the rows of weight 0 and fit again."
 )
 _LINEAR_ESTIMATORS = ("LinearSVC", "LinearSVR", "SGDClassifier")
+FAMILIES = (*_LINEAR_ESTIMATORS, "BaseLibSVM")
+"""The base classes that `read_estimator` reads."""
 _OF_LIBSVM = ("support_", "dual_coef_", "intercept_", "kernel")
 _LOSSES = {
     "hinge": "hinge",
@@ -62,7 +64,7 @@ def require_fitted(model: Any, attribute: str) -> None:
 
 
 def read_estimator(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
-    family = family_of(model, (*_LINEAR_ESTIMATORS, "BaseLibSVM"))
+    family = family_of(model, FAMILIES)
     if family is None and not all(hasattr(model, name) for name in _OF_LIBSVM):
         raise refusals.of_object(model)
     require_fitted(model, "intercept_")
