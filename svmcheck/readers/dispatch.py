@@ -35,7 +35,7 @@ from svmcheck.readers.training.interpretation import interpret
 
 _FORMATS = "LIBSVM, LIBLINEAR, OpenCV, ONNX or skops"
 _SIGNATURES = {
-    "pickle": rb"\x80[\x02-\x05]|ccopy_reg\n|x[\x01\x5e\x9c\xda]|\x04\x22M\x18",
+    "pickle": rb"\x80[\x02-\x05]|ccopy_reg\n|x[\x01\x5e\x9c\xda]|\x04\x22M\x18|\x5d\x00\x00",
     "skops": rb"PK\x03\x04",
     "ONNX": rb"(?s)\x08.[\x12\x1a\x22\x28\x32\x3a\x42]",
     "LIBLINEAR": rb"solver_type",
