@@ -85,6 +85,10 @@ def audit(
     C: float | None = None,
     nu: float | None = None,
     epsilon: float | None = None,
+    kernel: Any = None,
+    gamma: float | str | None = None,
+    degree: float | None = None,
+    coef0: float | None = None,
     class_weight: Mapping[Any, float] | str | None = None,
     loss: str | None = None,
     intercept: str | None = None,
@@ -110,6 +114,9 @@ def audit(
         C, nu, epsilon, class_weight, loss, intercept, intercept_scaling: What the model was meant
             to solve. A stated value overrides the model's own. One that is neither stated nor
             recorded is inferred or assumed, and a note says so.
+        kernel, gamma, degree, coef0: The kernel that was meant, so that a model with another fails:
+            a `Kernel`, a function, or a name with any of its parameters. One that is left out is
+            the model's own. ``gamma`` may be "scale" or "auto", as in scikit-learn.
         assume_psd: As in `Problem`.
         scale_file: The one that R's e1071 wrote with the model, unless it lies beside it.
         allow_pickle: Open a pickle or joblib file, which can run any code.
@@ -130,6 +137,10 @@ def audit(
         C=C,
         nu=nu,
         epsilon=epsilon,
+        kernel=kernel,
+        gamma=gamma,
+        degree=degree,
+        coef0=coef0,
         class_weight=class_weight,
         loss=loss,
         intercept=intercept,

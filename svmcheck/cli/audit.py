@@ -68,6 +68,18 @@ def audit(
     ] = None,
     nu: Annotated[float | None, typer.Option(help="The ν of a ν-SVM or one-class model.")] = None,
     epsilon: Annotated[float | None, typer.Option(help="The ε of a regression's tube.")] = None,
+    kernel: Annotated[
+        str | None,
+        typer.Option(
+            help="The kernel that was meant: linear, poly, rbf or sigmoid. Another one fails.",
+            show_default="the model's",
+        ),
+    ] = None,
+    gamma: Annotated[
+        str | None, typer.Option(metavar="G", help="Its γ: a number, scale or auto.")
+    ] = None,
+    degree: Annotated[float | None, typer.Option(help="Its degree, for poly.")] = None,
+    coef0: Annotated[float | None, typer.Option(help="Its coef0, for poly and sigmoid.")] = None,
     class_weight: Annotated[
         list[str] | None,
         typer.Option(
@@ -153,6 +165,10 @@ def audit(
         C=C,
         nu=nu,
         epsilon=epsilon,
+        kernel=kernel,
+        gamma=_gamma(gamma),
+        degree=degree,
+        coef0=coef0,
         class_weight=_class_weights(class_weight or []),
         loss=loss,
         intercept=intercept,
@@ -241,6 +257,13 @@ def _labels(rows: Any, kind: str) -> Any:
     from svmcheck.readers.data.record import are_inlier_labels
 
     return rows.y if kind != "one_class" or rows.y is None or are_inlier_labels(rows.y) else None
+
+
+def _gamma(word: str | None) -> float | str | None:
+    try:
+        return None if word is None else float(word)
+    except ValueError:
+        return word
 
 
 def _class_weights(arguments: list[str]) -> dict[str, float] | str | None:

@@ -42,7 +42,7 @@ def findings_of(decision: Decision, numbers: Rows) -> list[Finding]:
     """
     kkt, forward = decision.kkt, decision.forward
     found = [unmeasured(claim, "not_applicable", _absence(decision)) for claim in CLAIMS]
-    if decision.reason not in ("not_finite", "wrong_data"):
+    if decision.reason not in ("not_finite", "wrong_data", "kernel"):
         found.append(_psd(decision.form.spectrum))
     if kkt is not None:
         found += _of_multipliers(decision, kkt, numbers)
@@ -108,6 +108,7 @@ def _absence(decision: Decision) -> str:
     by_reason = {
         "not_finite": "The solution is not finite.",
         "wrong_data": "It needs the training data.",
+        "kernel": "It needs a function of the stated kernel.",
         "nu_too_large": "The problem has no solution.",
         "inseparable": "The problem has no solution.",
         "labels_alone": "Labels show neither the scale of f, nor the margins or the multipliers.",

@@ -17,7 +17,7 @@ from svmcheck.explain import objections
 from svmcheck.explain.distance import sampled_rows
 from svmcheck.explain.findings import findings_of, has_function, measured, unmeasured
 from svmcheck.explain.objections import Testimony
-from svmcheck.explain.summary import Words, words_for
+from svmcheck.explain.summary import NOT_THE_SOLUTION, Words, words_for
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.residual import SEVERITY, Verdict, worst_rows
 from svmcheck.model.arrays import Rows, read_only
@@ -125,6 +125,9 @@ def _own_words(
     if decision.reason == "wrong_data":
         words = Words("", context.found)
         return words, [unmeasured("support-vectors", "inconclusive", str(words.diagnosis))]
+    if decision.reason == "kernel":
+        words = Words(f"{NOT_THE_SOLUTION}.", context.found)
+        return words, [unmeasured("stationarity", "fail", str(words.diagnosis))]
     if context.solution is not None and (broken := not_finite(context.solution)):
         part, fact = broken[0], f"{broken[0]} holds NaN or an infinite value."
         claim = "dual-feasibility" if part == "alpha" else "primal-feasibility"
@@ -160,7 +163,11 @@ def _figures(decision: Decision, context: Context, numbers: Rows) -> dict[str, A
         figures["support_vectors"] = SupportVectors(*rows)
     if candidate is None:
         scores, labels = samples_of(context.solution) if context.solution else (None, None)
-        if (shown := scores or labels) is not None and decision.reason != "not_finite":
+        if (
+            (shown := scores or labels) is not None
+            and form.classifies
+            and decision.reason != "not_finite"
+        ):
             figures["training_accuracy"] = float(
                 np.mean((shown.training * form.y > 0)[form.active])
             )
@@ -201,7 +208,7 @@ def _bounds(decision: Decision) -> Interval:
         return decision.certificate.bounds
     if decision.overlap is not None:
         return Interval(math.inf, math.inf)
-    if decision.reason in ("wrong_data", "nu_too_large") or not form.spectrum.psd:
+    if decision.reason in ("wrong_data", "nu_too_large", "kernel") or not form.spectrum.psd:
         return WHOLE_LINE
     return Interval(least_objective(form), constant_bound(form))
 

@@ -67,6 +67,18 @@ def on_wrong_data(problem: Problem, tol: float) -> Decision:
     return Decision(Ruling("inconclusive", "wrong_data"), Form(problem), tol)
 
 
+def of_another_kernel(problem: Problem, distance: float, tol: float) -> Decision | None:
+    """A function of another kernel lies in another space, so nothing of it is measured.
+
+    None if the two kernels are within tol, relatively, as where γ was typed with three digits.
+    Then the theorems decide, and the model's own outputs are held to the function that they judge.
+    """
+    if distance <= tol:
+        return None
+    miss = Residual(distance, tol, "fail")
+    return Decision(Ruling("fail", "kernel"), Form(problem), tol, residuals={"kernel": miss})
+
+
 def of_parts(verdicts: Iterable[Verdict]) -> Outcome:
     return Outcome(Ruling(worst(verdicts), "parts"))
 

@@ -17,6 +17,7 @@ Reason: TypeAlias = Literal[
     "not_finite",
     "inseparable",  # a hard margin that no function meets
     "nu_too_large",  # no α meets this ν
+    "kernel",  # it is a function of another kernel than the stated one
     # It cannot be told.
     "between",  # f is too far to pass, and too near to fail
     "accuracy",  # it is as near as its solver promised, which here is not near enough

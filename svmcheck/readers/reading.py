@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from svmcheck.model.arrays import Matrix, Rows, Vector
 from svmcheck.model.errors import InputError
+from svmcheck.model.kernel import Kernel
 from svmcheck.model.problem import Kind, Problem
 from svmcheck.model.solution import Solution
 from svmcheck.readers.original import Original
@@ -20,6 +21,7 @@ class Settings:
     """What is known of a training run, from the user or from the model. None is unknown.
 
     ``class_weight`` is ``"balanced"``, or maps labels to weights; a class left out has weight 1.
+    Only the user states ``kernel`` and its parameters, as `audit` takes them.
     """
 
     C: float | None = None
@@ -31,6 +33,10 @@ class Settings:
     intercept_scaling: float | None = None
     sample_weight: Any = None
     assume_psd: bool | None = None
+    kernel: Any = None
+    gamma: float | str | None = None
+    degree: float | None = None
+    coef0: float | None = None
 
     def over(self, other: "Settings") -> Self:
         """These settings, and the other's where these are silent."""
@@ -50,6 +56,14 @@ class Outputs:
     values: Vector
     roundoff: float | None
     signs: bool = False
+
+
+class OtherKernel(NamedTuple):
+    """A stated kernel that is not the model's own, and the relative distance between the two."""
+
+    own: Kernel
+    stated: Kernel
+    distance: float
 
 
 class Predictor(NamedTuple):
@@ -107,6 +121,7 @@ class Reading:
         ignored_weights: Whether the library is known to have ignored these classes' weights.
         log: What the library records of its solver, unless the user has stated another problem.
         other_rows: How the model records that it was fitted to another number of rows, if it does.
+        other_kernel: Set if the problem has a stated kernel, and the model another.
     """
 
     problem: Problem
@@ -122,6 +137,7 @@ class Reading:
     ignored_weights: bool = False
     log: SolverLog | None = None
     other_rows: str | None = None
+    other_kernel: OtherKernel | None = None
     notes: tuple[str, ...] = ()
 
 

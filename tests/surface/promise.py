@@ -31,7 +31,7 @@ SIGNATURES = {
     "solve": 'problem, method="auto", *, n_jobs=None',
     "check": "problem, solution, tol=0.01, *, assume_psd=False, n_jobs=None",
     "audit": """model, X, y=None, *, sample_weight=None, tol=0.01, C=None, nu=None, epsilon=None,
-        X_test=None, y_test=None,
+        X_test=None, y_test=None, kernel=None, gamma=None, degree=None, coef0=None,
         class_weight=None, loss=None, intercept=None, intercept_scaling=None, scale_file=None,
         assume_psd=False, allow_pickle=False, loo=False, n_jobs=None""",
     "leave_one_out": "problem, *, n_jobs=None",
@@ -95,7 +95,7 @@ COMMANDS = {
     "audit": """MODEL DATA -C= --nu= --epsilon= --class-weight= --sample-weight= --loss=
         --intercept= --intercept-scaling= --label= --scale-file= --allow-pickle --save-case=
         --assume-psd --header --no-header --index --no-index --repair= --proof= --loo --tol= --jobs=
-        --json --html= --test= --repair-model=""",
+        --json --html= --test= --repair-model= --kernel= --gamma= --degree= --coef0=""",
     "check": "CASE --repair= --proof= --assume-psd --tol= --jobs= --json --html=",
     "test": """SOLVER --kernels= --loss= --intercept= --hard-margin --weights --profile= --seed=
         --timeout= --known= --case= --cases= --json --html=""",

@@ -88,7 +88,7 @@ class Deployed:
             asked = np.arange(self.X.shape[0]) if self.model.sample is None else self.model.sample
             _, own, at = np.intersect1d(rows, asked, assume_unique=True, return_indices=True)
             return Outputs(own, sign * shown.scores[at, column], shown.roundoff, shown.signs)
-        if not self._has_rounded_vectors:
+        if self._predicts_by_f:
             return None
         X = self.X if len(rows) == self.X.shape[0] else self.X[rows]
         return Outputs(np.arange(len(rows)), sign * self._by_file(column, X), None)
@@ -101,7 +101,7 @@ class Deployed:
         given, table = self._tables(X)
         if self.model.run is not None:
             return sign * self.model.run(given if self.model.rounding else X).predictions(column)
-        return sign * np.sign(self._by_file(column, table)) if self._has_rounded_vectors else None
+        return None if self._predicts_by_f else sign * np.sign(self._by_file(column, table))
 
     def blur(self, column: int) -> float:
         """How far a score moves when each of a file's numbers is off by its rounding."""
@@ -151,6 +151,11 @@ class Deployed:
             return None
         vectors: Matrix = with_width(self.model.vectors, self.X.shape[1])
         return dense(vectors) if isinstance(self.X, np.ndarray) else vectors
+
+    @property
+    def _predicts_by_f(self) -> bool:
+        """Whether a model that cannot be run has exactly the function that is judged."""
+        return self.placement.other_kernel is None and not self._has_rounded_vectors
 
     @cached_property
     def _has_rounded_vectors(self) -> bool:

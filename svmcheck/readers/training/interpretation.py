@@ -24,6 +24,7 @@ from svmcheck.readers.training.deployed import Deployed
 from svmcheck.readers.training.inference import completed
 from svmcheck.readers.training.placement import Placement
 from svmcheck.readers.training.posing import Training, class_weights, training_of
+from svmcheck.readers.training.stated_kernel import on_stated_kernel, other_kernel
 from svmcheck.readers.training.support_rows import classes_of_labels, support_rows
 from svmcheck.wording import label_text
 
@@ -55,12 +56,13 @@ def interpret(model: StoredModel, X: Any, y: Any, stated: Settings, asked: Any =
         recorded = [own.get(label, 1.0) for label in model.labels]
         log = log if np.allclose(recorded, training.class_weights[class_of_label]) else None
     support = support_rows(model, training, keys, class_of_label)
+    other, remarks = other_kernel(stated, model.kernel, training.X)
     shown, unconfirmed = None, None
     try:
         shown = model.run and model.run(given if asked is None else asked)
     except UnconfirmedError as error:
         unconfirmed = str(error)
-    placement = Placement(training, model.functions, class_of_label, keys, known)
+    placement = Placement(training, model.functions, class_of_label, keys, known, other)
     deployed, oriented = Deployed(model, placement, given, support, shown), placement.parts
     settings = known.over(model.assumed)
 
@@ -71,7 +73,7 @@ def interpret(model: StoredModel, X: Any, y: Any, stated: Settings, asked: Any =
         whole = completed(readings, model, settings)
         for part, (f, column, sign) in zip(whole, oriented, strict=True):
             weights = {training.class_weights[k] for k in (f.negative, f.positive) if k is not None}
-            yield replace(
+            shipped = replace(
                 part,
                 outputs=deployed.outputs(part.rows, column, sign),
                 predictor=Predictor(deployed.features, partial(deployed.signs, column, sign)),
@@ -79,6 +81,7 @@ def interpret(model: StoredModel, X: Any, y: Any, stated: Settings, asked: Any =
                 ignored_weights=model.ignores_class_weights and len(weights) > 1,
                 log=log,
             )
+            yield shipped if other is None else on_stated_kernel(shipped, other)
 
     return Readings(
         parts=parts(),
@@ -87,7 +90,7 @@ def interpret(model: StoredModel, X: Any, y: Any, stated: Settings, asked: Any =
         kind=model.kind,
         classes=training.classes,
         rows=table.shape[0],
-        notes=(*model.notes, *notes),
+        notes=(*model.notes, *notes, *remarks),
         assumption=_assumption(model.assumed, known),
         contradiction=shown and shown.contradiction,
         unconfirmed=unconfirmed,

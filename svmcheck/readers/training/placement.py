@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from svmcheck.model.arrays import Matrix
-from svmcheck.readers.original import Solved
+from svmcheck.readers.original import RefusedError, Solved
 from svmcheck.readers.probabilities import fitted_sigmoid
-from svmcheck.readers.reading import Settings
+from svmcheck.readers.reading import OtherKernel, Settings
 from svmcheck.readers.stored import StoredFunction, StoredModel
 from svmcheck.readers.training.posing import Training
 
@@ -34,6 +34,7 @@ class Placement:
         class_of_label: The data's class for each of the model's labels.
         keys: The rows, as the model's support vectors name them.
         known: The settings that were stated or recorded.
+        other_kernel: Set if the problems have a stated kernel, and the model another.
     """
 
     training: Training
@@ -41,6 +42,7 @@ class Placement:
     class_of_label: list[int]
     keys: Matrix
     known: Settings
+    other_kernel: OtherKernel | None = None
 
     @cached_property
     def parts(self) -> list[Oriented]:
@@ -52,6 +54,11 @@ class Placement:
         self, model: StoredModel, optima: Sequence[Solved], *, calibrate: bool
     ) -> StoredModel:
         """The model as its library would store these optima, but with no number rounded."""
+        if self.other_kernel is not None:
+            raise RefusedError(
+                f"its kernel is {self.other_kernel.own!r:.80}, so it cannot hold the optimum for "
+                f"{self.other_kernel.stated!r:.80}. Train it again with that kernel."
+            )
         training = self.training
         label_of_row = np.argsort(self.class_of_label or [0])[training.class_of_row]
         functions = list(self.functions)
