@@ -103,7 +103,7 @@ def _known(model: StoredModel, stated: Settings) -> Settings:
     own = model.recorded
     replaced = stated.C if model.kind == "classification" else stated.epsilon
     known = stated.over(own if replaced is None else replace(own, nu=None))
-    return replace(known, C=1.0) if model.kind == "one_class" else known
+    return replace(known, C=own.C or 1.0) if model.kind == "one_class" else known
 
 
 def _overrides(stated: Settings, recorded: Settings, names: Iterable[str]) -> bool:
