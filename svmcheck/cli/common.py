@@ -73,6 +73,14 @@ Label = Annotated[
         metavar="COLUMN", help="The column that holds the label: its name, or its position from 0."
     ),
 ]
+Text = Annotated[
+    str | None,
+    typer.Option(
+        metavar="COLUMN",
+        help="The column that holds the documents of a text pipeline.",
+        show_default="read from the table",
+    ),
+]
 Tol = Annotated[
     float, typer.Option(help="How far a passing model may miss the optimality conditions.")
 ]

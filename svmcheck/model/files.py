@@ -14,7 +14,7 @@ import tempfile
 import uuid
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -28,6 +28,7 @@ FilePath: TypeAlias = str | os.PathLike[str]
 
 
 _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "utf_32": "UTF-32", "cp1252": "Windows-1252"}
 _CHUNK = 2**18
 _HEAD_BYTES = 2**17  # ten times the styles of a report, after which it names its maker
 _STREAMS = {1: "standard output", 2: "standard error"}
@@ -37,16 +38,25 @@ def read_bytes(path: FilePath) -> bytes:
     """The content of a file, unpacked if it is gzip, bzip2 or xz."""
     try:
         with as_path(path).open("rb") as file:
-            content = _within_limit(path, file)
+            require_small(path, os.fstat(file.fileno()).st_size)
+            held = io.BytesIO()
+            held.writelines(within_limit(path, _chunks(file)))  # a pipe does not tell its size
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    content = held.getvalue()
     for signature, unpacker in _UNPACKERS.items():
         if content.startswith(signature):
-            try:
-                return _within_limit(path, unpacker(io.BytesIO(content)))
-            except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-                raise InputError(f"{path} cannot be unpacked: {error}. Copy it again.") from None
+            return unpacked(path, content, unpacker)
     return content
+
+
+def unpacked(path: FilePath, content: bytes, unpacker: Callable[[BinaryIO], Any]) -> bytes:
+    """A first pass only counts, so that content past the limit is never held."""
+    try:
+        size = sum(map(len, within_limit(path, _chunks(unpacker(io.BytesIO(content))))))
+        return bytes(unpacker(io.BytesIO(content)).read(size))
+    except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"{path} cannot be unpacked: {error}. Copy it again.") from None
 
 
 def packed(path: FilePath, content: bytes) -> bytes:
@@ -55,12 +65,29 @@ def packed(path: FilePath, content: bytes) -> bytes:
     return content if packer is None else bytes(packer.compress(content))
 
 
+def decoded(path: FilePath, content: bytes) -> tuple[str, str]:
+    """The text, without a byte-order mark, and the name of its encoding."""
+    from charset_normalizer import from_bytes
+
+    # With no sample to judge by its language, the first encoding that fits every byte is taken.
+    # Judging would misread short files, and tables, which have few words.
+    match = from_bytes(
+        content, steps=1, chunk_size=0, cp_isolation=list(_ENCODINGS), preemptive_behaviour=False
+    ).best()
+    if match is None or "\0" in str(match):
+        raise InputError(
+            f"{path} is not UTF-8, UTF-16 or Windows-1252 text. If it is text, save it as UTF-8."
+        )
+    return str(match), _ENCODINGS[match.encoding]
+
+
 def as_text(path: FilePath, content: bytes) -> str:
-    """UTF-8, without a byte-order mark and with \\n line ends."""
-    try:
-        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. If it is text, save it as UTF-8.") from None
+    """With \\n line ends."""
+    return with_newlines(decoded(path, content)[0])
+
+
+def with_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: FilePath) -> str:
@@ -73,21 +100,28 @@ def as_path(path: FilePath) -> Path:
     return Path(path)
 
 
+def require_small(path: FilePath, size: float) -> None:
+    if size > FILE_BYTES:
+        raise InputError(
+            f"{path} holds more than {FILE_BYTES:,} bytes. Load data of that size in Python."
+        )
+
+
 def require_small_archive(archive: zipfile.ZipFile) -> None:
     """Raises a ValueError, which the reader reports along with any other damage."""
     if sum(member.file_size for member in archive.infolist()) > FILE_BYTES:
         raise ValueError(f"it unpacks to more than {FILE_BYTES:,} bytes")
 
 
-def _within_limit(path: FilePath, stream: BinaryIO) -> bytes:
-    content = io.BytesIO()
-    while chunk := stream.read(_CHUNK):
-        content.write(chunk)
-        if content.tell() > FILE_BYTES:
-            raise InputError(
-                f"{path} holds more than {FILE_BYTES:,} bytes. Load data of that size in Python."
-            )
-    return content.getvalue()
+def within_limit(path: FilePath, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    size = 0
+    for chunk in chunks:
+        require_small(path, size := size + len(chunk))
+        yield chunk
+
+
+def _chunks(stream: BinaryIO) -> Iterator[bytes]:
+    return iter(partial(stream.read, _CHUNK), b"")
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,9 @@ class Wanted:
         kind: That of the model. A one-class model needs no label.
         features, names: The columns that the model takes, where it says.
         words: The classes and categories that the model knows. None of them marks a gap.
+        texts: The columns that the model takes as documents. If it takes a bare list of documents,
+            that is one column with the name "".
+        text: The name or the position of that one column, if the user has said.
         training: The training data, if this table holds test rows. Then labels are optional.
     """
 
@@ -35,6 +38,8 @@ class Wanted:
     features: int | None = None
     names: tuple[str, ...] = ()
     words: frozenset[str] = frozenset()
+    texts: tuple[str, ...] = ()
+    text: str | None = None
     training: "Data | None" = None
 
 

@@ -75,6 +75,25 @@ def known_words(model: Any) -> frozenset[str]:
     return frozenset(words)
 
 
+def text_columns(model: Any) -> tuple[str, ...]:
+    """The columns that go to a vectoriser. A model that takes bare documents has one, named ""."""
+    if not _has_vectoriser(model):
+        return ()
+    if not hasattr(model, "n_features_in_"):
+        return ("",)
+    return tuple(
+        column.strip() if isinstance(column, str) else fitted["feature_names_in_"][column].strip()
+        for fitted in attributes_of(model)
+        if "feature_names_in_" in fitted
+        for _, step, column in fitted.get("transformers_", ())
+        if isinstance(column, str | int) and _has_vectoriser(step)
+    )
+
+
+def _has_vectoriser(model: Any) -> bool:
+    return any("analyzer" in fitted for fitted in attributes_of(model))
+
+
 def attributes_of(part: Any, seen: set[int] | None = None) -> Iterator[dict[str, Any]]:
     """Those of every estimator in it."""
     seen = set() if seen is None else seen

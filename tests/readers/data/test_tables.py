@@ -145,7 +145,7 @@ def with_line(number, text):
         (CLEAN, {"label": "4"}, "no column '4'. Its columns are 'a', 'b c'"),
         (HEADER, {}, "has no data"),
         (HEADER + "\n", {}, "has no data"),
-        (CLEAN.encode("utf-16"), {}, "save it as UTF-8"),
+        (CLEAN.encode("utf-16-le"), {}, "save it as UTF-8"),
         ("@relation iris\n", {}, "ARFF"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 45 else "",
