@@ -22,6 +22,7 @@ from svmcheck.diagnosis.tolerances import GAIN, STOP_AHEAD, UNLIKE
 from svmcheck.judge.decision import Decision
 from svmcheck.model.arrays import squared_lengths
 from svmcheck.model.solution import Solution
+from svmcheck.readers.objects.estimator import Estimator
 from svmcheck.readers.solver_log import Demand, SolverLog
 from svmcheck.wording import count, number
 
@@ -102,7 +103,8 @@ def _refits(model: Candidate, twin: Any) -> Iterator[Candidate]:
         refit = clone(twin).set_params(verbose=0, random_state=seed, **unweighted)
         with warnings.catch_warnings(action="ignore"):  # about convergence
             refit.fit(problem.X, problem.y, sample_weight=problem.sample_weight.copy())
-        yield candidate_of(model.space, Solution(w=refit.coef_.ravel(), b=np.sum(refit.intercept_)))
+        solution = Solution(w=refit.coef_.ravel(), b=Estimator(refit).intercepts)
+        yield candidate_of(model.space, solution)
 
 
 def _has_negative_margin(model: Candidate) -> bool:
@@ -210,4 +212,5 @@ def demand_of(decision: Decision, found: Diagnosis | None) -> Demand:
         convex=form.spectrum.psd,
         least_nu=nu,
         largest_nu=form.largest_nu,
+        spread=decision.certificate and decision.certificate.candidate.spread,
     )

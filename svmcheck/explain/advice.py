@@ -8,6 +8,7 @@ from svmcheck.readers.solver_log import Demand, SolverLog, SolverSettings, ladde
 from svmcheck.wording import number
 
 _RAW = 100.0  # the mean ‖x‖² from which it is worth saying that scaling would be quicker
+_NOT_CENTRED = "Scale the features without centring them, on which the optimum would be flat."
 _SURE = "Make sure that C, the kernel, the weights and the data are those of training. Then train"
 
 
@@ -38,7 +39,9 @@ class Advice(NamedTuple):
             return f"{STANDARDISE} On these features {self._out_of_reach}"
         if not rungs:
             slow = "As it is, SGD would take billions of steps, so"
-            return f"Standardise the features, or raise alpha. {slow} {self._out_of_reach}"
+            mend = "Standardise the features, or raise alpha."
+            mend = _NOT_CENTRED if self.demand.kind == "one_class" else mend
+            return f"{mend} {slow} {self._out_of_reach}"
         opening = _SURE if cause == "unexplained" else "Train"
         return f"{opening} again with {self.spelt(rungs[0])}.{self._alternative}"
 

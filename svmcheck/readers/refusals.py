@@ -8,6 +8,8 @@ from svmcheck.model.errors import InputError
 LOGISTIC = "logistic regression"
 PASSIVE_AGGRESSIVE = "an online passive-aggressive model"
 L1_PENALTY = "a model with an L1 penalty"
+ELASTIC_NET = "a model with an elastic net, which includes an L1 penalty"
+LEAST_SQUARES = "least squares, with the squared_error loss"
 CRAMMER_SINGER = "a Crammer-Singer model, which trains all its classes jointly"
 
 _BY_CLASS = {
@@ -17,11 +19,12 @@ _BY_CLASS = {
     "KernelRidge": "kernel ridge regression",
     "Perceptron": "a perceptron",
     "PassiveAggressiveClassifier": PASSIVE_AGGRESSIVE,
+    "PassiveAggressiveRegressor": PASSIVE_AGGRESSIVE,
 }
 
 _ESTIMATORS = (
-    "SVC, NuSVC, SVR, NuSVR, OneClassSVM, LinearSVC, LinearSVR and SGDClassifier, alone or in "
-    "scikit-learn's wrappers"
+    "SVC, NuSVC, SVR, NuSVR, OneClassSVM, LinearSVC, LinearSVR, SGDClassifier, SGDRegressor and "
+    "SGDOneClassSVM, alone or in scikit-learn's wrappers"
 )
 
 

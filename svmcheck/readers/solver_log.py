@@ -13,6 +13,7 @@ _ITERATIONS = 10**7  # LIBSVM's own limit, which scikit-learn lifts and OpenCV l
 _FEWEST_STEPS = 3e6  # of SGD: they take a fraction of a second
 _MOST_STEPS = 1e9  # a minute for each function on a few columns, and an hour on a thousand
 _DEFAULT_ALPHA, _DEFAULT_SGD_TOL = 1e-4, 1e-3
+_LAPS = 10  # an offset nears its optimum exponentially, so it must be able to go there many times
 _STAGES = 7  # the adaptive rate is divided by 5 about so often before it ends at 1e-6
 
 
@@ -49,6 +50,7 @@ class Demand(NamedTuple):
     Attributes:
         accuracy: The KKT violation at which to stop, in the solver's own units.
         squared_length: The mean of ‖x‖² + 1.
+        spread: The standard deviation of the optimum's scores, where that is known.
         convex: Whether there is an optimum to repair the model with.
         least_nu, largest_nu: The ν that work, where the stated one is too small.
     """
@@ -60,6 +62,7 @@ class Demand(NamedTuple):
     convex: bool
     least_nu: float | None
     largest_nu: float
+    spread: float | None = None
 
 
 def strictest(demands: Sequence[Demand], largest_nu: float) -> Demand:
@@ -76,7 +79,7 @@ def ladder(log: SolverLog, demand: Demand) -> list[SolverSettings]:
     """Settings of the solver alone, the likeliest to pass first. A hopeless fit has none."""
     tol = stopping_tolerance(min(demand.accuracy, (log.tol or math.inf) / 10))
     if log.solver == "sgd":
-        return _of_sgd(log, demand)
+        return (_of_one_class_sgd if demand.kind == "one_class" else _of_sgd)(log, demand)
     if log.library == "OpenCV":
         return [{"epsilon": tol, "iterations": _ITERATIONS}]
     if log.library == "LIBLINEAR" and log.solver == "squared_hinge":
@@ -118,6 +121,24 @@ def _of_sgd(log: SolverLog, demand: Demand) -> list[SolverSettings]:
 
     decaying = {"learning_rate": "optimal", "tol": None, "max_iter": epochs, **plain}
     return [staged(epochs), decaying, staged(10 * epochs)]
+
+
+def _of_one_class_sgd(log: SolverLog, demand: Demand) -> list[SolverSettings]:
+    """Its stages cannot be lengthened, so the rate falls as 1/√t, to where a step is small beside
+    its margin, the spread of f*.
+
+    The offset has about ‖x‖² to go, at ν times the rate, and the rates add up to twice the last one
+    times the steps. The default rate, 1/(ν·t), would take it only log t far.
+    """
+    last = (demand.spread or 1.0) / (SGD_STEPS * demand.squared_length)
+    steps = _LAPS * demand.squared_length / (2 * getattr(log.twin, "nu", 1.0) * last)
+
+    def falling(steps: float, last: float) -> SolverSettings:
+        epochs = _round_up(max(steps, _FEWEST_STEPS) / demand.rows)
+        rate = {"eta0": float(f"{last * math.sqrt(steps):.1g}"), "power_t": 0.5, "average": False}
+        return {"learning_rate": "invscaling", **rate, "tol": None, "max_iter": epochs}
+
+    return [falling(k**2 * steps, last / k) for k in (1, 4) if k**2 * steps <= _MOST_STEPS]
 
 
 def _round_up(value: float) -> int:

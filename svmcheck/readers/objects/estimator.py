@@ -66,7 +66,9 @@ class Estimator:
 
     @property
     def intercepts(self) -> Vector | None:
-        return None if (b := self._table("intercept_")) is None else b.ravel()
+        if (b := self._table("intercept_")) is not None:
+            return b.ravel()
+        return None if (offset := self._table("offset_")) is None else -offset.ravel()
 
     @property
     def vectors(self) -> Matrix | None:

@@ -20,6 +20,11 @@ from svmcheck.readers.objects.estimator import (
     rows_to_confirm,
     some_rows,
 )
+from svmcheck.readers.objects.sklearn_linear import (
+    LINEAR_FAMILIES,
+    read_linear_estimator,
+    solver_of,
+)
 from svmcheck.readers.reading import Readings, Settings
 from svmcheck.readers.solver_log import SolverLog
 from svmcheck.readers.stored import (
@@ -27,12 +32,11 @@ from svmcheck.readers.stored import (
     StoredModel,
     expansion,
     one_vs_one,
-    one_vs_rest,
     pair_count,
 )
 from svmcheck.readers.tolerances import FLOAT32_FEATURE, RECOMPUTED_KERNEL, RECOMPUTED_ROW
 from svmcheck.readers.training.interpretation import interpret
-from svmcheck.readers.training.posing import find_class, training_of
+from svmcheck.readers.training.posing import training_of
 from svmcheck.readers.training.support_rows import wrong_data
 
 _STOPPED = "The solver stopped at max_iter."
@@ -40,16 +44,9 @@ _WRONG_COLUMNS = (
     "With a precomputed or callable kernel and zero sample weights, scikit-learn predicts from "
     "the wrong columns of the kernel matrix. Remove the rows of weight 0 and fit again."
 )
-_LINEAR_ESTIMATORS = ("LinearSVC", "LinearSVR", "SGDClassifier")
-FAMILIES = (*_LINEAR_ESTIMATORS, "BaseLibSVM")
+FAMILIES = (*LINEAR_FAMILIES, "BaseLibSVM")
 """The base classes that `read_estimator` reads."""
 _OF_LIBSVM = ("support_", "dual_coef_", "intercept_", "kernel")
-_LOSSES = {
-    "hinge": "hinge",
-    "squared_hinge": "squared_hinge",
-    "epsilon_insensitive": "hinge",
-    "squared_epsilon_insensitive": "squared_hinge",
-}
 
 
 def family_of(model: Any, names: tuple[str, ...]) -> str | None:
@@ -67,7 +64,7 @@ def read_estimator(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
     family = family_of(model, FAMILIES)
     if family is None and not all(hasattr(model, name) for name in _OF_LIBSVM):
         raise refusals.of_object(model)
-    require_fitted(model, "intercept_")
+    require_fitted(model, "offset_" if family == "SGDOneClassSVM" else "intercept_")
     _require_column_names(model, X)
     by_function = callable(getattr(model, "kernel", None))
     table = _gram_matrix(model, X) if by_function else as_matrix(X, "X")
@@ -76,8 +73,8 @@ def read_estimator(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
     classified = hasattr(model, "classes_") and y is not None
     class_of_row = as_classes(y, n)[0] if classified else np.zeros(n, dtype=np.intp)
     estimator = Estimator(model)
-    if family in _LINEAR_ESTIMATORS:
-        stored = _read_linear_estimator(estimator, str(family), class_of_row, weights)
+    if family in LINEAR_FAMILIES:
+        stored, stated = read_linear_estimator(estimator, family, class_of_row, weights, stated)
     else:
         stored = _read_kernel_estimator(estimator, weights)
     if not by_function:
@@ -97,7 +94,7 @@ def _log_of(model: Any, family: str | None) -> SolverLog | None:
     package = getattr(getattr(model, "fit", None), "__module__", "").partition(".")[0]
     if family is None or package not in ("sklearn", "sklearnex"):
         return None
-    solver: Any = {"BaseLibSVM": "smo", "SGDClassifier": "sgd"}.get(family) or _LOSSES[model.loss]
+    solver: Any = "smo" if family == "BaseLibSVM" else solver_of(model, family)
     if package == "sklearnex":  # it reports convergence whatever has happened
         return SolverLog(solver=solver, library="intelex", tol=model.tol, max_iter=model.max_iter)
     iterations = int(np.max(getattr(model, "n_iter_", 0)))
@@ -227,12 +224,24 @@ def _settings(model: Any, kind: Kind, labels: tuple[Any, ...]) -> Settings:
     return Settings(C=None if nu else model.C, nu=nu, class_weight=class_weight)
 
 
+def _counts(model: Any) -> Rows | None:
+    """The number of support vectors in each class. cuML keeps only their total."""
+    counts = getattr(model, "n_support_", None)
+    return np.asarray(counts) if np.ndim(counts) else None
+
+
 def _functions(estimator: Estimator, classes: int, vectors: int) -> list[StoredFunction]:
     c, b = (
         np.atleast_2d(np.asarray(estimator.coefficients)),
         np.ravel(np.asarray(estimator.intercepts)),
     )
-    counts = np.asarray(getattr(estimator.model, "n_support_", [vectors, 0]))
+    counts = _counts(estimator.model)
+    if counts is None and classes > 2:
+        raise InputError(
+            "This model does not say how many support vectors each class has, so its pairs of "
+            "classes cannot be told apart. Audit each of its binary models."
+        )
+    counts = np.array([vectors, 0]) if counts is None else counts
     if classes and len(counts) != classes:
         raise InputError(
             f"This model has {classes} classes, but coefficients for {len(counts)}. fit drops a "
@@ -268,74 +277,6 @@ def _classes_of_vectors(estimator: Estimator, functions: list[StoredFunction]) -
         return np.repeat(np.arange(classes), model.n_support_)
     if not classes:
         return None
-    if estimator.source.startswith("scikit-learn-intelex") or not hasattr(model, "n_support_"):
+    if estimator.source.startswith("scikit-learn-intelex") or _counts(model) is None:
         return (np.asarray(functions[0].coefficients) > 0).astype(np.intp)
     return np.asarray(np.arange(len(model.support_)) >= model.n_support_[0], dtype=np.intp)
-
-
-def _read_linear_estimator(
-    estimator: Estimator, family: str, class_of_row: Rows, weights: Vector
-) -> StoredModel:
-    model, labels = estimator.model, estimator.labels
-    _require_svm(model, family)
-    W, b = np.asarray(estimator.weights), np.asarray(estimator.intercepts)
-    if len(W) != (len(labels) if len(labels) > 2 else 1) or len(b) not in (1, len(W)):
-        raise InputError("This model was altered after fitting: coef_ has the wrong shape.")
-    intercept = (
-        "none" if not model.fit_intercept else "free" if family == "SGDClassifier" else "penalized"
-    )
-    if family == "SGDClassifier":  # it averages the loss, and balances by rows whatever they weigh
-        C, weights = 1 / (model.alpha * len(weights)), np.ones(len(weights))
-    else:
-        C = model.C
-    return StoredModel(
-        source=estimator.source,
-        kind=estimator.kind,
-        labels=labels,
-        functions=one_vs_rest(W, np.broadcast_to(b, len(W)), len(labels)),
-        features=W.shape[1],
-        recorded=Settings(
-            C=C,
-            epsilon=None if labels else model.epsilon,
-            loss=_LOSSES[model.loss],
-            intercept=intercept,
-            intercept_scaling=getattr(model, "intercept_scaling", None)
-            if model.fit_intercept
-            else None,
-            class_weight=_class_weight(model, labels, np.bincount(class_of_row, weights)),
-        ),
-    )
-
-
-def _class_weight(model: Any, labels: tuple[Any, ...], totals: Any) -> dict[Any, float]:
-    given = getattr(model, "class_weight", None)
-    if given == "balanced" and totals.all():
-        return dict(zip(labels, totals.sum() / (len(totals) * totals), strict=False))
-    if not isinstance(given, dict):
-        return {}
-    # Some versions look the label "1" up as the number 1.
-    found = ((find_class(key, labels), weight) for key, weight in given.items())
-    exact = {label: given[label] for label in labels if label in given}
-    return {labels[k]: weight for k, weight in found if k is not None} | exact
-
-
-def _require_svm(model: Any, family: str) -> None:
-    subject = f"This {type(model).__name__}"
-    if getattr(model, "multi_class", None) == "crammer_singer":
-        raise refusals.other_problem(subject, refusals.CRAMMER_SINGER)
-    if model.loss == "log_loss":
-        raise refusals.other_problem(subject, refusals.LOGISTIC)
-    if model.loss not in _LOSSES or (family == "SGDClassifier" and "hinge" not in model.loss):
-        raise refusals.other_problem(subject, f"a model with the {model.loss} loss")
-    if getattr(model, "learning_rate", None) in ("pa1", "pa2"):
-        raise refusals.other_problem(subject, refusals.PASSIVE_AGGRESSIVE)
-    penalty = getattr(model, "penalty", "l2")
-    if penalty == "l1" or (penalty == "elasticnet" and model.l1_ratio):
-        raise refusals.other_problem(subject, refusals.L1_PENALTY)
-    if penalty is None or getattr(model, "alpha", 1) == 0:
-        raise refusals.other_problem(subject, "a model with no penalty")
-    if getattr(model, "early_stopping", False):
-        raise InputError(
-            f"{subject} held some rows out for early stopping, so its training data is unknown. "
-            "Fit it with early_stopping=False."
-        )

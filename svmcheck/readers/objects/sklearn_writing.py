@@ -1,11 +1,13 @@
 """Put an optimum into one of scikit-learn's SVMs, in the attributes that its own fit would set."""
 
+import math
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from svmcheck.model.arrays import dense
+from svmcheck.readers.objects.sklearn_linear import one_class_scale
 from svmcheck.readers.original import RefusedError
 from svmcheck.readers.stored import StoredModel, libsvm_layout, linear_layout
 
@@ -76,7 +78,9 @@ def _write_weights(svm: Any, stored: StoredModel) -> None:
     W, b = (part.astype(svm.coef_.dtype) for part in linear_layout(stored))
     W = W.reshape(svm.coef_.shape)
     svm.coef_ = _sparse_like(svm.coef_, W) if sparse.issparse(svm.coef_) else W
-    if np.ndim(svm.intercept_) or b.any():
+    if hasattr(svm, "offset_"):
+        svm.offset_, b = -b, 1 + b  # SGD's own intercept is 1 − offset_
+    elif np.ndim(svm.intercept_) or b.any():
         svm.intercept_ = b
     for name in ("_standard", "_average") if hasattr(svm, "_average_coef") else ():
         vars(svm).update({f"{name}_coef": W.copy(), f"{name}_intercept": b.copy()})  # partial_fit's
@@ -86,9 +90,12 @@ def _write_problem(svm: Any, stored: StoredModel, rows: int) -> None:
     """The copy records the problem that it solves, where the user has stated another."""
     known, own = stored.recorded, vars(svm)
     stated = {name: vars(known)[name] for name in ("C", "nu", "epsilon", "intercept_scaling")}
-    if known.C is not None and "alpha" in own and known.C != 1 / (svm.alpha * rows):
+    if stored.kind == "one_class" and "alpha" in own:  # SGD, whose ν shows in C
+        nu = one_class_scale(svm) / ((known.C or 1) * rows)
+        stated["nu"] = None if math.isclose(nu, svm.nu) else nu
+    elif known.C is not None and "alpha" in own and known.C != 1 / (svm.alpha * rows):
         stated["alpha"] = 1 / (known.C * rows)
-    if known.loss is not None:
+    if known.loss is not None and stored.kind != "one_class":
         loss = "hinge" if stored.labels else "epsilon_insensitive"
         stated["loss"] = known.loss.replace("hinge", loss)
     if known.intercept is not None:

@@ -7,10 +7,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
-from svmcheck import InputError, check, solve
+from svmcheck import InputError, audit, check, solve
 from svmcheck.model.problem import changed
 from svmcheck.readers.objects.estimator import solution_of
 from tests.forms import KERNELS, RBF, blobs, fitted, verdict
+from tests.readers import helpers
 
 WEIGHTS = np.resize([0, 1, 2, 1, 0.5], 12)
 
@@ -67,3 +68,21 @@ def test_anything_else_is_told_what_to_return(returned):
 def test_an_unfitted_estimator_is_an_input_error():
     with pytest.raises(InputError, match="NotFittedError"):
         check(blobs(), solution_of(SVC(), blobs()))
+
+
+def with_one_count(svc):
+    """cuML documents n_support_ as the total, and does not sort the vectors by class."""
+    order = np.argsort(svc.support_)
+    kept = ("intercept_", "classes_", "kernel", "_gamma", "C", "predict", "decision_function")
+    attributes = {name: getattr(svc, name) for name in kept}
+    attributes |= {name: getattr(svc, name)[order] for name in ("support_", "support_vectors_")}
+    attributes |= {"dual_coef_": svc.dual_coef_[:, order], "n_support_": len(order)}
+    return type("OneCount", (), attributes)()
+
+
+def test_a_total_in_place_of_the_counts_of_vectors():
+    X, y = helpers.blobs(60)
+    assert audit(with_one_count(SVC().fit(X, y)), X, y).verdict == "pass"
+    assert audit(with_one_count(SVC(C=10, tol=1).fit(X, y)), X, y).verdict == "fail"
+    with pytest.raises(InputError, match="how many support vectors each class has"):
+        audit(with_one_count(SVC().fit(X, np.arange(60) % 3)), X, np.arange(60) % 3)
