@@ -12,7 +12,7 @@ from svmcheck.arithmetic.expansion import expand
 from svmcheck.model.arrays import Dense, Mask, Matrix, Rows, Vector
 from svmcheck.model.kernel import Kernel
 from svmcheck.model.problem import Kind
-from svmcheck.readers.reading import Settings
+from svmcheck.readers.reading import Readings, Settings
 from svmcheck.readers.solver_log import SolverLog
 from svmcheck.readers.tolerances import RECOMPUTED_ROW
 from svmcheck.tolerances import DEFAULT_TOL
@@ -96,6 +96,20 @@ class Rounding(NamedTuple):
     coefficients: float = 0.0
 
 
+class Container(NamedTuple):
+    """A file with steps of its own around its SVMs, and so with its own way to read its data.
+
+    Attributes:
+        read: From X, y and the stated settings.
+        names, words, texts: As in `Wanted`.
+    """
+
+    read: Callable[[Any, Any, Settings], Readings]
+    names: tuple[str, ...] = ()
+    words: frozenset[str] = frozenset()
+    texts: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class StoredModel:
     """The numbers and the settings that a model keeps, and the habits of its library.
@@ -108,8 +122,12 @@ class StoredModel:
         literal: Whether feature k of a file is in column k of ``vectors``.
         from_zero: Whether the features of sparse files count from 0. `aligned` decides that.
         float32: Whether the solver saw the features rounded to float32.
+        prepare: Makes the solver's features of the user's table, where no ``scaling`` can say how.
+        container: Set if it only stands for a file that holds more than one plain model.
         class_of_vector: For each support vector, its position in ``labels``.
         precision: The relative error of the stored features.
+        floor: For features that were computed, the size in each column below which that error
+            does not shrink.
         numberings: Ways in which the support vectors may be numbered among the rows of X.
         coded: Whether the labels may be R's factor codes, and the targets standardised.
         takes_sample_weights: Whether its library does. No model keeps them.
@@ -136,10 +154,13 @@ class StoredModel:
     from_zero: bool = False
     float32: bool = False
     scaling: Scaling | None = None
+    prepare: Callable[[Matrix], Matrix] | None = None
+    container: Container | None = None
     target_scaling: Scaling | None = None
     vectors: Matrix | None = None
     class_of_vector: Rows | None = None
     precision: float = RECOMPUTED_ROW
+    floor: Vector | None = None
     numberings: tuple[Rows, ...] = ()
     coded: bool = False
     takes_sample_weights: bool = False
