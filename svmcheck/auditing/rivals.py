@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from svmcheck.diagnosis import Diagnosis, diagnose
-from svmcheck.judge.audits import is_much_nearer, on_a_guess
+from svmcheck.judge.audits import is_much_nearer, of_another_kernel, on_a_guess
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.rule import Terms, judge
 from svmcheck.readers.reading import Reading
@@ -34,6 +34,12 @@ class Hearing(NamedTuple):
 
 def on_likeliest_problem(reading: Reading, assumed: bool, terms: Terms) -> Hearing:
     """A failure stands only if the model also misses every problem that it may have had."""
+    if (kernels := reading.other_kernel) is not None and (
+        refuted := of_another_kernel(reading.problem, kernels.distance, terms.tol)
+    ):
+        fact = f"its kernel is {kernels.own!r:.80}, and the stated one is {kernels.stated!r:.80}"
+        remedy = "Make sure that this is the right model, or train it again with the stated kernel."
+        return Hearing(reading, refuted, Diagnosis("wrong_kernel_parameter", fact, remedy))
     decision = judge(reading.problem, reading.solution, terms)
     if decision.verdict != "fail":
         return Hearing(reading, decision, None)
