@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from svmcheck.auditing.check import check
     from svmcheck.auditing.repair import Repair
     from svmcheck.auditing.result import Result, load_result
+    from svmcheck.auditing.watch import Watch, watch
     from svmcheck.loo import LeaveOneOut, leave_one_out
     from svmcheck.model.case import load_case, save_case
     from svmcheck.model.errors import InputError
@@ -43,6 +44,7 @@ __all__ = [
     "Result",
     "Solution",
     "SolverError",
+    "Watch",
     "audit",
     "check",
     "leave_one_out",
@@ -51,6 +53,7 @@ __all__ = [
     "save_case",
     "solve",
     "suite",
+    "watch",
 ]
 
 # pytest imports this package for its plugin in every project, so names load on first use.
@@ -66,6 +69,7 @@ _HOMES = {
     "Result": "auditing.result",
     "Solution": "model.solution",
     "SolverError": "solvers.errors",
+    "Watch": "auditing.watch",
     "audit": "auditing.audit",
     "check": "auditing.check",
     "leave_one_out": "loo",
@@ -74,6 +78,7 @@ _HOMES = {
     "save_case": "model.case",
     "solve": "solvers.solve",
     "suite": "testing.suite.collection",
+    "watch": "auditing.watch",
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name

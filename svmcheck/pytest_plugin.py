@@ -1,4 +1,4 @@
-"""The pytest plugin. It loads in every project, so it imports nothing until a suite runs."""
+"""The pytest plugin. It loads in every project, so it imports nothing until it is asked to."""
 
 from collections.abc import Generator
 
@@ -6,9 +6,14 @@ import pytest
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("svmcheck", "testing SVM solvers")
+    group = parser.getgroup("svmcheck", "testing SVM solvers and models")
+    group.addoption(
+        "--svm-audit",
+        action="store_true",
+        help="Audit every scikit-learn SVM that a test fits, and fail the test unless all pass.",
+    )
     group.addoption("--svm-seed", type=int, metavar="N", help="Draw the suites' examples anew.")
-    group.addoption("--svm-report", metavar="FILE", help="Write the suites' report, as HTML.")
+    group.addoption("--svm-report", metavar="FILE", help="Write the report, as HTML.")
     group.addoption(
         "--svm-cases",
         metavar="DIR",
@@ -18,7 +23,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    if config.getoption("svm_report") is not None:
+    config.addinivalue_line("markers", "no_svm_audit: --svm-audit leaves this test's fits alone")
+    if config.getoption("svm_report") is not None or config.getoption("svm_audit"):
         _register_reporter(config)
 
 
@@ -40,7 +46,12 @@ def pytest_runtest_makereport(
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
-    session.config.pluginmanager.register(_Lookout(session.config))
+    plugins = session.config.pluginmanager
+    plugins.register(_Lookout(session.config))
+    if session.config.getoption("svm_audit") and not plugins.has_plugin("dsession"):
+        from svmcheck.auditing.pytest_watch import Auditor
+
+        plugins.register(Auditor())
 
 
 class _Lookout:

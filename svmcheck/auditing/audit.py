@@ -45,6 +45,7 @@ from svmcheck.readers.original import RefusedError
 from svmcheck.readers.reading import Reading, Readings, Settings, WrongDataError
 from svmcheck.records.audit import AuditRecord
 from svmcheck.runtime import parallel, progress
+from svmcheck.runtime.interception import bypassing
 from svmcheck.solvers import proposals
 from svmcheck.tolerances import DEFAULT_TOL
 
@@ -154,6 +155,7 @@ def audit(
 
 
 @borrowing()
+@bypassing()
 def audit_model(
     model: Model,
     X: Any,

@@ -10,6 +10,7 @@ from svmcheck.model.errors import InputError
 from svmcheck.readers.objects.sklearn_original import Fitted
 from svmcheck.readers.solver_log import SolverSettings, ladder
 from svmcheck.runtime import progress
+from svmcheck.runtime.interception import bypassing
 
 
 class Search(NamedTuple):
@@ -25,6 +26,7 @@ class Search(NamedTuple):
     unfinished: SolverSettings | None = None
 
 
+@bypassing()
 def search(subject: Subject, seconds: float) -> Search | None:
     """None if this model cannot be fitted again with other settings."""
     from sklearn import get_config

@@ -25,6 +25,7 @@ from svmcheck.readers.reading import Settings
 from svmcheck.readers.training.posing import find_class, listed
 from svmcheck.records.audit import AuditRecord
 from svmcheck.records.impact import Impact
+from svmcheck.runtime.interception import bypassing
 from svmcheck.wording import count
 
 _INLIERS = (-1, 1)
@@ -130,6 +131,7 @@ class Subject:
         predicted = model.predict(X)
         return predicted.astype(float) if self.kind == "regression" else self._positions(predicted)
 
+    @bypassing()
     def holding(self, lives: Sequence[Live], *, whole: bool) -> Original:
         optima: list[Optimal] = [live.optimal for live in lives]
         if any(best.vanishes for best in optima):

@@ -120,6 +120,11 @@ def snapshot(value: Any) -> Any:
     return read_only(value.copy()) if type(value) is np.ndarray else value.copy()
 
 
+def row_count(X: Any) -> int:
+    """Of a table of any kind, or a list. 0 for anything else."""
+    return int(X.shape[0]) if getattr(X, "shape", ()) else len(X) if hasattr(X, "__len__") else 0
+
+
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """Lock an array that we own."""
     array.flags.writeable = False

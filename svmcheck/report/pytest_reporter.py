@@ -1,4 +1,7 @@
-"""The suites of a pytest run, gathered in its main process: each defect is told once."""
+"""The suites and watched fits of a pytest run, gathered in its main process.
+
+Each defect is told once.
+"""
 
 import json
 import textwrap
@@ -10,6 +13,7 @@ import pytest
 
 from svmcheck.model.errors import InputError
 from svmcheck.records.from_json import record_from
+from svmcheck.records.watch import SeenFit, summary_of, verdict_on
 from svmcheck.report.html.destination import require_writable, write_report
 from svmcheck.testing.suite.defects import solver_record, suite_result, with_case_files
 from svmcheck.testing.suite.records import ItemRecord, Setup, SolverRecord
@@ -41,6 +45,7 @@ class Reporter:
         self.items: defaultdict[_Solver, dict[str, ItemRecord]] = defaultdict(dict)
         self.last_reports: dict[_Solver, pytest.TestReport] = {}
         self.first_reports: dict[tuple[_Solver, str], pytest.TestReport] = {}
+        self.fits: list[SeenFit] | None = [] if config.getoption("svm_audit") else None
         self.lines: list[str] = []
         try:
             if self.page is not None:
@@ -55,6 +60,10 @@ class Reporter:
         if report.failed and item.failure is not None:
             first = self.first_reports.setdefault((key, item.failure.symptom), report)
             vars(report)["svmcheck_repeats"] = first is not report
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if self.fits is not None and (fits := vars(report).get("svmcheck_fits")):
+            self.fits += record_from(json.loads(fits), list[SeenFit])
 
     def fail_inconclusive(self, session: pytest.Session) -> None:
         """No item knows what the others showed, so the suite as a whole counts as one more test."""
@@ -85,6 +94,10 @@ class Reporter:
                     texts[key, defect.failure.symptom].append(defect_text(defect))
         for place, report in self.first_reports.items():
             vars(report)["longrepr"] = _Told("\n\n\n".join(texts[place]))
+        if self.fits is not None:
+            self.lines.append(
+                f"{verdict_on(self.fits).upper()}: " * bool(self.fits) + summary_of(self.fits)
+            )
         if self.page is not None:
             self._write(self.page, solvers, session)
 
@@ -106,12 +119,17 @@ class Reporter:
 
     def _write(self, page: str, solvers: list[SolverRecord], session: pytest.Session) -> None:
         from svmcheck.report.html.suite import render_suite
+        from svmcheck.report.html.watch import watch_page
 
-        if not solvers:
+        if solvers:
+            html = render_suite(suite_result(solvers), self.fits or ())
+        elif self.fits is not None:
+            html = watch_page(self.fits)
+        else:
             self.lines.append("No report was written, since no item of a suite ran.")
             return
         try:
-            write_report(page, render_suite(suite_result(solvers)))
+            write_report(page, html)
             self.lines.append(f"Report: {page}")
         except InputError as error:
             self.lines.append(str(error))

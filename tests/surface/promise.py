@@ -11,8 +11,8 @@ SAVED = Path(__file__).parent / "version_1"
 
 NAMES = {
     "svmcheck": """Finding InputError Kernel LeaveOneOut NotSeparableError Optimum Problem Repair
-        Result Solution SolverError audit check leave_one_out load_case load_result save_case
-        solve suite""",
+        Result Solution SolverError Watch audit check leave_one_out load_case load_result save_case
+        solve suite watch""",
     "svmcheck.strategies": """FAMILIES degenerate_problems overlapping_problems problems
         separable_problems""",
 }
@@ -37,6 +37,9 @@ SIGNATURES = {
     "leave_one_out": "problem, *, n_jobs=None",
     "suite": """fit, *, kernels=None, loss=None, intercept=None, hard_margin=False, weights=False,
         profile="standard", seed=0, timeout=10.0, known_failures=None""",
+    "watch": "*, tol=0.01",
+    "Watch.raise_if_failed": "self, allow_inconclusive=False",
+    "Watch.to_html": "self, path",
     "load_case": "path",
     "save_case": "path, problem, solution",
     "load_result": "path",
@@ -86,6 +89,7 @@ MEMBERS = {
     "NotSeparableError": "point weights",
     "SolverError": "objective_bounds solution",
     "suite": "fit",
+    "Watch": "results skipped unaudited verdict summary raise_if_failed to_html",
 }
 
 # A word ending in = takes a value, and one in capitals is an argument.
@@ -106,7 +110,7 @@ COMMANDS = {
     "verify": "PROOF",
 }
 
-PYTEST_OPTIONS = "--svm-seed --svm-report --svm-cases"
+PYTEST_OPTIONS = "--svm-seed --svm-report --svm-cases --svm-audit"
 
 STRINGS = {
     "verdicts": "pass fail inconclusive",

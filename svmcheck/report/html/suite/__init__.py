@@ -10,10 +10,12 @@ from typing import NamedTuple
 from svmcheck.model import strict_json
 from svmcheck.model.arrays import dense
 from svmcheck.records.evidence import data_hash, joint_hash
+from svmcheck.records.watch import SeenFit
 from svmcheck.report.html.page import number, render
 from svmcheck.report.html.suite.comparison import comparison_of
 from svmcheck.report.html.suite.example import Example, example_of, setting_of
 from svmcheck.report.html.suite.pictures import pictures_of
+from svmcheck.report.html.watch import watch_section
 from svmcheck.testing.suite.records import (
     Defect,
     Failure,
@@ -92,12 +94,13 @@ class Tally(NamedTuple):
     rest: list[str]
 
 
-def render_suite(result: SuiteResult) -> str:
+def render_suite(result: SuiteResult, fits: Sequence[SeenFit] = ()) -> str:
     solvers = _solvers_of(result)
     return render(
         "suite.html",
         result=result,
         headline=_headline(result),
+        watched=watch_section(fits) if fits else None,
         solvers=solvers,
         grids=_grids_of(result, solvers),
         data_hash=_hash([entry.example for solver in solvers for entry in solver.entries]),

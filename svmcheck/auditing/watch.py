@@ -1,0 +1,105 @@
+"""`watch`: audit every SVM that is fitted inside a block."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import cast
+
+from svmcheck.auditing.check import validated_tol
+from svmcheck.auditing.listener import Listener
+from svmcheck.auditing.result import Result
+from svmcheck.judge.residual import Verdict
+from svmcheck.model.files import FilePath
+from svmcheck.records.watch import SeenFit, account_of, summary_of, verdict_on
+from svmcheck.tolerances import DEFAULT_TOL
+from svmcheck.wording import escaped
+
+
+class Watch:
+    """The fits that `watch` has seen so far."""
+
+    def __init__(self, tol: float) -> None:
+        self._heard: list[SeenFit] = []
+        self._listener = Listener(tol, self._add)
+
+    @property
+    def results(self) -> list[Result]:
+        """One for each fit that was audited. Its ``name`` says which, and it keeps no data."""
+        return [cast(Result, fit.result) for fit in self._fits if fit.result is not None]
+
+    @property
+    def skipped(self) -> list[str]:
+        """The fits that solve no SVM's problem, each with the reason."""
+        return self._without_result("skipped")
+
+    @property
+    def unaudited(self) -> list[str]:
+        """The SVMs that `audit` refuses, each with the reason. They count as inconclusive."""
+        return self._without_result("inconclusive")
+
+    @property
+    def verdict(self) -> Verdict:
+        """The worst of the fits'. If no SVM was fitted, it is inconclusive."""
+        return verdict_on(self._fits)
+
+    @property
+    def summary(self) -> str:
+        """How many fits there were of each setting, verdict and cause."""
+        return escaped(summary_of(self._fits), "\n")
+
+    def raise_if_failed(self, allow_inconclusive: bool = False) -> None:
+        """Raise an `AssertionError` unless every fit passed, as `Result.raise_if_failed` does."""
+        __tracebackhide__ = True
+        if not (self or (allow_inconclusive and self.verdict == "inconclusive")):
+            raise AssertionError(str(self))
+
+    def to_html(self, path: FilePath) -> None:
+        """Write the report as one file, making its folder if need be."""
+        from svmcheck.report.html.destination import require_writable, write_report
+        from svmcheck.report.html.watch import watch_page
+
+        require_writable(path)
+        write_report(path, watch_page(self._fits))
+
+    def __bool__(self) -> bool:
+        return self.verdict == "pass"
+
+    def __str__(self) -> str:
+        return escaped(account_of(self._fits), "\n")
+
+    def __repr__(self) -> str:
+        return f"<Watch {self.verdict}: {self.summary}>"
+
+    @property
+    def _fits(self) -> list[SeenFit]:
+        self._listener.collect()
+        return self._heard
+
+    def _add(self, fit: SeenFit) -> None:
+        if fit.result is not None:
+            name = f"fit {len(self._heard) + 1}: {fit}"
+            fit = replace(fit, result=replace(fit.result, name=name))
+        self._heard.append(fit)
+
+    def _without_result(self, status: str) -> list[str]:
+        return [f"{f}: {f.reason}" for f in self._fits if f.result is None and f.status == status]
+
+
+@contextmanager
+def watch(*, tol: float = DEFAULT_TOL) -> Iterator[Watch]:
+    """Audit each of scikit-learn's SVMs that is fitted inside, on the rows and weights it is given.
+
+    It sees every thread, and the work that joblib, ``multiprocessing`` and ``concurrent.futures``
+    hand to other processes. The fits themselves are unchanged.
+
+    >>> from sklearn.model_selection import cross_val_score
+    >>> from sklearn.svm import SVC
+    >>> with watch() as seen:
+    ...     _ = cross_val_score(SVC(C=3), [[0], [1], [2], [5], [6], [7]], [0, 0, 0, 1, 1, 1], cv=3)
+    >>> print(seen)
+    PASS: 3 fits audited: 3 passed.
+      pass            3 × SVC(C=3)
+    """
+    seen = Watch(validated_tol(tol))
+    with seen._listener.listening():
+        yield seen

@@ -1,0 +1,94 @@
+"""The fits that a watch has seen, and their summary."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+from svmcheck.judge.audits import of_parts
+from svmcheck.judge.residual import SEVERITY, Verdict
+from svmcheck.records.audit import AuditRecord, badness
+from svmcheck.wording import count
+
+FitStatus: TypeAlias = Verdict | Literal["skipped"]
+
+_LISTED_GROUPS = 20
+"""A random search has settings of its own for each candidate. The report lists them all."""
+
+
+@dataclass(frozen=True, eq=False)
+class SeenFit:
+    """
+    Attributes:
+        settings: The estimator, as it is written.
+        place: Its rows, and where it was fitted.
+        reason: The cause; or why it was skipped, or could not be audited.
+    """
+
+    settings: str
+    place: str
+    status: FitStatus
+    reason: str | None = None
+    result: AuditRecord | None = None
+
+    def __str__(self) -> str:
+        return f"{self.settings} {self.place}"
+
+
+class Group(NamedTuple):
+    """Fits with the same settings, status and reason."""
+
+    fits: Sequence[SeenFit]
+    worst: SeenFit
+
+
+def groups_of(fits: Sequence[SeenFit]) -> list[Group]:
+    """The failures first, and the skipped ones last."""
+    alike = defaultdict(list)
+    for fit in fits:
+        alike[fit.settings, fit.status, fit.reason].append(fit)
+    groups = [Group(same, max(same, key=_badness)) for same in alike.values()]
+    return sorted(groups, key=lambda g: (_badness(g.worst)[0], len(g.fits)), reverse=True)
+
+
+def _badness(fit: SeenFit) -> tuple[int, float]:
+    if fit.result is not None:
+        return badness(fit.result)
+    return -1 if fit.status == "skipped" else SEVERITY.index(fit.status), 0.0
+
+
+def verdict_on(fits: Sequence[SeenFit]) -> Verdict:
+    """That of the worst. Where nothing was audited, nothing has passed."""
+    verdicts = [fit.status for fit in fits if fit.status != "skipped"]
+    return of_parts(verdicts or ["inconclusive"]).verdict
+
+
+def tally(fits: Sequence[SeenFit]) -> str:
+    counts = Counter(fit.status for fit in fits)
+    skipped = f" {count(counts['skipped'], 'fit')} skipped." * bool(counts["skipped"])
+    if not (audited := len(fits) - counts["skipped"]):
+        return f"No SVM was fitted.{skipped}"
+    words = {"pass": "passed", "fail": "failed", "inconclusive": "inconclusive"}
+    shares = (f"{counts[status]:,} {word}" for status, word in words.items() if counts[status])  # type: ignore[index]
+    return f"{count(audited, 'fit')} audited: {', '.join(shares)}.{skipped}"
+
+
+def summary_of(fits: Sequence[SeenFit]) -> str:
+    """The tally, and a line for each group."""
+    groups, lines = groups_of(fits), [tally(fits)]
+    for same, worst in groups[:_LISTED_GROUPS]:
+        reason = f": {worst.reason}" * bool(worst.reason)
+        lines.append(f"  {worst.status:<12} {len(same):>4,} × {worst.settings}{reason}")
+    if rest := groups[_LISTED_GROUPS:]:
+        others = sum(len(group.fits) for group in rest)
+        lines.append(f"  and {count(others, 'fit')} in {count(len(rest), 'further group')}")
+    return "\n".join(lines)
+
+
+def account_of(fits: Sequence[SeenFit]) -> str:
+    """The verdict and the summary, with the worst fit of the first group in full."""
+    text = f"{verdict_on(fits).upper()}: {summary_of(fits)}"
+    worst = groups_of(fits)[0].worst if fits else None
+    if worst is None or worst.status in ("pass", "skipped"):
+        return text
+    return f"{text}\n\n{worst}:\n{worst.reason if worst.result is None else worst.result}"
