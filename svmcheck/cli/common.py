@@ -70,7 +70,9 @@ Jobs = Annotated[
 Label = Annotated[
     str | None,
     typer.Option(
-        metavar="COLUMN", help="The column that holds the label: its name, or its position from 0."
+        metavar="COLUMN",
+        help="The column that holds the label: its name, or its position from 0. Several outputs "
+        "are given as a,b. For X.npy, the file y.npy.",
     ),
 ]
 Text = Annotated[

@@ -1,14 +1,15 @@
 """CSV and TSV files, with the titles, blank rows and decimal commas that spreadsheets leave.
 
 Python's csv module splits the cells, because it skips nothing unasked: no row may be lost unseen.
-The delimiter is the one that leaves the most numbers. csv.Sniffer and DuckDB's sniffer go by the
-count of cells instead, which does not tell the two marks of "1,5;2,5" apart.
+CleverCSV only rates the delimiters. It goes by the types of the cells too, and so tells the two
+marks of "1,5;2,5" apart, which csv.Sniffer and DuckDB's sniffer do not.
 """
 
 import csv
 import io
 import re
-from collections import Counter
+from collections.abc import Iterable
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -16,22 +17,50 @@ from numpy.typing import NDArray
 
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
-from svmcheck.readers.data.header import SNIFFED_LINES, Row, Sheet
+from svmcheck.readers.data.documents import split_words
+from svmcheck.readers.data.header import Row, Sheet
 from svmcheck.readers.data.record import Wanted
-from svmcheck.readers.data.table import BOOLEANS, Table, is_figure, is_number
+from svmcheck.readers.data.table import BOOLEANS, Table, is_number
 
-_DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-"""Those that decimal commas can stand beside come first."""
+_DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", " ": "spaces", ",": "commas"}
+"""A tie goes to the first, so to those that decimal commas can stand beside."""
+
+_SAMPLE = 2**16
+_LONGEST_CELL = 2**31 - 1  # csv's own limit is too short for a document
 
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _HUNDREDS = re.compile(r"[-+]?\d{1,3}")
 
 
 def read_delimited(path: FilePath, text: str, wanted: Wanted) -> Table:
-    delimiter = _delimiter(path, text)
-    rows = _rows(path, text, delimiter)
-    width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
-    names, body = Sheet(path, rows, width, wanted, spaced=delimiter == " ").split()
+    delimiter = _delimiter(text, wanted)
+    rows = _rows(path, text, delimiter, wanted)
+    if wanted.texts and _width(rows) == 1:  # documents alone, in some of which that mark occurs
+        rows = _rows(path, text, delimiter := ",", wanted)
+    name = f"a table with {_DELIMITERS[delimiter]}"
+    table = table_of(path, rows, wanted, name, spaced=delimiter == " ")
+    if delimiter in ";\t":
+        _require_decimal_points(table)
+    return table
+
+
+def table_of(
+    path: FilePath, lines: Iterable[Row], wanted: Wanted, name: str, *, spaced: bool = False
+) -> Table:
+    """From the cells of every line, blank ones too. `name` is that of the format."""
+    written = dict(lines)
+    rows = [(line, [cell.strip() for cell in cells]) for line, cells in written.items()]
+    if not (rows := [row for row in rows if any(row[1])]):
+        raise InputError(f"{path} has no data: every cell is empty.")
+    width = _width(rows)
+    if width == 1 and not wanted.texts:
+        raise InputError(
+            f"{path} has no data: it is not a table with commas, semicolons or tabs, and no line "
+            "reads 'label index:value ...'."
+        )
+    sheet = Sheet(path, rows, width, wanted, spaced)
+    worded = wanted.texts or (wanted.names and not sheet.has_numbers)
+    names, body = split_words(sheet) if worded else sheet.split()
     if not body:
         raise InputError(f"{path} has no data below its header.")
     for line, cells in body:
@@ -43,45 +72,45 @@ def read_delimited(path: FilePath, text: str, wanted: Wanted) -> Table:
     columns = list(zip(*(cells[:width] for _, cells in body), strict=True))
     used = [k for k, cells in enumerate(columns) if any(cells) or (names and names[k])]
     comma = _has_decimal_commas(columns)
-    table = Table(
+    return Table(
         path,
-        [_typed(columns[k], comma=comma) for k in used],
+        [typed_column(columns[k], comma=comma) for k in used],
         names and [names[k] for k in used],
-        lambda row: f"line {body[row][0]}",
-        f"a table with {_DELIMITERS[delimiter]}{' and decimal commas' * comma},",
+        f"{name}{' and decimal commas' * comma},",
+        [line for line, _ in body],
         spellings=[columns[k] for k in used],
-    )
-    if delimiter in ";\t":
-        _require_decimal_points(table)
-    return table
-
-
-def _delimiter(path: FilePath, text: str) -> str:
-    """From lines in the middle, clear of any title or footer. Quoted cells are left out."""
-    lines = [line.strip(" ") for line in text.split("\n") if line.strip()]
-    first = max(len(lines) // 2 - SNIFFED_LINES // 2, 0)
-    sample = [re.sub(r'"[^"]*"', "", line) for line in lines[first : first + SNIFFED_LINES]]
-    if present := [d for d in _DELIMITERS if 2 * sum(d in line for line in sample) > len(sample)]:
-        cells = {d: [cell for line in sample for cell in line.split(d)] for d in present}
-        return max(present, key=lambda d: sum(map(is_figure, cells[d])) / len(cells[d]))
-    raise InputError(
-        f"{path} has no data: it is not a table with commas, semicolons or tabs, and no line reads "
-        "'label index:value ...'."
+        verbatim=[[written[line][k] for line, _ in body] for k in used if wanted.texts],
     )
 
 
-def _rows(path: FilePath, text: str, delimiter: str) -> list[Row]:
-    """Without the blank ones. Quotes must be closed, or one cell could swallow many rows."""
+def _width(rows: list[Row]) -> int:
+    return mode([len(cells) for _, cells in rows if cells] or [0])
+
+
+def _delimiter(text: str, wanted: Wanted) -> str:
+    from clevercsv.consistency import ConsistencyDetector
+    from clevercsv.dialect import SimpleDialect
+
+    sample = text[:_SAMPLE].rpartition("\n")[0] or text[:_SAMPLE]
+    marks = [mark for mark in _DELIMITERS if mark != " " or not wanted.texts]
+    dialects = [SimpleDialect(mark, '"', "") for mark in marks]
+    scores = ConsistencyDetector().compute_consistency_scores(sample, dialects)
+    return str(max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter)
+
+
+def _rows(path: FilePath, text: str, delimiter: str, wanted: Wanted) -> list[Row]:
+    """Quotes must be closed, or one cell could swallow many rows."""
     if delimiter == " ":
-        text = re.sub(r"(?m) +$", "", text)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+        text = re.sub(r"(?m) +(?=\r|$)", "", text)
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=not wanted.texts, strict=True)
+    usual = csv.field_size_limit(_LONGEST_CELL)
     try:
-        rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+        return [(reader.line_num, cells) for cells in reader]
     except csv.Error as error:
         raise InputError(f"{path}, line {reader.line_num}: {error}. Check its quotes.") from None
-    if not (rows := [row for row in rows if any(row[1])]):
-        raise InputError(f"{path} has no data: every cell is empty.")
-    return rows
+    finally:
+        csv.field_size_limit(usual)
 
 
 def _has_decimal_commas(columns: list[tuple[str, ...]]) -> bool:
@@ -112,7 +141,7 @@ def _require_decimal_points(table: Table) -> None:
                 )
 
 
-def _typed(cells: tuple[str, ...], *, comma: bool) -> NDArray[Any]:
+def typed_column(cells: tuple[str, ...], *, comma: bool = False) -> NDArray[Any]:
     text = "\0".join(cells).replace("−", "-")
     try:
         if "_" not in text:  # Python would read 1_000

@@ -30,8 +30,8 @@ from svmcheck.readers.data.table import (
 )
 from svmcheck.wording import count
 
-SNIFFED_LINES = 40
-_TOP_LINES = 30  # among which the header is looked for
+_SNIFFED_LINES = 40
+TOP_LINES = 30  # among which the header is looked for
 _VALUE = re.compile(r"[\W_]*\d[\W\d_]*|#.+[!?]")  # digits with no letter, or a spreadsheet's error
 _MEASURED = re.compile(r"\W*\d+[.,]\d")
 
@@ -64,9 +64,9 @@ class Sheet:
 
     def split(self) -> tuple[list[str] | None, list[Row]]:
         """The header, if there is one, and the data."""
-        if not self._numeric:
+        if not self.has_numbers:
             raise InputError(f"{self.path} has no data: none of its columns holds numbers.")
-        top = range(min(len(self.rows), _TOP_LINES))
+        top = range(min(len(self.rows), TOP_LINES))
         first = next((at for at in range(len(self.rows)) if not self._is_title(at)), 0)
         headers = [] if self.wanted.header is False else self._headers(top, first)
         if not headers:
@@ -82,6 +82,10 @@ class Sheet:
             raise self._too_few_names(at, "Name every column, or give --index if the first is one.")
         return self._names(at), body
 
+    @property
+    def has_numbers(self) -> bool:
+        return bool(self._numeric)
+
     def _headers(self, top: range, first: int) -> list[int]:
         full = [at for at in top if sum(map(bool, self._names(at))) >= self._fewest_names]
         sure = [at for at in full if self._is_sure_header(at)]
@@ -92,11 +96,7 @@ class Sheet:
             return sure
         role = "header" if self.wanted.header else self._role(start)
         if role == "either" and not self._is_named(start):
-            raise self._error(
-                start,
-                f"{listed(self.rows[start][1])} could be the names of the columns, or the first "
-                "row of data. Give --header or --no-header.",
-            )
+            raise self.doubt(start)
         return sure if role == "data" else [start, *sure]
 
     def _role(self, at: int) -> Role:
@@ -196,7 +196,7 @@ class Sheet:
 
     @cached_property
     def _numeric(self) -> list[int]:
-        middle = self.rows[len(self.rows) // 2 :][:SNIFFED_LINES]
+        middle = self.rows[len(self.rows) // 2 :][:_SNIFFED_LINES]
         usual = [cells for _, cells in middle if len(cells) == self.width]
         columns = enumerate(zip(*usual, strict=True))
         return [k for k, cells in columns if 2 * sum(map(is_value, cells)) >= len(usual)]
@@ -204,6 +204,13 @@ class Sheet:
     @property
     def _fewest_names(self) -> int:
         return max(len(self._numeric) - 1, 2)
+
+    def doubt(self, at: int) -> InputError:
+        return self._error(
+            at,
+            f"{listed(self.rows[at][1])} could be the names of the columns, or the first row of "
+            "data. Give --header or --no-header.",
+        )
 
     def _too_few_names(self, at: int, remedy: str) -> InputError:
         names = count(sum(map(bool, self.rows[at][1])), "name")

@@ -7,6 +7,7 @@ import numpy as np
 
 from svmcheck.model.arrays import dense
 from svmcheck.model.errors import InputError
+from svmcheck.readers.data.documents import documents_of
 from svmcheck.readers.data.record import Data, Wanted
 from svmcheck.readers.data.roles import (
     data_of,
@@ -23,6 +24,8 @@ from svmcheck.wording import count
 
 def rows_of(table: Table, wanted: Wanted) -> Data:
     """Training rows or test rows, as is wanted."""
+    if wanted.takes_documents:
+        return documents_of(table, wanted)
     if (training := wanted.training) is None:
         return data_of(table, wanted)
     known = training.names or wanted.names
@@ -42,8 +45,8 @@ def _by_name(table: Table, wanted: Wanted, training: Data, known: tuple[str, ...
         require_one(table, k)
     others = [k for k in range(len(names)) if k not in features and index_signs(table, k) < 2]
     label = _named_label(table, others, wanted, training)
-    if label is None and len(others) == 1 and not training.label_name:
-        label = others[0]
+    if not label and len(others) == 1 and not training.label_names:
+        label = others
     return data_with_roles(table, wanted, features, label)
 
 
@@ -53,16 +56,18 @@ def _by_position(table: Table, wanted: Wanted, training: Data, known: tuple[str,
     index = [k for k in every if _is_index(table, k, wanted, training)]
     columns = [k for k in every if k not in index and not WEIGHT_NAME.fullmatch(table.name(k))]
     width = len(known) or max(training.X.shape[1] - training.literal, wanted.features or 0)
-    if roles is not None and roles.weights is not None and len(columns) == width + 2:
-        before = (k for k in (*roles.features, roles.label) if k is not None and k < roles.weights)
-        del columns[len(list(before))]
-    label = None
-    if len(columns) == width + 1:
+    own = roles.labels if roles else []
+    outputs = max(len(own), 1)
+    if roles is not None and roles.weights is not None and len(columns) == width + outputs + 1:
+        del columns[sum(k < roles.weights for k in (*roles.features, *own))]
+    label: list[int] = []
+    if len(columns) == width + outputs:
         label = _named_label(table, columns, wanted, training)
-        if label is None and roles is not None and roles.label is not None:
-            label = columns[sum(k < roles.label for k in roles.features)]
-        label = likely_label(table, columns, wanted) if label is None else label
-    if len(features := [k for k in columns if k != label]) != width:
+        if not label and roles is not None:
+            label = [columns[sum(k < at for k in (*roles.features, *own))] for at in own]
+        if not label and (likely := likely_label(table, columns, wanted)) is not None:
+            label = [likely]
+    if len(features := [k for k in columns if k not in label]) != width:
         raise InputError(
             f"{table.path} has {count(len(columns), 'column')} besides any index, but training has "
             f"{count(width, 'feature')}. Give those, and the label if you have it."
@@ -74,16 +79,19 @@ def _by_position(table: Table, wanted: Wanted, training: Data, known: tuple[str,
     return data_with_roles(table, wanted, features, label, index=index)
 
 
-def _named_label(table: Table, columns: list[int], wanted: Wanted, training: Data) -> int | None:
-    """The column with the name of training's label, or else the one that is named as labels are."""
-    own = (training.label_name or wanted.label or "").casefold()
+def _named_label(table: Table, columns: list[int], wanted: Wanted, training: Data) -> list[int]:
+    """The columns named as training's labels are, or else the one that is named as any label is."""
+    if len(training.label_names) > 1:
+        named = [k for name in training.label_names for k in columns if table.name(k) == name]
+        return named if len(named) == len(training.label_names) else []
+    own = ("".join(training.label_names) or wanted.label or "").casefold()
     named = [k for k in columns if own and table.name(k).casefold() == own]
     named = named or [k for k in columns if is_named_as_label(table, k, columns, wanted)]
     if len(named) > 1:
         raise InputError(
             f"{table.path} has {len(named)} columns that could be the label. Keep one."
         )
-    return next(iter(named), None)
+    return named
 
 
 def _is_index(table: Table, k: int, wanted: Wanted, training: Data) -> bool:
@@ -95,7 +103,7 @@ def _is_index(table: Table, k: int, wanted: Wanted, training: Data) -> bool:
         return signs >= 2
     distinct = is_whole(table, k) and len(np.unique(values)) == len(values) > 2
     roles = training.roles
-    if roles is not None and 0 not in (*roles.features, roles.label, roles.weights):
+    if roles is not None and 0 not in (*roles.features, *roles.labels, roles.weights):
         return distinct and (len(table.columns) == roles.width or not _starts_whole(training))
     return distinct and not _starts_whole(training)
 

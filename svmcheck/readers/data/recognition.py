@@ -1,6 +1,8 @@
 """Tell a data file's format by its content, and read it."""
 
+import io
 import re
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,11 +10,18 @@ import numpy as np
 
 from svmcheck.model.arrays import read_only
 from svmcheck.model.errors import InputError
-from svmcheck.model.files import FilePath, as_text, read_bytes
-from svmcheck.readers.data.binary import read_npz, read_parquet
+from svmcheck.model.files import (
+    FilePath,
+    decoded,
+    read_bytes,
+    require_small_archive,
+    with_newlines,
+)
+from svmcheck.readers.data.array_files import read_mat, read_npy, read_npz
 from svmcheck.readers.data.delimited import read_delimited
 from svmcheck.readers.data.held_out import rows_of
 from svmcheck.readers.data.record import Data, Wanted, labels_in_words
+from svmcheck.readers.data.table_files import read_arff, read_parquet, read_xlsx
 from svmcheck.readers.libsvm_text import Lines, parse_lines, uses_index_zero
 from svmcheck.runtime import progress
 from svmcheck.wording import count
@@ -28,11 +37,18 @@ _NOT_DATA = (
         "a model, not a data file. Give the model first and the data second",
     ),
     (r"[{\[]\s*[\"\[{]", "JSON. Give a case file to svmcheck check, and save other data as CSV"),
-    (r"(?is)(%[^\n]*\s+)*@relation", "ARFF. Save it as CSV"),
+    (r"# Created by Octave", "in Octave's text format. Save it with save -v7"),
 )
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an .xls file, or a workbook with a password. Save it as .xlsx or CSV",
+    b"\x89HDF": "HDF5. Save its arrays as .npz, or with MATLAB's save -v7",
+}
+_ARFF = re.compile(r"(?i)\s*+(%.*+\s++)*+@relation")
 
 
 def read_data(path: FilePath, wanted: Wanted) -> Data:
+    if wanted.text is not None and not wanted.takes_documents:
+        raise InputError("--text is for a model that takes a list of documents. Leave it out.")
     with progress.task("Reading the data"):
         data = _read(path, read_bytes(path), wanted)
     return replace(data, description=f"{Path(path).name}, {data.description}")
@@ -40,24 +56,54 @@ def read_data(path: FilePath, wanted: Wanted) -> Data:
 
 def _read(path: FilePath, content: bytes, wanted: Wanted) -> Data:
     if content.startswith(b"PAR1"):
-        if wanted.header is False:
-            raise InputError(f"{path} is Parquet, which names its columns. Leave out --no-header.")
+        _require_header(path, "Parquet", wanted)
         return rows_of(read_parquet(path, content), wanted)
     if content.startswith(b"PK\x03\x04"):
+        if "xl/workbook.xml" in _members(path, content):
+            return rows_of(read_xlsx(path, content, wanted), wanted)
         return read_npz(path, content, wanted)
     if content.startswith(b"\x93NUMPY"):
-        raise InputError(f"{path} is one NumPy array. Save both with numpy.savez(path, X=X, y=y).")
-    text = as_text(path, content)
+        return read_npy(path, content, wanted)
+    if re.match(rb"MATLAB \d\.\d MAT-file", content):
+        return read_mat(path, content, wanted)
+    if what := _OTHER_FORMATS.get(content[:4]):
+        raise InputError(f"{path} is {what}.")
+    text, encoding = decoded(path, content)
+    data = _read_text(path, text, wanted)
+    if encoding == "UTF-8":
+        return data
+    return replace(data, description=f"in {encoding}, {data.description}")
+
+
+def _members(path: FilePath, content: bytes) -> list[str]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            require_small_archive(archive)
+            return archive.namelist()
+    except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
+        raise InputError(f"{path} cannot be read as .npz or .xlsx: {error!s:.120}.") from None
+
+
+def _require_header(path: FilePath, name: str, wanted: Wanted) -> None:
+    if wanted.header is False:
+        raise InputError(f"{path} is {name}, which names its columns. Leave out --no-header.")
+
+
+def _read_text(path: FilePath, text: str, wanted: Wanted) -> Data:
+    start = with_newlines(text[:_SNIFFED])
     for opening, what in _NOT_DATA:
-        if re.match(opening, text[:_SNIFFED].lstrip()):
+        if re.match(opening, start.lstrip()):
             raise InputError(f"{path} is {what}.")
-    if _SPARSE_LINE.search(text[:_SNIFFED]):
+    if _ARFF.match(start):
+        _require_header(path, "ARFF", wanted)
+        return rows_of(read_arff(path, with_newlines(text)), wanted)
+    if not wanted.texts and _SPARSE_LINE.search(start):  # a document may say "at 10:30"
         if wanted.weights is not None:
             raise InputError(
                 f"{path} is in LIBSVM's format, which has no column for --sample-weight. Save the "
                 "data and the weights as CSV, Parquet or .npz."
             )
-        return _read_sparse(path, text, wanted)
+        return _read_sparse(path, with_newlines(text), wanted)
     return rows_of(read_delimited(path, text, wanted), wanted)
 
 

@@ -18,7 +18,7 @@ class Wanted:
     """What is known of a table before it is read.
 
     Attributes:
-        label: The name of the label's column, or its position from 0.
+        label: The name of the label's column, or its position from 0. Or several, between commas.
         weights: The same, for the sample weights.
         header, index: Whether the table has a header, and an index column, if the user has said.
         kind: That of the model. A one-class model needs no label.
@@ -42,6 +42,10 @@ class Wanted:
     text: str | None = None
     training: "Data | None" = None
 
+    @property
+    def takes_documents(self) -> bool:
+        return self.texts == ("",)
+
 
 class Roles(NamedTuple):
     """The positions of a table's columns, and their names if it has a header."""
@@ -49,8 +53,12 @@ class Roles(NamedTuple):
     width: int
     names: tuple[str, ...]
     features: list[int]
-    label: int | None
+    labels: list[int]
     weights: int | None
+
+    @property
+    def label(self) -> int | None:
+        return next(iter(self.labels), None)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -58,7 +66,8 @@ class Data:
     """The features, labels and weights of a data file.
 
     Attributes:
-        X: The features. None if the model picks its own, by name, from ``columns``.
+        X: The features, or a vector of documents. None if the model picks its own, by name, from
+            ``columns``.
         literal: Whether feature k of a sparse file is in column k of X, so that column 0 is empty
             unless the file uses it. Where its indices start is decided together with the model.
         names: Those of the features, if the file has a header.
@@ -76,9 +85,9 @@ class Data:
     description: str = ""
 
     @property
-    def label_name(self) -> str:
+    def label_names(self) -> list[str]:
         roles = self.roles
-        return roles.names[roles.label] if roles and roles.names and roles.label is not None else ""
+        return [roles.names[k] for k in roles.labels] if roles and roles.names else []
 
 
 def are_inlier_labels(y: NDArray[Any]) -> bool:
@@ -94,6 +103,8 @@ def listed(names: Sequence[str]) -> str:
 def labels_in_words(y: NDArray[Any], wanted: Wanted) -> str:
     if wanted.kind == "one_class" and not (wanted.training and are_inlier_labels(y)):
         return "labels not used"
+    if y.ndim == 2:
+        return count(y.shape[1], "output")
     if wanted.kind == "regression":
         return f"targets from {y.min():.6g} to {y.max():.6g}"
     labels, counts = np.unique(y, return_counts=True)

@@ -21,6 +21,7 @@ from svmcheck.readers.data.table import (
     LABEL_NAMES,
     WEIGHT_NAME,
     Table,
+    documents,
     is_figure,
     labels,
     numbers,
@@ -40,16 +41,16 @@ def data_of(table: Table, wanted: Wanted) -> Data:
     every, names = list(range(len(table.columns))), table.names
     by_name = bool(wanted.names and names)
     taken = [k for k in every if names and names[k] in wanted.names]
-    label = _stated(table, wanted.label, "--label")
-    weights = _stated(table, wanted.weights, "--sample-weight")
-    if weights is not None and weights == label:
+    label = stated_labels(table, wanted)
+    weights = stated_column(table, wanted.weights, "--sample-weight")
+    if weights is not None and weights in label:
         raise InputError(f"--label and --sample-weight both name {table.title(weights)}.")
-    others = [k for k in every if k not in (label, weights, *taken)]
-    index = _index(table, others, wanted, unlabelled=label is None)
+    others = [k for k in every if k not in (*label, weights, *taken)]
+    index = _index(table, others, wanted, unlabelled=not label)
     others = [k for k in others if k not in index]
-    if label is None:
-        label = likely_label(table, others, wanted)
-    features = taken if by_name else [k for k in others if k != label]
+    if not label and (likely := likely_label(table, others, wanted)) is not None:
+        label = [likely]
+    features = taken if by_name else [k for k in others if k not in label]
     if not features and by_name:
         raise InputError(
             f"The model was fitted with the columns {listed(wanted.names)}, but {table.path} has "
@@ -69,7 +70,7 @@ def data_with_roles(
     table: Table,
     wanted: Wanted,
     features: list[int],
-    label: int | None,
+    label: list[int],
     weights: int | None = None,
     index: Sequence[int] = (),
     *,
@@ -78,23 +79,35 @@ def data_with_roles(
     """Without ``header``, the table's names are not its own."""
     names, by_name = table.names, bool(wanted.names and table.names)
     unused = wanted.kind == "one_class" and wanted.training is None
-    y = None if label is None or unused else labels(table, label, wanted)
+    outputs = [] if unused else [labels(table, k, wanted) for k in label]
+    y = np.column_stack(outputs) if len(outputs) > 1 else next(iter(outputs), None)
     facts = [count(len(table.columns[0]), "row"), count(len(features), "feature")]
+    if wanted.takes_documents:
+        facts[1] = f"the documents in {table.title(features[0])}"
     facts += [f"{table.title(k)} left out as an index" for k in index]
-    facts += [] if label is None else [f"the label in {table.title(label)}"]
+    facts += [f"the label in {' and '.join(map(table.title, label))}"] if label else []
     facts += [] if y is None else [labels_in_words(y, wanted)]
     facts += [] if weights is None else [f"the weights in {table.title(weights)}"]
-    if wanted.training is not None:
-        idle = [k for k in range(len(table.columns)) if k not in (*features, label, *index)]
+    if wanted.training is not None or wanted.takes_documents:
+        used = {*features, *label, weights, *index}
+        idle = [k for k in range(len(table.columns)) if k not in used]
         facts += [f"{table.title(k)} not used" for k in idle[:_IDLE_SHOWN]]
     classes = frozenset(() if y is None else map(str, np.unique(y)))
     columns = {
-        table.name(k): with_gaps(table, k, wanted.words, classes) for k in features if by_name
+        table.name(k): documents(table, k)
+        if table.name(k) in wanted.texts
+        else with_gaps(table, k, wanted.words, classes)
+        for k in features
+        if by_name
     }
     if gaps := sum(np.count_nonzero(cells != cells) for cells in columns.values()):  # NaN
         facts.append(f"{count(int(gaps), 'cell')} read as missing")
     having = "with" if names and header else "without"
-    X = None if by_name else read_only(np.column_stack([numbers(table, k) for k in features]))
+    X = None
+    if wanted.takes_documents:
+        X = documents(table, features[0])
+    elif not by_name:
+        X = read_only(np.column_stack([numbers(table, k) for k in features]))
     return Data(
         X=X,
         y=y,
@@ -119,7 +132,16 @@ def require_no_weights(path: FilePath, name: str) -> None:
         )
 
 
-def _stated(table: Table, column: str | None, flag: str) -> int | None:
+def stated_labels(table: Table, wanted: Wanted) -> list[int]:
+    """One for each output of the model. A name may hold a comma itself."""
+    if wanted.label is None:
+        return []
+    whole = wanted.label.strip().casefold() in map(str.casefold, table.names or ())
+    parts = [wanted.label] if whole else wanted.label.split(",")
+    return [k for part in parts if (k := stated_column(table, part, "--label")) is not None]
+
+
+def stated_column(table: Table, column: str | None, flag: str) -> int | None:
     names, width = table.names or (), len(table.columns)
     if column is None:
         return None

@@ -1,7 +1,7 @@
 """The columns of a table, and their cells as numbers, labels or categories."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,20 +50,22 @@ class Table:
     Attributes:
         columns: Each holds numbers if all its cells are numbers, and otherwise text.
         names: None without a header.
-        place: From a row to where the file has it, such as "line 7".
         format: For the description.
+        lines: The line of each row, if the file has lines.
         typed: Whether the format tells text from numbers and gaps itself. A gap is then "".
         spellings: The cells of each column as they were written, if the format is text.
+        verbatim: The same with the spaces around them, which are part of a document.
         index: The names of the columns that the file itself calls its index.
     """
 
     path: FilePath
     columns: Sequence[NDArray[Any]]
     names: Sequence[str] | None
-    place: Callable[[int], str]
     format: str
+    lines: Sequence[int] = ()
     typed: bool = False
     spellings: Sequence[Sequence[str]] = ()
+    verbatim: Sequence[Sequence[str]] = ()
     index: Sequence[str] = ()
 
     def name(self, k: int) -> str:
@@ -81,7 +83,8 @@ class Table:
         return bool(cells & words) and all(str(cell).lower() in MISSING for cell in cells - words)
 
     def error(self, k: int, row: int, fault: str) -> InputError:
-        return InputError(f"{self.path}, {self.place(row)}, {self.title(k)}: {fault}")
+        place = f"line {self.lines[row]}" if self.lines else f"row {row} (counting from 0)"
+        return InputError(f"{self.path}, {place}, {self.title(k)}: {fault}")
 
 
 def labels(table: Table, k: int, wanted: Wanted) -> NDArray[Any]:
@@ -115,6 +118,12 @@ def numbers(table: Table, k: int) -> NDArray[np.float64]:
         row = int(np.argmin(finite))
         raise table.error(k, row, f"found {values[row]}. Remove the row or fill in a finite value.")
     return np.asarray(values, dtype=np.float64)
+
+
+def documents(table: Table, k: int) -> NDArray[Any]:
+    """As they were written: neither "NA" nor "42" is anything but text here."""
+    cells = (table.verbatim or table.spellings or table.columns)[k]
+    return np.array([str(cell) for cell in cells], dtype=object)
 
 
 def _gaps(table: Table, cells: Any, words: frozenset[str], marks: tuple[str, ...]) -> Mask:

@@ -35,6 +35,13 @@ SPELLINGS = {
     "decimal commas, no header": GERMAN.partition("\n")[2],
     "quoted decimal commas": FRAME.to_csv(index=False, decimal=","),
     "Windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "Windows-1252": f"Länge (µm),b,c,Güte\n{BODY}".encode("cp1252"),
+    "Excel's Unicode text": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "old Mac": CLEAN.replace("\n", "\r"),
+    "commas and spaces": CLEAN.replace(",", ", "),
+    "spaces and decimal commas": BODY.replace(",", " ").replace(".", ","),
+    "aligned": FRAME.rename(columns={"b c": "b"}).to_string(index=False, float_format=str),
+    "a name of many lines": '"a' + "\nb; c" * 50 + f'",b,c,kind\n{BODY}',
     "blank rows": "\n" + CLEAN.replace("\n", "\n\n,,,\n"),
     "title": f"Measurements of 2021, second run\n\n{CLEAN}",
     "padded title": f"Measurements;;;\nYear;2021;;\n;;;\n{GERMAN}",
@@ -190,7 +197,7 @@ def test_npz(tmp_path):
     with pytest.raises(InputError, match="2 that could be its vector of labels"):
         read_data(path)
     np.savez(path, X=X, y=y.astype(object))
-    with pytest.raises(InputError, match=r"Object arrays.*astype\(str\)"):
+    with pytest.raises(InputError, match=r"'y' holds Python objects.*astype\(str\)"):
         read_data(path)
 
 
@@ -207,7 +214,6 @@ def zipped(stream):
 @pytest.mark.parametrize(
     ("content", "wanted", "words"),
     [
-        (written(np.save, X), {}, "is one NumPy array"),
         (written(zipped), {}, "zip archive with no NumPy array"),
         (written(np.savez, X=X, y=y), {"weights": "w"}, "no array 'w'"),
         ("1 1:2\n-1 1:3\n", {"weights": "w"}, "no column for --sample-weight"),

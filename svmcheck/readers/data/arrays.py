@@ -1,20 +1,14 @@
-"""Parquet files and NumPy's .npz archives."""
+"""Tell the features, the labels and the weights among named arrays."""
 
-import io
-import tempfile
-import zipfile
-import zlib
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from svmcheck.limits import FILE_BYTES
-from svmcheck.model.arrays import as_matrix
+from svmcheck.model.arrays import as_matrix, dense
 from svmcheck.model.errors import InputError
-from svmcheck.model.files import FilePath, require_small_archive
+from svmcheck.model.files import FilePath
 from svmcheck.model.labels import as_labels, as_targets
 from svmcheck.readers.data.held_out import rows_of
 from svmcheck.readers.data.record import Data, Wanted, labels_in_words
@@ -26,60 +20,14 @@ _SPARSE_PARTS = ("data", "indices", "indptr", "shape")
 _LABEL_ARRAYS = ("y", "Y", "y_train", "target", "label", "labels")
 _FEATURE_ARRAYS = ("X", "x", "X_train", "x_train")
 _WEIGHT_ARRAYS = ("w", "weight", "weights", "sample_weight", "sample_weights")
-_COLUMN_ARRAYS = ("columns", "names", "header", "feature_names")
+COLUMN_ARRAYS = ("columns", "names", "header", "feature_names")
 _UNUSED_SHOWN = 5
-_OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
-_PANDAS_INDEX = """
-    SELECT unnest(json_extract_string(decode(value), '$.index_columns[*]'))
-    FROM parquet_kv_metadata(?) WHERE key = 'pandas'
-"""
 
 
-def read_parquet(path: FilePath, content: bytes) -> Table:
-    import duckdb
-
-    # DuckDB takes a name for a pattern or an address, so it gets a plain copy.
-    with tempfile.TemporaryDirectory() as folder, duckdb.connect(config=_OFFLINE) as database:
-        copy = Path(folder, "data.parquet")
-        copy.write_bytes(content)
-        try:
-            relation = database.read_parquet(str(copy))
-            if 8 * np.prod(relation.shape, dtype=float) > FILE_BYTES or not relation.shape[0]:
-                raise InputError(f"{path} has no rows, or unpacks to over {FILE_BYTES:,} bytes.")
-            columns = relation.fetchnumpy()
-            index = [name for (name,) in database.execute(_PANDAS_INDEX, [str(copy)]).fetchall()]
-        except (duckdb.Error, UnicodeError, RuntimeError) as error:
-            if str(error) == "Query interrupted":  # all that DuckDB leaves of Ctrl-C
-                raise KeyboardInterrupt from None
-            cause = str(error).replace(str(copy), str(path))
-            raise InputError(f"{path} is not a whole Parquet file: {cause:.160}") from None
-    filled = list(map(_filled, columns.values()))
-    return Table(path, filled, list(columns), _row, "Parquet,", typed=True, index=index)
-
-
-def _filled(column: Any) -> Any:
-    if column.dtype.kind in "biuf":
-        return (
-            np.ma.filled(column.astype(float), np.nan)
-            if np.ma.is_masked(column)
-            else np.asarray(column)
-        )
-    cells = np.ma.filled(column.astype(object), "")
-    return np.array([str(cell) for cell in cells], dtype=object)
-
-
-def _row(row: int) -> str:
-    return f"row {row} (counting from 0)"
-
-
-def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
+def data_of_arrays(path: FilePath, arrays: dict[str, Any], wanted: Wanted, format: str) -> Data:
     """A matrix and a vector, by any names; or one matrix with the label among its columns."""
-    arrays = _arrays(path, content)
-    if not arrays:
-        raise InputError(
-            f"{path} is a zip archive with no NumPy array in it. Unpack it, or save a spreadsheet "
-            "as CSV."
-        )
+    if wanted.texts:
+        raise InputError(f"The model takes documents, so give them in a table; {path} is {format}.")
     if wanted.training is not None:
         arrays = _held_out(arrays)
         wanted = wanted if wanted.label in arrays else replace(wanted, label=None)
@@ -88,6 +36,7 @@ def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
     matrices = [
         name for name, a in arrays.items() if a.ndim == 2 and (a.shape[1] > 1 or name in ("X", "x"))
     ]
+    matrices = [name for name in matrices if name != wanted.label]
     name = _only(path, matrices, (*_FEATURE_ARRAYS, "data"), "matrix of features")
     stored = arrays.pop(name)
     X = as_matrix(stored, f"{path}: {name}")
@@ -95,11 +44,13 @@ def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
     vectors = [
         key for key, array in arrays.items() if array.shape in ((X.shape[0],), (X.shape[0], 1))
     ]
+    if wanted.label in arrays and arrays[wanted.label].shape[:-1] == X.shape[:1]:
+        vectors = list(dict.fromkeys([*vectors, wanted.label]))  # with a column for each output
     if wanted.kind != "one_class":
         _require_label_shapes(path, name, X.shape[0], arrays, vectors, wanted)
     if wanted.header or (wanted.index and (vectors or not isinstance(X, np.ndarray))):
         raise InputError(
-            f"{path} is an .npz file, whose features have no header and no index column. Leave out "
+            f"{path} is {format}, whose features have no header and no index column. Leave out "
             "--header and --index."
         )
     if not vectors and isinstance(X, np.ndarray):
@@ -107,18 +58,18 @@ def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
         settled = settled or wanted.training is not None
         if name in _FEATURE_ARRAYS and not settled:
             raise InputError(
-                f"{path} has {name!r} and no vector of labels. Save it with numpy.savez(path, X=X, "
-                f"y=y), or give --label the position of the label among the columns of {name!r}."
+                f"{path} has {name!r} and no vector of labels. Save them beside it as y, or give "
+                f"--label the position of the label among the columns of {name!r}."
             )
-        return rows_of(Table(path, list(X.T), None, _row, "NumPy's .npz,"), wanted)
-    facts = f"as NumPy's .npz: {count(X.shape[0], 'row')}, "
+        return rows_of(Table(path, list(X.T), None, f"{format},"), wanted)
+    facts = f"as {format}: {count(X.shape[0], 'row')}, "
     facts += f"{count(X.shape[1], 'feature')} in {name!r:.40}"
     y = weights = None
     if wanted.weights is not None:
         if wanted.weights not in vectors:
             raise InputError(
-                f"{path} has no array {wanted.weights!r:.40} with one weight for each row. Save it "
-                "with numpy.savez(path, X=X, y=y, w=w), and give --sample-weight w."
+                f"{path} has no array {wanted.weights!r:.40} with one weight for each row. Save "
+                "the weights beside X and y as w, and give --sample-weight w."
             )
         vectors.remove(wanted.weights)
         weights = arrays[wanted.weights].ravel()
@@ -132,12 +83,18 @@ def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
         ]
         label = _only(path, named, _LABEL_ARRAYS, "vector of labels")
         vectors.remove(label)
-        y = (as_targets if wanted.kind == "regression" else as_labels)(arrays[label], X.shape[0])
+        y = _outputs(arrays[label], X.shape[0], wanted)
         facts += f", the label in {label!r:.40}, {labels_in_words(y, wanted)}"
     for key in vectors if wanted.features is None else ():  # an audit says if weights are lacking
         require_no_weights(path, key)
     facts += "".join(f", {key!r:.40} not used" for key in vectors[:_UNUSED_SHOWN])
     return Data(X=X, y=y, weights=weights, description=facts)
+
+
+def _outputs(given: Any, rows: int, wanted: Wanted) -> Any:
+    read = as_targets if wanted.kind == "regression" else as_labels
+    columns = [read(column, rows) for column in dense(given).reshape(rows, -1).T]
+    return np.column_stack(columns) if len(columns) > 1 else columns[0]
 
 
 def _held_out(arrays: dict[str, Any]) -> dict[str, Any]:
@@ -158,7 +115,7 @@ def _require_label_shapes(
     """Refuse an array that may be meant as the labels, but has not one value for each row."""
     usual = next((name for name in _LABEL_ARRAYS if name in arrays), None)
     for name, array in arrays.items():
-        about_rows = array.size > (rows // 2 if vectors else 1) and name not in _COLUMN_ARRAYS
+        about_rows = array.size > (rows // 2 if vectors else 1) and name not in COLUMN_ARRAYS
         likely = name == (wanted.label or usual) or (not (wanted.label or usual) and about_rows)
         if likely and name not in vectors:
             raise InputError(
@@ -167,27 +124,6 @@ def _require_label_shapes(
                 "for each row, which for one-hot labels is y.argmax(axis=1). If the labels are "
                 "elsewhere, give --label their array or column."
             )
-
-
-def _arrays(path: FilePath, content: bytes) -> dict[str, Any]:
-    try:
-        with np.load(io.BytesIO(content), allow_pickle=False) as archive:
-            require_small_archive(archive.zip)
-            return {name: array for name, array in archive.items() if isinstance(array, np.ndarray)}
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        ValueError,
-        OSError,
-        RuntimeError,
-        MemoryError,
-    ) as error:
-        raise InputError(
-            f"{path} is not a whole .npz file of numbers and strings: {error!s:.120}. Save a "
-            "spreadsheet as CSV, and arrays with numpy.savez(path, X=X, y=y). Labels from pandas "
-            "need y.to_numpy().astype(str) if they are text."
-        ) from None
 
 
 def _sparse(path: FilePath, arrays: dict[str, Any]) -> Any:
@@ -208,6 +144,6 @@ def _only(path: FilePath, found: list[str], usual: tuple[str, ...], what: str) -
         return likely[0]
     among = f"{len(likely)} that could be its" if likely else "no"
     raise InputError(
-        f"{path} has {among} {what}. Save it with numpy.savez(path, X=X, y=y), or name the "
+        f"{path} has {among} {what}. Save the features as X and the labels as y, or name the "
         "labels' array with --label."
     )

@@ -1,0 +1,188 @@
+"""ARFF, Excel, NumPy and MATLAB files, as their own libraries write them."""
+
+import io
+import re
+import sys
+import zipfile
+from contextlib import suppress
+
+import numpy as np
+import openpyxl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from scipy.io import savemat
+
+from svmcheck import InputError
+from svmcheck.model import files
+from tests.model.test_files import peak_of_refusal
+from tests.readers.data.test_tables import BODY, CLEAN, FRAME, X, read, written, y
+from tests.readers.helpers import read_data
+
+WORDS = np.where(y == 3, "no", "très bien")
+ARFF = (
+    "% Measurements\n\n@RELATION 'a run'\n@attribute a numeric\n@attribute 'b c' REAL\n"
+    "@attribute d integer\n@attribute kind {3,7}\n@data\n"
+)
+SPARSE_ROWS = "".join(
+    "{" + ", ".join(f"{k} {v}" for k, v in enumerate([*row, label]) if v not in (0, 3)) + "}\n"
+    for row, label in zip(X, y, strict=True)
+)
+QUOTED_ROWS = BODY.replace(",3\n", ",no\n").replace(",7\n", ",'très bien'\n")
+
+
+def mat(**variables):
+    return written(savemat, variables, do_compression=True)
+
+
+def workbook(rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    return written(book.save)
+
+
+def with_wrong_size(content):
+    with (
+        zipfile.ZipFile(io.BytesIO(content)) as old,
+        zipfile.ZipFile(out := io.BytesIO(), "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb'(dimension ref=")[^"]*', rb"\1A1:D5", old.read(name)))
+    return out.getvalue()
+
+
+FILES = {
+    "ARFF": (ARFF + BODY, y),
+    "sparse ARFF": (ARFF + SPARSE_ROWS, y),
+    "ARFF of words": (ARFF.replace("3,7", "no,'très bien'") + QUOTED_ROWS, WORDS),
+    "xlsx": (written(FRAME.to_excel), y),
+    "xlsx, no header": (
+        written(FRAME.assign(kind=WORDS).to_excel, header=False, index=False),
+        WORDS,
+    ),
+    "xlsx, title": (workbook([["Run 2"], [], *([None, *r] for r in [FRAME, *FRAME.values])]), y),
+    "xlsx, wrong size": (with_wrong_size(written(FRAME.to_excel, index=False)), y),
+    "npy": (written(np.save, FRAME), y),
+    "npy of records": (written(np.save, FRAME.to_records(index=False)), y),
+    "npz, pandas' names": (written(np.savez, X=X, y=y, columns=FRAME.columns), y),
+    "mat": (written(savemat, {"X": X, "y": y, "C": 1, "note": "second run"}), y),
+    "mat, a column": (mat(inst=X, outcome=y[:, None], options={"C": 1}), y),
+    "mat, sparse": (mat(inst=sparse.csc_array(X), label=sparse.csc_array(1.0 * y[:, None])), y),
+    "mat, cells": (mat(meas=X, species=WORDS.astype(object)[:, None]), WORDS),
+    "mat, characters": (mat(X=X, Y=WORDS), WORDS),
+    "mat, one table": (mat(data=FRAME.to_numpy()), y),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_format_reads_the_same(tmp_path, name):
+    content, labels = FILES[name]
+    data = read(tmp_path, content)
+    # openpyxl writes 16 digits.
+    assert_allclose(sparse.csr_array(data.X).toarray(), X, rtol=1e-15 * name.startswith("xlsx"))
+    assert_array_equal(data.y, labels)
+
+
+def test_features_and_labels_in_two_npy_files(tmp_path):
+    np.save(features := tmp_path / "X.npy", X)
+    np.save(labels := tmp_path / "y.npy", WORDS)
+    data = read_data(features, label=str(labels), features=3)
+    assert (data.X.tolist(), data.y.tolist()) == (X.tolist(), WORDS.tolist())
+    test = read_data(features, label=str(labels), features=3, training=data)
+    assert (test.X.tolist(), test.y) == (X.tolist(), None)
+    with pytest.raises(InputError, match=r"only the features.*--label y\.npy"):
+        read_data(features, features=3)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (ARFF + BODY + "1,?,2,3\n", "row 12 .*'b c'.*missing"),
+        (ARFF + "1,2,3,3,7\n", "line 9"),
+        (ARFF + "1,2,3,3,{2}\n", "line 9.*weights"),
+        (ARFF + "1,2,3,5\n", "5 not found.*line 9"),
+        (ARFF, "no data"),
+        (workbook([list(FRAME), *FRAME.values.tolist(), [1, "#DIV/0!", 2, 3]]), "line 14.*DIV"),
+        (workbook([list(FRAME), *FRAME.values.tolist(), [1, 2, 3]]), "line 14.*'kind'"),
+        (workbook([]), "sheet 'Sheet' has no data"),
+        (written(np.save, y), "no matrix"),
+        (written(np.save, FRAME.assign(kind=WORDS)), "holds Python objects"),
+        (written(np.savez, X=X.astype(object), y=y), r"'X' holds Python objects.*astype\(float\)"),
+        (mat(X=X, y=y[1:]), r"'y' has the shape \(11,\)"),
+        (mat(data={"X": X, "y": y}), "structs"),
+        (b"MATLAB 7.3 MAT-file, Platform: GLNXA64".ljust(512), "'-v7'"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "Save it as .xlsx"),
+        ("# Created by Octave 9.2.0\n# name: X\n", "save -v7"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
+)
+def test_what_cannot_be_read_is_named(tmp_path, content, words):
+    with pytest.raises(InputError, match=words):
+        read(tmp_path, content)
+
+
+def test_the_advice_on_pandas_labels_works(tmp_path):
+    labels = FRAME.assign(kind=WORDS).kind
+    with pytest.raises(InputError, match=r"np\.asarray\(y\)\.astype\(str\)"):
+        read(tmp_path, written(np.savez, X=X, y=labels))
+    mended = written(np.savez, X=X, y=np.asarray(labels).astype(str))
+    assert_array_equal(read(tmp_path, mended).y, WORDS)
+
+
+@pytest.mark.parametrize(
+    ("content", "library"),
+    [(FILES["xlsx"][0], "openpyxl"), (b"PAR1", "duckdb")],
+    ids=["xlsx", "Parquet"],
+)
+def test_a_missing_library_is_named(tmp_path, monkeypatch, content, library):
+    monkeypatch.setitem(sys.modules, library, None)
+    with pytest.raises(InputError, match=f"pip install {library}"):
+        read(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda zeros: written(np.savez_compressed, X=zeros),
+        lambda zeros: mat(y=y, cells=np.array([zeros, y], dtype=object)),
+        lambda zeros: workbook([{"XFD": 1}, *[[1]] * 1000]),
+    ],
+    ids=["npz", "mat", "xlsx"],
+)
+def test_an_archive_past_the_limit_is_never_held(tmp_path, monkeypatch, write):
+    monkeypatch.setattr(files, "FILE_BYTES", 2**25)
+    content = write(np.zeros(2**22 + 1))
+    assert peak_of_refusal(lambda: read(tmp_path, content)) < 2**24
+
+
+@pytest.mark.parametrize("name", ["ARFF", "xlsx", "npy", "mat, sparse"])
+def test_damage_ends_in_an_input_error_or_the_data(tmp_path, name):
+    content = FILES[name][0]
+    content = content.encode() if isinstance(content, str) else content
+    for at in range(0, len(content), len(content) // 40):
+        for damaged in (content[:at], content[:at] + b"\xff" + content[at + 1 :]):
+            with suppress(InputError):
+                assert read(tmp_path, damaged).X.shape[0] <= len(X) + 1
+
+
+def test_the_note_names_an_encoding_other_than_utf_8(tmp_path):
+    assert "in Windows-1252," in read(tmp_path, f"é{CLEAN}".encode("cp1252")).description
+
+
+OUTPUTS = np.column_stack([y == 3, np.arange(12) % 3 == 0]).astype(int)
+
+
+@pytest.mark.parametrize(("header", "label"), [(True, "q, p"), (False, "-1,0")])
+def test_several_outputs(tmp_path, header, label):
+    frame = FRAME.assign(p=OUTPUTS[:, 1], q=OUTPUTS[:, 0])[["p", "a", "b c", "d", "q"]]
+    text = frame.to_csv(index=False, header=header)
+    data = read(tmp_path, text, label=label)
+    for rows in (data, read(tmp_path, text, label=label, training=data)):
+        assert (rows.X.tolist(), rows.y.tolist()) == (X.tolist(), OUTPUTS.tolist())
+    bare = frame.iloc[:, 1:4].to_csv(index=False, header=header)
+    assert read(tmp_path, bare, label=label, training=data).y is None
+
+
+def test_several_outputs_in_one_array(tmp_path):
+    assert_array_equal(read(tmp_path, written(np.savez, a=X, b=OUTPUTS), label="b").y, OUTPUTS)
