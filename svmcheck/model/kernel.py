@@ -128,6 +128,8 @@ def _call(function: Callable[[Any, Any], Any], A: Matrix, B: Matrix) -> Dense:
     remedy = "It must take two tables of rows, A and B, and return K(a, b) for every pair."
     try:
         values = function(A.copy(), B.copy())
+    except InputError:
+        raise
     except Exception as error:
         raise InputError(f"The kernel function raised {error!r:.200}. {remedy}") from error
     K = as_floats(values, "The kernel's result")

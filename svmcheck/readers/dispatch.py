@@ -1,65 +1,43 @@
 """Hand a model, live or in a file, to the reader of its library or format."""
 
-import codecs
 import copy
 import os
-import re
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath, Output, as_path, as_text, read_bytes
 from svmcheck.readers.files.liblinear import read_liblinear
-from svmcheck.readers.files.libsvm import (
-    HEADER_KEYS,
-    read_libsvm,
-    scale_file_beside,
-    with_scale_file,
-)
+from svmcheck.readers.files.libsvm import read_libsvm
 from svmcheck.readers.files.onnx import read_onnx
 from svmcheck.readers.files.opencv import read_opencv
 from svmcheck.readers.files.saved_objects import load_pickle, load_skops, saved_object
+from svmcheck.readers.files.scale_files import read_scale_file, scale_files_beside
+from svmcheck.readers.files.svmlight import SvmlightModel, read_svmlight
+from svmcheck.readers.formats import format_of, refuse_folder, unread
+from svmcheck.readers.libsvm_text import unended
 from svmcheck.readers.objects.estimator import Estimator
-from svmcheck.readers.objects.libsvm_packages import (
-    is_package_model,
-    package_model_like,
-    read_package_model,
-)
-from svmcheck.readers.objects.sklearn_data import known_words
+from svmcheck.readers.objects.packages import package_format, package_model_like, read_package_model
+from svmcheck.readers.objects.sklearn_data import known_words, text_columns
 from svmcheck.readers.objects.sklearn_model import read_sklearn
-from svmcheck.readers.reading import Readings, Settings, WrongDataError
-from svmcheck.readers.stored import StoredModel
+from svmcheck.readers.reading import Readings, Settings
+from svmcheck.readers.stored import Container, StoredModel
 from svmcheck.readers.training.alignment import rows_of_package
 from svmcheck.readers.training.interpretation import interpret
+from svmcheck.readers.training.libsvm_origin import Origin
+from svmcheck.readers.training.svmlight_problem import on_its_data
 
-_FORMATS = "LIBSVM, LIBLINEAR, OpenCV, ONNX or skops"
-_SIGNATURES = {
-    "pickle": rb"\x80[\x02-\x05]|ccopy_reg\n|x[\x01\x5e\x9c\xda]|\x04\x22M\x18|\x5d\x00\x00",
-    "skops": rb"PK\x03\x04",
-    "ONNX": rb"(?s)\x08.[\x12\x1a\x22\x28\x32\x3a\x42]",
-    "LIBLINEAR": rb"solver_type",
-    "LIBSVM": "|".join(HEADER_KEYS).encode(),
-    "OpenCV": rb'<\?xml|<opencv_storage|%YAML|\{\s*"opencv_',
-}
 _SUFFIXES = {".skops": "skops", ".onnx": "ONNX"}
 _SUFFIXES |= dict.fromkeys((".pkl", ".pickle", ".joblib"), "pickle")
 _SUFFIXES |= dict.fromkeys((".xml", ".yml", ".yaml"), "OpenCV")
-_BINARY = ("pickle", "skops", "ONNX")
-_TEXT_READERS = {"LIBLINEAR": read_liblinear, "LIBSVM": read_libsvm, "OpenCV": read_opencv}
-_MARKS = {"skops": b"schema.json", "OpenCV": b"opencv_ml_svm", "pickle": b"sklearn"}
+_TEXT_READERS = {
+    "LIBLINEAR": read_liblinear,
+    "LIBSVM": read_libsvm,
+    "OpenCV": read_opencv,
+    "SVMlight": read_svmlight,
+}
+_MARKS = {"skops": b"schema.json", "OpenCV": b"sv_total", "pickle": b"sklearn"}
 """What tells a model from the other files that start like one, so that those are never replaced."""
-
-_OTHER_TEXT = (
-    (r"SVM-light\b", "an SVMlight model. Put it in a case file, and run svmcheck check"),
-    (r"\{", "JSON. If it is a case file, run svmcheck check on it"),
-    (
-        r"[-+.\d]+\s+\d+:|.*[,;\t].*\n.*[,;\t]",
-        "a data file. Give the model first and the data second",
-    ),
-    (r"version https://git-lfs", "a Git LFS pointer. Fetch the file with git lfs pull"),
-    (r"\Z", "empty. Save the model again"),
-)
 
 
 class Model:
@@ -69,19 +47,25 @@ class Model:
         self, given: Any, *, allow_pickle: bool = False, scale_file: FilePath | None = None
     ) -> None:
         path = given if isinstance(given, str | os.PathLike) else None
-        content = b"" if path is None else read_bytes(path)
-        found = given if path is None else _load_model(path, content, allow_pickle=allow_pickle)
-        self._path, self._format, self.scale_file = path, _format_of(content), scale_file
-        self._package = type(found) if is_package_model(found) else None
-        if self._package is not None:
-            self._format = "LIBSVM" if self._package.__name__ == "svm_model" else "LIBLINEAR"
+        found, content = given, b""
+        if path is not None:
+            refuse_folder(as_path(path))
+            found = _load_model(path, content := read_bytes(path), allow_pickle=allow_pickle)
+        self._path, self._format = path, package_format(found) or format_of(content)
+        self._package = type(found) if package_format(found) else None
         self._found = found if self._package is None else read_package_model(found)
-        of_libsvm = isinstance(self._found, StoredModel) and self._found.literal
-        self._likely_scale_file = scale_file_beside(path) if path and of_libsvm else None
-        if scale_file is not None:
-            if not of_libsvm:
-                raise InputError("A scale file goes only with a LIBSVM model, as e1071 writes it.")
-            self._found, self._likely_scale_file = with_scale_file(self._found, scale_file), None
+        if scale_file is not None and self._format != "LIBSVM":
+            raise InputError("A scale file goes only with a LIBSVM model.")
+        self._scale = None if scale_file is None else read_scale_file(scale_file)
+        self._origin = Origin(self._scale)
+        if self._format == "LIBSVM" and path is not None and self._package is None:
+            beside = scale_files_beside(path) if scale_file is None else ()
+            self._origin = Origin(self._scale, beside, unended(path, as_text(path, content)))
+
+    @property
+    def scale_file(self) -> FilePath | None:
+        """The one that was named, or else that `read` has found beside the model."""
+        return self._scale and self._scale.path
 
     @property
     def kind(self) -> str:
@@ -101,10 +85,22 @@ class Model:
 
     @property
     def feature_names(self) -> tuple[str, ...]:
+        if self._container:
+            return self._container.names
         return tuple(name.strip() for name in getattr(self._found, "feature_names_in_", ()))
 
     @property
+    def texts(self) -> tuple[str, ...]:
+        return self._container.texts if self._container else text_columns(self._found)
+
+    @property
+    def _container(self) -> Container | None:
+        return self._found.container if isinstance(self._found, StoredModel) else None
+
+    @property
     def words(self) -> frozenset[str]:
+        if self._container:
+            return self._container.words
         if isinstance(self._found, StoredModel):
             return frozenset(label for label in self._found.labels if isinstance(label, str))
         return known_words(self._found)
@@ -114,16 +110,14 @@ class Model:
         if not isinstance(self._found, StoredModel):
             return read_sklearn(self._found, X, y, stated)
         X = rows_of_package(X)
-        try:
+        if self._container:
+            return self._container.read(X, y, stated)
+        if isinstance(self._found, SvmlightModel):
+            return interpret(on_its_data(self._found, X, y, stated), X, y, stated)
+        if self._format != "LIBSVM":
             return interpret(self._found, X, y, stated)
-        except WrongDataError:
-            if self._likely_scale_file is not None:
-                with suppress(InputError):  # then it was some other file
-                    scaled = with_scale_file(self._found, self._likely_scale_file)
-                    readings = interpret(scaled, X, y, stated)
-                    self.scale_file = self._likely_scale_file
-                    return readings
-            raise
+        readings, self._scale = self._origin.read(self._found, X, y, stated)
+        return readings
 
     @property
     def is_object(self) -> bool:
@@ -137,11 +131,9 @@ class Model:
     def like(self, product: Any) -> "Model":
         """The model that an `Original` has produced, as this one's user would open it."""
         twin = copy.copy(self)
-        twin._found, twin._likely_scale_file = product, None
+        twin._found, twin._origin = product, Origin(self._scale)
         if isinstance(product, bytes):
             twin._found = _load_model(self._path or "The model", product, allow_pickle=True)
-        if self.scale_file is not None:
-            twin._found = with_scale_file(twin._found, self.scale_file)
         return twin
 
     def as_object(self, product: Any) -> Any:
@@ -160,7 +152,7 @@ class Model:
 
         def recognises(target: Path, _: bytes) -> bool:
             content = read_bytes(target)
-            return _format_of(content) == name and _MARKS.get(name, b"") in content
+            return format_of(content) == name and _MARKS.get(name, b"") in content
 
         both = self._path is not None and as_path(path).exists() and Path(self._path).exists()
         if both and as_path(path).samefile(self._path or ""):
@@ -182,30 +174,14 @@ class Model:
         return own
 
 
-def _format_of(content: bytes) -> str | None:
-    opening = content.removeprefix(codecs.BOM_UTF8).lstrip()
-    for name, signature in _SIGNATURES.items():
-        if re.match(signature, content if name in _BINARY else opening):
-            return name
-    return None
-
-
 def _load_model(path: FilePath, content: bytes, *, allow_pickle: bool) -> Any:
     """A `StoredModel`, or the live object that the file holds."""
-    name = _format_of(content)
+    name = format_of(content)
     if name in ("pickle", "skops"):
         load = load_pickle if name == "pickle" else load_skops
         return load(path, content, trusted=allow_pickle)
     if name == "ONNX":
         return read_onnx(path, content)
-    if re.match(rb"RD[AX]\d\n|[XA]\n\x00", content):
-        raise InputError(f"{path} is an R object. Save the model with e1071's write.svm.")
-    text = as_text(path, content)
-    if name is not None:
-        return _TEXT_READERS[name](path, text)
-    body = text.lstrip()
-    for opening, what in _OTHER_TEXT:
-        if re.match(opening, body[:1000]):
-            raise InputError(f"{path} is {what}.")
-    number, line = text.count("\n", 0, len(text) - len(body)) + 1, body.partition("\n")[0]
-    raise InputError(f"{path}, line {number}: {line!r:.60} does not start a {_FORMATS} model.")
+    if name is None:
+        raise unread(path, content)
+    return _TEXT_READERS[name](path, as_text(path, content))

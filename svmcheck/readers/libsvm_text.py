@@ -1,4 +1,4 @@
-"""The syntax that LIBSVM's and LIBLINEAR's files share.
+"""The syntax that the files of LIBSVM, LIBLINEAR and SVMlight share.
 
 A model starts with a header of ``key value ...`` lines. Rows of data and support vectors are lines
 of the form ``number index:value ...``.
@@ -7,23 +7,26 @@ of the form ``number index:value ...``.
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from scipy import sparse
 
-from svmcheck.limits import CLASSES
-from svmcheck.model.arrays import MAX_COLUMNS, Dense, Vector, describe_non_finite
+from svmcheck.limits import CLASSES, FEATURE_ENTRIES
+from svmcheck.model.arrays import MAX_COLUMNS, Dense, Matrix, Vector, dense, describe_non_finite
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
+from svmcheck.readers.tolerances import FEATURE_DIGITS, NEAR_TIE
 
 SparseTable: TypeAlias = "sparse.csr_array[np.float64]"
 
 COPY_AGAIN = "Copy or save the model again."
 T = TypeVar("T")
+
+_EXACT_POWERS_OF_TEN = np.array([float(10**k) for k in range(23)])
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,12 @@ def _coefficients(fields: list[bytes], count: int, lines: Lines, row: int) -> li
     )
 
 
+def dense_to_centre(table: Matrix) -> Dense:
+    if not isinstance(table, np.ndarray) and np.prod(table.shape, dtype=float) > FEATURE_ENTRIES:
+        raise InputError("The model centres its features, which this sparse X is too large for.")
+    return dense(table)
+
+
 def uses_index_zero(table: SparseTable) -> bool:
     return bool((table.indices == 0).any())
 
@@ -138,17 +147,32 @@ def _row_of(table: SparseTable, entry: int) -> int:
     return int(np.searchsorted(table.indptr, entry, side="right")) - 1
 
 
+class Unended(NamedTuple):
+    """A last line without an end. Cut between two digits, it would still parse."""
+
+    path: FilePath
+    number: int
+    line: str
+
+    def error(self, evidence: str = "") -> InputError:
+        return InputError(
+            f"{self.path}, line {self.number}: the file looks truncated, since the library ends "
+            f"every line and this one has no end. {COPY_AGAIN} If it is whole, add a newline "
+            f"after it. {evidence}".rstrip()
+        )
+
+
+def unended(path: FilePath, text: str) -> Unended | None:
+    line = text[text.rfind("\n") + 1 :]
+    return Unended(path, text.count("\n") + 1, line) if line.strip() else None
+
+
 class Header:
     """The lines before the one that holds only ``marker``. Those after it are the ``body``."""
 
     def __init__(self, path: FilePath, text: str, keys: Collection[str], marker: str) -> None:
-        # A last line cut between two digits still parses: only its missing end betrays it.
-        if not text.rstrip(" \t").endswith("\n"):
-            last = text.count("\n") + 1
-            raise InputError(
-                f"{path}, line {last}: the file is truncated, since the library ends every line "
-                f"and this one has no end. {COPY_AGAIN} If it is whole, add a newline after it."
-            )
+        if (last := unended(path, text)) is not None:
+            raise last.error()
         head, *body = re.split(rf"(?m)^[ \t]*{marker}[ \t]*\n", text, maxsplit=1)
         end = head.count("\n")
         if not body:
@@ -205,3 +229,24 @@ def model_file(header: Mapping[str, Any], marker: str, body: Iterable[Iterable[A
     """Numbers are written with the digits that name them exactly."""
     lines = [*([key, *fields] for key, fields in header.items()), [marker], *body]
     return "".join(" ".join(map(str, line)) + "\n" for line in lines).encode()
+
+
+def vector_lines(coefficients: Dense, vectors: Any, *, first_index: int) -> Iterator[list[Any]]:
+    """The fields that `parse_vectors` reads. Features get all their digits."""
+    table = sparse.csr_array(vectors).sorted_indices()
+    for column, start, end in zip(coefficients.T, table.indptr, table.indptr[1:], strict=False):
+        entries = zip(table.indices[start:end] + first_index, table.data[start:end], strict=True)
+        yield [*column, *(f"{k}:{x:.17g}" for k, x in entries)]
+
+
+def round_as_stored(x: Vector, digits: int = FEATURE_DIGITS) -> Vector:
+    """Exactly float(f"{x:.{digits}g}") for each non-zero x, without printing most of them."""
+    shift = digits - 1 - np.floor(np.log10(np.abs(x))).astype(np.intp)
+    exact_shift = np.clip(shift, 0, len(_EXACT_POWERS_OF_TEN) - 1)
+    scale = _EXACT_POWERS_OF_TEN[exact_shift]
+    scaled = x * scale
+    whole = np.rint(scaled)
+    rounded: Vector = whole / scale  # both are exact, so the quotient is correctly rounded
+    doubtful = (shift != exact_shift) | (np.abs(scaled - whole) > 0.5 - NEAR_TIE)
+    rounded[doubtful] = [float(f"{value:.{digits}g}") for value in x[doubtful]]
+    return rounded

@@ -26,6 +26,17 @@ STORED_FEATURE = 10.0 ** (1 - FEATURE_DIGITS)
 Rounding to p digits errs by at most ½·10^(1−p). The other half lets the data be rounded too.
 """
 
+SCALED_DIGITS = 6
+"""Those that svm-scale prints of each feature."""
+
+SAME_MOMENT = 1e-6
+"""How far a column's mean and deviation may be from a line of e1071's scale file, relative to
+their sum. The file has 15 digits, and data with fewer than 7 would not match its vectors."""
+
+BALANCED_SUM = 1e-6
+"""|Σc|/Σ|c| up to which SVMlight has kept Σc = 0. It only chooses which problem to pose. Its
+subproblems keep the equality to about 1e-10, and without one the ratio is of order 1/√n."""
+
 FLOAT32_FEATURE = 8 * FLOAT32_ROUNDOFF
 """The same in a float32 file. The feature, a scaler's two numbers and its two steps each round."""
 

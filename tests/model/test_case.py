@@ -120,7 +120,7 @@ def test_bad_content_is_named(path, changes, message):
         (b"{}", '"X" is missing'),
         (b'{"problem": {"C": 1, "C": 2}}', '"C" appears twice'),
         (b"[" * 10**5, "case.json"),
-        ("{}".encode("utf-16"), "not UTF-8"),
+        (b"\x81\x00", "not UTF-8"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

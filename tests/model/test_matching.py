@@ -11,8 +11,8 @@ from svmcheck.model.matching import (
     match_rows,
     rows_differ,
 )
+from svmcheck.readers.libsvm_text import round_as_stored
 from svmcheck.readers.tolerances import STORED_FEATURE
-from svmcheck.readers.training.support_rows import round_as_stored
 
 
 def printed(x):

@@ -41,7 +41,7 @@ def test_what_is_not_a_fitted_svc():
         (b"+1 1:0.5\n", "data file.*model first"),
         (b" \n", "is empty"),
         (b"\n\nhello\n", "line 3: 'hello' does not start a LIBSVM, "),
-        (b"\xff\xfe\x00\x01", "not UTF-8"),
+        (b"\x81\x00", "not UTF-8"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -1,27 +1,33 @@
 """A LIBSVM model file: a header, the line ``SV``, and one support vector a line.
 
-R's e1071 writes the same format, and scale files beside it with a centre and a scale a line.
+R's e1071 and ThunderSVM write the same format.
 """
 
-from dataclasses import replace
+import re
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from svmcheck.model.arrays import Vector
 from svmcheck.model.errors import InputError
-from svmcheck.model.files import FilePath, read_text
+from svmcheck.model.files import FilePath
 from svmcheck.model.kernel import PARAMETERS, Kernel
+from svmcheck.model.matching import with_width
 from svmcheck.model.problem import Kind
-from svmcheck.readers.libsvm_text import COPY_AGAIN, Header, model_file, parse_vectors
+from svmcheck.readers.libsvm_text import (
+    COPY_AGAIN,
+    Header,
+    model_file,
+    parse_vectors,
+    unended,
+    vector_lines,
+)
 from svmcheck.readers.original import RefusedError
 from svmcheck.readers.solver_log import SolverLog
 from svmcheck.readers.stored import (
     Rounding,
-    Scaling,
     StoredModel,
     expansion,
     libsvm_layout,
@@ -35,6 +41,7 @@ HEADER_KEYS = (
     *("svm_type", "kernel_type", "degree", "gamma", "coef0"),
     *("nr_class", "total_sv", "rho", "label", "nr_sv"),
     *("probA", "probB", "prob_density_marks"),  # probability estimates leave f as it is
+    "coef",  # ThunderSVM's w, on a line of its own. It does not predict with that
 )
 
 _KERNEL_NAMES = {
@@ -55,6 +62,17 @@ _KINDS: dict[str, Kind] = {
 
 
 def read_libsvm(path: FilePath, text: str) -> StoredModel:
+    """A last line without an end is read as it is, and must be confirmed by the data."""
+    text = re.sub(r"(?m)^coef[ \t]*\n(.*)\n", r"coef \1\n\n", text, count=1)
+    if (last := unended(path, text)) is None:
+        return _read(path, text)
+    try:
+        return _read(path, text + "\n")
+    except InputError as error:
+        raise last.error(f"As it is: {error}") from None
+
+
+def _read(path: FilePath, text: str) -> StoredModel:
     header = Header(path, text, HEADER_KEYS, "SV")
     (svm_type,) = header.values("svm_type", str)
     if svm_type not in _KINDS:
@@ -101,11 +119,10 @@ def _written(old: dict[str, list[str]], model: StoredModel) -> bytes:
     new |= {"nr_sv": counts} if model.labels else {}
     new |= {} if sigmoids is None else {"probA": sigmoids[0], "probB": sigmoids[1]}
     assert model.vectors is not None
-    vectors, lines = sparse.csr_array(model.vectors).sorted_indices(), []
-    for column, start, end in zip(coefficients.T, vectors.indptr, vectors.indptr[1:], strict=False):
-        indices = vectors.indices[start:end] + (not model.from_zero)
-        pairs = (f"{k}:{x:.17g}" for k, x in zip(indices, vectors.data[start:end], strict=True))
-        lines.append([*column, *pairs])
+    if "coef" in old:  # ThunderSVM counts its spaces
+        w = coefficients[0] @ with_width(model.vectors, len(old["coef"]))
+        new["coef"] = ["\n" + "".join(f"{entry} " for entry in w)]
+    lines = vector_lines(coefficients, model.vectors, first_index=not model.from_zero)
     return model_file(old | new, "SV", lines)
 
 
@@ -148,44 +165,3 @@ def _counts(header: Header, classes: int, total: int) -> list[int]:
             "nr_sv", f"nr_sv must be counts that add up to total_sv, {total}. {COPY_AGAIN}"
         )
     return counts
-
-
-def scale_file_beside(model: FilePath) -> Path | None:
-    """`write.svm` gives the model and its scale files one stem by default."""
-    path = Path(model).with_suffix(".scale")
-    return path if path.is_file() and path != Path(model) else None
-
-
-def with_scale_file(model: StoredModel, path: FilePath) -> StoredModel:
-    """A regression's targets were scaled too, if there is a .yscale file beside this one."""
-    log = SolverLog(solver="smo", library="e1071")
-    model = replace(model, scaling=_scaling(path), notes=(_note("features", path),), log=log)
-    targets = Path(path).with_suffix(".yscale")
-    if model.kind != "regression" or not targets.is_file():
-        return model
-    if len((scaling := _scaling(targets)).shift) != 1:
-        raise InputError(f"{targets} must have one line, with the targets' centre and scale.")
-    note = f"{_note('targets', targets)} C, ε and the results are in those units."
-    return replace(model, target_scaling=scaling, notes=(*model.notes, note))
-
-
-def _note(what: str, path: FilePath) -> str:
-    return f"The {what} were standardised with {Path(path).name}, as e1071 does in training."
-
-
-def _scaling(path: FilePath) -> Scaling:
-    lines = [line.split() for line in read_text(path).splitlines() if line.strip()]
-    try:
-        centres, scales = np.array(lines, dtype=float).reshape(-1, 2 if lines else 0).T
-        if len(centres) == len(lines) and np.isfinite(centres).all() and _invertible(scales):
-            return Scaling(centres, 1 / scales)
-    except ValueError:
-        pass
-    raise InputError(
-        f"{path} is not a scale file of e1071's write.svm, which has a centre and a positive scale "
-        "on each line. After svm-scale, pass its output as the data."
-    )
-
-
-def _invertible(scales: np.ndarray) -> bool:
-    return bool(((scales >= np.finfo(float).tiny) & (scales < np.inf)).all())

@@ -1,4 +1,8 @@
-"""A model saved by OpenCV's ``ml.SVM``, as XML, YAML or JSON."""
+"""A model saved by OpenCV's ``ml.SVM``, as XML, YAML or JSON.
+
+Version 2 names its node freely, spells ``svmType`` as ``svm_type`` and adds ``var_all``. Later
+versions load that too.
+"""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,11 +13,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svmcheck.model.arrays import Dense, Matrix, dense
+from svmcheck.model.arrays import Dense, dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
-from svmcheck.model.kernel import PARAMETERS, CallableKernel, Kernel
+from svmcheck.model.kernel import PARAMETERS, Kernel
 from svmcheck.model.problem import Kind
+from svmcheck.readers.files.opencv_kernels import opencv_kernel
 from svmcheck.readers.files.opencv_storage import parse_storage, storage_like
 from svmcheck.readers.reading import Settings
 from svmcheck.readers.solver_log import SolverLog
@@ -32,7 +37,11 @@ _TYPES: dict[str, tuple[Kind, dict[str, str]]] = {
 
 _KERNELS = ("LINEAR", "POLY", "RBF", "SIGMOID", "CHI2", "INTER")
 
-_KEPT = ("format", "svmType", "kernel", "C", "nu", "p", "term_criteria", "var_count", "class_count")
+_TYPE_KEYS = ("svm_type", "svmType")
+_KEPT = (
+    *("format", *_TYPE_KEYS, "kernel", "C", "nu", "p", "term_criteria"),
+    *("var_all", "var_count", "var_idx", "class_count"),
+)
 """The keys that a repaired model takes over, with its labels."""
 
 
@@ -82,8 +91,9 @@ class _Node:
 
 
 def read_opencv(path: FilePath, text: str) -> StoredModel:
-    svm = _Node(path, parse_storage(path, text)).child("opencv_ml_svm")
-    svm_type = svm.choice("svmType", _TYPES)
+    found = _svms(path, parse_storage(path, text))
+    node_name, svm = next(iter(found.items()))
+    svm_type = svm.choice(_type_key(svm.entries), _TYPES)
     kind, keys = _TYPES[svm_type]
     settings: dict[str, Any] = {name: svm.number(key) for name, key in keys.items()}
     labels: tuple[int, ...] = ()
@@ -91,7 +101,10 @@ def read_opencv(path: FilePath, text: str) -> StoredModel:
         k = int(svm.whole("class_count", least=2)[0])
         labels = tuple(svm.whole("class_labels", k, -(2**31)).tolist())
         weighted = svm_type == "C_SVC" and "class_weights" in svm.entries
-        weights = svm.numbers("class_weights", k) if weighted else np.ones(k)
+        weights = np.ones(k)
+        if weighted:
+            with np.errstate(all="ignore"):  # the problem refuses such a C
+                weights = svm.numbers("class_weights", k) / _weight_unit(svm.entries, settings["C"])
         settings["class_weight"] = dict(zip(labels, weights.tolist(), strict=True))
     total, features = (int(svm.whole(key, least=1)[0]) for key in ("sv_total", "var_count"))
     with np.errstate(over="ignore"):  # nine digits name a float32, but are not its value
@@ -112,7 +125,8 @@ def read_opencv(path: FilePath, text: str) -> StoredModel:
         "log": SolverLog(
             solver="smo", library="OpenCV", defect=_defect(svm_type, settings, functions[0])
         ),
-        "write": partial(_written, text.lstrip()[0], kept),
+        "write": partial(_written, text.lstrip()[0], node_name, kept),
+        "notes": (_first_of(list(found)),) * (len(found) > 1),
     }
     if kernel.name == "linear":  # each function is compressed to one vector, w
         functions = [_compressed(f, vectors) for f in functions]
@@ -126,6 +140,36 @@ def read_opencv(path: FilePath, text: str) -> StoredModel:
     )
 
 
+def _svms(path: FilePath, tree: Any) -> dict[str | None, _Node]:
+    """By the names of their nodes. One that was written straight into the file has none."""
+    nodes: dict[str | None, Any] = {None: tree, **(tree if isinstance(tree, dict) else {})}
+    found = {
+        name: _Node(path, node)
+        for name, node in nodes.items()
+        if isinstance(node, dict) and node.keys() & {*_TYPE_KEYS, "sv_total"}
+    }
+    if not found:
+        names = ", ".join(f"{name!r:.40}" for name in list(nodes)[1:4]) or "nothing"
+        raise InputError(
+            f"{path} holds {names}, and no SVM of OpenCV's. Save one with cv2.ml.SVM's save. "
+            "Weights alone, such as a HOG detector's, go in a case file for svmcheck check."
+        )
+    return found
+
+
+def _first_of(names: list[str | None]) -> str:
+    return f"The file holds {len(names)} SVMs. Only the first, {names[0]!r:.40}, was checked."
+
+
+def _type_key(svm: dict[str, Any]) -> str:
+    return "svm_type" if "svm_type" in svm else "svmType"
+
+
+def _weight_unit(svm: dict[str, Any], C: float) -> float:
+    """Version 2 stores its class weights times C."""
+    return C if "var_all" in svm else 1.0
+
+
 def _defect(svm_type: str, settings: dict[str, Any], f: StoredFunction) -> tuple[str, str] | None:
     if svm_type == "NU_SVR" and settings["C"] != 1:
         return "wrong_C", "OpenCV's NU_SVR bounds its multipliers by 1, whatever C is"
@@ -134,14 +178,15 @@ def _defect(svm_type: str, settings: dict[str, Any], f: StoredFunction) -> tuple
     return None
 
 
-def _written(opening: str, kept: dict[str, Any], model: StoredModel) -> bytes:
+def _written(opening: str, node: str | None, kept: dict[str, Any], model: StoredModel) -> bytes:
     known, svm = model.recorded, dict(kept)
-    for name, key in _TYPES[svm["svmType"]][1].items():
+    for name, key in _TYPES[svm[_type_key(svm)]][1].items():
         svm[key] = svm[key] if vars(known)[name] is None else float(vars(known)[name])
     if model.labels:
-        svm["class_labels"] = _column("i", list(model.labels))
+        svm["class_labels"] = _row("i", list(model.labels))
     if isinstance(known.class_weight, dict) and set(known.class_weight.values()) - {1}:
-        svm["class_weights"] = _column("d", list(known.class_weight.values()))
+        unit = _weight_unit(svm, known.C or 1.0)
+        svm["class_weights"] = _row("d", [unit * each for each in known.class_weight.values()])
     assert model.vectors is not None
     vectors, functions = dense(model.vectors).tolist(), model.functions
     svm |= {"sv_total": len(vectors), "support_vectors": vectors}
@@ -157,11 +202,12 @@ def _written(opening: str, kept: dict[str, Any], model: StoredModel) -> bytes:
         alpha, index = (np.asarray(part).tolist() for part in (f.coefficients, f.vectors))
         entries = {"sv_count": len(alpha), "rho": -f.b, "alpha": alpha}
         svm["decision_functions"].append(entries | ({"index": index} if model.labels else {}))
-    return storage_like(opening, {"opencv_ml_svm": svm}).encode()
+    return storage_like(opening, svm if node is None else {node: svm}).encode()
 
 
-def _column(data_type: str, values: list[Any]) -> dict[str, Any]:
-    return {"rows": len(values), "cols": 1, "dt": data_type, "data": values}
+def _row(data_type: str, values: list[Any]) -> dict[str, Any]:
+    """Version 2 takes no column."""
+    return {"rows": 1, "cols": len(values), "dt": data_type, "data": values}
 
 
 def _functions(svm: _Node, classes: int, total: int) -> list[StoredFunction]:
@@ -203,22 +249,6 @@ def _classes_of_vectors(svm: _Node, functions: list[StoredFunction], total: int)
 
 def _kernel(node: _Node) -> Kernel:
     name = node.choice("type", _KERNELS).lower()
-    if name == "inter":
-        return CallableKernel(function=_intersection)
-    if name == "chi2":
-        gamma = node.number("gamma")
-        return CallableKernel(function=lambda A, B: np.exp(-gamma * _chi_squared(A, B)))
-    return Kernel(name, **{key: node.number(key) for key in PARAMETERS[name]})
-
-
-def _intersection(A: Matrix, B: Matrix) -> Dense:
-    """Σ min(xₖ, vₖ)."""
-    rows = dense(B)
-    return np.array([np.minimum(x, rows).sum(axis=1) for x in dense(A)])
-
-
-def _chi_squared(A: Matrix, B: Matrix) -> Dense:
-    """Σ (xₖ − vₖ)²/(xₖ + vₖ), without the terms whose denominator is 0."""
-    rows = dense(B)
-    terms = ((x - rows) ** 2 / np.where(x + rows, x + rows, np.inf) for x in dense(A))
-    return np.array([row.sum(axis=1) for row in terms])
+    keys = (PARAMETERS | {"chi2": ("gamma",), "inter": ()})[name]
+    node = replace(node, entries={"coef0": 0} | node.entries)  # as OpenCV reads it
+    return opencv_kernel(name, {key: node.number(key) for key in keys})

@@ -1,35 +1,45 @@
 """OpenCV's FileStorage: nested maps and lists, in its dialects of XML, YAML and JSON."""
 
+import base64
 import json
 import re
 from itertools import accumulate
 from typing import Any
 from xml.etree import ElementTree
 
+import numpy as np
+
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 
 _DEEPEST = 32  # some versions of libyaml recurse until the process dies
-_MATRIX = "opencv-matrix"
 _PER_LINE = 4  # numbers: OpenCV limits the length of a line
+
+_BASE64 = "$base64$"
+"""How JSON marks packed numbers. The marks of XML and YAML are turned into this one."""
+_BASE64_HEADER = 24  # bytes, which hold the letter of a type, padded with spaces
+_DTYPES = {"u": "u1", "c": "i1", "w": "<u2", "s": "<i2", "i": "<i4", "f": "<f4", "d": "<f8"}
 
 
 def parse_storage(path: FilePath, text: str) -> Any:
-    """The file as nested dicts and lists of strings."""
+    """The file as nested dicts and lists, of strings or of numbers that were packed."""
     import yaml
 
+    text = text.lstrip()
+    is_xml = text.startswith("<")
+    standard = text if is_xml else _standard_yaml(text)
     # Entities and aliases can blow up a small file, and OpenCV writes neither.
-    if re.search(r"<!DOCTYPE|<!ENTITY|[&*]", text):
+    if re.search("<!DOCTYPE|<!ENTITY" if is_xml else r"(?<![^\s\[{,:])[&*]\S", standard):
         raise InputError(f"{path} has entities or aliases, so OpenCV did not write it.")
     try:
-        if text.lstrip().startswith("<"):
-            return _from_xml(ElementTree.fromstring(text.lstrip()))
-        steps = (1 if bracket in "[{" else -1 for bracket in re.findall(r"[][{}]", text))
-        if max(accumulate(steps), default=0) > _DEEPEST or "- " * _DEEPEST in text:
-            raise ValueError("it is nested too deeply")
-        # OpenCV's dialect has a directive of its own, and no space after the colons within braces.
-        standard = re.sub(r"([{,]\s*\w+):(?=\S)", r"\1: ", re.sub(r"\A\s*%YAML.*", "", text))
-        return yaml.load(standard, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        if is_xml:
+            tree = _from_xml(ElementTree.fromstring(text))
+        else:
+            steps = (1 if bracket in "[{" else -1 for bracket in re.findall(r"[][{}]", standard))
+            if max(accumulate(steps), default=0) > _DEEPEST or "- " * _DEEPEST in standard:
+                raise ValueError("it is nested too deeply")
+            tree = yaml.load(standard, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        return _unpacked(tree) if "binary" in text or _BASE64 in text else tree
     except (ElementTree.ParseError, yaml.YAMLError, ValueError, RecursionError) as error:
         cause = " ".join(str(error).split())
         raise InputError(
@@ -37,13 +47,37 @@ def parse_storage(path: FilePath, text: str) -> Any:
         ) from None
 
 
+def _standard_yaml(text: str) -> str:
+    """OpenCV's YAML has a directive of its own, and no space after the colons within braces. Its
+    JSON has comments, and is otherwise YAML too."""
+    text = re.sub(r"(?<!\S)//.*" if text.startswith("{") else r"\A%YAML.*|(?<!\S)#.*", "", text)
+    text = re.sub(r"!!binary *\|\s*", lambda _: _BASE64, text)
+    return re.sub(r"([{,]\s*\w+):(?=\S)", r"\1: ", text)
+
+
 def _from_xml(element: ElementTree.Element) -> Any:
+    if element.get("type_id") == "binary":
+        return _BASE64 + (element.text or "")
     if not len(element):
         words = (element.text or "").split()
-        return words[0] if len(words) == 1 else words
+        return words[0].strip('"') if len(words) == 1 else words
     if all(child.tag == "_" for child in element):
         return [_from_xml(child) for child in element]
     return {child.tag: _from_xml(child) for child in element}
+
+
+def _unpacked(node: Any) -> Any:
+    if isinstance(node, dict):
+        return {key: _unpacked(child) for key, child in node.items()}
+    if isinstance(node, list):
+        return list(map(_unpacked, node))
+    if not (isinstance(node, str) and node.startswith(_BASE64)):
+        return node
+    content = base64.b64decode("".join(node.removeprefix(_BASE64).split()), validate=True)
+    letter = content[:_BASE64_HEADER].decode().strip().lstrip("0123456789")
+    if letter not in _DTYPES:
+        raise ValueError(f"packed numbers have the unknown type {letter!r}")
+    return np.frombuffer(content[_BASE64_HEADER:], _DTYPES[letter]).tolist()
 
 
 def storage_like(opening: str, tree: dict[str, Any]) -> str:
@@ -55,8 +89,10 @@ def storage_like(opening: str, tree: dict[str, Any]) -> str:
     return f"%YAML:1.0\n---{_yaml(tree, '')}\n"
 
 
-def _is_matrix(node: Any) -> bool:
-    return isinstance(node, dict) and "dt" in node
+def _type_of(node: Any) -> str | None:
+    """OpenCV wants it for a matrix, and version 2 for its own layout of an SVM."""
+    marks = {"dt": "opencv-matrix", "var_all": "opencv-ml-svm"} if isinstance(node, dict) else {}
+    return next((name for key, name in marks.items() if key in node), None)
 
 
 def _is_flat(node: Any) -> bool:
@@ -76,7 +112,7 @@ def _xml(tag: str, node: Any) -> str:
         content = "".join(f"\n{_xml(*child)}" for child in children)
     else:
         content = str(node)
-    kind = f' type_id="{_MATRIX}"' * _is_matrix(node)
+    kind = f' type_id="{name}"' if (name := _type_of(node)) else ""
     return f"<{tag}{kind}>{content}</{tag}>"
 
 
@@ -88,13 +124,13 @@ def _yaml(node: Any, indent: str) -> str:
     keys = (f"{key}:" for key in node) if isinstance(node, dict) else "-" * len(node)
     children = zip(keys, node.values() if isinstance(node, dict) else node, strict=True)
     lines = (f"\n{indent}{key}{_yaml(child, indent + '   ')}" for key, child in children)
-    return f" !!{_MATRIX}" * _is_matrix(node) + "".join(lines)
+    return (f" !!{name}" if (name := _type_of(node)) else "") + "".join(lines)
 
 
 def _for_json(node: Any) -> Any:
     """Numbers that were read are still text."""
     if isinstance(node, dict):
-        kind = {"type_id": _MATRIX} if _is_matrix(node) else {}
+        kind = {"type_id": name} if (name := _type_of(node)) else {}
         return kind | {key: _for_json(child) for key, child in node.items()}
     if isinstance(node, list):
         return list(map(_for_json, node))

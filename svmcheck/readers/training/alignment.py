@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from svmcheck.limits import FEATURE_ENTRIES
 from svmcheck.model.arrays import MAX_COLUMNS, Matrix, Rows, as_matrix, dense, read_only
 from svmcheck.model.errors import InputError
 from svmcheck.model.matching import with_width
 from svmcheck.readers.data.record import Data
-from svmcheck.readers.libsvm_text import uses_index_zero
+from svmcheck.readers.libsvm_text import dense_to_centre, uses_index_zero
 from svmcheck.readers.stored import StoredModel
 
 _DENSE_FROM = 0.25
@@ -136,18 +135,16 @@ def _columns_in_use(model: StoredModel) -> Rows | None:
 
 def _as_solver_saw(table: Matrix, model: StoredModel) -> Matrix:
     with np.errstate(over="ignore"):  # as_matrix names the entry
+        if model.prepare is not None:
+            table = as_matrix(model.prepare(table), "X, once prepared,")
         if model.float32:
             return as_matrix(table.astype(np.float32), "X, in float32,")
         if model.scaling is None:
             return table
         shift, factor = model.scaling
         if isinstance(table, np.ndarray) or shift.any():
-            large = np.prod(table.shape, dtype=float) > FEATURE_ENTRIES
-            if large and not isinstance(table, np.ndarray):
-                raise InputError(
-                    "The model centres its features, which this sparse X is too large for."
-                )
-            return as_matrix(read_only((dense(table) - shift) * factor), "X, once scaled,")
+            centred = dense_to_centre(table) - shift
+            return as_matrix(read_only(centred * factor), "X, once scaled,")
         return as_matrix(table * factor, "X, once scaled,")
 
 

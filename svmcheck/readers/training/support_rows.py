@@ -17,15 +17,10 @@ from svmcheck.model.matching import (
     rows_differ,
     with_width,
 )
+from svmcheck.readers.libsvm_text import round_as_stored
 from svmcheck.readers.reading import DEFAULT_C, DEFAULT_NU, WrongDataError
 from svmcheck.readers.stored import StoredModel
-from svmcheck.readers.tolerances import (
-    FEATURE_DIGITS,
-    LOOKS_ALIKE,
-    NAMED_ROW,
-    NEAR_TIE,
-    STORED_FEATURE,
-)
+from svmcheck.readers.tolerances import LOOKS_ALIKE, NAMED_ROW, STORED_FEATURE
 from svmcheck.readers.training.posing import LABELS_SHOWN, Training, find_class, listed
 from svmcheck.runtime.parallel import in_threads
 
@@ -35,12 +30,14 @@ _SAMPLED_VECTORS = 32
 _SHIFTS = (1, -1, 2, -2)
 _OTHER_RANGE = 3.0  # support vectors seldom span under a third of the data, and never more
 _SCALING = (
-    "Pass the features scaled as in training: the pipeline that scales them, the output of "
-    "svm-scale, or e1071's scale file with --scale-file."
+    "Pass the features scaled as in training: the pipeline that scales them, or the file of "
+    "svm-scale -s or of e1071 with --scale-file."
+)
+_REORDERED = (
+    " That is not the sorted order, so it holds only if the factor's levels() are in this one. "
+    "Otherwise the model has its classes swapped."
 )
 _COLUMNS = "Check whether the indices start at 0 or 1, and which columns are features."
-
-_EXACT_POWERS_OF_TEN = np.array([float(10**k) for k in range(23)])
 
 
 def classes_of_labels(
@@ -49,17 +46,38 @@ def classes_of_labels(
     """The data's class for each of the model's labels, and a note if that took decoding."""
     classes, k = training.classes, len(model.labels)
     named = [find_class(label, classes) for label in model.labels]
-    if k == len(classes) == len(set(named) - {None}):
-        return [position for position in named if position is not None], ()
-    if model.coded and k == len(classes) and sorted(model.labels) == list(range(1, k + 1)):
-        found = _classes_by_vectors(model, training, keys) or [code - 1 for code in model.labels]
+    by_name = [position for position in named if position is not None]
+    is_named, from_r = k == len(classes) == len(set(by_name)), _is_from_r(model)
+    if is_named and not from_r:
+        return by_name, ()
+    if k == len(classes) and _may_be_codes(model, classes):
+        in_order = np.argsort(np.argsort(model.labels)).tolist()
+        found = _classes_by_vectors(model, training, keys) or (by_name if is_named else in_order)
+        if found == by_name:
+            return found, ()
         pairs = sorted(zip(model.labels, found, strict=True))
         meanings = ", ".join(f"{code} is {classes[at]!r:.40}" for code, at in pairs[:LABELS_SHOWN])
-        return found, (f"The model's labels were read as R's factor codes: {meanings}.",)
+        note = f"The model's labels were read as R's factor codes: {meanings}."
+        return found, (note + _REORDERED * (found != in_order),)
+    if is_named:
+        return by_name, ()
     raise InputError(
         f"The model has the labels {listed(model.labels)}, but the data has {listed(classes)}. "
         "Pass the training data, labelled as in training. In a table, --label names the column."
     )
+
+
+def _is_from_r(model: StoredModel) -> bool:
+    return model.log is not None and model.log.library == "e1071"
+
+
+def _may_be_codes(model: StoredModel, classes: tuple[Any, ...]) -> bool:
+    """A level that no row has leaves a gap in the codes. Without e1071's scale file, such labels
+    are likelier LIBSVM's own for other data, unless the classes are words."""
+    if not (model.coded and model.labels and min(model.labels) >= 1):
+        return False
+    words = all(isinstance(name, str) for name in classes)
+    return words or _is_from_r(model) or max(model.labels) == len(model.labels)
 
 
 def _classes_by_vectors(model: StoredModel, training: Training, keys: Matrix) -> list[int] | None:
@@ -138,7 +156,7 @@ def _are_copies(vectors: Any, X: Matrix, rows: Rows) -> bool:
 
 def _matched(model: StoredModel, block: Rows, X: Matrix, weights: Vector) -> Rows:
     assert model.vectors is not None
-    floor = None if model.scaling is None else np.abs(np.multiply(*model.scaling))
+    floor = model.floor if model.scaling is None else np.abs(np.multiply(*model.scaling))
     rounded = in_float32 if model.precision > STORED_FEATURE else round_as_stored
     precision = Precision(rounded, model.precision, floor)
     return match_rows(
@@ -227,16 +245,3 @@ def _ends(table: Any, sign: int) -> Any:
 
 def _spans(table: Any) -> Any:
     return _ends(table, 1) + _ends(table, -1)
-
-
-def round_as_stored(x: Vector) -> Vector:
-    """Exactly float("%.8g" % x) for each non-zero x, without printing most of them."""
-    shift = FEATURE_DIGITS - 1 - np.floor(np.log10(np.abs(x))).astype(np.intp)
-    exact_shift = np.clip(shift, 0, len(_EXACT_POWERS_OF_TEN) - 1)
-    scale = _EXACT_POWERS_OF_TEN[exact_shift]
-    scaled = x * scale
-    digits = np.rint(scaled)
-    rounded: Vector = digits / scale  # both are exact, so the quotient is correctly rounded
-    doubtful = (shift != exact_shift) | (np.abs(scaled - digits) > 0.5 - NEAR_TIE)
-    rounded[doubtful] = [float(f"{value:.{FEATURE_DIGITS}g}") for value in x[doubtful]]
-    return rounded

@@ -51,7 +51,7 @@ def test_the_targets_are_scaled_although_their_file_is_not_found(tmp_path, state
     assert outcome(unscaled) == ("inconclusive", "wrong_data")
 
 
-@pytest.mark.parametrize("text", ["", "x\n-1 1\n1 0 2\n", "1 0\n", "1 2 3 4\n"])
+@pytest.mark.parametrize("text", ["1 1:0.5 2:1\n", "x\n-1 1\n1 0\n", "1 0\n", "1 2 3 4\n"])
 def test_another_file_is_no_scale_file(tmp_path, text):
     X, y = clusters()
     train(tmp_path / "m", X, y)

@@ -61,12 +61,18 @@ def test_its_own_defects_are_found(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('<?xml version="1.0"?><!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "entities or aliases"),
+        (
+            '<?xml version="1.0"?><!DOCTYPE a [<!ENTITY b "c">]><opencv_storage/>',
+            "entities or aliases",
+        ),
         ("%YAML:1.0\n---\na: &a [1]\nb: *a\n", "entities or aliases"),
-        ("%YAML:1.0\n---\nopencv_ml_rtrees: {}\n", "'opencv_ml_svm' is missing"),
+        ("%YAML:1.0\n---\nopencv_ml_rtrees: {}\n", "holds 'opencv_ml_rtrees', and no SVM"),
         ("%YAML:1.0\n---\na: " + "[" * 10**6, "nested too deeply"),
         ("%YAML:1.0\n---\na: " + "{a: " * 10**6, "nested too deeply"),
-        ('<?xml version="1.0"?>' + "<a>" * 10**4 + "</a>" * 10**4, "truncated or damaged"),
+        (
+            f"<opencv_storage>{'<a>' * 10**4}{'</a>' * 10**4}</opencv_storage>",
+            "truncated or damaged",
+        ),
     ],
     ids=["entity", "alias", "forest", "deep list", "deep map", "deep XML"],
 )
