@@ -15,6 +15,8 @@ from svmcheck.explain.advice import Advice
 from svmcheck.explain.impact import Compared
 from svmcheck.limits import IMPACT_SOLVES
 from svmcheck.model.errors import InputError
+from svmcheck.readers.objects.sklearn_original import Fitted
+from svmcheck.readers.original import RefusedError
 from svmcheck.readers.reading import Readings
 from svmcheck.readers.solver_log import strictest
 from svmcheck.records.audit import badness
@@ -79,17 +81,19 @@ def informed(
     return replace(
         subject,
         original=readings.original,
-        doubt=_doubt(readings, functions, is_estimator=subject.model.is_estimator),
+        doubt=_doubt(readings, functions),
         faithful=all(each.faithful for each in functions) and not readings.contradiction,
         advice=advice,
         blamed=worst.blamed and worst_part.verdict == result.verdict,
+        missed=tuple(k for k, part in enumerate(parts) if part.verdict != "pass"),
     )
 
 
-def _doubt(readings: Readings, functions: list[Aftermath], *, is_estimator: bool) -> str | None:
+def _doubt(readings: Readings, functions: list[Aftermath]) -> str | None:
     """The optimum of another problem would be a wrong model that passes."""
-    if readings.assumption is not None and is_estimator:
-        return None  # what is assumed is only its data, and the user has given that
+    model = readings.original
+    if isinstance(model, Fitted) and (model.obstacle or readings.assumption is not None):
+        return model.obstacle  # what is assumed is only its data, and the user has given that
     if readings.assumption is not None and any(each.guessed for each in functions):
         return (
             f"its problem was only guessed. {readings.assumption} State each, by keyword or flag."
@@ -114,13 +118,13 @@ def weighed(
         with suppress(InputError):  # a method that the verdict did not need may raise
             notes = subject.remarks(np.unique([row for each in functions for row in each.extremes]))
     passing = sum(part.verdict == "pass" for part in result.parts)
-    doubted = subject.doubt is not None  # that much the user can mend
     at_hand = all(each.at_hand for each in functions) and passing <= IMPACT_SOLVES
     if test is not None or (is_worth_weighing(result) and at_hand):
         try:
             with progress.task("Comparing with the optimum"):
-                subject.require_known_problem()
                 impact = subject.impact(result._lives(""), test)
         except NO_OPTIMUM as error:
-            notes += [f"{NO_IMPACT} {error}"] * (test is not None or doubted)
+            notes += [f"{NO_IMPACT} {error}"] * (
+                test is not None or isinstance(error, RefusedError)
+            )
     return replace(result, impact=impact, notes=(*notes, *result.notes))

@@ -36,12 +36,12 @@ from svmcheck.judge.audits import (
     on_wrong_data,
 )
 from svmcheck.judge.rule import Terms
-from svmcheck.model.arrays import borrowing, snapshot
+from svmcheck.model.arrays import borrowing, row_count, snapshot
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.model.solution import Solution
 from svmcheck.readers.dispatch import Model
-from svmcheck.readers.original import RefusedError
+from svmcheck.readers.original import IncomparableError, RefusedError
 from svmcheck.readers.reading import Reading, Readings, Settings, WrongDataError
 from svmcheck.records.audit import AuditRecord
 from svmcheck.runtime import parallel, progress
@@ -171,10 +171,14 @@ def audit_model(
     """Without ``weigh``, the audit ends with the verdict and its cause."""
     X, y = snapshot(X), snapshot(y)  # the result outlives what the caller does to them
     stated = replace(stated, sample_weight=snapshot(stated.sample_weight))
+    untested: tuple[str, ...] = ()
     try:
         readings = model.read(X, y, stated)
         subject = _subject(model, readings, X, y, stated, tol)
-        test = None if X_test is None else (X_test, subject.on_test_rows(X_test, y_test))
+        try:
+            test = None if X_test is None else (X_test, subject.on_test_rows(X_test, y_test))
+        except IncomparableError as error:
+            test, untested = None, (f"{NO_IMPACT} {error}",)
         audited = _audit_readings(readings, model, tol, loo)
         # A pipeline may have trained its SVM on other features than it now makes of X.
         if not audited.solved and readings.replayed and (replayed := readings.replayed()):
@@ -183,11 +187,11 @@ def audit_model(
         unknown = f"{NO_IMPACT} The model could not be matched to its data."
         return replace(_of_wrong_data(error, tol), notes=(unknown,) * (X_test is not None))
     result, subject = audited.result, informed(subject, readings, audited.result, audited.functions)
-    notes = (*readings.notes, *filter(None, [readings.assumption]), *result.notes)
+    notes = (*readings.notes, *filter(None, [readings.assumption]), *result.notes, *untested)
     result = replace(result, source=readings.source, notes=notes, _subject=subject)
     if result.parts and subject.advice is not None and subject.blamed:
         result = with_remedy(result, subject.advice.remedy(result.cause))
-    return weighed(result, subject, audited.functions, test) if weigh else result
+    return weighed(result, subject, audited.functions, test) if weigh and not untested else result
 
 
 def _subject(
@@ -201,7 +205,7 @@ def _subject(
         stated=stated,
         kind=readings.kind,
         classes=readings.classes,
-        rows=readings.rows,
+        rows=row_count(readings.original.training_rows()),
         audit=partial(audit_model, tol=tol, weigh=False),
         mend=partial(_mended, tol),
     )

@@ -9,6 +9,7 @@ import pytest
 
 from svmcheck.auditing.listener import Listener
 from svmcheck.model.strict_json import dumps
+from svmcheck.records.audit import badness
 from svmcheck.records.watch import SeenFit, account_of
 from svmcheck.runtime.interception import bypassing
 from svmcheck.tolerances import DEFAULT_TOL
@@ -102,5 +103,7 @@ def _is_exempt(item: pytest.Item) -> bool:
 
 
 def _for_the_report(fit: SeenFit, item: pytest.Item) -> SeenFit:
-    result = None if fit.result is None or fit.status == "pass" else replace(fit.result, parts=())
+    result = None if fit.status == "pass" else fit.result
+    if result is not None and result.parts:
+        result = replace(result, parts=(max(result.parts, key=badness),))
     return replace(fit, place=f"{fit.place}, in {item.nodeid}", result=result)

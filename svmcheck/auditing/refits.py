@@ -35,14 +35,13 @@ def search(subject: Subject, seconds: float) -> Search | None:
     from svmcheck.runtime.processes import within
 
     fitted, advice = subject.original, subject.advice
-    if (
-        advice is None
-        or not isinstance(fitted, Fitted)
-        or (prefix := fitted.route.settings) is None
-    ):
+    if advice is None or not isinstance(fitted, Fitted):
+        return None
+    prefix, route = fitted.route_to(subject.missed)
+    if prefix is None:
         return None
     config, deadline = get_config(), time.monotonic() + seconds
-    route = "" if config["enable_metadata_routing"] else fitted.route.fit
+    route = "" if config["enable_metadata_routing"] else route
     weights = subject.stated.sample_weight
     arguments = {} if weights is None else {f"{route}sample_weight": weights}
     # Without a seed, one refit that passes would promise nothing of the next.

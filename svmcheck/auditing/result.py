@@ -212,8 +212,8 @@ class Result(AuditRecord):
     def _model(self, refusal: str) -> tuple[Live, Solution]:
         if self._live is None or self._live.solution is None:
             raise InputError(
-                f"{refusal}: the model could not be matched to its data, or this result is a copy "
-                "or a pickle, which does not keep the data."
+                f"{refusal}: the model could not be matched to its data, or this result is a copy, "
+                "a pickle or that of a watch, which does not keep the data."
             )
         return self._live, self._live.solution
 

@@ -20,7 +20,7 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.labels import as_labels, as_targets
 from svmcheck.model.problem import Kind, as_weights
 from svmcheck.readers.dispatch import Model
-from svmcheck.readers.original import Mender, Original, RefusedError, Solved
+from svmcheck.readers.original import IncomparableError, Mender, Original, RefusedError, Solved
 from svmcheck.readers.reading import Settings
 from svmcheck.readers.training.posing import find_class, listed
 from svmcheck.records.audit import AuditRecord
@@ -37,10 +37,11 @@ class Subject:
     Attributes:
         rows: How many X has.
         audit: Judges another model on some data. It and `mend` come from above.
-        doubt: Why the problem that it misses may not be its own, if it may not.
+        doubt: Why its optimum may not be the model that was meant, if it may not.
         faithful: Whether its predictions are those of its coefficients.
         advice: What its solver would have to reach, if it did not pass and its library is known.
         blamed: Whether its remedy is that advice.
+        missed: The positions of the functions that did not pass.
     """
 
     model: Model
@@ -57,12 +58,15 @@ class Subject:
     faithful: bool = True
     advice: Advice | None = None
     blamed: bool = False
+    missed: tuple[int, ...] = ()
 
     def on_test_rows(self, X: Any, y: Any) -> Compared:
         """They are looked at before the audit, so that a mistake in them costs no time."""
         try:
             own = self.predictions(self.original, X)
             truth = None if y is None else self._truth(y, len(own))
+        except IncomparableError:
+            raise
         except InputError as error:
             raise InputError(f"The test rows cannot be used. {error}") from None
         unknown = 0 if truth is None or self.kind == "regression" else int(np.sum(truth < 0))
@@ -71,15 +75,18 @@ class Subject:
 
     def impact(self, lives: Sequence[Live], test: tuple[Any, Compared] | None = None) -> Impact:
         """On the test rows, or else on the training rows of positive weight."""
+        self.require_known_problem()
+        X, compared = test or self._on_training_rows()
         # An estimator that ignores its coefficients would ignore the optimum's too.
         trusted = self.faithful or not self.model.is_estimator
         mended = self.holding(lives, whole=False) if trusted else self.repaired(lives)
-        X, compared = test or self._on_training_rows()
         optimal, band = self.predictions(mended, X), lives[0].optimal.band
-        if self.kind == "regression":
-            shift, unit = self._units(lives[0].problem().y)
-            compared = compared._replace(own=shift + unit * compared.own)
-            optimal, band = shift + unit * optimal, unit * band
+        if self.kind == "regression" and len(solved_for := lives[0].problem().y) == self.rows:
+            shift, unit = self._units(solved_for)
+            band *= unit
+            if not self.model.is_estimator:  # which would undo its own scaling
+                compared = compared._replace(own=shift + unit * compared.own)
+                optimal = shift + unit * optimal
         return impact_of(compared, optimal, band)
 
     def repaired(self, lives: Sequence[Live]) -> Original:
@@ -112,7 +119,10 @@ class Subject:
     def remarks(self, extremes: Rows) -> list[str]:
         """On a classifier that passes. ``extremes`` are rows with a least or a largest score."""
         original, found = self.original, []
-        rows, few = self._training_rows, original.predict(original.training_rows(extremes))
+        rows, few = (
+            self._training_rows,
+            original.predict(original.training_rows(extremes % self.rows)),
+        )
         # Between its extremes, one function that is not calibrated can have no other class.
         if (few == few[0]).all() and (len(self.classes) > 2 or original.calibrated):
             few = original.predict(original.training_rows(rows))
@@ -151,9 +161,11 @@ class Subject:
 
     def _on_training_rows(self) -> tuple[Any, Compared]:
         rows = self._training_rows
+        if np.ndim(self.y) == 1 and self.classes:  # self-training has rows without a class
+            rows = rows[self._positions(np.asarray(self.y)[rows]) >= 0]
         X = self.original.training_rows(None if len(rows) == self.rows else rows)
-        truth = None if self.kind == "one_class" else self._truth(self.y, self.rows)[rows]
-        own = self.predictions(self.original, X)
+        own, y = self.predictions(self.original, X), self.y
+        truth = None if self.kind == "one_class" else self._truth(np.ravel(y)[rows], len(rows))
         caveat = ON_THE_BOUNDARY * (self.kind == "one_class")
         return X, Compared("training", rows, own, truth, self._labels, caveat)
 

@@ -27,7 +27,7 @@ class Original(Protocol):
 
     @property
     def calibrated(self) -> bool:
-        """Whether its predictions go through something that was fitted to its scores."""
+        """Whether its predictions go through something more than the votes of its classes."""
 
     def training_rows(self, rows: Rows | None = None) -> Any:
         """Some rows of X, or all."""
@@ -52,6 +52,14 @@ class Original(Protocol):
 class RefusedError(InputError):
     """The optimum cannot be put in the model's place."""
 
+    opening = "This model cannot be repaired"
+
     def __init__(self, reason: str) -> None:
-        super().__init__(f"This model cannot be repaired: {reason}")
+        super().__init__(f"{self.opening}: {reason}")
         self.reason = reason
+
+
+class IncomparableError(RefusedError):
+    """The model gives no single prediction for a row, in which to count changes."""
+
+    opening = "This model cannot be compared with its optimum"

@@ -9,16 +9,16 @@ from svmcheck.model.arrays import Dense, Rows, Vector
 from svmcheck.model.labels import as_classes
 from svmcheck.model.problem import as_weights
 from svmcheck.readers.objects.estimator import called, some_rows
+from svmcheck.readers.objects.nested import Nested, is_pairwise, on_rows
 from svmcheck.readers.objects.pipeline_features import undisturbed
-from svmcheck.readers.objects.sklearn_estimator import family_of
-from svmcheck.readers.objects.sklearn_wrappers import Nested, folds_of, is_ensemble, on_rows
+from svmcheck.readers.objects.sklearn_wrappers import folds_of, is_ensemble, is_prefit
 from svmcheck.readers.original import Mender, RefusedError
 
 
 def recalibrate(fit: Nested, mend: Mender) -> None:
     """As fit did, on scores of rows that were held out. ``fit.model`` is changed in place."""
     members, n = fit.model.calibrated_classifiers_, len(fit.rows)
-    if family_of(members[0].estimator, ("FrozenEstimator",)):
+    if is_prefit(fit.model):
         raise RefusedError(
             "its calibration was fitted to other rows, which are unknown. Repair the frozen "
             "estimator, and calibrate that again."
@@ -57,10 +57,8 @@ def _optimal_on(fit: Nested, rows: Rows, mend: Mender) -> Any:
 
 
 def _scores(fit: Nested, model: Any, train: Rows, test: Rows) -> Dense:
-    from sklearn.utils import get_tags
-
     X = some_rows(fit.X, test)
-    X = np.asarray(X)[:, train] if get_tags(model).input_tags.pairwise else X
+    X = np.asarray(X)[:, train] if is_pairwise(model) else X
     scores = np.reshape(called(model, "decision_function", X), (len(test), -1))
     classes = len(fit.model.classes_)
     if scores.shape[1] != (classes if classes > 2 else 1):

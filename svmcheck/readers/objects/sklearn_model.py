@@ -3,26 +3,32 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from typing import Any, cast
 
 import numpy as np
 
-from svmcheck.model.arrays import Vector, read_only
+from svmcheck.model.arrays import Vector, read_only, row_count
+from svmcheck.model.errors import InputError
 from svmcheck.model.labels import as_classes
 from svmcheck.readers.data.record import Data
-from svmcheck.readers.objects.estimator import called
+from svmcheck.readers.objects.ensembles import not_checked
+from svmcheck.readers.objects.estimator import Estimator, called
+from svmcheck.readers.objects.members import WATCH
+from svmcheck.readers.objects.nested import Nested
 from svmcheck.readers.objects.pipeline_features import transformed
 from svmcheck.readers.objects.sklearn_data import as_fitted, other_row_count, starts_at_zero
 from svmcheck.readers.objects.sklearn_estimator import read_estimator
-from svmcheck.readers.objects.sklearn_original import Fitted
-from svmcheck.readers.objects.sklearn_wrappers import Nested, private_copy, unwrapped
+from svmcheck.readers.objects.sklearn_original import Fitted, has_several_outputs
+from svmcheck.readers.objects.sklearn_wrappers import private_copy, unwrapped
 from svmcheck.readers.reading import Predictor, Reading, Readings, Settings, WrongDataError
+from svmcheck.readers.refusals import OtherProblemError
 from svmcheck.readers.training.deployed import Deployed
+from svmcheck.readers.training.interpretation import against_the_rest
 
-_IN_ORDER = "The folds were drawn again, so the rows must be in the order of training."
 _LAST_STEP = (
     "If X is the training data, give each random step a seed and fit again, or audit the last step "
-    "on the features that it was fitted to."
+    "on the features that it was fitted to. Or: " + WATCH
 )
 _REBUILT = (
     "The pipeline's steps gave other features in training than they give now. Those were made "
@@ -34,9 +40,10 @@ def read_sklearn(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
     """A pipeline's training is replayed only where the features that it gives now will not do."""
     from_zero = starts_at_zero(model, X)
     X = as_fitted(model, X, from_zero) if isinstance(X, Data) else X
-    n = X.shape[0] if getattr(X, "shape", ()) else len(X) if hasattr(X, "__len__") else 0
-    top = Nested(private_copy(model), X, y, stated, np.arange(n))
+    top = Nested(private_copy(model), X, y, stated, np.arange(row_count(X)))
     fits = list(unwrapped(top))
+    if not fits:
+        raise InputError(f"This {type(model).__name__} has kept no SVM that could be checked.")
     if not fits[0].wrappers:
         bare = _read(top)
         return replace(bare, original=_original(top, fits, [bare], from_zero))
@@ -60,12 +67,15 @@ def _original(
     top: Nested, fits: list[Nested], wholes: list[Readings], from_zero: bool | None
 ) -> Fitted:
     svms = [cast(Deployed, whole.original) for whole in wholes]
-    return Fitted(top, svms, fits[0].route, bool(fits[0].calibrations), from_zero)
+    return Fitted(top, fits, svms, from_zero)
 
 
 def _whole(top: Nested, fits: list[Nested], from_zero: bool | None) -> Readings:
-    wholes = list(map(_read, fits))
-    classes = as_classes(top.y, len(top.rows))[1] if wholes[0].classes else ()
+    fits, wholes, others = _read_all(fits)
+    classes = _classes(top, wholes[0])
+    notes = [note for whole in wholes for note in whole.notes] + [not_checked(others)] * bool(
+        others
+    )
     assumptions = [fit.assumption for fit in fits]
     contradictions = [fit.contradiction for fit in fits] + [whole.contradiction for whole in wholes]
     alone = top.model if len(fits) == 1 and len(classes) <= 2 else None
@@ -76,20 +86,49 @@ def _whole(top: Nested, fits: list[Nested], from_zero: bool | None) -> Readings:
             for part in _in_wrapper(fit, whole, alone)
         ),
         original=_original(top, fits, wholes, from_zero),
-        source=" in ".join([wholes[0].source, *reversed(fits[0].wrappers)]),
+        source=_source(fits, wholes),
         kind=wholes[0].kind,
         classes=classes,
-        rows=len(top.rows),
-        notes=tuple(dict.fromkeys(note for whole in wholes for note in whole.notes)),
+        rows=max(len((fit if fit.resampled else top).rows) for fit in fits),
+        notes=tuple(dict.fromkeys(notes)),
         assumption=next(filter(None, assumptions), None),
         contradiction=next(filter(None, contradictions), None),
         unconfirmed=next((fit.unconfirmed for fit in fits if fit.unconfirmed), None),
     )
 
 
+def _read_all(fits: list[Nested]) -> tuple[list[Nested], list[Readings], list[str]]:
+    """Those that solve an SVM's problem, with their readings; and what the others are."""
+    read, refusals = {}, []
+    for fit in fits:
+        try:
+            read[fit] = _read(fit)
+        except OtherProblemError as refusal:
+            refusals.append(refusal)
+    if not read:
+        raise refusals[0]
+    return list(read), list(read.values()), [refusal.what for refusal in refusals]
+
+
+def _classes(top: Nested, first: Readings) -> tuple[Any, ...]:
+    if not first.classes or has_several_outputs(top.y):
+        return first.classes
+    y, known = top.y, Estimator(top.model).labels
+    if known and -1 not in known and (unlabelled := np.ravel(np.asarray(y, object) == -1)).any():
+        y = np.ravel(y)[~unlabelled]  # self-training
+    return as_classes(y, row_count(y))[1]
+
+
+def _source(fits: list[Nested], wholes: list[Readings]) -> str:
+    """The SVMs, and the wrappers that are around them all."""
+    levels = zip(*(fit.wrappers for fit in fits), strict=False)
+    shared = [names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels)]
+    svms = " and ".join(dict.fromkeys(whole.source for whole in wholes))
+    return " in ".join([svms, *reversed(shared)])
+
+
 def _read(fit: Nested) -> Readings:
-    in_fold = any(name.startswith("fold ") for name in fit.names)
-    notes = (_IN_ORDER,) * in_fold + (_REBUILT,) * fit.rebuilt
+    notes = fit.notes + (_REBUILT,) * fit.rebuilt
     try:
         whole = read_estimator(fit.model, fit.X, fit.y, fit.stated)
     except WrongDataError as error:
@@ -106,8 +145,10 @@ def _read(fit: Nested) -> Readings:
 
 def _in_wrapper(fit: Nested, whole: Readings, wrapper: Any) -> Iterator[Reading]:
     for part in whole.parts:
-        classes, names = fit.classes or part.classes, [*fit.names, *filter(None, [part.name])]
-        if names and not names[-1].startswith("class ") and (fit.classes or len(whole.classes) > 2):
+        classes = tuple(map(fit.users_name, part.classes))
+        names = [*fit.names, against_the_rest(classes[1])] if part.name else list(fit.names)
+        pair = len(whole.classes) > 2 or "OneVsOneClassifier" in fit.wrappers
+        if names and not names[-1].startswith("class ") and pair:
             names.append("classes {!r} and {!r}".format(*classes))
         assert part.predictor is not None
         yield replace(
@@ -116,7 +157,9 @@ def _in_wrapper(fit: Nested, whole: Readings, wrapper: Any) -> Iterator[Reading]
             classes=classes,
             name=", ".join(names) or None,
             predictor=Predictor(
-                partial(_features, fit.steps, part.predictor),
+                _unproven
+                if fit.opaque or (fit.mixed and wrapper is not None)
+                else partial(_features, fit.steps, part.predictor),
                 partial(_signs, wrapper, fit.steps, part.predictor),
             ),
         )
@@ -130,6 +173,13 @@ def _signs(wrapper: Any, steps: tuple[Any, ...], inner: Predictor, X: Any) -> Ve
     positive = getattr(wrapper, "classes_", (-1, 1))[1]
     return np.asarray(
         signs * ((np.ravel(called(wrapper, "predict", X)) == positive) == (signs > 0))
+    )
+
+
+def _unproven(X: Any) -> Any:
+    raise InputError(
+        "Nothing is proven of what this wrapper makes of its SVM. Audit the SVM within it, and "
+        "call this on that result."
     )
 
 

@@ -1,6 +1,7 @@
 """A scikit-learn model as a whole: what it predicts, and a copy that holds the optimum."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,10 +12,11 @@ from svmcheck.model.arrays import Rows
 from svmcheck.readers.data.record import Data
 from svmcheck.readers.objects.calibration import recalibrate
 from svmcheck.readers.objects.estimator import called, some_rows
+from svmcheck.readers.objects.members import deep_copy
+from svmcheck.readers.objects.nested import CLOSED, Nested, Route
 from svmcheck.readers.objects.sklearn_data import as_fitted
-from svmcheck.readers.objects.sklearn_wrappers import Nested, Route, deep_copy, unwrapped
 from svmcheck.readers.objects.sklearn_writing import has_sigmoids, write_estimator
-from svmcheck.readers.original import Mender, RefusedError, Solved
+from svmcheck.readers.original import IncomparableError, Mender, RefusedError, Solved
 from svmcheck.readers.stored import winners
 from svmcheck.readers.training.deployed import Deployed
 
@@ -25,22 +27,39 @@ class Fitted:
 
     Attributes:
         top: The model and its data, both out of the caller's reach.
-        svms: Each SVM in it, as it was read.
-        route: How the model passes settings on to them.
+        fits, svms: Each SVM in it, as it was found and as it was read.
         from_zero: Whether the features of a sparse training file count from 0.
     """
 
     top: Nested
+    fits: Sequence[Nested]
     svms: Sequence[Deployed]
-    route: Route
-    calibrated: bool = False
     from_zero: bool | None = None
+
+    @property
+    def calibrated(self) -> bool:
+        return any(fit.calibrations or fit.mixed for fit in self.fits)
+
+    @property
+    def obstacle(self) -> str | None:
+        return next((fit.obstacle for fit in self.fits if fit.obstacle), None)
+
+    def route_to(self, functions: Collection[int]) -> Route:
+        """How the model passes settings on to the SVMs of these functions, if in one way."""
+        of_svms = zip(self.fits, self.svms, strict=True)
+        every = [fit.route for fit, svm in of_svms for _ in svm.model.functions]
+        routes = {every[k] for k in functions}
+        return routes.pop() if len(routes) == 1 else CLOSED
 
     def training_rows(self, rows: Rows | None = None) -> Any:
         return self.top.X if rows is None else some_rows(self.top.X, rows)
 
     def predict(self, X: Any) -> NDArray[Any]:
         model = self.top.model
+        if has_several_outputs(self.top.y):
+            raise IncomparableError("it has several outputs. Each part of its repair has its own.")
+        if self.fits[0].wrappers and not hasattr(model, "predict"):
+            raise IncomparableError("it makes no predictions as a whole.")
         X = as_fitted(model, X, self.from_zero) if isinstance(X, Data) else X
         if hasattr(model, "predict"):
             return np.ravel(called(model, "predict", X))
@@ -54,13 +73,17 @@ class Fitted:
         return np.asarray(winners(chances, model.classes_))
 
     def holding(self, optima: Sequence[Solved], mend: Mender, *, whole: bool) -> "Fitted":
+        inner_first = {id(one.model): one for fit in self.fits for one in fit.calibrations}
+        calibrations = sorted(inner_first.values(), key=lambda one: -len(one.wrappers))
+        levels = [self.top, *self.fits, *calibrations]
         try:
-            top = replace(self.top, model=deep_copy(self.top.model))
+            copies = deep_copy(*(level.model for level in levels))
         except Exception as error:  # the user's own objects
             raise RefusedError(
                 f"it cannot be copied ({error!r:.100}). Audit the SVM within it, and repair that."
             ) from None
-        fits, left = list(unwrapped(top)), list(optima)
+        top, *inner = (replace(old, model=new) for old, new in zip(levels, copies, strict=True))
+        fits, calibrations, left = inner[: len(self.fits)], inner[len(self.fits) :], list(optima)
         for fit, svm in zip(fits, self.svms, strict=True):
             own, left = left[: len(svm.model.functions)], left[len(svm.model.functions) :]
             if whole and hasattr(fit.model, "clf_prob"):
@@ -72,10 +95,13 @@ class Fitted:
                 svm.model, own, calibrate=whole and has_sigmoids(fit.model)
             )
             write_estimator(fit.model, stored, svm.X.shape[0], fit.stated.class_weight)
-        inner_first = {id(one.model): one for fit in fits for one in fit.calibrations}
-        for calibration in sorted(inner_first.values(), key=lambda one: -len(one.wrappers)):
+        for calibration in calibrations:
             recalibrate(calibration, mend)
-        return replace(self, top=top)
+        return replace(self, top=top, fits=fits)
 
     def product(self) -> Any:
         return self.top.model
+
+
+def has_several_outputs(y: Any) -> bool:
+    return math.prod(np.shape(y)[1:]) > 1
