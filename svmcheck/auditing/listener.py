@@ -233,7 +233,7 @@ def _seen(call: Call, given: Given, origin: Origin, tol: float) -> SeenFit:
         return SeenFit(settings, place, "inconclusive", f"It cannot be audited. {error}")
     except Exception as error:
         return SeenFit(settings, place, "inconclusive", f"svmcheck broke on it: {error!r:.200}")
-    return SeenFit(settings, place, result.verdict, result.cause, result)
+    return SeenFit.of(settings, place, result)
 
 
 def _without_rows(result: Result) -> Result:

@@ -9,7 +9,6 @@ import pytest
 
 from svmcheck.auditing.listener import Listener
 from svmcheck.model.strict_json import dumps
-from svmcheck.records.audit import badness
 from svmcheck.records.watch import SeenFit, account_of
 from svmcheck.runtime.interception import bypassing
 from svmcheck.tolerances import DEFAULT_TOL
@@ -76,7 +75,8 @@ class Auditor:
         if call.when == "teardown":
             fits, self.judged = self.judged, []
             if fits and not _is_exempt(item):
-                vars(report)["svmcheck_fits"] = dumps([_for_the_report(f, item) for f in fits])
+                sent = [replace(f, place=f"{f.place}, in {item.nodeid}", result=None) for f in fits]
+                vars(report)["svmcheck_fits"] = dumps(sent)
         return report
 
     @contextmanager
@@ -100,10 +100,3 @@ def _is_exempt(item: pytest.Item) -> bool:
     """A solver's suite judges its own fits."""
     in_suite = "svmcheck_item" in getattr(item, "fixturenames", ())
     return in_suite or item.get_closest_marker("no_svm_audit") is not None
-
-
-def _for_the_report(fit: SeenFit, item: pytest.Item) -> SeenFit:
-    result = None if fit.status == "pass" else fit.result
-    if result is not None and result.parts:
-        result = replace(result, parts=(max(result.parts, key=badness),))
-    return replace(fit, place=f"{fit.place}, in {item.nodeid}", result=result)

@@ -23,13 +23,30 @@ class SeenFit:
         settings: The estimator, as it is written.
         place: Its rows, and where it was fitted.
         reason: The cause; or why it was skipped, or could not be audited.
+        miss: Orders the fits of one status.
+        facts: What is said of one that did not pass, under headings.
+        result: It stays in the process that is watched. The rest is enough for a report.
     """
 
     settings: str
     place: str
     status: FitStatus
     reason: str | None = None
+    miss: float = 0.0
+    facts: tuple[tuple[str, str], ...] = ()
     result: AuditRecord | None = None
+
+    @classmethod
+    def of(cls, settings: str, place: str, result: AuditRecord) -> "SeenFit":
+        said = [
+            ("Finding", result.headline or result.summary),
+            ("Impact", result.impact and result.impact.summary),
+            ("Cause", result.diagnosis),
+            ("Remedy", result.remedy),
+            *(("Note", note) for note in result.notes),
+        ]
+        facts = tuple((name, text) for name, text in said if text and result.verdict != "pass")
+        return cls(settings, place, result.verdict, result.cause, badness(result)[1], facts, result)
 
     def __str__(self) -> str:
         return f"{self.settings} {self.place}"
@@ -52,9 +69,7 @@ def groups_of(fits: Sequence[SeenFit]) -> list[Group]:
 
 
 def _badness(fit: SeenFit) -> tuple[int, float]:
-    if fit.result is not None:
-        return badness(fit.result)
-    return -1 if fit.status == "skipped" else SEVERITY.index(fit.status), 0.0
+    return -1 if fit.status == "skipped" else SEVERITY.index(fit.status), fit.miss
 
 
 def verdict_on(fits: Sequence[SeenFit]) -> Verdict:
@@ -68,8 +83,12 @@ def tally(fits: Sequence[SeenFit]) -> str:
     skipped = f" {count(counts['skipped'], 'fit')} skipped." * bool(counts["skipped"])
     if not (audited := len(fits) - counts["skipped"]):
         return f"No SVM was fitted.{skipped}"
-    words = {"pass": "passed", "fail": "failed", "inconclusive": "inconclusive"}
-    shares = (f"{counts[status]:,} {word}" for status, word in words.items() if counts[status])  # type: ignore[index]
+    words: dict[FitStatus, str] = {
+        "pass": "passed",
+        "fail": "failed",
+        "inconclusive": "inconclusive",
+    }
+    shares = (f"{counts[status]:,} {word}" for status, word in words.items() if counts[status])
     return f"{count(audited, 'fit')} audited: {', '.join(shares)}.{skipped}"
 
 
@@ -91,4 +110,4 @@ def account_of(fits: Sequence[SeenFit]) -> str:
     worst = groups_of(fits)[0].worst if fits else None
     if worst is None or worst.status in ("pass", "skipped"):
         return text
-    return f"{text}\n\n{worst}:\n{worst.reason if worst.result is None else worst.result}"
+    return "\n".join([text, "", str(worst), *(f"  {name}: {fact}" for name, fact in worst.facts)])

@@ -80,9 +80,9 @@ def replayed(fit: Nested) -> Iterator[Nested]:
         if path not in data and id(members[path]) not in parameters:
             raise unknown_data(model)
         # A parameter that happens to be fitted is only the pattern for its clones.
-        if path in data or _is_learnt(path) or type(members[path]) not in refitted:
-            if id(members[path]) not in chosen or isinstance(path[-1], str):
-                chosen[id(members[path])] = path
+        pattern = path not in data and not _is_learnt(path) and type(members[path]) in refitted
+        if not pattern and (id(members[path]) not in chosen or isinstance(path[-1], str)):
+            chosen[id(members[path])] = path
     chained = family_of(model, _CHAINS) and model.cv is None  # on the true outputs
     if not (family_of(model, _SEPARATE) or chained):
         fit = _entangled(fit)

@@ -21,9 +21,7 @@ from svmcheck.readers.objects.sklearn_estimator import FAMILIES, family_of
 from svmcheck.runtime import progress
 from svmcheck.runtime.interception import Call, intercepted
 
-WATCH = (
-    "Fit it again inside `with svmcheck.watch()`, which audits each SVM on the rows that it gets."
-)
+WATCH = "Fit it again inside `with svmcheck.watch()`, which audits each SVM on its own rows."
 
 Path = tuple[Any, ...]
 """An attribute's name, and then keys and positions."""

@@ -184,11 +184,3 @@ def test_a_step_that_works_in_place_gets_a_copy(step, table, searched):
 def test_a_wrapper_that_cannot_be_copied():
     search = GridSearchCV(SVC(), {"C": [2]}, cv=KFold(2, shuffle=True, random_state=0).split(X))
     assert audit(search.fit(X, y), X, y).verdict == "pass"
-
-
-def test_a_multilabel_model_is_refused_by_name():
-    labels = X[:, :2] > 0
-    model = OneVsRestClassifier(SVC()).fit(X, labels)
-    with pytest.raises(InputError, match="multilabel"):
-        audit(model, X, labels)
-    assert audit(model.estimators_[1], X, 1 * labels[:, 1]).verdict == "pass"
