@@ -39,8 +39,10 @@ def data_of_arrays(path: FilePath, arrays: dict[str, Any], wanted: Wanted, forma
     matrices = [name for name in matrices if name != wanted.label]
     name = _only(path, matrices, (*_FEATURE_ARRAYS, "data"), "matrix of features")
     stored = arrays.pop(name)
-    X = as_matrix(stored, f"{path}: {name}")
-    X = stored if stored.dtype == np.float32 else X  # a pipeline computes in the type it is given
+    gaps = wanted.gaps and isinstance(stored, np.ndarray) and stored.dtype.kind == "f"
+    X = as_matrix(np.where(np.isnan(stored), 0, stored) if gaps else stored, f"{path}: {name}")
+    if gaps or stored.dtype == np.float32:  # a pipeline computes in the type it is given
+        X = stored
     vectors = [
         key for key, array in arrays.items() if array.shape in ((X.shape[0],), (X.shape[0], 1))
     ]

@@ -21,6 +21,7 @@ from svmcheck.readers.data.documents import split_words
 from svmcheck.readers.data.header import Row, Sheet
 from svmcheck.readers.data.record import Wanted
 from svmcheck.readers.data.table import BOOLEANS, Table, is_number
+from svmcheck.wording import count
 
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", " ": "spaces", ",": "commas"}
 """A tie goes to the first, so to those that decimal commas can stand beside."""
@@ -66,8 +67,9 @@ def table_of(
     for line, cells in body:
         if any(cells[width:]) or len(cells) < width:
             raise InputError(
-                f"{path}, line {line}: this row has {len(cells)} cells, where most have {width}. "
-                "Remove it if it is no data. Decimal commas need semicolons or tabs between cells."
+                f"{path}, line {line}: this row has {count(len(cells), 'cell')}, where most have "
+                f"{width}. Remove it if it is no data. Decimal commas need semicolons or tabs "
+                "between cells."
             )
     columns = list(zip(*(cells[:width] for _, cells in body), strict=True))
     used = [k for k, cells in enumerate(columns) if any(cells) or (names and names[k])]

@@ -16,6 +16,7 @@ from svmcheck.readers.data.roles import (
 from svmcheck.readers.data.table import LABEL_NAMES, MISSING, Table, is_value
 
 _TEXT_NAMES = ("text", "document", "sentence", "message", "review")
+_NAME_WORDS = 3  # a longer cell is likelier a document than the name of a column
 
 
 def split_words(sheet: Sheet) -> tuple[list[str] | None, list[Row]]:
@@ -44,10 +45,11 @@ def split_words(sheet: Sheet) -> tuple[list[str] | None, list[Row]]:
     full = [at for at, cells in enumerate(top) if is_full(cells)]
     first_row = next((at for at in full if is_row(top[at])), len(top))
     above = [at for at in full if at < first_row]
-    found = [at for at, cells in enumerate(top) if wanted.names and set(wanted.names) <= set(cells)]
+    found = [at for at, cells in enumerate(top) if wanted.is_header(cells)]
     found = found or [at for at in above[:2] if familiar & set(map(str.casefold, top[at]))]
     if not found and full:
-        if wanted.header or above == [first_row - 1]:
+        short = all(len(cell.split()) <= _NAME_WORDS for cell in top[full[0]])
+        if wanted.header or (short and above == [first_row - 1]):
             found = full
         elif above or (len(full) > 1 and all(map(is_value, top[full[0]]))):  # as pandas' 0,1
             raise sheet.doubt(full[0])

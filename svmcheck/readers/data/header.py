@@ -108,7 +108,7 @@ class Sheet:
     def _is_sure_header(self, at: int) -> bool:
         """Whether the line is a header wherever it stands, so that those above it are titles."""
         names = self._names(at)
-        if self.wanted.names and set(self.wanted.names) <= set(names):
+        if self.wanted.is_header(names):
             return True
         if self._holds_a_class(at):
             return False

@@ -8,7 +8,7 @@ import numpy as np
 from svmcheck.model.arrays import dense
 from svmcheck.model.errors import InputError
 from svmcheck.readers.data.documents import documents_of
-from svmcheck.readers.data.record import Data, Wanted
+from svmcheck.readers.data.record import Data, Wanted, identifier
 from svmcheck.readers.data.roles import (
     data_of,
     data_with_roles,
@@ -24,6 +24,9 @@ from svmcheck.wording import count
 
 def rows_of(table: Table, wanted: Wanted) -> Data:
     """Training rows or test rows, as is wanted."""
+    if table.names and (lacking := set(wanted.names) - set(table.names)):
+        names = [identifier(name) if identifier(name) in lacking else name for name in table.names]
+        table = replace(table, names=names)
     if wanted.takes_documents:
         return documents_of(table, wanted)
     if (training := wanted.training) is None:

@@ -1,5 +1,6 @@
 """A data file as it was read."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -27,6 +28,7 @@ class Wanted:
         texts: The columns that the model takes as documents. If it takes a bare list of documents,
             that is one column with the name "".
         text: The name or the position of that one column, if the user has said.
+        gaps: Whether the model fills in missing values itself.
         training: The training data, if this table holds test rows. Then labels are optional.
     """
 
@@ -40,11 +42,16 @@ class Wanted:
     words: frozenset[str] = frozenset()
     texts: tuple[str, ...] = ()
     text: str | None = None
+    gaps: bool = False
     training: "Data | None" = None
 
     @property
     def takes_documents(self) -> bool:
         return self.texts == ("",)
+
+    def is_header(self, cells: Sequence[str]) -> bool:
+        """Whether the line has all the names that the model knows."""
+        return bool(self.names) and set(self.names) <= {*cells, *map(identifier, cells)}
 
 
 class Roles(NamedTuple):
@@ -88,6 +95,11 @@ class Data:
     def label_names(self) -> list[str]:
         roles = self.roles
         return [roles.names[k] for k in roles.labels] if roles and roles.names else []
+
+
+def identifier(name: str) -> str:
+    """A column's name as skl2onnx spells it in the name of an input."""
+    return re.sub(r"^(?=[0-9])|[^\w+]", "_", name)
 
 
 def are_inlier_labels(y: NDArray[Any]) -> bool:

@@ -100,14 +100,15 @@ def data_with_roles(
         for k in features
         if by_name
     }
-    if gaps := sum(np.count_nonzero(cells != cells) for cells in columns.values()):  # NaN
-        facts.append(f"{count(int(gaps), 'cell')} read as missing")
     having = "with" if names and header else "without"
     X = None
     if wanted.takes_documents:
         X = documents(table, features[0])
     elif not by_name:
-        X = read_only(np.column_stack([numbers(table, k) for k in features]))
+        X = read_only(np.column_stack([numbers(table, k, gaps=wanted.gaps) for k in features]))
+    given = columns.values() if X is None else [X]
+    if gaps := sum(np.count_nonzero(cells != cells) for cells in given):  # NaN
+        facts.append(f"{count(int(gaps), 'cell')} read as missing")
     return Data(
         X=X,
         y=y,

@@ -101,9 +101,9 @@ def labels(table: Table, k: int, wanted: Wanted) -> NDArray[Any]:
     return values.astype(str)
 
 
-def numbers(table: Table, k: int) -> NDArray[np.float64]:
-    values = table.columns[k]
-    if table.is_text(k):
+def numbers(table: Table, k: int, *, gaps: bool = False) -> NDArray[np.float64]:
+    values = with_gaps(table, k, frozenset(), frozenset()) if gaps else table.columns[k]
+    if values.dtype.kind not in "biuf":
         cells = [str(cell) for cell in values]
         words = (i for i, cell in enumerate(cells) if not is_number(re.sub(r"[,.'\s]", "", cell)))
         if (row := next(words, None)) is None:
@@ -114,7 +114,7 @@ def numbers(table: Table, k: int) -> NDArray[np.float64]:
         else:
             fault = "that is not a number. Encode or remove it, or name the label with --label"
         raise table.error(k, row, f"found {str(values[row])!r:.40}, and {fault}.")
-    if not (finite := np.isfinite(values)).all():
+    if not (finite := np.isfinite(values) | (gaps & np.isnan(values))).all():
         row = int(np.argmin(finite))
         raise table.error(k, row, f"found {values[row]}. Remove the row or fill in a finite value.")
     return np.asarray(values, dtype=np.float64)

@@ -72,7 +72,11 @@ def read_xlsx(path: FilePath, content: bytes, wanted: Wanted) -> Table:
     except Exception as error:  # those of zip, of XML and of openpyxl's own checks
         raise InputError(f"{path} is not a whole .xlsx file: {error!r:.120}.") from None
     name = f"sheet {sheet.title!r:.40}"
-    return table_of(f"{path}, {name}", enumerate(rows, 1), wanted, f"Excel's {name}")
+    try:
+        return table_of(f"{path}, {name}", enumerate(rows, 1), wanted, f"Excel's {name}")
+    except InputError as error:
+        others = " Only the first sheet is read: put the data there." * (len(book.worksheets) > 1)
+        raise InputError(f"{error}{others}") from None
 
 
 def read_arff(path: FilePath, text: str) -> Table:

@@ -90,6 +90,11 @@ def text_columns(model: Any) -> tuple[str, ...]:
     )
 
 
+def fills_gaps(model: Any) -> bool:
+    """Whether it has an imputer."""
+    return any("missing_values" in fitted for fitted in attributes_of(model))
+
+
 def _has_vectoriser(model: Any) -> bool:
     return any("analyzer" in fitted for fitted in attributes_of(model))
 

@@ -77,6 +77,7 @@ def test_two_columns_of_prose(tmp_path):
     [
         ("a first one,\ngood film,pos\nbad film,neg\n", MODEL, "line 1.*the label is ''"),
         ("a first one\ngood film,pos\nbad film,neg\n", MODEL, "line 1: this row has 1 cell"),
+        ("a very good film,Pos\ngood,pos\nbad,neg\n", MODEL, "--header or --no-header"),
         ("0,1\ngood film,1\nbad film,0\n", {"texts": ("",)}, "--header or --no-header"),
         ("text\ngood film\nbad film\n", MODEL, "no column of labels"),
         ("a,label\n1.5,pos\n2.5,neg\n", MODEL, "no column of text"),

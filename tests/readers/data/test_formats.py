@@ -122,6 +122,28 @@ def test_what_cannot_be_read_is_named(tmp_path, content, words):
         read(tmp_path, content)
 
 
+def test_data_behind_a_cover_sheet(tmp_path):
+    book = openpyxl.load_workbook(io.BytesIO(FILES["xlsx"][0]))
+    book.create_sheet("Read me", 0).append(["The second run"])
+    with pytest.raises(InputError, match=r"'Read me' has no data.*Only the first sheet"):
+        read(tmp_path, written(book.save))
+
+
+def test_gaps_are_kept_only_for_a_model_that_fills_them(tmp_path):
+    frame = FRAME.assign(a=FRAME.a.mask(FRAME.index == 4))
+    rows = frame.to_numpy()[:, :3]
+    for content in (frame.to_csv(index=False), written(np.savez, X=rows, y=y)):
+        assert_array_equal(read(tmp_path, content, gaps=True).X, rows)
+        with pytest.raises(InputError, match=r"(?i)missing|nan"):
+            read(tmp_path, content)
+    with pytest.raises(InputError, match="'x', and that is not a number"):
+        read(tmp_path, frame.to_csv(index=False) + "x,1,2,3\n", gaps=True)
+
+
+def test_names_as_skl2onnx_spells_them(tmp_path):
+    assert_array_equal(read(tmp_path, CLEAN, names=("a", "b_c", "d")).columns["b_c"], X[:, 1])
+
+
 def test_the_advice_on_pandas_labels_works(tmp_path):
     labels = FRAME.assign(kind=WORDS).kind
     with pytest.raises(InputError, match=r"np\.asarray\(y\)\.astype\(str\)"):
