@@ -1,29 +1,39 @@
 """The features that a pipeline's steps gave in training, which need not be those they give now.
 
 A pipeline trains on each step's fit_transform, and predicts on its transform. A randomised PCA, a
-target encoder and many others make the two differ. Whether a step does is found by replaying it.
+target encoder and many others make the two differ. Such a step's features are taken from what it
+records, or else found by replaying it on a clone.
 """
 
 import copy
 import inspect
 import random
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from svmcheck.model.arrays import as_matrix
+from svmcheck.model.arrays import Rows, as_matrix, dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.matching import rows_differ
 from svmcheck.readers.objects.estimator import called
+from svmcheck.readers.objects.recorded_features import half_the_digits, recorded_features
 from svmcheck.readers.tolerances import NAMED_ROW
 
-_UNSEEDED = (
-    "The pipeline's steps give other features in training than afterwards, and fitting them again "
-    "does not repeat that, as it would with a seed. So the later features were assumed."
-)
+_WATCH = "To audit the SVM on its true features, fit the model inside `with svmcheck.watch():`."
+_MEMBERS = {
+    "Pipeline.fit_transform": "steps",
+    "FeatureUnion.fit_transform": "transformer_list",
+    "ColumnTransformer.fit_transform": "transformers_",
+}
+"""Where the steps that only combine others keep them, each second in a tuple."""
+
+
+class _UnrepeatableError(Exception):
+    """Its argument is the name of a step."""
 
 
 def transformed(steps: Sequence[Any], X: Any) -> Any:
@@ -36,45 +46,107 @@ def training_features(steps: Sequence[Any], X: Any, y: Any, later: Any) -> tuple
     """The features of training, or else ``later`` with the reason why that is an assumption."""
     try:
         with undisturbed():
-            features, twins = _replay(steps, X, y)
-            if are_same(features, later):
-                return later, None
-            afterwards = transformed(twins, X)
-            if are_same(features, afterwards):  # another draw, but one with no such difference
-                return later, None
-            if are_same(afterwards, later) and are_same(features, _replay(steps, X, y)[0]):
-                return features, None
+            for step in steps:
+                X = _as_in_training(step, y).transform(copy.deepcopy(X))
+    except _UnrepeatableError as error:
+        return later, (
+            f"The pipeline's {error} gives other features in training than afterwards, and fitting "
+            "it again does not repeat them, as it would with a seed. So the later features were "
+            f"assumed. {_WATCH}"
+        )
     except Exception as error:  # the user's own steps
         return later, (
             f"The pipeline's steps could not be fitted again ({error!r:.100}), so their features "
-            "in training were assumed to be those that they give now."
+            f"in training were assumed to be those that they give now. {_WATCH}"
         )
-    return later, _UNSEEDED
+    return later if are_same(X, later) else X, None
 
 
 def are_same(A: Any, B: Any) -> bool:
     try:
-        A, B = as_matrix(A, "A"), as_matrix(B, "B")
+        first, second = as_matrix(A, "A"), as_matrix(B, "B")
     except InputError:  # text or gaps, for a pipeline that lies within this one
         import joblib
 
         return bool(joblib.hash(A) == joblib.hash(B))
-    return A.shape == B.shape and not rows_differ(A, B, NAMED_ROW).any()
+    if first.shape != second.shape:
+        return False
+    return not rows_differ(first, second, NAMED_ROW).any() or (
+        _in_float32(B) and bool(_within_rounding(dense(first), second, second).all())
+    )
 
 
-def _replay(steps: Sequence[Any], X: Any, y: Any) -> tuple[Any, list[Any]]:
-    """What fit did, on clones of the steps that have a fit_transform of their own."""
-    from sklearn.base import TransformerMixin, clone
+def with_own_vectors(features: Any, vectors: Any, numberings: Iterable[Rows]) -> Any:
+    """Features in float32 cannot be computed again to their last digits. An SVM has kept those of
+    its support vectors, which take the place of the rows that they are a rounding of."""
+    if not _in_float32(features) or not isinstance(vectors, np.ndarray):
+        return features
+    table = np.array(features)
+    for rows in numberings:
+        named = ((rows >= 0) & (rows < len(table))).all() and table[rows].shape == vectors.shape
+        if named and _within_rounding(vectors, table[rows], table).all():
+            table[rows] = vectors
+            return table
+    return features
 
-    plain, twins = inspect.unwrap(TransformerMixin.fit_transform), []
-    for step in steps:
-        if inspect.unwrap(getattr(type(step), "fit_transform", plain)) is plain:
-            X = called(step, "transform", X)
-        else:
-            step = clone(step, safe=False)
-            X = step.fit_transform(*copy.deepcopy((X, y)))
-        twins.append(step)
-    return X, twins
+
+def _in_float32(features: Any) -> bool:
+    """Whether they are a dense table of that type."""
+    return hasattr(features, "__array__") and np.asarray(features).dtype == np.float32
+
+
+def _within_rounding(A: Any, B: Any, table: Any) -> Any:
+    """Each column goes by its own size, so that a large one hides no change in the others."""
+    sizes = np.abs(table).max(axis=0)
+    return np.abs(A - B) <= np.maximum(half_the_digits(np.float32) * sizes, NAMED_ROW * sizes.max())
+
+
+def _as_in_training(step: Any, y: Any) -> Any:
+    """The step, or a copy whose transform does to the training rows what fit_transform did."""
+    from sklearn.base import TransformerMixin
+
+    plain = inspect.unwrap(TransformerMixin.fit_transform)
+    method = inspect.unwrap(getattr(type(step), "fit_transform", plain))
+    if method is plain:
+        return step
+    twin = copy.copy(step)
+    if (where := _MEMBERS.get(method.__qualname__)) and method.__module__.startswith("sklearn."):
+        members = [(name, _as_in_training(one, y), *rest) for name, one, *rest in vars(step)[where]]
+        vars(twin).update({where: members, "n_jobs": None})
+    else:
+        twin.transform = partial(_features, step, y)
+    return twin
+
+
+def _features(step: Any, y: Any, X: Any) -> Any:
+    """A replay with a seed is exact, and one without can look right by chance."""
+    later, ways = called(step, "transform", X), [_recorded, _replayed]
+    seeded = isinstance(getattr(step, "random_state", None), int | np.integer)
+    for way in reversed(ways) if seeded else ways:
+        if (features := way(step, X, y, later)) is not None:
+            return features
+    raise _UnrepeatableError(type(step).__name__)
+
+
+def _recorded(step: Any, X: Any, y: Any, later: Any) -> Any:
+    features = recorded_features(step, X)
+    return None if features is None else 0 * later + features  # in a data frame, if that is one
+
+
+def _replayed(step: Any, X: Any, y: Any, later: Any) -> Any:
+    from sklearn.base import clone
+
+    twin = clone(step, safe=False)
+    features = twin.fit_transform(*copy.deepcopy((X, y)))
+    if are_same(features, later):
+        return features
+    afterwards = called(twin, "transform", X)
+    if are_same(features, afterwards):  # another draw, but one with no such difference
+        return later
+    if not are_same(afterwards, later):
+        return None
+    again = clone(step, safe=False).fit_transform(*copy.deepcopy((X, y)))
+    return features if are_same(features, again) else None
 
 
 @contextmanager

@@ -20,6 +20,7 @@ from svmcheck.readers.objects.estimator import (
     rows_to_confirm,
     some_rows,
 )
+from svmcheck.readers.objects.pipeline_features import with_own_vectors
 from svmcheck.readers.objects.sklearn_linear import (
     LINEAR_FAMILIES,
     read_linear_estimator,
@@ -60,7 +61,10 @@ def require_fitted(model: Any, attribute: str) -> None:
         raise InputError(f"This {type(model).__name__} is not fitted. Call model.fit(X, y) first.")
 
 
-def read_estimator(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
+def read_estimator(
+    model: Any, X: Any, y: Any, stated: Settings, *, computed: bool = False
+) -> Readings:
+    """``computed`` is whether X was made again by the steps of a pipeline."""
     family = family_of(model, FAMILIES)
     if family is None and not all(hasattr(model, name) for name in _OF_LIBSVM):
         raise refusals.of_object(model)
@@ -77,6 +81,8 @@ def read_estimator(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
         stored, stated = read_linear_estimator(estimator, family, class_of_row, weights, stated)
     else:
         stored = _read_kernel_estimator(estimator, weights)
+        if computed and (own := with_own_vectors(X, stored.vectors, stored.numberings)) is not X:
+            X, table = own, as_matrix(own, "X")
     if not by_function:
         _require_shape(model, stored, table, y, stated)
     if estimator.runs:

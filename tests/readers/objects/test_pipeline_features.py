@@ -21,6 +21,17 @@ def rough_pca(seed):
     return PCA(20, svd_solver="randomized", iterated_power=0, random_state=seed)
 
 
+class RoughPCA(PCA):
+    """Its own fit_transform, of which nothing is known."""
+
+    def fit_transform(self, X, y=None):
+        return super().fit_transform(X, y)
+
+
+def unknown(seed):
+    return RoughPCA(**rough_pca(seed).get_params())
+
+
 class Jitter(TransformerMixin, BaseEstimator):
     def fit(self, X, y=None):
         self.generator_ = np.random.default_rng(0)
@@ -46,7 +57,7 @@ class Unclonable(HalvedInTraining):
         raise RuntimeError("one of a kind")
 
 
-@pytest.mark.parametrize("step", [rough_pca(0), HalvedInTraining()], ids=str)
+@pytest.mark.parametrize("step", [rough_pca(0), unknown(0), HalvedInTraining()], ids=str)
 @pytest.mark.parametrize("last", [SVC(), LinearSVC(tol=1e-8)], ids=str)
 def test_a_seeded_step_is_replayed(step, last):
     model = make_pipeline(StandardScaler(), step, last).fit(X, y)
@@ -76,7 +87,7 @@ def test_an_unseeded_step_that_trains_on_its_later_features_is_no_excuse():
 
 @pytest.mark.parametrize(
     ("step", "words"),
-    [(Jitter(), "at each call"), (rough_pca(np.random.RandomState(0)), "as it would with a seed")],
+    [(Jitter(), "at each call"), (unknown(np.random.RandomState(0)), "svmcheck.watch()")],
     ids=["jitter", "unseeded"],
 )
 @pytest.mark.parametrize("searched", [False, True])
@@ -92,11 +103,12 @@ def test_features_that_cannot_be_made_again_fail_no_model(step, words, searched)
 
 
 def test_a_replay_leaves_the_global_generator_alone():
-    model = make_pipeline(rough_pca(None), SVC()).fit(X, y)
+    model = make_pipeline(unknown(None), SVC()).fit(X, y)
     before = pickle.dumps(np.random.get_state())  # noqa: NPY002
     result = audit(model, X, y)
     assert outcome(result) == ("inconclusive", "wrong_data")
-    assert "audit the last step" in result.remedy
+    assert "RoughPCA" in result.remedy
+    assert "svmcheck.watch()" in result.remedy
     assert "not the model's training data" not in result.summary
     assert pickle.dumps(np.random.get_state()) == before  # noqa: NPY002
 
