@@ -24,6 +24,8 @@ from svmcheck.model.strict_json import FORMAT_VERSION, read_saved, require_known
 _OPTIONAL_SETTINGS = ("loss", "intercept", "intercept_scaling", "sample_weight")
 _FORM = ("kind", "epsilon", "nu")
 _COEFFICIENTS = ("alpha", "w", "b", "dual_coef", "support")
+_EXPANSION = ("dual_coef", "support", "support_vectors")
+_STAND_ALONE = ("alpha", "w", "decision_function", "predict")
 
 
 def load_case(path: FilePath) -> tuple[Problem, Solution]:
@@ -96,10 +98,12 @@ def parse_case(case: Any) -> tuple[Problem, Solution]:
     require_known_version(case.get("format_version", 1))
     if "X" not in case and case.keys() >= {"format_version", "kind"}:
         raise InputError("This is a saved result, not a case file. Give it to svmcheck report.")
+    case = _without_empty(case)
     notes = notes_on_keys(case)
     _require_keys(case, "A case file", ("X", "problem", "solution"))
     problem = _problem(_table_from_json(case["X"]), case.get("y"), case["problem"])
-    return problem, amended(settled(problem, _solution(case["solution"])), _notes=notes)
+    solution = _solution(case["solution"], problem.X.shape[1])
+    return problem, amended(settled(problem, solution), _notes=notes)
 
 
 def problem_as_case(problem: Problem) -> dict[str, Any]:
@@ -129,6 +133,16 @@ def case_content(problem: Problem, solution: Solution) -> dict[str, Any]:
     return {"format_version": FORMAT_VERSION, **problem_as_case(problem), "solution": parts}
 
 
+def _without_empty(value: Any, depth: int = 3) -> Any:
+    """MATLAB and R write [] for a value that is absent. A model may also have no support vector."""
+    if not (isinstance(value, dict) and depth) or "shape" in value:
+        return value
+    stated = any(value.get(key) not in (None, []) for key in _STAND_ALONE)
+    kept = ("X", *_EXPANSION) if value.get("dual_coef") == [] and not stated else ("X",)
+    entries = ((key, entry) for key, entry in value.items() if entry != [] or key in kept)
+    return {key: _without_empty(entry, depth - 1) for key, entry in entries}
+
+
 def _problem(X: Any, y: Any, settings: Any) -> Problem:
     _require_keys(settings, '"problem"', ())
     stated = {key: value for key, value in settings.items() if value is not None}
@@ -154,13 +168,13 @@ def _kernel(value: Any) -> Kernel:
     return Kernel(value["name"], **stated)
 
 
-def _solution(parts: Any) -> Solution:
+def _solution(parts: Any, width: int) -> Solution:
     _require_keys(parts, '"solution"', ())
     return Solution(
         **{key: _ratios_rounded(parts.get(key)) for key in _COEFFICIENTS},
-        support_vectors=_table_from_json(parts.get("support_vectors")),
-        decision_function=_samples_from_json(parts.get("decision_function"), "decision_function"),
-        predict=_samples_from_json(parts.get("predict"), "predict"),
+        support_vectors=_table_from_json(parts.get("support_vectors"), width),
+        decision_function=_samples_from_json(parts, "decision_function", width),
+        predict=_samples_from_json(parts, "predict", width),
     )
 
 
@@ -180,13 +194,15 @@ def _samples_to_json(samples: Samples) -> dict[str, Any]:
     return {"training": samples.training, "probes": probes, "at_probes": samples.at_probes}
 
 
-def _samples_from_json(value: Any, name: str) -> Any:
-    if not isinstance(value, dict):
+def _samples_from_json(parts: dict[str, Any], name: str, width: int) -> Any:
+    if not isinstance(value := parts.get(name), dict):
         return value
     probed = value.get("probes") is not None or value.get("at_probes") is not None
     keys = ("training", "probes", "at_probes") if probed else ("training",)
     _require_keys(value, f'"{name}"', keys)
-    probes = as_matrix(_table_from_json(value["probes"]), "probes") if probed else np.empty((0, 0))
+    probes: Matrix = np.empty((0, 0))
+    if probed:
+        probes = as_matrix(_table_from_json(value["probes"], width), "probes")
     at_probes = as_vector(value["at_probes"] if probed else [], "at_probes")
     if len(at_probes) != probes.shape[0]:
         raise InputError(f'"{name}" has {probes.shape[0]} probes, but {len(at_probes)} at_probes.')
@@ -204,18 +220,27 @@ def _table_to_json(X: Matrix) -> Any:
     return {key: np.asarray(part).tolist() for key, part in parts.items()}
 
 
-def _table_from_json(value: Any) -> Any:
+def _table_from_json(value: Any, width: int = 1) -> Any:
+    """MATLAB writes a table of one column, or of one row, as a flat list."""
     if not isinstance(value, dict):
-        return value
+        flat = _listed(value)
+        if not (flat and all(isinstance(entry, int | float) for entry in flat)):
+            return value
+        return [[entry] for entry in flat] if width == 1 else [flat]
     _require_keys(value, 'A sparse "X"', ("shape", "rows", "columns", "values"))
     try:
-        indices = (value["rows"], value["columns"])
+        indices = (_listed(value["rows"]), _listed(value["columns"]))
         if not all(isinstance(index, int) for axis in indices for index in axis):
             raise TypeError("rows and columns must be whole numbers")
-        values = as_floats(value["values"], "values")
+        values = as_floats(_listed(value["values"]), "values")
         return sparse.coo_array((values, indices), shape=tuple(value["shape"]))
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f'The sparse "X" is inconsistent: {error}.') from None
+
+
+def _listed(value: Any) -> list[Any]:
+    """MATLAB has no list of one number."""
+    return value if isinstance(value, list) else [value]
 
 
 def _require_keys(value: Any, name: str, keys: tuple[str, ...]) -> None:

@@ -9,9 +9,10 @@ from svmcheck.model.arrays import Matrix, Vector, squared_lengths
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import Kernel
 from svmcheck.model.labels import as_targets
+from svmcheck.model.matching import Precision, in_float32, match_groups
 from svmcheck.readers.files.svmlight import SvmlightModel
 from svmcheck.readers.reading import Settings
-from svmcheck.readers.stored import StoredModel
+from svmcheck.readers.stored import StoredModel, expansion
 from svmcheck.readers.tolerances import BALANCED_SUM, SAME_CAP
 from svmcheck.readers.training.alignment import aligned
 from svmcheck.readers.training.posing import training_of
@@ -19,11 +20,12 @@ from svmcheck.readers.training.support_rows import wrong_data
 
 
 def on_its_data(model: SvmlightModel, X: Any, y: Any, stated: Settings) -> StoredModel:
-    table = aligned(model, X).table
+    _, table, _, on_table = aligned(model, X)
     n, found = table.shape[0], _with_intercept(model)
     targets = _numbers(y, n)
     if model.documents == 2 * n:
         _refuse_cost_ratio(np.asarray(model.functions[0].coefficients), stated)
+        found = _one_line_a_row(found, on_table.vectors, table)
     elif model.documents == n:
         found = _as_classifier(found, targets)
     else:
@@ -93,6 +95,19 @@ def _as_classifier(model: StoredModel, y: Vector) -> StoredModel:
         functions=[replace(f, positive=0, negative=1)],
         class_of_vector=1 * ~(np.asarray(f.coefficients) > 0),
     )
+
+
+def _one_line_a_row(model: StoredModel, vectors: Any, X: Matrix) -> StoredModel:
+    """Each side of the tube has its own multiplier and line. With ε = 0, both may be in use."""
+    assert model.vectors is not None
+    (f,) = model.functions
+    c, kept = np.array(f.coefficients), np.ones(vectors.shape[0], dtype=bool)
+    for rows, lines in match_groups(vectors, X, Precision(in_float32, model.precision)):
+        by_size = sorted(lines, key=lambda line: abs(c[line]))
+        sides = [k for k in by_size if c[k] > 0], [k for k in by_size if c[k] < 0]
+        for above, below in list(zip(*sides, strict=False))[: max(len(lines) - len(rows), 0)]:
+            c[above], kept[below] = c[above] + c[below], False
+    return replace(model, functions=expansion(c[kept], f.b), vectors=model.vectors[kept])
 
 
 def _refuse_cost_ratio(c: Vector, stated: Settings) -> None:
