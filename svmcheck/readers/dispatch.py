@@ -18,7 +18,7 @@ from svmcheck.readers.formats import format_of, refuse_folder, unread
 from svmcheck.readers.libsvm_text import unended
 from svmcheck.readers.objects.estimator import Estimator
 from svmcheck.readers.objects.packages import package_format, package_model_like, read_package_model
-from svmcheck.readers.objects.sklearn_data import known_words, text_columns
+from svmcheck.readers.objects.sklearn_data import fills_gaps, known_words, text_columns
 from svmcheck.readers.objects.sklearn_model import read_sklearn
 from svmcheck.readers.reading import Readings, Settings
 from svmcheck.readers.stored import Container, StoredModel
@@ -92,6 +92,10 @@ class Model:
     @property
     def texts(self) -> tuple[str, ...]:
         return self._container.texts if self._container else text_columns(self._found)
+
+    @property
+    def fills_gaps(self) -> bool:
+        return fills_gaps(self._found)
 
     @property
     def _container(self) -> Container | None:
