@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -55,7 +56,7 @@ def settings_of(model: Any) -> str:
     unseeded = copy.copy(model)
     unseeded.random_state = None
     with config_context(print_changed_only=True):
-        return " ".join(repr(unseeded).split())
+        return re.sub(r" at 0x\w+", "", " ".join(repr(unseeded).split()))
 
 
 def origin_of(model: Any, outer: Origin | None = None) -> Origin:
