@@ -24,6 +24,7 @@ from svmcheck.model.strict_json import FORMAT_VERSION, read_saved, require_known
 _OPTIONAL_SETTINGS = ("loss", "intercept", "intercept_scaling", "sample_weight")
 _FORM = ("kind", "epsilon", "nu")
 _COEFFICIENTS = ("alpha", "w", "b", "dual_coef", "support")
+_REQUIRED = ("X", "problem", "solution", "name")
 _EXPANSION = ("dual_coef", "support", "support_vectors")
 _STAND_ALONE = ("alpha", "w", "decision_function", "predict")
 
@@ -138,7 +139,7 @@ def _without_empty(value: Any, depth: int = 3) -> Any:
     if not (isinstance(value, dict) and depth) or "shape" in value:
         return value
     stated = any(value.get(key) not in (None, []) for key in _STAND_ALONE)
-    kept = ("X", *_EXPANSION) if value.get("dual_coef") == [] and not stated else ("X",)
+    kept = _REQUIRED + _EXPANSION * (value.get("dual_coef") == [] and not stated)
     entries = ((key, entry) for key, entry in value.items() if entry != [] or key in kept)
     return {key: _without_empty(entry, depth - 1) for key, entry in entries}
 

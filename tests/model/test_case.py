@@ -153,3 +153,32 @@ def test_recorded_outputs_load_as_written(recorded):
     assert problem.X.tolist() == case["X"]
     assert problem.C == (case["problem"]["C"] or math.inf)
     assert solution.b == case["solution"].get("b")
+
+
+@pytest.mark.parametrize(("b", "verdict"), [(-2, "pass"), (-1.5, "fail")])
+@pytest.mark.parametrize(
+    "solution",
+    [
+        {"alpha": [0.5, 0.5, 0], "w": []},
+        {"w": 1, "alpha": [], "dual_coef": [], "support": []},
+        {"dual_coef": [-0.5, 0.5], "support_vectors": [1, 3], "support": []},
+    ],
+)
+def test_as_matlab_writes_it(path, solution, b, verdict):
+    settings = {"C": 10, "sample_weight": [], "kernel": {"name": "linear", "gamma": []}, "nu": []}
+    case = load(path, X=[1, 3, 4], y=[-1, 1, 1], problem=settings, solution=solution | {"b": b})
+    assert (case[0].X.shape, check(*case).verdict) == ((3, 1), verdict)
+
+
+def test_matlab_has_no_list_of_one(path):
+    X = {"shape": [2, 2], "rows": 1, "columns": 0, "values": 1}
+    scores = {"training": [-1, 1], "probes": [3, 4], "at_probes": 5}
+    assert check(*load(path, X=X, solution={"decision_function": scores})).verdict == "pass"
+
+
+def test_an_empty_list_is_no_hard_margin_but_may_be_no_support_vectors(path):
+    with pytest.raises(InputError, match='no "C"'):
+        load(path, problem={"C": []})
+    settings = {"C": 1, "kind": "regression", "epsilon": 1}
+    case = load(path, problem=settings, solution={"dual_coef": [], "support": [], "b": 0.5})
+    assert check(*case).verdict == "pass"

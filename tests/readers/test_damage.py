@@ -16,6 +16,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR, LinearSVC
 
 from svmcheck import InputError, audit
+from tests.readers.files.test_opencv import as_version_2
+from tests.readers.files.test_svmlight import CLASSES, SAMPLES, VALUES
 from tests.readers.files.writers import onnx, opencv, skops
 from tests.readers.helpers import EXAMPLES, clusters, read_data
 
@@ -31,17 +33,30 @@ LIBSVM_SVR = (
     "svm_type nu_svr\nkernel_type rbf\ngamma 1\nnr_class 2\ntotal_sv 2\nrho 1\nSV\n"
     + "".join(f"{c} 1:{a:.8g} 2:{b:.8g}\n" for c, (a, b) in zip((1, -1), X, strict=False))
 )
+THUNDERSVM = (SAMPLES / "linear.thunder").read_text().replace("SV \n", "coef \n1 2 3 \nSV \n")
 
 MODELS = {
     "libsvm": lambda path: path.write_bytes((EXAMPLES / "rings.model").read_bytes()),
     "libsvm regression": lambda path: path.write_text(LIBSVM_SVR),
     "liblinear": lambda path: path.write_text(LIBLINEAR),
     "opencv.xml": lambda path: opencv(path, X, y),
+    "base64.yml": lambda path: opencv(f"{path}?base64", X, y),
+    "base64.xml": lambda path: opencv(f"{path}?base64", X, y, kernel="POLY", Degree=0.49, Coef0=9),
+    "version 2.yml": lambda path: as_version_2(opencv(path, X, y, ClassWeights=np.ones(3))),
+    "svmlight": lambda path: path.write_bytes((SAMPLES / "poly.light").read_bytes()),
+    "svmlight regression": lambda path: path.write_bytes((SAMPLES / "no_tube.light").read_bytes()),
+    "thundersvm": lambda path: path.write_text(THUNDERSVM),
     "opencv.yml": lambda path: opencv(path, X, y, kernel="LINEAR"),
     "onnx": lambda path: onnx(path, make_pipeline(StandardScaler(), SVC()).fit(X, y), X),
     "onnx regression": lambda path: onnx(path, SVR().fit(X, y), X),
     "onnx linear": lambda path: onnx(path, LinearSVC().fit(X, y), X),
     "skops": lambda path: skops(path, SVC().fit(X, y)),
+}
+ROWS = {"libsvm": (RINGS, RINGS.y), "svmlight regression": VALUES}
+ROWS |= dict.fromkeys(("svmlight", "thundersvm"), CLASSES)
+SCALE_FILES = {
+    "range": lambda path: path.write_text("y\n-1 1\n-1 1\nx\n-1 1\n1 -1 1\n2 -1 1\n"),
+    "scale": lambda path: path.write_text(f"{RINGS.X[:, [2]].mean()} 1\n"),
 }
 DATA = {
     "libsvm data": lambda path: path.write_bytes((EXAMPLES / "rings.txt").read_bytes()[:400]),
@@ -68,10 +83,10 @@ TOKENS = [
 ]
 
 
-@pytest.fixture(scope="module", params=MODELS | DATA)
+@pytest.fixture(scope="module", params=MODELS | SCALE_FILES | DATA)
 def original(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("damaged") / request.param
-    (MODELS | DATA)[request.param](path)
+    (MODELS | SCALE_FILES | DATA)[request.param](path)
     return path, path.read_bytes()
 
 
@@ -93,7 +108,9 @@ def damaged(draw, content):
 def opened(path):
     if path.name in DATA:
         return read_data(path).description
-    return audit(path, *((RINGS, RINGS.y) if path.name == "libsvm" else (X, y))).verdict
+    if path.name in SCALE_FILES:
+        return audit(EXAMPLES / "rings.model", *ROWS["libsvm"], scale_file=path).verdict
+    return audit(path, *ROWS.get(path.name, (X, y))).verdict
 
 
 @pytest.mark.sweep(one_in=3)

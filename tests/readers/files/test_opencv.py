@@ -5,7 +5,7 @@ import pytest
 
 from svmcheck import InputError, audit
 from tests.readers.files.writers import opencv
-from tests.readers.helpers import blobs, clusters
+from tests.readers.helpers import blobs, clusters, outcome
 from tests.readers.objects.fits import targets
 
 CLASSES = clusters((5, -2, 3))
@@ -97,3 +97,104 @@ def test_an_edited_file_is_refused(tmp_path, pattern, replacement, message):
     path.write_text(re.sub(pattern, replacement, path.read_text()))
     with pytest.raises(InputError, match=message):
         audit(path, *blobs())
+
+
+def as_version_2(path):
+    """As CvSVM::write lays it out, where the class weights are times C."""
+    text = re.sub(r"<format>3</format>|   format: 3\n|---\n", "", path.read_text())
+    for pattern, new in (
+        ("<opencv_ml_svm>", '<my_svm type_id="opencv-ml-svm">'),
+        ("</opencv_ml_svm>", "</my_svm>"),
+        ("opencv_ml_svm:", "my_svm: !!opencv-ml-svm"),
+        ("svmType", "svm_type"),
+        (r"kernel:\s+type: (\w+)\s+gamma: (\S+)", r"kernel: { type:\1, gamma:\2 }"),
+        (r"(?m)^.*var_count.*\n", lambda line: line[0].replace("count", "all") + line[0]),
+        (r"2\.(,?) 0\.5,? 1\.", r"4.\1 1.\1 2.0000000000000000e+000"),
+    ):
+        text = re.sub(pattern, new, text)
+    path.write_text(text)
+    return path
+
+
+def predictions(model, X):
+    model = model if hasattr(model, "predict") else cv2().ml.SVM_load(str(model))
+    return model.predict(X.astype(np.float32))[1].ravel().tolist()
+
+
+def cv2():
+    return pytest.importorskip("cv2")
+
+
+@pytest.mark.parametrize("name", ["m.xml", "m.yml"])
+def test_the_layout_of_version_2(tmp_path, name):
+    (_, (X, y), settings), new = TYPES[0], tmp_path / f"new_{name}"
+    best = as_version_2(opencv(tmp_path / f"best_{name}", X, y, **settings))
+    assert "e+000" in best.read_text()
+    assert audit(best, X, y).verdict == "pass"
+    result = audit(as_version_2(opencv(tmp_path / name, X, y, iterations=3, **settings)), X, y)
+    assert result.verdict == "fail"
+    for _ in range(2):  # it replaces its own kind
+        result.repair().save_model(new)
+    assert ("opencv-ml-svm" in new.read_text(), audit(new, X, y).verdict) == (True, "pass")
+    assert predictions(new, X) == predictions(best, X)
+
+
+@pytest.mark.parametrize("name", ["m.xml", "m.yml", "m.json"])
+@pytest.mark.parametrize(("iterations", "verdict"), [(10**6, "pass"), (3, "fail")])
+def test_base64(tmp_path, name, iterations, verdict):
+    _, data, settings = TYPES[0]
+    opencv(f"{tmp_path / name}?base64", *data, iterations=iterations, **settings)
+    assert re.search("binary|base64", (tmp_path / name).read_text())
+    assert audit(tmp_path / name, *data).verdict == verdict
+
+
+@pytest.mark.parametrize("name", ["m.xml", "m.yml", "m.json"])
+def test_among_other_nodes_and_comments(tmp_path, name):
+    X, y = blobs()
+    storage = cv2().FileStorage(str(tmp_path / name), cv2().FILE_STORAGE_WRITE)
+    storage.writeComment("HOG &c, 64 *128")
+    storage.write("mean", np.ones((1, 3)))
+    for node, iterations in (("faces", 10**6), ("cars", 2)):
+        model = cv2().ml.SVM_load(str(opencv(tmp_path / "one.xml", X, y, iterations=iterations)))
+        model.write(storage, node)
+    storage.release()
+    result = audit(tmp_path / name, X, y)
+    assert (result.verdict, "Only the first, 'faces'" in result.notes[0]) == ("pass", True)
+
+
+@pytest.mark.parametrize("degree", [0.07, 0.49, 3.43])
+def test_a_fractional_degree_passes_only_where_its_matrix_is_psd(tmp_path, degree):
+    X, y = blobs()
+    for rows, labels in ((abs(X), y), (np.eye(40) + 0.01 * abs(X[:, :1]), y)):
+        K = (0.2 * rows @ rows.T + 1) ** degree
+        path = opencv(tmp_path / "m.xml", rows, labels, kernel="POLY", Degree=degree)
+        due = ("pass", None) if rows.shape[1] == 40 else ("inconclusive", "indefinite_kernel")
+        assert (np.linalg.eigvalsh(K)[0] > 0) == (due[0] == "pass")
+        assert outcome(audit(path, rows, labels)) == due
+    opencv(path, rows, labels, kernel="POLY", Degree=degree, iterations=2)
+    assert audit(path, rows, labels).verdict == "fail"
+    with pytest.raises(InputError, match="undefined on this data"):
+        audit(opencv(path, 9 * X, y, kernel="POLY", Degree=degree), 9 * X, y)
+
+
+@pytest.mark.parametrize("kernel", ["RBF", "LINEAR"])
+def test_a_live_model_is_repaired_as_a_live_model(tmp_path, kernel):
+    X, y = CLASSES
+    loose, best = (
+        cv2().ml.SVM_load(str(opencv(tmp_path / "m.xml", X, y, "C_SVC", kernel, iterations)))
+        for iterations in (3, 10**6)
+    )
+    assert audit(best, X, y).verdict == "pass"
+    before, result = predictions(loose, X + 0.3), audit(loose, X, y, X_test=X + 0.3)
+    mended = result.repair().estimator
+    assert (result.verdict, type(mended)) == ("fail", type(loose))
+    assert predictions(mended, X + 0.3) == predictions(best, X + 0.3)
+    assert result.impact.changed == np.not_equal(before, predictions(best, X + 0.3)).sum() > 0
+    assert predictions(loose, X + 0.3) == before
+    result.repair().save_model(tmp_path / "new.xml")
+    assert predictions(tmp_path / "new.xml", X) == predictions(best, X)
+
+
+def test_an_untrained_model_is_refused():
+    with pytest.raises(InputError, match="not trained"):
+        audit(cv2().ml.SVM_create(), *blobs())

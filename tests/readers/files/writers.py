@@ -1,5 +1,7 @@
 """Model files from the real OpenCV, skl2onnx and skops."""
 
+import shutil
+import subprocess
 import warnings
 
 import numpy as np
@@ -38,3 +40,20 @@ def onnx(path, model, X, dtype=np.float32, **options):
 def skops(path, model):
     pytest.importorskip("skops.io").dump(model, path)
     return path
+
+
+def program(name):
+    """The path of a program that the tests cannot install."""
+    return shutil.which(name) or pytest.skip(f"needs {name}")
+
+
+def run_r(script, packages, folder):
+    def run(code):
+        command = [program("Rscript"), "-e", code]
+        return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+
+    if run(";".join(f"library({name})" for name in packages.split())).returncode:
+        pytest.skip(f"needs R's {packages}")
+    (folder / "script.R").write_text(script)
+    done = run('source("script.R")')
+    assert done.returncode == 0, done.stderr
