@@ -164,7 +164,7 @@ def test_what_is_no_svm_is_skipped_and_passes_nothing():
         SGDClassifier(loss="log_loss").fit(X, y)
         SGDClassifier().partial_fit(X, y, classes=["a", "b"])
         assert (seen.verdict, seen.results) == ("inconclusive", [])
-        with pytest.raises(AssertionError, match="No SVM was fitted. 3 fits skipped"):
+        with pytest.raises(AssertionError, match=r"No SVM was fitted\. 3 fits skipped"):
             seen.raise_if_failed()
         SVC().fit(X, y)
     assert seen
