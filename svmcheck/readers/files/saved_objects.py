@@ -2,24 +2,48 @@
 
 import io
 import re
+import warnings
 import zipfile
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+from scipy import sparse
+
 from svmcheck.model.errors import InputError
-from svmcheck.model.files import FilePath, require_small_archive
+from svmcheck.model.files import FilePath, require_small_archive, unpacked
+from svmcheck.readers.objects.old_versions import installed_version, mark, objects_in, way_in
 from svmcheck.readers.original import RefusedError
 from svmcheck.readers.refusals import imported
 
 _FLAG = "If you trust it, pass --allow-pickle, or allow_pickle=True in Python."
 
+_UNPACKERS = {
+    b"x": ("joblib.compressor", "BinaryZlibFile"),
+    b"]\0": ("lzma", "open"),
+    b"\x04\x22M\x18": ("lz4.frame", "open"),
+}
+"""joblib's compressions, beyond those in which any file is read."""
+
 _SAFE_SKOPS = (0, 13)
 """Earlier versions can run code from a file whose types all look trusted."""
 
 _HARMLESS_NAMES = {
-    "numpy": "dtype",
+    "builtins": "range",
+    "imblearn.over_sampling._random_over_sampler": "RandomOverSampler",
+    "imblearn.over_sampling._smote.base": "SMOTE",
+    "imblearn.pipeline": "Pipeline",
+    "imblearn.under_sampling._prototype_selection._random_under_sampler": "RandomUnderSampler",
+    "numpy": "dtype floating integer number",
+    "scipy.sparse._csc": "csc_array csc_matrix",
+    "scipy.sparse._csr": "csr_array csr_matrix",
     "sklearn.calibration": "_CalibratedClassifier _SigmoidCalibration _TemperatureScaling",
+    "sklearn.compose._column_transformer": "make_column_selector",
+    "sklearn.feature_selection._mutual_info": "mutual_info_classif mutual_info_regression",
+    "sklearn.feature_selection._univariate_selection": "chi2 f_classif f_regression r_regression",
     "sklearn.metrics._scorer": """
-        _PassthroughScorer _Scorer negative_likelihood_ratio positive_likelihood_ratio""",
+        _CurveScorer _PassthroughScorer _Scorer negative_likelihood_ratio
+        positive_likelihood_ratio""",
     "sklearn.metrics._classification": """
         accuracy_score balanced_accuracy_score brier_score_loss cohen_kappa_score d2_brier_score
         d2_log_loss_score f1_score fbeta_score hamming_loss hinge_loss jaccard_score log_loss
@@ -34,15 +58,23 @@ _HARMLESS_NAMES = {
         adjusted_mutual_info_score adjusted_rand_score completeness_score fowlkes_mallows_score
         homogeneity_score mutual_info_score normalized_mutual_info_score rand_score
         v_measure_score""",
+    "sklearn.metrics.pairwise": """
+        cosine_similarity laplacian_kernel linear_kernel polynomial_kernel rbf_kernel
+        sigmoid_kernel""",
+    "sklearn.model_selection._search_successive_halving": """
+        HalvingGridSearchCV HalvingRandomSearchCV _SubsampleMetaSplitter""",
     "sklearn.model_selection._split": """
         GroupKFold GroupShuffleSplit KFold LeaveOneGroupOut LeaveOneOut LeavePGroupsOut LeavePOut
         PredefinedSplit RepeatedKFold RepeatedStratifiedKFold ShuffleSplit StratifiedGroupKFold
         StratifiedKFold StratifiedShuffleSplit TimeSeriesSplit _CVIterableWrapper""",
+    "sklearn.multiclass": "_ConstantPredictor",
+    "sklearn.utils._bunch": "Bunch",
     "sklearn.utils._metadata_requests": "MetadataRequest MethodMetadataRequest",
 }
 """What the wrappers of an SVM hold, beyond the types that skops trusts. They only compute.
 
-A whole module cannot be trusted, since whatever it imports is among its names too.
+A whole module cannot be trusted, since whatever it imports is among its names too. Nor can
+the trees of a forest or of a neighbour search: compiled code follows their indices unchecked.
 """
 _HARMLESS = {f"{home}.{name}" for home, names in _HARMLESS_NAMES.items() for name in names.split()}
 
@@ -54,17 +86,22 @@ def load_skops(path: FilePath, content: bytes, *, trusted: bool) -> Any:
             f"{path} was not opened, since skops {version} can run code from a file that looks "
             "harmless. Upgrade it: pip install --upgrade skops"
         )
-    skops = imported("skops.io")
+    skops, saver = imported("skops.io"), None
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            require_small_archive(archive)
+            _require_small(archive)
+            saver = _version_in(archive.read("schema.json"))
         types = skops.get_untrusted_types(data=content)
         unknown = [name for name in types if name not in _HARMLESS]
         if trusted or not unknown:
-            return skops.loads(content, trusted=types)
+            model = _loaded(partial(skops.loads, content, trusted=types), saver)
+            return model if trusted else _defused(model)
     except Exception as error:  # skops rebuilds whatever the file describes
-        raise InputError(f"{path} is not a whole skops file: {error!r:.200}.") from None
-    raise InputError(f"{path} holds {', '.join(unknown):.200}, which could run any code. {_FLAG}")
+        fact = f"{path} is not a whole skops file: {error!r:.200}."
+        raise InputError(f"{fact} {way_in(saver)}" if saver else fact) from None
+    raise InputError(
+        f"{path} holds {', '.join(unknown):.200}, which could run code or corrupt memory. {_FLAG}"
+    )
 
 
 def load_pickle(path: FilePath, content: bytes, *, trusted: bool) -> Any:
@@ -72,14 +109,51 @@ def load_pickle(path: FilePath, content: bytes, *, trusted: bool) -> Any:
         raise InputError(f"{path} is a pickle or joblib file, and opening one runs code. {_FLAG}")
     import joblib
 
+    for signature, (module, unpacker) in _UNPACKERS.items():
+        if content.startswith(signature):  # joblib would unpack it without a limit
+            content = unpacked(path, content, getattr(imported(module), unpacker))
+    saver = _version_in(content)
     try:
-        return joblib.load(io.BytesIO(content))
+        return _loaded(partial(joblib.load, io.BytesIO(content)), saver)
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # it has run the file's own code, which may even exit
-        raise InputError(
-            f"{path} could not be unpickled: {error!r:.200}. It needs the libraries that wrote it."
-        ) from None
+        ours = saver and (not isinstance(error, ImportError) or "sklearn" in str(error))
+        remedy = way_in(saver) if ours else "It needs the libraries that wrote it."
+        raise InputError(f"{path} could not be unpickled: {error!r:.200}. {remedy}") from None
+
+
+def _version_in(content: bytes) -> str | None:
+    """That of scikit-learn, if it is another. It is read as text, since loading may fail."""
+    found = re.search(rb"(?s)_sklearn_version.{1,300}?(\d+\.\d+(?:\.\d+)?)", content)
+    version = found and found[1].decode()
+    return version if version and not installed_version().startswith(version) else None
+
+
+def _loaded(load: Callable[[], Any], saver: str | None) -> Any:
+    with warnings.catch_warnings(action="ignore"):  # of the version, which the result notes
+        model = load()
+    if saver is not None:
+        mark(model, saver)
+    return model
+
+
+def _require_small(archive: zipfile.ZipFile) -> None:
+    """Each sparse matrix is an archive of its own."""
+    require_small_archive(archive)
+    for name in archive.namelist():
+        if name.endswith(".npz"):
+            require_small_archive(zipfile.ZipFile(io.BytesIO(archive.read(name))))
+
+
+def _defused(model: Any) -> Any:
+    """skops vouches for types, and not for what they hold."""
+    for part in objects_in(model):
+        if sparse.issparse(part):
+            part.check_format(full_check=True)  # compiled code trusts its indices
+        elif hasattr(part, "get_params") and "memory" in vars(part):
+            part.memory = None  # a refit would load pickles from that folder
+    return model
 
 
 def saved_object(estimator: Any, *, skops: bool) -> bytes:

@@ -17,6 +17,7 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Kind, Problem, form_of
 from svmcheck.model.solution import Solution
 from svmcheck.model.support import as_support, as_support_vectors, rows_of
+from svmcheck.readers.objects.old_versions import saved_by, way_in
 from svmcheck.readers.reading import Outputs
 from svmcheck.readers.stored import Shown, StoredModel, scores_of, unelected, winners
 from svmcheck.readers.training.support_rows import named_rows
@@ -267,6 +268,7 @@ def called(model: Any, method: str, X: Any) -> Any:
             warnings.simplefilter("ignore")  # about column names, which were compared already
             return getattr(model, method)(copy.deepcopy(X))  # a step may work in place
     except Exception as error:  # the user's own model
-        raise InputError(
-            f"The model's {method} raised {error!r:.300}. Pass X as fit was given it."
-        ) from error
+        remedy, saver = "Pass X as fit was given it.", saved_by(model)
+        if saver or isinstance(error, AttributeError):  # as for a part that it lacks
+            remedy = f"{remedy} {way_in(saver)}"
+        raise InputError(f"The model's {method} raised {error!r:.300}. {remedy}") from error

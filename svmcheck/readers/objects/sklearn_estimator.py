@@ -20,6 +20,7 @@ from svmcheck.readers.objects.estimator import (
     rows_to_confirm,
     some_rows,
 )
+from svmcheck.readers.objects.old_versions import installed_version, saved_by
 from svmcheck.readers.objects.pipeline_features import with_own_vectors
 from svmcheck.readers.objects.sklearn_linear import (
     LINEAR_FAMILIES,
@@ -89,6 +90,9 @@ def read_estimator(
         run = partial(estimator.run, kind=stored.kind, sides=[f.sides for f in stored.functions])
         stored = replace(stored, run=run)
     stored = replace(stored, log=_log_of(model, family))
+    if saver := saved_by(model):
+        note = f"It was saved by scikit-learn {saver}, and was run with {installed_version()}."
+        stored = replace(stored, notes=(*stored.notes, note))
     if is_libraries_own(model):
         stored = replace(stored, sample=rows_to_confirm(stored, table, class_of_row))
     given = X if stored.sample is None else some_rows(X, stored.sample)

@@ -17,6 +17,7 @@ from svmcheck.model.arrays import Rows, Vector, as_number
 from svmcheck.model.errors import InputError
 from svmcheck.readers import refusals
 from svmcheck.readers.objects.estimator import Estimator
+from svmcheck.readers.objects.old_versions import installed_version, saved_by
 from svmcheck.readers.reading import Settings
 from svmcheck.readers.stored import StoredModel, one_vs_rest
 from svmcheck.readers.training.posing import find_class
@@ -81,12 +82,10 @@ def solver_of(model: Any, family: str) -> str:
 def one_class_scale(model: Any) -> int:
     """ν/alpha. Before scikit-learn 1.9 alpha was ν/2, which doubles f.
 
-    An object does not keep the version that fitted it, but those before 1.8 gave it an unused C.
+    Only a file names the version that fitted it, but those before 1.8 gave it an unused C.
     """
-    import sklearn
-
-    installed = tuple(map(int, sklearn.__version__.split(".")[:2]))
-    return 2 if "C" in vars(model) or installed < (1, 9) else 1
+    version = tuple(map(int, (saved_by(model) or installed_version()).split(".")[:2]))
+    return 2 if "C" in vars(model) or version < (1, 9) else 1
 
 
 def _share_outside(nu: float, weights: Vector) -> float:

@@ -4,9 +4,17 @@ import sys
 from pathlib import Path
 
 import joblib
+import numpy as np
+import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn import metrics, model_selection
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.ensemble import BaggingClassifier, StackingClassifier, VotingClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_selection import SelectKBest, chi2
+from sklearn.linear_model import LogisticRegression, SGDClassifier, SGDRegressor
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
@@ -47,6 +55,53 @@ def test_skops_needs_no_flag(tmp_path, model):
     assert audit(skops(tmp_path / "m", model.fit(X, y)), X, y).verdict == "pass"
 
 
+WORDS = [" ".join(f"w{k}" for k in np.flatnonzero(row > 0)) + " all" for row in blobs(d=8)[0]]
+HINGE = {"alpha": 0.1, "tol": None, "max_iter": 20_000, "random_state": 0}
+NUMBERS = make_column_selector(dtype_include=np.number)
+ORDINARY = {
+    "sparse": (SVC(), sparse.csr_matrix(X)),
+    "sparse array": (SVC(), sparse.csr_array(X)),
+    "text": (make_pipeline(TfidfVectorizer(), SelectKBest(chi2, k=5), SVC()), WORDS),
+    "selection": (make_pipeline(SelectKBest(k=2), SVC()), X),
+    "columns": (
+        make_pipeline(make_column_transformer((StandardScaler(), NUMBERS)), SVC()),
+        pd.DataFrame(X, columns=list("abc")),
+    ),
+    "range": (GridSearchCV(SVC(), {"C": range(1, 3)}, cv=model_selection.KFold(2)), X),
+    "kernel": (SVC(kernel=metrics.pairwise.laplacian_kernel), X),
+    "SGD": (SGDClassifier(**HINGE), X),
+    "SGD for regression": (
+        SGDRegressor("squared_epsilon_insensitive", learning_rate="optimal", **HINGE),
+        X / 4,
+    ),
+    "voting": (VotingClassifier([("svc", SVC()), ("other", LogisticRegression())]), X),
+    "stacking": (StackingClassifier([("svc", SVC())], cv=2), X),
+    "bagging": (BaggingClassifier(SVC(), 2, random_state=0), X),
+    "threshold": (model_selection.TunedThresholdClassifierCV(SVC(), cv=2), X),
+}
+
+
+@pytest.mark.parametrize(("model", "rows"), ORDINARY.values(), ids=ORDINARY)
+def test_an_ordinary_skops_file_needs_no_flag(tmp_path, model, rows):
+    path = skops(tmp_path / "m", model.fit(rows, y))
+    assert audit(path, rows, y).verdict == "pass"
+    assert audit(path, rows, y, C=0.01).verdict == "fail"
+
+
+def test_a_sparse_matrix_with_an_index_outside_it_is_refused(tmp_path):
+    model = SVC().fit(sparse.csr_matrix(X), y)
+    model.support_vectors_.indices[0] = 99
+    with pytest.raises(InputError, match=r"not a whole skops file.*indices"):
+        audit(skops(tmp_path / "m", model), X, y)
+
+
+def test_the_cache_folder_of_an_untrusted_file_is_not_used(tmp_path):
+    model = make_pipeline(StandardScaler(), SVC()).fit(X, y).set_params(memory=str(tmp_path))
+    path = skops(tmp_path / "m", model)
+    assert load_skops(path, path.read_bytes(), trusted=False).memory is None
+    assert load_skops(path, path.read_bytes(), trusted=True).memory == str(tmp_path)
+
+
 def test_code_in_a_skops_file_needs_the_flag(tmp_path):
     path = skops(tmp_path / "m", make_pipeline(FunctionTransformer(doubled), SVC()).fit(X, y))
     with pytest.raises(InputError, match=r"doubled.*--allow-pickle"):
@@ -54,7 +109,24 @@ def test_code_in_a_skops_file_needs_the_flag(tmp_path):
     assert audit(path, X, y, allow_pickle=True).verdict == "pass"
 
 
-@pytest.mark.parametrize("compress", [0, 3, "gzip", "xz"])
+COMPRESSIONS = [3, ("zlib", 1), ("zlib", 9), "gzip", "bz2", "lzma", "xz", "lz4"]
+
+
+@pytest.mark.parametrize("compress", COMPRESSIONS, ids=str)
+def test_a_packed_pickle_is_held_to_the_limit_and_must_be_whole(tmp_path, monkeypatch, compress):
+    model, path = SVC().fit(X, y), tmp_path / "m"
+    model.padding_ = np.zeros(10**5)
+    joblib.dump(model, path, compress=compress)
+    with monkeypatch.context() as patch:
+        patch.setattr("svmcheck.model.files.FILE_BYTES", 10**5)
+        with pytest.raises(InputError, match="more than 100,000 bytes"):
+            audit(path, X, y, allow_pickle=True)
+    path.write_bytes(path.read_bytes()[:700])
+    with pytest.raises(InputError, match=r"unpacked|unpickled"):
+        audit(path, X, y, allow_pickle=True)
+
+
+@pytest.mark.parametrize("compress", [0, *COMPRESSIONS], ids=str)
 def test_joblib_needs_the_flag(tmp_path, compress):
     joblib.dump(SVC().fit(X, y), tmp_path / "m", compress=compress)
     with pytest.raises(InputError, match="--allow-pickle"):
