@@ -19,6 +19,7 @@ from svmcheck.cli.common import (
     Index,
     Jobs,
     Label,
+    Text,
     Tol,
     command_line,
     finish,
@@ -56,7 +57,10 @@ def audit(
         typer.Argument(help="A LIBSVM, LIBLINEAR, e1071, OpenCV, ONNX, skops or joblib file."),
     ],
     data: Annotated[
-        Path, typer.Argument(help="Its training data: LIBSVM's format, CSV, TSV, Parquet or .npz.")
+        Path,
+        typer.Argument(
+            help="Its training data: LIBSVM's format, CSV, Excel, ARFF, Parquet, NumPy or MATLAB."
+        ),
     ],
     C: Annotated[
         float | None,
@@ -100,6 +104,7 @@ def audit(
     ] = None,
     assume_psd: AssumePsd = False,
     label: Label = None,
+    text: Text = None,
     header: Header = None,
     index: Index = None,
     scale_file: Annotated[
@@ -189,6 +194,9 @@ def audit(
             features=opened.features,
             names=opened.feature_names,
             words=opened.words,
+            texts=opened.texts,
+            text=text,
+            gaps=opened.fills_gaps,
         )
         rows = read_data(data, wanted)
         stated = replace(stated, sample_weight=rows.weights)

@@ -89,6 +89,7 @@ class Unknowns:
         class_weights, sample_weights: Whether they were taken as 1.
         class_caps: With multipliers, the largest α/weight of each side's class in any function.
         unequal_caps: Whether the multipliers of the whole model stop at more than one bound.
+        weighted_rest: Whether, against the rest, those may have had a class weight too.
         free_intercept: Whether b may have been free, and not penalised.
         nu: The ν that all functions share, if the model is a ν form without saying so.
         standardised: Whether the library may have standardised the targets.
@@ -102,6 +103,7 @@ class Unknowns:
     sample_weights: bool = False
     class_caps: tuple[float, ...] = ()
     unequal_caps: bool = False
+    weighted_rest: bool = False
     free_intercept: bool = False
     nu: float | None = None
     standardised: bool = False

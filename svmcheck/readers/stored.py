@@ -66,8 +66,6 @@ class Shown(NamedTuple):
         conflict: Which two outputs these are, as a clause.
         roundoff, signs: As in `Outputs`.
         moved: Rows whose label is not that of the scores, if only by a near tie or a calibration.
-        labels: The classes that a graph predicts.
-        calibrated: Whether a graph gets those from probabilities that are not LIBSVM's.
     """
 
     scores: Dense
@@ -76,8 +74,6 @@ class Shown(NamedTuple):
     roundoff: float | None
     signs: bool = False
     moved: Mask | bool = False
-    labels: Any = None
-    calibrated: bool = False
 
     @property
     def contradiction(self) -> str | None:
@@ -101,13 +97,14 @@ class Container(NamedTuple):
 
     Attributes:
         read: From X, y and the stated settings.
-        names, words, texts: As in `Wanted`.
+        names, words, texts, gaps: As in `Wanted`.
     """
 
     read: Callable[[Any, Any, Settings], Readings]
     names: tuple[str, ...] = ()
     words: frozenset[str] = frozenset()
     texts: tuple[str, ...] = ()
+    gaps: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -12,7 +12,7 @@ from svmcheck.limits import CONFIRMED_ROWS
 from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, dense
 from svmcheck.model.kernel import PARAMETERS, Kernel
 from svmcheck.model.matching import rows_differ, with_width
-from svmcheck.readers.original import Mender, RefusedError, Solved
+from svmcheck.readers.original import Mender, Solved
 from svmcheck.readers.probabilities import likeliest_labels
 from svmcheck.readers.reading import Outputs
 from svmcheck.readers.stored import Shown, StoredFunction, StoredModel, elected, scores_of
@@ -45,7 +45,7 @@ class Deployed:
 
     @property
     def calibrated(self) -> bool:
-        return self.shown is not None and self.shown.calibrated
+        return False
 
     def training_rows(self, rows: Rows | None = None) -> Matrix:
         return self.given if rows is None else self.given[rows]
@@ -53,9 +53,7 @@ class Deployed:
     def predict(self, X: Any) -> NDArray[Any]:
         model, (given, table) = self.model, self._tables(X)
         shown = None if model.run is None else model.run(given)
-        if shown is not None and shown.labels is not None:
-            return np.asarray(shown.labels)
-        scores = self._scores(table) if shown is None else shown.scores
+        scores = self.scores(table) if shown is None else shown.scores
         if model.kind == "regression":
             return scores[:, 0]
         winners = elected(model.functions, scores, len(model.labels) or 2)
@@ -65,15 +63,10 @@ class Deployed:
         functions, classes = self.model.functions, len(self.model.labels)
         if functions[0].sigmoid is None:
             return None
-        scores = self._scores(self.features(self.training_rows(rows)))
+        scores = self.scores(self.features(self.training_rows(rows)))
         return self._classes(likeliest_labels(functions, scores, classes))
 
     def holding(self, optima: Sequence[Solved], mend: Mender, *, whole: bool) -> "Deployed":
-        if self.calibrated or (self.model.run is not None and self.shown is None):
-            raise RefusedError(
-                "its graph turns the scores into predictions in a way that cannot be fitted "
-                "again. Repair the estimator that it was converted from, and convert that."
-            )
         calibrate = whole and self.model.functions[0].sigmoid is not None
         model = self.placement.restored(self.model, optima, calibrate=calibrate)
         return replace(self, model=model, support=model.numberings[0], shown=None)
@@ -98,9 +91,9 @@ class Deployed:
 
     def signs(self, column: int, sign: int, X: Any) -> Vector | None:
         """As a `Predictor` gives them, once it is told which function."""
-        given, table = self._tables(X)
+        table = self.features(X)
         if self.model.run is not None:
-            return sign * self.model.run(given if self.model.rounding else X).predictions(column)
+            return sign * self.model.run(X).predictions(column)
         return None if self._predicts_by_f else sign * np.sign(self._by_file(column, table))
 
     def blur(self, column: int) -> float:
@@ -119,6 +112,10 @@ class Deployed:
             off = values[name] * (1 + rounding.parameters)
             rivals.append((f, Kernel(kernel.name, **values | {name: off})))
         with np.errstate(all="ignore"):
+            if self.model.floor is not None:  # its features were computed, and rounded on the way
+                noise = rounding.coefficients * (np.abs(dense(X)) + self.model.floor)
+                noisy = X + noise * np.random.default_rng(0).choice((-1, 1), X.shape)
+                moved += float(np.abs(scores_of(f, kernel, self._vectors, noisy) - stored).max())
             return moved + sum(
                 float(np.abs(scores_of(*rival, self._vectors, X) - stored).max())
                 for rival in rivals
@@ -131,7 +128,8 @@ class Deployed:
         classes = np.array(self.placement.training.classes, dtype=object)
         return np.asarray(classes[self.placement.class_of_label][labels])
 
-    def _scores(self, X: Matrix) -> Dense:
+    def scores(self, X: Matrix) -> Dense:
+        """A column for each function, on features as the solver sees them."""
         return np.column_stack([self._by_file(k, X) for k in range(len(self.model.functions))])
 
     def _by_file(self, column: int, X: Matrix) -> Vector:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from svmcheck.model.arrays import Rows, read_only
+from svmcheck.model.arrays import Rows, dense, read_only
 from svmcheck.model.problem import Problem, coefficient_signs
 from svmcheck.model.solution import Solution
 from svmcheck.readers.reading import (
@@ -20,6 +20,7 @@ from svmcheck.readers.reading import (
 )
 from svmcheck.readers.stored import StoredFunction, StoredModel
 from svmcheck.readers.training.alignment import aligned
+from svmcheck.readers.training.computed_rows import merged, with_own_copies
 from svmcheck.readers.training.deployed import Deployed
 from svmcheck.readers.training.inference import completed
 from svmcheck.readers.training.placement import Placement
@@ -55,7 +56,12 @@ def interpret(model: StoredModel, X: Any, y: Any, stated: Settings, asked: Any =
     elif isinstance(own := model.recorded.class_weight, Mapping) and model.labels:
         recorded = [own.get(label, 1.0) for label in model.labels]
         log = log if np.allclose(recorded, training.class_weights[class_of_label]) else None
-    support = support_rows(model, training, keys, class_of_label)
+    if model.floor is None or model.vectors is None:
+        support = support_rows(model, training, keys, class_of_label)
+    else:
+        support = support_rows(model, training, merged(dense(keys), model.floor), class_of_label)
+        training = with_own_copies(training, model, support)
+        keys = training.X
     other, remarks = other_kernel(stated, model.kernel, training.X)
     shown, unconfirmed = None, None
     try:

@@ -94,12 +94,12 @@ def _standardised_targets(part: Reading) -> Iterator[Rival]:
 def _unweighted_sides(part: Reading, cause: str | None) -> tuple[int | None, ...]:
     """Which class keeps the weight 1, in each rival. None lets both have another.
 
-    The rest never has a weight. And weights that amount to another C than the stated one are no
-    excuse: that is the very mistake which stating C is meant to catch.
+    The rest has one only in a wrapper. And weights that amount to another C than the stated one
+    are no excuse: that is the very mistake which stating C is meant to catch.
     """
     if part.unknowns.C:
         return (None,)
-    if part.classes[0] == REST:
+    if part.classes[0] == REST and not part.unknowns.weighted_rest:
         return (-1,)
     return (-1, 1) if cause == "wrong_C" and not part.unknowns.unequal_caps else (None,)
 

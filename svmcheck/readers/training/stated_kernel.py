@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -43,7 +44,7 @@ def on_stated_kernel(reading: Reading, other: OtherKernel) -> Reading:
     if own.alpha is not None:
         solution = amended(own, w=None)
     else:
-        scores = sampled_scores(problem, np.asarray(problem.X @ own.w + own.b))
+        scores = sampled_scores(problem, problem.X @ np.asarray(own.w) + (own.b or 0.0))
         solution, other = Solution(decision_function=scores), other._replace(distance=math.inf)
     return replace(reading, problem=problem, solution=solution, other_kernel=other, log=None)
 
@@ -67,7 +68,7 @@ def _meant(
         for name in names
         if name not in known
     ]
-    values = {name: (_DEFAULTS | known)[name] for name in names}
+    values: dict[str, Any] = {name: (_DEFAULTS | known)[name] for name in names}
     if isinstance(word := values.get("gamma"), str):
         if word not in (gammas := _named_gammas(X)):
             raise InputError(f"gamma must be a number, 'scale' or 'auto', not {word!r:.40}.")

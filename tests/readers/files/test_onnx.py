@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
 from sklearn import svm
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import BaggingClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, Normalizer, StandardScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 from svmcheck import InputError, audit
 from tests.readers.files.writers import onnx
@@ -65,8 +68,16 @@ def test_a_linear_graph_fails_only_a_problem_that_was_stated(tmp_path):
     [
         (LogisticRegression(), "logistic regression"),
         (SGDClassifier(loss="log_loss"), "logistic regression"),
-        (make_pipeline(Normalizer(), svm.SVC()), "through Normalizer"),
-        (OneVsRestClassifier(svm.LinearSVC()), "3 SVM or linear nodes"),
+        (OneVsRestClassifier(LogisticRegression()), "logistic regression"),
+        (CalibratedClassifierCV(svm.SVC()), "5 SVMs that were fitted to folds"),
+        (BaggingClassifier(svm.SVC(), 3), "does not record the rows"),
+        (
+            VotingClassifier(
+                [("svm", svm.SVC()), ("tree", DecisionTreeClassifier())], flatten_transform=False
+            ),
+            "combines several models",
+        ),
+        (DecisionTreeClassifier(), "no SVM or linear node among TreeEnsemble"),
     ],
 )
 def test_other_graphs_are_refused_by_name(tmp_path, model, message):

@@ -10,7 +10,7 @@ from sklearn.linear_model import SGDClassifier
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 
 from svmcheck import InputError, audit
-from svmcheck.readers.files import onnx_outputs
+from svmcheck.readers.onnx import outputs
 from tests.readers.files.writers import onnx
 from tests.readers.helpers import blobs, clusters
 from tests.readers.objects.fits import targets
@@ -90,10 +90,13 @@ def test_the_operators_own_probabilities(path, data, zipmap):
     assert audit(onnx(path, model, data[0], zipmap=zipmap), *data, C=1).verdict == "pass"
 
 
-def test_a_calibration_is_confirmed_only_with_one_score(path):
-    for data, verdict in (TWO, "pass"), (THREE, "inconclusive"):
-        model = CalibratedClassifierCV(svm.SVC(), ensemble=False).fit(*data)
-        assert audit(onnx(path, model, data[0]), *data, C=1).verdict == verdict
+@pytest.mark.parametrize("data", [TWO, THREE], ids=["two", "three"])
+@pytest.mark.parametrize("inner", [svm.SVC(), svm.LinearSVC(tol=1e-8)], ids=str)
+def test_a_calibration_is_confirmed_only_if_it_rises_with_the_scores(path, inner, data):
+    model = CalibratedClassifierCV(inner, ensemble=False).fit(*data)
+    assert audit(onnx(path, model, data[0]), *data, C=1).verdict == "pass"
+    model.calibrated_classifiers_[0].calibrators[0].a_ *= -1
+    assert audit(onnx(path, model, data[0]), *data, C=1).verdict == "inconclusive"
 
 
 def with_batch(rows):
@@ -126,7 +129,7 @@ def test_a_graph_that_takes_a_fixed_number_of_rows(path):
 
 
 def test_a_large_regression_in_doubles_is_not_interpreted(path, monkeypatch):
-    monkeypatch.setattr(onnx_outputs, "INTERPRETED_KERNEL_VALUES", 100)
+    monkeypatch.setattr(outputs, "INTERPRETED_KERNEL_VALUES", 100)
     X, y = targets()
     result = audit(onnx(path, svm.SVR().fit(X, y), X, float), X, y)
     assert (result.verdict, "too large" in result.summary) == ("inconclusive", True)

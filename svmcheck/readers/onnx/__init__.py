@@ -1,0 +1,1 @@
+"""ONNX graphs. Their SVM nodes are read, and all else is run by onnxruntime."""
