@@ -106,8 +106,9 @@ def audit(
     for each, and the verdict of the worst.
 
     Args:
-        model: A fitted scikit-learn SVM, alone or in its wrappers; a model of the LIBSVM or
-            LIBLINEAR package; or the path of a LIBSVM, LIBLINEAR, OpenCV, ONNX or skops file.
+        model: A fitted scikit-learn SVM, alone or in any wrapper, or the result of
+            ``cross_validate``; a model of the LIBSVM, LIBLINEAR or OpenCV package; or the path of
+            a LIBSVM, LIBLINEAR, SVMlight, OpenCV, ONNX or skops file.
         X, y, sample_weight: The training data. A one-class model needs no y.
         X_test, y_test: Other rows, given as X and y are, on which the result's ``impact`` compares
             the model with the certified optimum. That costs a solve, and never changes the verdict.
@@ -119,7 +120,7 @@ def audit(
             a `Kernel`, a function, or a name with any of its parameters. One that is left out is
             the model's own. ``gamma`` may be "scale" or "auto", as in scikit-learn.
         assume_psd: As in `Problem`.
-        scale_file: The one that R's e1071 wrote with the model, unless it lies beside it.
+        scale_file: The one that svm-scale or R's e1071 wrote, unless it lies beside the model.
         allow_pickle: Open a pickle or joblib file, which can run any code.
         loo: Add the ``loo-bound`` finding, which costs a leave-one-out run.
         n_jobs: As in `check`. With several functions, each worker process takes whole ones.

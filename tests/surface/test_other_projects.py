@@ -95,12 +95,18 @@ def runs(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "aspect", ["markers", "fixtures", "warnings", "environment", "path", "reports", "files"]
+    "aspect", ["fixtures", "warnings", "environment", "path", "reports", "files"]
 )
 def test_the_plugin_changes_nothing(runs, aspect):
     installed, absent = runs
     assert installed[aspect]
     assert installed[aspect] == absent[aspect]
+
+
+def test_the_plugin_adds_one_marker(runs):
+    """An exempt test must run under --strict-markers without --svm-audit too."""
+    installed, absent = ({line.split(":")[0] for line in run["markers"]} for run in runs)
+    assert installed == absent | {"no_svm_audit"}
 
 
 def test_the_plugin_loads_only_itself(runs):

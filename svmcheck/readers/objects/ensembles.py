@@ -17,6 +17,7 @@ from svmcheck.readers.objects.fit_calls import Given
 from svmcheck.readers.objects.members import (
     WATCH,
     Path,
+    holds_an_svm,
     is_fitted,
     members_of,
     svms_in,
@@ -192,7 +193,9 @@ def not_checked(others: Iterable[str]) -> str:
 def _as_ensemble(fit: Nested, members: Iterable[Any] = ()) -> Nested:
     """What holds for all its members."""
     fit = replace(with_contradiction(fit, other_than_its_library(fit)), mixed=True)
-    if others := [type(m).__name__ for m in members if hasattr(m, "predict") and not svms_in(m)]:
+    if others := [
+        type(m).__name__ for m in members if hasattr(m, "predict") and not holds_an_svm(m)
+    ]:
         fit = fit.noting(not_checked(others))
     if family_of(fit.model, _CHOOSERS):
         fit = fit.noting(
