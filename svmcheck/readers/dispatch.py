@@ -9,7 +9,6 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath, Output, as_path, as_text, read_bytes
 from svmcheck.readers.files.liblinear import read_liblinear
 from svmcheck.readers.files.libsvm import read_libsvm
-from svmcheck.readers.files.onnx import read_onnx
 from svmcheck.readers.files.opencv import read_opencv
 from svmcheck.readers.files.saved_objects import load_pickle, load_skops, saved_object
 from svmcheck.readers.files.scale_files import read_scale_file, scale_files_beside
@@ -20,6 +19,7 @@ from svmcheck.readers.objects.estimator import Estimator
 from svmcheck.readers.objects.packages import package_format, package_model_like, read_package_model
 from svmcheck.readers.objects.sklearn_data import fills_gaps, known_words, text_columns
 from svmcheck.readers.objects.sklearn_model import read_sklearn
+from svmcheck.readers.onnx.reader import read_onnx
 from svmcheck.readers.reading import Readings, Settings
 from svmcheck.readers.stored import Container, StoredModel
 from svmcheck.readers.training.alignment import rows_of_package
@@ -69,6 +69,7 @@ class Model:
 
     @property
     def kind(self) -> str:
+        """An SVMlight model does not say, so its labels are to be read as a regression's."""
         found = self._found
         return found.kind if isinstance(found, StoredModel) else Estimator(found).kind
 
@@ -95,7 +96,7 @@ class Model:
 
     @property
     def fills_gaps(self) -> bool:
-        return fills_gaps(self._found)
+        return self._container.gaps if self._container else fills_gaps(self._found)
 
     @property
     def _container(self) -> Container | None:
