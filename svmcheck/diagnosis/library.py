@@ -212,5 +212,5 @@ def demand_of(decision: Decision, found: Diagnosis | None) -> Demand:
         convex=form.spectrum.psd,
         least_nu=nu,
         largest_nu=form.largest_nu,
-        spread=decision.certificate and decision.certificate.candidate.spread,
+        spread=None if decision.certificate is None else decision.certificate.candidate.spread,
     )

@@ -57,6 +57,7 @@ def lost_in(decision: Decision, outputs: Outputs | None) -> str | None:
     return "arithmetic" if (deployment.excess <= noise).all() else None
 
 
+@np.errstate(all="ignore")
 def of_rounded_file(decision: Decision, blur: float, outputs: Outputs | None) -> Diagnosis | None:
     """A file's rounding, where it explains the whole of a failure."""
     candidate = decision.candidate

@@ -5,6 +5,8 @@ from typing import Any
 
 from svmcheck.model.errors import InputError
 
+WATCH = "Fit it again inside `with svmcheck.watch()`, which audits each SVM on its own rows."
+
 LOGISTIC = "logistic regression"
 PASSIVE_AGGRESSIVE = "an online passive-aggressive model"
 L1_PENALTY = "a model with an L1 penalty"
@@ -58,8 +60,8 @@ def of_object(model: Any) -> InputError:
             return other_problem(f"This {name}", problem)
     return OtherProblemError(
         f"Cannot audit a model of type {name}. svmcheck reads {_ESTIMATORS}; the models of the "
-        "LIBSVM and LIBLINEAR packages; and the path of a model file. Give any other SVM to "
-        "svmcheck.check.",
+        "LIBSVM, LIBLINEAR and OpenCV packages; and the path of a model file. Give any other SVM "
+        "to svmcheck.check.",
         f"a model of type {name}",
     )
 

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath, require_small_archive, unpacked
-from svmcheck.readers.objects.old_versions import installed_version, mark, objects_in, way_in
+from svmcheck.readers.old_versions import installed_version, mark, objects_in, way_in
 from svmcheck.readers.original import RefusedError
 from svmcheck.readers.refusals import imported
 
@@ -59,7 +59,7 @@ _HARMLESS_NAMES = {
         homogeneity_score mutual_info_score normalized_mutual_info_score rand_score
         v_measure_score""",
     "sklearn.metrics.pairwise": """
-        cosine_similarity laplacian_kernel linear_kernel polynomial_kernel rbf_kernel
+        chi2_kernel cosine_similarity laplacian_kernel linear_kernel polynomial_kernel rbf_kernel
         sigmoid_kernel""",
     "sklearn.model_selection._search_successive_halving": """
         HalvingGridSearchCV HalvingRandomSearchCV _SubsampleMetaSplitter""",

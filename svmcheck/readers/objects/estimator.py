@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 from svmcheck.limits import CONFIRMED_ROWS, CONFIRMING_WORK, FEW_CONFIRMED_ROWS
-from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, as_floats, as_vector
+from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, as_floats, as_vector, row_count
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Kind, Problem, form_of
 from svmcheck.model.solution import Solution
 from svmcheck.model.support import as_support, as_support_vectors, rows_of
-from svmcheck.readers.objects.old_versions import saved_by, way_in
+from svmcheck.readers.old_versions import saved_by, way_in
 from svmcheck.readers.reading import Outputs
 from svmcheck.readers.stored import Shown, StoredModel, scores_of, unelected, winners
 from svmcheck.readers.training.support_rows import named_rows
@@ -96,7 +96,7 @@ class Estimator:
         classes: tuple[Any, ...] = (),
     ) -> Shown:
         """Its scores and its predictions. ``classes`` are those of a model that names none."""
-        n, conflict = X.shape[0] if hasattr(X, "shape") else len(X), ""
+        n, conflict = row_count(X), ""
         scored = kind != "regression" and hasattr(self.model, "decision_function")
         predicts, dissent = hasattr(self.model, "predict"), np.zeros(n, dtype=bool)
         if kind != "regression" and not scored and len(sides) == 1:

@@ -21,9 +21,9 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.matching import rows_differ
 from svmcheck.readers.objects.estimator import called
 from svmcheck.readers.objects.recorded_features import half_the_digits, recorded_features
+from svmcheck.readers.refusals import WATCH
 from svmcheck.readers.tolerances import NAMED_ROW
 
-_WATCH = "To audit the SVM on its true features, fit the model inside `with svmcheck.watch():`."
 _MEMBERS = {
     "Pipeline.fit_transform": "steps",
     "FeatureUnion.fit_transform": "transformer_list",
@@ -52,12 +52,12 @@ def training_features(steps: Sequence[Any], X: Any, y: Any, later: Any) -> tuple
         return later, (
             f"The pipeline's {error} gives other features in training than afterwards, and fitting "
             "it again does not repeat them, as it would with a seed. So the later features were "
-            f"assumed. {_WATCH}"
+            f"assumed. {WATCH}"
         )
     except Exception as error:  # the user's own steps
         return later, (
             f"The pipeline's steps could not be fitted again ({error!r:.100}), so their features "
-            f"in training were assumed to be those that they give now. {_WATCH}"
+            f"in training were assumed to be those that they give now. {WATCH}"
         )
     return later if are_same(X, later) else X, None
 

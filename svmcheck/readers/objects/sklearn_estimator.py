@@ -20,13 +20,13 @@ from svmcheck.readers.objects.estimator import (
     rows_to_confirm,
     some_rows,
 )
-from svmcheck.readers.objects.old_versions import installed_version, saved_by
 from svmcheck.readers.objects.pipeline_features import with_own_vectors
 from svmcheck.readers.objects.sklearn_linear import (
     LINEAR_FAMILIES,
     read_linear_estimator,
     solver_of,
 )
+from svmcheck.readers.old_versions import installed_version, saved_by
 from svmcheck.readers.reading import Readings, Settings
 from svmcheck.readers.solver_log import SolverLog
 from svmcheck.readers.stored import (
@@ -205,7 +205,7 @@ def _gram_matrix(model: Any, X: Any) -> Matrix:
 
 def _call(kernel: Any, A: Any, B: Any) -> Matrix:
     try:
-        values = kernel(A, B)
+        values = kernel(*copy.deepcopy((A, B)))  # compiled code may refuse read-only rows
     except Exception as error:
         raise InputError(
             f"The model's kernel function raised {error!r:.200}. Pass X as fit was given it."
@@ -236,8 +236,8 @@ def _settings(model: Any, kind: Kind, labels: tuple[Any, ...]) -> Settings:
 
 def _counts(model: Any) -> Rows | None:
     """The number of support vectors in each class. cuML keeps only their total."""
-    counts = getattr(model, "n_support_", None)
-    return np.asarray(counts) if np.ndim(counts) else None
+    counts = np.asarray(getattr(model, "n_support_", 0))
+    return counts if counts.ndim else None
 
 
 def _functions(estimator: Estimator, classes: int, vectors: int) -> list[StoredFunction]:

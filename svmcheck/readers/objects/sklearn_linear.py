@@ -17,7 +17,7 @@ from svmcheck.model.arrays import Rows, Vector, as_number
 from svmcheck.model.errors import InputError
 from svmcheck.readers import refusals
 from svmcheck.readers.objects.estimator import Estimator
-from svmcheck.readers.objects.old_versions import installed_version, saved_by
+from svmcheck.readers.old_versions import installed_version, saved_by
 from svmcheck.readers.reading import Settings
 from svmcheck.readers.stored import StoredModel, one_vs_rest
 from svmcheck.readers.training.posing import find_class

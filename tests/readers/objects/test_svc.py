@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.metrics.pairwise import chi2_kernel, rbf_kernel
 from sklearn.svm import SVC
 
 from svmcheck import InputError, audit
@@ -108,6 +108,12 @@ def test_callable_kernel(table):
             read(model, other)
     with pytest.raises(InputError, match="kernel function raised"):
         read(model, X[:, :2])
+
+
+def test_a_compiled_kernel_that_refuses_read_only_rows():
+    counts = np.abs(X)
+    assert audit(SVC(kernel=chi2_kernel).fit(counts, y), counts, y).verdict == "pass"
+    assert audit(SVC(kernel=chi2_kernel, C=10, tol=1).fit(counts, y), counts, y).verdict == "fail"
 
 
 def test_callable_kernel_on_strings():
