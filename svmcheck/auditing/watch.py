@@ -16,7 +16,15 @@ from svmcheck.wording import escaped
 
 
 class Watch:
-    """The fits that `watch` has seen so far."""
+    """The fits that `watch` has seen so far.
+
+    >>> from sklearn.svm import SVC, LinearSVC
+    >>> with watch() as seen:
+    ...     for model in SVC(), LinearSVC(penalty="l1"):
+    ...         _ = model.fit([[0], [1]], [0, 1])
+    >>> seen.verdict, len(seen.results), len(seen.skipped)
+    ('pass', 1, 1)
+    """
 
     def __init__(self, tol: float) -> None:
         self._heard: list[SeenFit] = []

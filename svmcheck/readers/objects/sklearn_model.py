@@ -14,8 +14,8 @@ from svmcheck.model.labels import as_classes
 from svmcheck.readers.data.record import Data
 from svmcheck.readers.objects.ensembles import not_checked
 from svmcheck.readers.objects.estimator import Estimator, called
-from svmcheck.readers.objects.members import WATCH
 from svmcheck.readers.objects.nested import Nested
+from svmcheck.readers.objects.old_versions import of_any_version
 from svmcheck.readers.objects.pipeline_features import transformed
 from svmcheck.readers.objects.sklearn_data import as_fitted, other_row_count, starts_at_zero
 from svmcheck.readers.objects.sklearn_estimator import read_estimator
@@ -26,16 +26,13 @@ from svmcheck.readers.refusals import OtherProblemError
 from svmcheck.readers.training.deployed import Deployed
 from svmcheck.readers.training.interpretation import against_the_rest
 
-_LAST_STEP = (
-    "If X is the training data, give each random step a seed and fit again, or audit the last step "
-    "on the features that it was fitted to. Or: " + WATCH
-)
 _REBUILT = (
-    "The pipeline's steps gave other features in training than they give now. Those were made "
-    "again on clones, so the rows must be in the order of training."
+    "The pipeline's steps gave other features in training than they give now. Those were "
+    "recovered, or made again on clones, so the rows must be in the order of training."
 )
 
 
+@of_any_version
 def read_sklearn(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
     """A pipeline's training is replayed only where the features that it gives now will not do."""
     from_zero = starts_at_zero(model, X)
@@ -130,12 +127,12 @@ def _source(fits: list[Nested], wholes: list[Readings]) -> str:
 def _read(fit: Nested) -> Readings:
     notes = fit.notes + (_REBUILT,) * fit.rebuilt
     try:
-        whole = read_estimator(fit.model, fit.X, fit.y, fit.stated)
+        whole = read_estimator(fit.model, fit.X, fit.y, fit.stated, computed=bool(fit.steps))
     except WrongDataError as error:
         if fit.steps and fit.assumption is not None:
             error.finding = "the features that the SVM was trained on could not be made again"
             error.fact = "its support vectors are not among those that the pipeline gives for X"
-            error.remedy = f"{fit.assumption} {_LAST_STEP}"
+            error.remedy = fit.assumption
         error.remedy = " ".join([error.remedy, *notes])
         raise
     other_rows = other_row_count(fit.model, len(fit.rows), fit.other_rows)

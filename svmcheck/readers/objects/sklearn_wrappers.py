@@ -31,7 +31,9 @@ from svmcheck.readers.objects.wrapper_outputs import (
 from svmcheck.readers.training.interpretation import against_the_rest
 
 _SOLVER_KEYS = ("tol", "max_iter", "learning_rate", "eta0")
-_RANDOM_FEATURES = "The pipeline gives other features at each call, and one draw was assumed."
+_RANDOM_FEATURES = (
+    f"The pipeline gives other features at each call, and one draw was assumed. {WATCH}"
+)
 _ONLY_THE_WINNER = (
     "Only the winner of the search was checked. svmcheck.watch() checks the fits that chose it."
 )
