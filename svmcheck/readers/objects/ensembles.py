@@ -15,7 +15,6 @@ from svmcheck.model.labels import as_classes
 from svmcheck.readers.objects.estimator import is_libraries_own
 from svmcheck.readers.objects.fit_calls import Given
 from svmcheck.readers.objects.members import (
-    WATCH,
     Path,
     holds_an_svm,
     is_fitted,
@@ -36,7 +35,7 @@ from svmcheck.readers.objects.nested import (
 from svmcheck.readers.objects.pipeline_features import are_same
 from svmcheck.readers.objects.sklearn_estimator import family_of, require_fitted
 from svmcheck.readers.objects.wrapper_outputs import other_than_its_library, with_contradiction
-from svmcheck.readers.refusals import of_object
+from svmcheck.readers.refusals import WATCH, of_object
 
 FITTED_BEFOREHAND = (
     "An estimator in it was fitted beforehand, and this X was assumed to be its data."

@@ -18,10 +18,9 @@ from svmcheck.readers.objects.estimator import is_estimator, is_libraries_own
 from svmcheck.readers.objects.fit_calls import Given, given_to
 from svmcheck.readers.objects.pipeline_features import undisturbed
 from svmcheck.readers.objects.sklearn_estimator import FAMILIES, family_of
+from svmcheck.readers.refusals import WATCH
 from svmcheck.runtime import progress
 from svmcheck.runtime.interception import Call, intercepted
-
-WATCH = "Fit it again inside `with svmcheck.watch()`, which audits each SVM on its own rows."
 
 Path = tuple[Any, ...]
 """An attribute's name, and then keys and positions."""

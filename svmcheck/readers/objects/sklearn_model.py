@@ -15,12 +15,12 @@ from svmcheck.readers.data.record import Data
 from svmcheck.readers.objects.ensembles import not_checked
 from svmcheck.readers.objects.estimator import Estimator, called
 from svmcheck.readers.objects.nested import Nested
-from svmcheck.readers.objects.old_versions import of_any_version
 from svmcheck.readers.objects.pipeline_features import transformed
 from svmcheck.readers.objects.sklearn_data import as_fitted, other_row_count, starts_at_zero
 from svmcheck.readers.objects.sklearn_estimator import read_estimator
 from svmcheck.readers.objects.sklearn_original import Fitted, has_several_outputs
 from svmcheck.readers.objects.sklearn_wrappers import private_copy, unwrapped
+from svmcheck.readers.old_versions import of_any_version
 from svmcheck.readers.reading import Predictor, Reading, Readings, Settings, WrongDataError
 from svmcheck.readers.refusals import OtherProblemError
 from svmcheck.readers.training.deployed import Deployed

@@ -17,7 +17,7 @@ from svmcheck.model.errors import InputError
 from svmcheck.readers.objects import ensembles
 from svmcheck.readers.objects.ensembles import FITTED_BEFOREHAND
 from svmcheck.readers.objects.estimator import is_estimator, sampled_rows, some_rows
-from svmcheck.readers.objects.members import WATCH, deep_copy, holds_an_svm, is_svm, svms_in
+from svmcheck.readers.objects.members import deep_copy, holds_an_svm, is_svm, svms_in
 from svmcheck.readers.objects.nested import CLOSED, Nested, classes_of, encoded, on_rows, relabelled
 from svmcheck.readers.objects.pipeline_features import are_same, training_features, transformed
 from svmcheck.readers.objects.sklearn_data import rows_of_steps
@@ -28,6 +28,7 @@ from svmcheck.readers.objects.wrapper_outputs import (
     with_contradiction,
     wrong_votes,
 )
+from svmcheck.readers.refusals import WATCH
 from svmcheck.readers.training.interpretation import against_the_rest
 
 _SOLVER_KEYS = ("tol", "max_iter", "learning_rate", "eta0")
