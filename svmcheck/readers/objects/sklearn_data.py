@@ -70,8 +70,9 @@ def known_words(model: Any) -> frozenset[str]:
     """The classes and categories of all its estimators, so that "NA" among them is not a gap."""
     words: set[str] = set()
     for fitted in attributes_of(model):
-        for values in (fitted.get("classes_", ()), *(fitted.get("categories_") or ())):
-            words.update(value for value in np.ravel(values) if isinstance(value, str))
+        for known in (fitted.get("classes_"), fitted.get("categories_")):
+            for values in known if isinstance(known, list) else [known]:  # one for each column
+                words.update(value for value in np.ravel(values) if isinstance(value, str))
     return frozenset(words)
 
 
@@ -101,7 +102,8 @@ def _has_vectoriser(model: Any) -> bool:
 
 def attributes_of(part: Any, seen: set[int] | None = None) -> Iterator[dict[str, Any]]:
     """Those of every estimator in it."""
-    seen = set() if seen is None else seen
+    if seen is None:  # the result of cross_validate is a dict
+        part, seen = list(part.values()) if isinstance(part, dict) else part, set()
     if id(part) in seen:
         return
     seen.add(id(part))

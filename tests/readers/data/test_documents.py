@@ -5,12 +5,13 @@ import pandas as pd
 import pytest
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer, TfidfVectorizer
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_validate
+from sklearn.multioutput import MultiOutputClassifier
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import SVC
 
 from svmcheck import InputError
-from svmcheck.readers.objects.sklearn_data import text_columns
+from svmcheck.readers.objects.sklearn_data import known_words, text_columns
 from tests.readers.data.test_tables import read, written
 
 TEXTS = [
@@ -114,3 +115,10 @@ def by_name(column):
 def test_the_columns_that_a_model_takes_as_text(step, rows, columns):
     search = GridSearchCV(make_pipeline(step, SVC()), {"svc__C": [1]}, cv=2).fit(rows, LABELS)
     assert text_columns(search) == text_columns(search.best_estimator_) == columns
+
+
+def test_the_words_of_several_outputs_and_of_several_folds():
+    outputs = np.column_stack([LABELS, list("abcabcab")])
+    assert known_words(MultiOutputClassifier(SVC()).fit(np.eye(8), outputs)) == {*LABELS, *"abc"}
+    folds = cross_validate(SVC(), np.eye(8), LABELS, cv=2, return_estimator=True)
+    assert known_words(folds) == set(LABELS)
