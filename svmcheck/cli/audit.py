@@ -108,7 +108,8 @@ def audit(
     header: Header = None,
     index: Index = None,
     scale_file: Annotated[
-        Path | None, typer.Option(help="e1071's scale file, unless it lies beside the model.")
+        Path | None,
+        typer.Option(help="The file of svm-scale -s or of e1071, unless it lies beside the model."),
     ] = None,
     allow_pickle: Annotated[
         bool,

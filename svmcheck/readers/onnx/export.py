@@ -33,7 +33,8 @@ from svmcheck.readers.training.support_rows import classes_of_labels
 _POSITIONS = "The graph predicts no labels, but their positions among the sorted classes, from 0."
 _OWN_STEPS = (
     "The graph computes its own features, so it takes the raw rows. If these are the rows, its "
-    "steps differ from the pipeline's, as float32 can at the edge of a bin: audit the pipeline."
+    "steps give other features than training saw, as a randomised PCA does, or float32 at the edge "
+    "of a bin: audit the pipeline."
 )
 _WRAPPER = (
     "skl2onnx 1.20 converts OneVsRestClassifier wrongly around an SVC without probabilities, and "
@@ -67,6 +68,8 @@ class Export:
     write: Callable[[Sequence[StoredModel]], bytes]
 
     def read(self, X: Any, y: Any, stated: Settings) -> Readings:
+        if len(self.members) > 1 and np.prod(getattr(y, "shape", ())[1:]) > 1:
+            raise self.graph.refusal("can be read only with one label for each row, and y has more")
         is_sparse_file = isinstance(X, Data) and X.literal and self.inputs.plain
         from_zero = is_sparse_file and aligned(self.members[0], X).model.from_zero
         rows = self.inputs.fed(X, from_zero)
@@ -228,8 +231,9 @@ class Exported:
     def _run(self, X: Any) -> Ran:
         if X is self.rows and self.ran is not None:
             return self.ran
-        export = self.export
-        return Runner(export.graph, export.whole).run(export.inputs.fed(X, self.from_zero))
+        rows = self.export.inputs.fed(X, self.from_zero)
+        self._features(rows)  # refuses NaN, for which the graph would still give a label
+        return Runner(self.export.graph, self.export.whole).run(rows)
 
     def _signs(self, column: int, sign: int, X: Any) -> Vector:
         return sign * self._run(X).shown.predictions(column)

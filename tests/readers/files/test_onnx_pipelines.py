@@ -53,6 +53,7 @@ def labels_of(path, X):
     return runtime.InferenceSession(path, options).run(None, {"X": X.astype(np.float32)})[0].ravel()
 
 
+@pytest.mark.sweep(one_in=2)
 @pytest.mark.parametrize(
     "steps",
     [
@@ -108,6 +109,22 @@ def test_other_rows_are_not_taken_for_rounding(path):
     onnx(path, make_pipeline(PCA(10), svm.SVC()).fit(X, y), X)
     assert audit(path, X, y)
     assert outcome(audit(path, 1.001 * X, y)) == ("inconclusive", "wrong_data")
+
+
+def test_a_gap_needs_an_imputer(path):
+    X, y = blobs()
+    holed = np.where(X == 0, np.nan, X)
+    onnx(path, make_pipeline(StandardScaler(), svm.SVC()).fit(X, y), X)
+    with pytest.raises(InputError, match="has NaN in row"):
+        audit(path, X, y, X_test=holed)
+    onnx(path, make_pipeline(SimpleImputer(), svm.SVC()).fit(holed, y), X)
+    assert by_command(path, pd.DataFrame(holed, columns=list("abc")).assign(label=y)) == "pass"
+
+
+def test_several_labels_for_a_row_are_refused(path):
+    X, y = FOUR[0], np.eye(4, dtype=int)[FOUR[1]]
+    with pytest.raises(InputError, match="one label for each row, and y has more"):
+        audit(onnx(path, OneVsRestClassifier(svm.SVC()).fit(X, y), X), X, y)
 
 
 def passengers(n=150):

@@ -10,8 +10,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, OneClassSVM
 
 from svmcheck import InputError, Kernel, audit
+from tests.cli.program import svmcheck
 from tests.readers.files.writers import onnx, opencv
-from tests.readers.helpers import blobs, clusters, outcome, train
+from tests.readers.helpers import EXAMPLES, blobs, clusters, outcome, train
 
 X, y = blobs(60)
 OTHER = ("fail", "wrong_kernel_parameter")
@@ -100,3 +101,11 @@ def test_the_optimum_is_that_of_the_stated_kernel_and_the_model_is_not_given_it(
 def test_a_kernel_that_cannot_be_meant_is_refused(stated, message):
     with pytest.raises(InputError, match=message):
         audit(SVC().fit(X, y), X, y, **stated)
+
+
+def test_the_flags():
+    files = EXAMPLES / "rings_stopped_early.model", EXAMPLES / "rings.txt"
+    causes = {"0.5": "not_converged", "scale": "wrong_kernel_parameter"}
+    for gamma, cause in causes.items():
+        run = svmcheck("audit", *files, "-C", 10, "--kernel", "rbf", "--gamma", gamma, "--json")
+        assert (run.returncode, json.loads(run.stdout)["cause"]) == (1, cause)
