@@ -70,7 +70,7 @@ def known_words(model: Any) -> frozenset[str]:
     """The classes and categories of all its estimators, so that "NA" among them is not a gap."""
     words: set[str] = set()
     for fitted in attributes_of(model):
-        for known in (fitted.get("classes_"), fitted.get("categories_")):
+        for known in (fitted.get("classes_", ()), fitted.get("categories_", ())):
             for values in known if isinstance(known, list) else [known]:  # one for each column
                 words.update(value for value in np.ravel(values) if isinstance(value, str))
     return frozenset(words)
