@@ -223,13 +223,13 @@ def _audit_readings(readings: Readings, model: Model, tol: float, loo: bool) -> 
     options = _Options(tol, loo, readings.assumption is not None, readings.rows, model.is_object)
     testimony = Testimony(readings.contradiction, readings.unconfirmed, readings.live)
     shelf = Shelf(readings.parts)
-    if (whole := shelf.only) is not None and len(whole.rows) == readings.rows:
+    if (whole := shelf.only) is not None:
         return _audit_whole(whole, options, testimony)
     return _audit_parts(shelf, readings, options, testimony)
 
 
 def _audit_whole(reading: Reading, options: _Options, testimony: Testimony) -> _Audited:
-    """A model that is one function of all the rows."""
+    """A model that is one function."""
     hearing = _heard(reading, options)
     held = hearing._replace(decision=_held_to(testimony, hearing.decision))
     aftermath = aftermath_of(held, is_object=options.is_object)

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import threading
 import uuid
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
@@ -33,7 +34,6 @@ from svmcheck.readers.objects.fit_calls import (
     origin_of,
     settings_of,
 )
-from svmcheck.readers.objects.pipeline_features import undisturbed
 from svmcheck.readers.objects.sklearn_estimator import FAMILIES
 from svmcheck.readers.reading import Settings
 from svmcheck.readers.refusals import OtherProblemError
@@ -122,7 +122,7 @@ class Listener:
             return call.proceed(self._by_post(work, origin), *rest, **kwargs)
         with _pushed(_fitting, (self, id(call.target))):
             value = call.proceed(*args, **kwargs)
-        with self._auditing, undisturbed():
+        with self._auditing, warnings.catch_warnings(action="ignore"):
             self.tell(_seen(call, given_to(call, args, kwargs), origin, self.tol))
         return value
 
@@ -130,7 +130,8 @@ class Listener:
         """Each task brings its fits back beside its value, from any machine."""
         errand = _Errand(self.watch, self.name, self.tol, origin)
         tasks: Any = ((replace(errand, work=work), *rest) for work, *rest in iterable)
-        with self._minding_errors(call.target, origin):
+        # Threads that audit side by side may leave each other's filters behind.
+        with self._minding_errors(call.target, origin), warnings.catch_warnings():
             answers = call.proceed(list(tasks) if hasattr(iterable, "__len__") else tasks)
 
         def values() -> Iterator[Any]:
@@ -184,13 +185,14 @@ class _Errand:
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         fits: list[SeenFit] = []
+        origin = self.origin  # where `origin_of` stops
         with ExitStack() as stack:
             if (listener := _listeners.get((os.getpid(), self.sender))) is None:
                 listener = Listener(
                     self.tol, self._post if self.mailbox else fits.append, self.watch
                 )
                 stack.enter_context(listener.listening())
-            stack.enter_context(_pushed(_tasks, (listener, self.origin)))
+            stack.enter_context(_pushed(_tasks, (listener, origin)))
             value = self.work(*args, **kwargs)
         return value if self.mailbox else (value, fits)
 

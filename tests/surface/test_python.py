@@ -53,7 +53,10 @@ def handed_out():
     problem, three = Problem(X, Y), [0, 0, 1, 1, 2, 2]
     result = svmcheck.audit(SVC().fit(X, Y), X, Y)
     loo = svmcheck.leave_one_out(problem)
+    with svmcheck.watch() as seen:
+        pass
     return {
+        "Watch": (seen, object),
         "Problem": (problem, object),
         "Kernel": (problem.kernel, object),
         "Solution": (Solution(w=[1]), object),

@@ -60,13 +60,13 @@ def settings_of(model: Any) -> str:
 
 
 def origin_of(model: Any, outer: Origin | None = None) -> Origin:
-    """From the stack. That of a worker goes on in the ``outer`` one, where its task was made."""
+    """From the stack. A worker's ends at the frame that holds ``outer`` as its ``origin``."""
     fold, line, within, entry = None, None, {id(model): ""}, None
     frame: FrameType | None = sys._getframe()
     while frame is not None:
         module, code = frame.f_globals.get("__name__", ""), frame.f_code
         owner = frame.f_locals.get("self")
-        if outer is not None and getattr(owner, "origin", None) is outer:
+        if outer is not None and frame.f_locals.get("origin") is outer:
             break
         if "fit" in code.co_name and hasattr(type(owner), "get_params"):
             within.setdefault(id(owner), type(owner).__name__)
@@ -74,8 +74,8 @@ def origin_of(model: Any, outer: Origin | None = None) -> Origin:
             entry = code.co_name if owner is None else entry  # such as cross_val_score
         elif module.partition(".")[0] not in _GO_BETWEENS or ".test" in module:
             line = line or f"{Path(code.co_filename).name}:{frame.f_lineno}"
-        if fold is None and (split := frame.f_locals.get("split_progress")):
-            fold = f"fold {split[0] + 1} of {split[1]}"
+        if module.startswith("sklearn.") and (split := frame.f_locals.get("split_progress")):
+            fold = fold or f"fold {split[0] + 1} of {split[1]}"
         frame = frame.f_back
     outer = outer or Origin()
     names = *filter(None, [*within.values(), entry]), *outer.within

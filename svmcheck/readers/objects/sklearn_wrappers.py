@@ -107,7 +107,7 @@ def _pipeline(fit: Nested) -> Iterator[Nested]:
 def _search(fit: Nested) -> Iterator[Nested]:
     if not fit.model.refit:
         raise InputError(
-            "This search has refit=False, so it kept no model. Fit it with refit=True."
+            f"This search has refit=False, so it kept no model. Use refit=True. Or: {WATCH}"
         )
     require_fitted(fit.model, "best_estimator_")
     chosen = getattr(fit.model, "best_params_", {}).items()  # they override any that are set

@@ -379,3 +379,11 @@ def test_unfitted(name):
     wrap, labels = CLASSIFIERS[name]
     with pytest.raises(InputError, match="not fitted"):
         audit(wrap(SVC()), X, labels)
+
+
+def test_one_function_of_some_rows_keeps_the_users_numbers():
+    some = np.where(np.arange(90) < 30, -1, TWO == "a")
+    svm = calibrated(SVC(**STOPPED), ensemble=False)
+    result = audit(fit(SelfTrainingClassifier(svm, threshold=0.999), X, some), X, some)
+    assert (result.verdict, result.parts, len(result.slack)) == ("fail", (), 90)
+    assert min(row for finding in result.findings for row in finding.worst_rows) >= 30
