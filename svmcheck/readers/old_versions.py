@@ -6,7 +6,7 @@ and even repr raise. A new parameter's default keeps the old behaviour, so a cop
 
 import copy
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -16,7 +16,8 @@ from svmcheck.model.errors import InputError
 
 _SAVED_BY = "_svmcheck_saved_by"
 _LIBRARIES = ("sklearn", "imblearn")
-_Rest, _Read = ParamSpec("_Rest"), TypeVar("_Read")
+_Rest = ParamSpec("_Rest")
+_Read = TypeVar("_Read")
 
 
 def of_any_version(
@@ -93,6 +94,7 @@ def objects_in(model: Any) -> Iterator[Any]:
             continue
         seen[id(part)] = part
         yield part
+        inner: Iterable[Any]
         if isinstance(part, np.ndarray):
             inner = part.ravel().tolist() if part.dtype == object else ()
         elif isinstance(part, list | tuple | dict):

@@ -8,8 +8,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from scipy import sparse
-
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath, require_small_archive, unpacked
 from svmcheck.readers.old_versions import installed_version, mark, objects_in, way_in
@@ -149,7 +147,7 @@ def _require_small(archive: zipfile.ZipFile) -> None:
 def _defused(model: Any) -> Any:
     """skops vouches for types, and not for what they hold."""
     for part in objects_in(model):
-        if sparse.issparse(part):
+        if hasattr(part, "check_format"):  # a sparse matrix
             part.check_format(full_check=True)  # compiled code trusts its indices
         elif hasattr(part, "get_params") and "memory" in vars(part):
             part.memory = None  # a refit would load pickles from that folder
