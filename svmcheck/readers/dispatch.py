@@ -65,7 +65,7 @@ class Model:
     @property
     def scale_file(self) -> FilePath | None:
         """The one that was named, or else that `read` has found beside the model."""
-        return self._scale and self._scale.path
+        return None if self._scale is None else self._scale.path
 
     @property
     def kind(self) -> str:

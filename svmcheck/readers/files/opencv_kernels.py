@@ -38,7 +38,8 @@ class ChiSquared:
     def __call__(self, A: Matrix, B: Matrix) -> Dense:
         rows = dense(B)
         terms = ((x - rows) ** 2 / np.where(x + rows, x + rows, np.inf) for x in dense(A))
-        return np.exp(-self.gamma * np.array([row.sum(axis=1) for row in terms]))
+        distances: Dense = np.array([row.sum(axis=1) for row in terms])
+        return np.exp(-self.gamma * distances)
 
 
 @dataclass(frozen=True)

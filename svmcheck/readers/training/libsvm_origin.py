@@ -77,6 +77,7 @@ def _under(
 
 
 def _may_be_float32(model: StoredModel) -> bool:
+    assert model.vectors is not None
     features = sparse.csr_array(model.vectors).data
     single = in_float32(features := features[features != 0])
     if model.kernel.name == "precomputed" or not (np.isfinite(single) & (single != 0)).all():
