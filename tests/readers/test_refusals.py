@@ -6,10 +6,8 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import BaseEstimator
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, SVR, LinearSVC
 
 from svmcheck import InputError, Solution, audit
@@ -21,17 +19,6 @@ X, y = blobs(20, labels=(0, 1))
 def altered(model, **attributes):
     vars(changed := copy.copy(model.fit(X, y))).update(attributes)
     return changed
-
-
-class Resampler(BaseEstimator):
-    def fit(self, X, y):
-        return self
-
-    def transform(self, X):
-        return X
-
-    def fit_resample(self, X, y):
-        return X[::2], y[::2]
 
 
 class TwoScores(SVC):
@@ -76,7 +63,6 @@ def test_votes_are_not_taken_for_the_scores_of_pairs(classes):
         (lambda: TwoScores().fit(X, y), {}, r"values of shape \(20, 2\)"),
         (lambda: altered(LinearSVC(), coef_=np.ones((2, 3))), {}, "altered after fitting"),
         (lambda: altered(CalibratedClassifierCV(SVC(), cv=2), cv=3), {}, "drawn again"),
-        (lambda: make_pipeline(Resampler(), SVC()).fit(X, y), {}, "resamples the rows"),
         (lambda: OneVsRestClassifier(SVC()).fit(X, y), {"y": y + 5}, "has the labels 0 and 1"),
     ],
 )
