@@ -46,12 +46,12 @@ class Aftermath(NamedTuple):
     extremes: tuple[int, ...]
 
 
-def aftermath_of(hearing: Hearing, *, is_object: bool) -> Aftermath:
+def aftermath_of(hearing: Hearing, repair: str | None) -> Aftermath:
     (reading, decision, found), advice = hearing, None
     extremes: tuple[int, ...] = ()
     form, model, log = decision.form, decision.candidate, reading.log
     if decision.verdict != "pass" and log is not None and model is not None:
-        advice = Advice(log, demand_of(decision, found), is_object)
+        advice = Advice(log, demand_of(decision, found), repair)
     if decision.verdict == "pass" and model is not None and form.classifies:
         rows, scores = reading.rows[form.taking_part], model.scores.values[form.taking_part]
         extremes = int(rows[scores.argmin()]), int(rows[scores.argmax()])

@@ -24,6 +24,7 @@ from svmcheck.auditing.subject import Subject
 from svmcheck.diagnosis import Diagnosis
 from svmcheck.diagnosis.library import by_log
 from svmcheck.diagnosis.outputs import lost_in, of_rounded_file
+from svmcheck.explain.advice import REPAIR_FILE, REPAIR_OBJECT
 from svmcheck.explain.loo_bound import loo_bound_finding
 from svmcheck.explain.objections import Testimony
 from svmcheck.explain.parts import combined
@@ -41,6 +42,7 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.model.solution import Solution
 from svmcheck.readers.dispatch import Model
+from svmcheck.readers.objects.sklearn_original import Fitted
 from svmcheck.readers.original import IncomparableError, RefusedError
 from svmcheck.readers.reading import Reading, Readings, Settings, WrongDataError
 from svmcheck.records.audit import AuditRecord
@@ -56,14 +58,14 @@ class _Options(NamedTuple):
     Attributes:
         assumed: Whether the problem is only a guess.
         n: How many rows X has.
-        is_object: As in `Advice`.
+        repair: As in `Advice`.
     """
 
     tol: float
     loo: bool
     assumed: bool
     n: int
-    is_object: bool
+    repair: str | None
 
 
 class _Audited(NamedTuple):
@@ -168,8 +170,11 @@ def audit_model(
     X_test: Any = None,
     y_test: Any = None,
     weigh: bool = True,
+    repair: str | None = None,
 ) -> Result:
-    """Without ``weigh``, the audit ends with the verdict and its cause."""
+    """Without ``weigh``, the audit ends with the verdict and its cause. ``repair`` is as in
+    `Advice`, if it is not the usual way."""
+    repair = repair or (REPAIR_OBJECT if model.is_object else REPAIR_FILE)
     X, y = snapshot(X), snapshot(y)  # the result outlives what the caller does to them
     stated = replace(stated, sample_weight=snapshot(stated.sample_weight))
     untested: tuple[str, ...] = ()
@@ -180,10 +185,10 @@ def audit_model(
             test = None if X_test is None else (X_test, subject.on_test_rows(X_test, y_test))
         except IncomparableError as error:
             test, untested = None, (f"{NO_IMPACT} {error}",)
-        audited = _audit_readings(readings, model, tol, loo)
+        audited = _audit_readings(readings, repair, tol, loo)
         # A pipeline may have trained its SVM on other features than it now makes of X.
         if not audited.solved and readings.replayed and (replayed := readings.replayed()):
-            readings, audited = replayed, _audit_readings(replayed, model, tol, loo)
+            readings, audited = replayed, _audit_readings(replayed, repair, tol, loo)
     except WrongDataError as error:
         unknown = f"{NO_IMPACT} The model could not be matched to its data."
         return replace(_of_wrong_data(error, tol), notes=(unknown,) * (X_test is not None))
@@ -219,8 +224,10 @@ def _mended(tol: float, estimator: Any, X: Any, y: Any, stated: Settings) -> Any
     return result._subject.holding(result._lives(""), whole=False).product()
 
 
-def _audit_readings(readings: Readings, model: Model, tol: float, loo: bool) -> _Audited:
-    options = _Options(tol, loo, readings.assumption is not None, readings.rows, model.is_object)
+def _audit_readings(readings: Readings, repair: str, tol: float, loo: bool) -> _Audited:
+    refused = isinstance(readings.original, Fitted) and readings.original.obstacle is not None
+    assumed = readings.assumption is not None
+    options = _Options(tol, loo, assumed, readings.rows, None if refused else repair)
     testimony = Testimony(readings.contradiction, readings.unconfirmed, readings.live)
     shelf = Shelf(readings.parts)
     if (whole := shelf.only) is not None:
@@ -232,7 +239,7 @@ def _audit_whole(reading: Reading, options: _Options, testimony: Testimony) -> _
     """A model that is one function."""
     hearing = _heard(reading, options)
     held = hearing._replace(decision=_held_to(testimony, hearing.decision))
-    aftermath = aftermath_of(held, is_object=options.is_object)
+    aftermath = aftermath_of(held, options.repair)
     record = _worded(held, aftermath, options, testimony)
     live = Live.of(held.decision, reading.solution, reading.predictor)
     return _Audited(Result._of(record, live), hearing.decision.verdict == "pass", [aftermath])
@@ -261,7 +268,7 @@ def _audit_part(
 ) -> tuple[AuditRecord, Shelved, Solution | None, Aftermath]:
     """It may run in a worker, so only plain data comes back, and none of X."""
     hearing = _heard(reading, options)
-    aftermath, decision = aftermath_of(hearing, is_object=options.is_object), hearing.decision
+    aftermath, decision = aftermath_of(hearing, options.repair), hearing.decision
     record = replace(_worded(hearing, aftermath, options, Testimony()), rows=reading.rows)
     return record, Shelved.of(decision.form.problem), nearest_of(decision), aftermath
 

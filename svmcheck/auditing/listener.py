@@ -23,6 +23,7 @@ import numpy as np
 
 from svmcheck.auditing.audit import audit_model
 from svmcheck.auditing.result import Result
+from svmcheck.explain.advice import REPAIR_WATCHED
 from svmcheck.model.arrays import row_count
 from svmcheck.model.errors import InputError
 from svmcheck.readers.dispatch import Model
@@ -228,7 +229,7 @@ def _seen(call: Call, given: Given, origin: Origin, tol: float) -> SeenFit:
             return SeenFit(settings, place, "skipped", _PARTIAL)
         # With no weights stated, an audit would allow for some that it was not told of.
         stated = Settings(sample_weight=np.broadcast_to(1.0 if weights is None else weights, n))
-        result = _without_rows(audit_model(Model(model), X, y, stated, tol))
+        result = _without_rows(audit_model(Model(model), X, y, stated, tol, repair=REPAIR_WATCHED))
     except OtherProblemError as error:
         return SeenFit(settings, place, "skipped", error.what)
     except InputError as error:

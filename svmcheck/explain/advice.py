@@ -12,15 +12,20 @@ _NOT_CENTRED = "Scale the features without centring them, on which the optimum w
 _SURE = "Make sure that C, the kernel, the weights and the data are those of training. Then train"
 
 
+REPAIR_FILE = "--repair-model FILE"
+REPAIR_OBJECT = f"result.repair().estimator, or {REPAIR_FILE}"
+REPAIR_WATCHED = "svmcheck.audit(model, X, y).repair().estimator"
+
+
 class Advice(NamedTuple):
     """
     Attributes:
-        is_object: Whether the model is one, and so has a repair in Python.
+        repair: How to get the repaired model. None if there is none.
     """
 
     log: SolverLog
     demand: Demand
-    is_object: bool
+    repair: str | None
 
     def remedy(self, cause: str | None) -> str:
         rungs, nu = ladder(self.log, self.demand), self.demand.least_nu
@@ -66,16 +71,16 @@ class Advice(NamedTuple):
         return ", ".join(f"{name}={value!r}" for name, value in settings.items())
 
     @property
-    def _repair(self) -> str:
-        return "result.repair().estimator, or " * self.is_object + "--repair-model FILE"
+    def _repairable(self) -> bool:
+        return self.demand.convex and self.repair is not None
 
     @property
     def _alternative(self) -> str:
         raw = self.log.solver != "smo" and self.demand.squared_length > _RAW
         quicker = " Standardised features would be quicker." * raw
-        return quicker + f" Or deploy the repair: {self._repair}." * self.demand.convex
+        return quicker + f" Or deploy the repair: {self.repair}." * self._repairable
 
     @property
     def _out_of_reach(self) -> str:
-        repair = f", but the repair can: {self._repair}" * self.demand.convex
+        repair = f", but the repair can: {self.repair}" * self._repairable
         return f"this library cannot get there{repair}."

@@ -184,6 +184,7 @@ def test_a_repair_predicts_as_a_tight_fit_or_says_why_not(name, tmp_path):
     model, rows, labels = trained(name, **STOPPED)
     result = audit(model, rows, labels)
     result.to_html(tmp_path / "report.html")
+    assert ("repair" in result.remedy) == (name not in ENTANGLED)
     if name in ENTANGLED:
         with pytest.raises(InputError, match="may have fitted other parts"):
             _ = result.repair().estimator
