@@ -27,6 +27,7 @@ Path = tuple[Any, ...]
 
 _GIVEN = "_svmcheck_given"
 _READY_MADE = ("FrozenEstimator", "FixedThresholdClassifier")  # these need no fit of their own
+_QUIET = {"verbose": False, "memory": None}  # a replay prints nothing, and uses no cache on disk
 _GENERATORS = (np.random.RandomState, np.random.Generator, random.Random)
 
 
@@ -122,7 +123,7 @@ def _replay(model: Any, given: Given, paths: list[Path]) -> _Replay:
         members_of(model),
     )
     for part in _family(twin):
-        vars(part).update(dict.fromkeys(vars(part).keys() & {"verbose"}, False))
+        vars(part).update({name: _QUIET[name] for name in vars(part).keys() & _QUIET.keys()})
     last = "", None
 
     def note(call: Call, /, *args: Any, **kwargs: Any) -> Any:

@@ -388,3 +388,12 @@ def test_one_function_of_some_rows_keeps_the_users_numbers():
     result = audit(fit(SelfTrainingClassifier(svm, threshold=0.999), X, some), X, some)
     assert (result.verdict, result.parts, len(result.slack)) == ("fail", (), 90)
     assert min(row for finding in result.findings for row in finding.worst_rows) >= 30
+
+
+def test_a_replay_prints_nothing_and_leaves_no_cache(tmp_path, capfd):
+    member = make_pipeline(StandardScaler(), SVC(verbose=True))
+    model = ensemble.VotingClassifier([("svm", member)], verbose=True).fit(X, y)
+    member.memory = str(tmp_path / "cache")
+    capfd.readouterr()
+    assert audit(model, X, y).verdict == "pass"
+    assert (tuple(capfd.readouterr()), list(tmp_path.iterdir())) == (("", ""), [])
