@@ -9,14 +9,41 @@ from svmcheck.limits import DENSE_ENTRIES
 from svmcheck.model.errors import InputError
 from svmcheck.readers.data.record import Data
 from svmcheck.readers.libsvm_text import uses_index_zero
+from svmcheck.readers.objects.sklearn_estimator import family_of
 from svmcheck.readers.refusals import imported
 from svmcheck.readers.training.alignment import columns_of, counts_from_zero
 
 _ROW_COUNTS = ("n_samples_seen_", "n_samples_", "n_samples_fit_")
+_WRAPPED = ("best_estimator_", "regressor_")
+_SEVERAL_OUTPUTS = (
+    "MultiOutputClassifier",
+    "MultiOutputRegressor",
+    "ClassifierChain",
+    "RegressorChain",
+)
+
+
+def first_fold(model: Any) -> Any:
+    """The model itself, or the first of those in a result of cross_validate."""
+    folds = model.get("estimator") if isinstance(model, dict) else None
+    return folds[0] if isinstance(folds, list) and folds else model
+
+
+def output_count(model: Any) -> int:
+    """How many columns its y had."""
+    model = first_fold(model)
+    if family_of(model, ("Pipeline",)):
+        return output_count(model.steps[-1][1])
+    for name in _WRAPPED:
+        if hasattr(model, name):
+            return output_count(getattr(model, name))
+    several = family_of(model, _SEVERAL_OUTPUTS) or getattr(model, "multilabel_", False)
+    return len(getattr(model, "estimators_", [model])) if several else 1
 
 
 def as_fitted(model: Any, data: Data, from_zero: bool | None) -> Any:
     """A data file in the form that the estimator takes: by column name, if it knows any."""
+    model = first_fold(model)
     names = list(getattr(model, "feature_names_in_", ()))
     if names and data.names:
         if missing := [name for name in names if name.strip() not in data.columns]:
@@ -38,6 +65,7 @@ def starts_at_zero(model: Any, data: Any) -> bool | None:
     """Whether the features of a sparse file count from 0. None for other data."""
     if not (isinstance(data, Data) and data.literal):
         return None
+    model = first_fold(model)
     stored = getattr(model, "support_vectors_", getattr(model, "coef_", None))
     return counts_from_zero(data, None if stored is None else np.unique(stored.nonzero()[-1]))
 
@@ -78,7 +106,7 @@ def known_words(model: Any) -> frozenset[str]:
 
 def text_columns(model: Any) -> tuple[str, ...]:
     """The columns that go to a vectoriser. A model that takes bare documents has one, named ""."""
-    if not _has_vectoriser(model):
+    if not _has_vectoriser(model := first_fold(model)):
         return ()
     if not hasattr(model, "n_features_in_"):
         return ("",)
