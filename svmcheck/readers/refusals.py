@@ -66,10 +66,10 @@ def of_object(model: Any) -> InputError:
     )
 
 
-def imported(module: str) -> Any:
+def imported(module: str, library: str = "") -> Any:
     """An optional library. The advice names it, since svmcheck and its extras are on no index."""
     try:
         return import_module(module)
     except ModuleNotFoundError:
-        library = module.partition(".")[0]
+        library = library or module.partition(".")[0]
         raise InputError(f"Reading this needs {library}: pip install {library}") from None

@@ -61,17 +61,17 @@ def members_of(model: Any) -> dict[Path, Any]:
 
 def svms_in(model: Any) -> list[Any]:
     """The fitted ones, at any depth."""
-    return [part for part in _family(model) if is_svm(part) and is_fitted(part)]
+    return [part for part in estimators_in(model) if is_svm(part) and is_fitted(part)]
 
 
 def holds_an_svm(model: Any) -> bool:
     """Fitted or not."""
-    return any(map(is_svm, _family(model)))
+    return any(map(is_svm, estimators_in(model)))
 
 
 def deep_copy(model: Any, *within: Any, reseeded: bool = False) -> list[Any]:
     """A copy of the model, and then those of the given objects as they lie within that."""
-    values = [value for part in _family(model) for _, value in _held_by(part)]
+    values = [value for part in estimators_in(model) for _, value in _held_by(part)]
     values += [getattr(value, "random_state", None) for value in values if hasattr(value, "split")]
     # A generator of folds cannot be copied, and is spent anyway.
     kept = {id(one): one for one in values if inspect.isgenerator(one)}
@@ -122,7 +122,7 @@ def _replay(model: Any, given: Given, paths: list[Path]) -> _Replay:
         threading.get_ident(),
         members_of(model),
     )
-    for part in _family(twin):
+    for part in estimators_in(twin):
         vars(part).update({name: _QUIET[name] for name in vars(part).keys() & _QUIET.keys()})
     last = "", None
 
@@ -172,7 +172,7 @@ def _fresh(generator: Any) -> Any:
     )
 
 
-def _family(model: Any) -> list[Any]:
+def estimators_in(model: Any) -> list[Any]:
     """The model and all estimators within it. Those within an SVM are its own affair."""
     found, waiting = {}, [model]
     while waiting:
