@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from svmcheck.limits import DENSE_ENTRIES
 from svmcheck.model.errors import InputError
@@ -83,6 +84,20 @@ def rows_of_steps(steps: Sequence[Any], n: int) -> str | None:
     return f"X has {n:,} rows, but a step of its pipeline was fitted to {max(whole):,}"
 
 
+def unused_words(steps: Sequence[Any], features: Any) -> str | None:
+    """The same where they have learnt words that these documents lack, as in another encoding."""
+    vectorisers = [own for own in attributes_of(list(steps)) if "analyzer" in own]
+    learnt = all(own.get("fixed_vocabulary_") is False for own in vectorisers)
+    if not (vectorisers and learnt and sparse.issparse(features)):
+        return None
+    if not (unused := features.shape[1] - len(np.unique(features.nonzero()[1]))):
+        return None
+    return (
+        f"no document has {unused:,} of the {features.shape[1]:,} features that its pipeline has "
+        "learnt, so the text may be another column, in another --encoding, or not cleaned alike"
+    )
+
+
 def other_row_count(svm: Any, n: int, by_steps: str | None) -> str | None:
     """The same of an SVM. SGD counts its steps, and its own word beats that of the pipeline.
 
@@ -94,11 +109,11 @@ def other_row_count(svm: Any, n: int, by_steps: str | None) -> str | None:
     return None if seen == n else f"it was given {n:,} rows, but its count of steps shows {seen:,}"
 
 
-def known_words(model: Any) -> frozenset[str]:
+def known_words(model: Any, kinds: Sequence[str] = ("classes_", "categories_")) -> frozenset[str]:
     """The classes and categories of all its estimators, so that "NA" among them is not a gap."""
     words: set[str] = set()
     for fitted in attributes_of(model):
-        for known in (fitted.get("classes_", ()), fitted.get("categories_", ())):
+        for known in (fitted.get(kind, ()) for kind in kinds):
             for values in known if isinstance(known, list) else [known]:  # one for each column
                 words.update(value for value in np.ravel(values) if isinstance(value, str))
     return frozenset(words)
