@@ -10,6 +10,7 @@ from svmcheck.limits import DENSE_ENTRIES
 from svmcheck.model.errors import InputError
 from svmcheck.readers.data.record import Data
 from svmcheck.readers.libsvm_text import uses_index_zero
+from svmcheck.readers.objects.members import estimators_in
 from svmcheck.readers.objects.sklearn_estimator import family_of
 from svmcheck.readers.refusals import imported
 from svmcheck.readers.training.alignment import columns_of, counts_from_zero
@@ -73,7 +74,7 @@ def starts_at_zero(model: Any, data: Any) -> bool | None:
 
 def rows_of_steps(steps: Sequence[Any], n: int) -> str | None:
     """How the steps of a pipeline record that they did not see n rows, if they do."""
-    counts = [own.get(key) for own in attributes_of(list(steps)) for key in _ROW_COUNTS]
+    counts = [own.get(key) for own in _attributes(*steps) for key in _ROW_COUNTS]
     whole = [
         int(count)
         for count in counts
@@ -86,7 +87,7 @@ def rows_of_steps(steps: Sequence[Any], n: int) -> str | None:
 
 def unused_words(steps: Sequence[Any], features: Any) -> str | None:
     """The same where they have learnt words that these documents lack, as in another encoding."""
-    vectorisers = [own for own in attributes_of(list(steps)) if "analyzer" in own]
+    vectorisers = [own for own in _attributes(*steps) if "analyzer" in own]
     learnt = all(own.get("fixed_vocabulary_") is False for own in vectorisers)
     if not (vectorisers and learnt and sparse.issparse(features)):
         return None
@@ -112,7 +113,7 @@ def other_row_count(svm: Any, n: int, by_steps: str | None) -> str | None:
 def known_words(model: Any, kinds: Sequence[str] = ("classes_", "categories_")) -> frozenset[str]:
     """The classes and categories of all its estimators, so that "NA" among them is not a gap."""
     words: set[str] = set()
-    for fitted in attributes_of(model):
+    for fitted in _attributes(model):
         for known in (fitted.get(kind, ()) for kind in kinds):
             for values in known if isinstance(known, list) else [known]:  # one for each column
                 words.update(value for value in np.ravel(values) if isinstance(value, str))
@@ -127,7 +128,7 @@ def text_columns(model: Any) -> tuple[str, ...]:
         return ("",)
     return tuple(
         column.strip() if isinstance(column, str) else fitted["feature_names_in_"][column].strip()
-        for fitted in attributes_of(model)
+        for fitted in _attributes(model)
         if "feature_names_in_" in fitted
         for _, step, column in fitted.get("transformers_", ())
         if isinstance(column, str | int) and _has_vectoriser(step)
@@ -136,23 +137,13 @@ def text_columns(model: Any) -> tuple[str, ...]:
 
 def fills_gaps(model: Any) -> bool:
     """Whether it has an imputer."""
-    return any("missing_values" in fitted for fitted in attributes_of(model))
+    return any("missing_values" in fitted for fitted in _attributes(model))
 
 
 def _has_vectoriser(model: Any) -> bool:
-    return any("analyzer" in fitted for fitted in attributes_of(model))
+    return any("analyzer" in fitted for fitted in _attributes(model))
 
 
-def attributes_of(part: Any, seen: set[int] | None = None) -> Iterator[dict[str, Any]]:
-    """Those of every estimator in it."""
-    if seen is None:  # the result of cross_validate is a dict
-        part, seen = list(part.values()) if isinstance(part, dict) else part, set()
-    if id(part) in seen:
-        return
-    seen.add(id(part))
-    if hasattr(part, "get_params") or hasattr(part, "estimator"):  # a fold of a calibration too
-        yield vars(part)
-        part = list(vars(part).values())
-    if isinstance(part, list | tuple):
-        for inner in part:
-            yield from attributes_of(inner, seen)
+def _attributes(*models: Any) -> Iterator[dict[str, Any]]:
+    """Those of every estimator in them."""
+    return (getattr(part, "__dict__", {}) for model in models for part in estimators_in(model))
