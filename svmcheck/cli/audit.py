@@ -14,6 +14,7 @@ import svmcheck
 from svmcheck.cli.common import (
     AsJson,
     AssumePsd,
+    Encoding,
     Header,
     Html,
     Index,
@@ -107,6 +108,7 @@ def audit(
     text: Text = None,
     header: Header = None,
     index: Index = None,
+    encoding: Encoding = None,
     scale_file: Annotated[
         Path | None,
         typer.Option(help="The file of svm-scale -s or of e1071, unless it lies beside the model."),
@@ -191,6 +193,7 @@ def audit(
             weights=sample_weight,
             header=header,
             index=index,
+            encoding=encoding,
             kind=opened.kind,
             features=opened.features,
             names=opened.feature_names,

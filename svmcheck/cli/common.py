@@ -34,6 +34,14 @@ AssumePsd = Annotated[
         help="Take your word that the kernel is PSD, where its matrix is too large to prove that.",
     ),
 ]
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="That of the data's text, as Python names it: latin-1, cp1251, utf-16-le.",
+        show_default="Unicode or Windows-1252",
+    ),
+]
 Header = Annotated[
     bool | None,
     typer.Option(

@@ -7,6 +7,7 @@ import typer
 
 from svmcheck.cli.common import (
     AsJson,
+    Encoding,
     Header,
     Html,
     Index,
@@ -56,6 +57,7 @@ def loo(
     label: Label = None,
     header: Header = None,
     index: Index = None,
+    encoding: Encoding = None,
     jobs: Jobs = None,
     as_json: AsJson = False,
     html: Html = None,
@@ -72,7 +74,7 @@ def loo(
 
     path, values = _path_and_values_of_C([data, *(more_values or [])], C or [])
     require_apart([path], [("--html", html)])
-    table = read_data(path, Wanted(label=label, header=header, index=index))
+    table = read_data(path, Wanted(label=label, header=header, index=index, encoding=encoding))
     stated = {"gamma": gamma, "degree": degree, "coef0": coef0}
     chosen, notes = _kernel(
         kernel or ("linear" if gamma is None else "rbf"),

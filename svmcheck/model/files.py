@@ -76,8 +76,8 @@ def decoded(path: FilePath, content: bytes) -> tuple[str, str]:
     ).best()
     if match is None or "\0" in str(match):
         raise InputError(
-            f"{path} is not UTF-8, UTF-16 or Windows-1252 text, or has NUL bytes in it. If it is "
-            "text, save it as UTF-8 without those."
+            f"{path} is not UTF-8, Windows-1252 or UTF-16 with a byte-order mark, or has NUL bytes "
+            "in it. If it is text, save it as UTF-8 without those."
         )
     return str(match), _ENCODINGS[match.encoding]
 

@@ -1,22 +1,24 @@
 """The arrays in NumPy's .npy and .npz files, and in MATLAB's .mat. Nothing is ever unpickled."""
 
+import faulthandler
 import io
+import math
 import struct
 import warnings
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from svmcheck.model.arrays import dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath, read_bytes, within_limit
-from svmcheck.readers.data.arrays import COLUMN_ARRAYS, data_of_arrays
-from svmcheck.readers.data.held_out import rows_of
+from svmcheck.readers.data.arrays import COLUMN_ARRAYS, data_of_arrays, names_features
 from svmcheck.readers.data.record import Data, Wanted
-from svmcheck.readers.data.table import Table
 
 _MAT_HEADER = 128  # this and the next are from MathWorks' MAT-File Format, for Level 5
 _MAT_COMPRESSED = 15
@@ -41,10 +43,6 @@ def read_npz(path: FilePath, content: bytes, wanted: Wanted) -> Data:
 def read_npy(path: FilePath, content: bytes, wanted: Wanted) -> Data:
     """A table, or the features alone if --label names the .npy file of the labels."""
     array, name = _npy(path, content), "NumPy's .npy"
-    if names := array.dtype.names:
-        with _loading(path, ".npy"):
-            fields = [_column(array[field].reshape(len(array))) for field in names]
-        return rows_of(Table(path, fields, names, f"{name},", typed=True), wanted)
     if array.ndim != 2:
         raise InputError(
             f"{path} has the shape {array.shape}, and is no matrix. Give the features as the data, "
@@ -62,7 +60,7 @@ def read_npy(path: FilePath, content: bytes, wanted: Wanted) -> Data:
 
 
 def read_mat(path: FilePath, content: bytes, wanted: Wanted) -> Data:
-    from scipy.io import loadmat
+    from svmcheck.runtime.processes import within
 
     if content.startswith(b"MATLAB 7.3"):
         raise InputError(
@@ -70,30 +68,21 @@ def read_mat(path: FilePath, content: bytes, wanted: Wanted) -> Data:
         )
     with _loading(path, "MATLAB"):
         sum(map(len, within_limit(path, _inflated(content))))
-        variables = loadmat(io.BytesIO(content), spmatrix=False)
-        arrays = {
-            name: array
-            for name, value in variables.items()
-            if not name.startswith("__") and (array := _of_matlab(name, value)) is not None
-        }
-    others = [name for name in variables if not name.startswith("__") and name not in arrays]
+        variables = within(math.inf, _variables, content)
+    arrays = {name: array for name, array in variables.items() if array is not None}
     try:
         return data_of_arrays(path, arrays, wanted, "a MATLAB file")
     except InputError as error:
         raise InputError(
             f"{error}"
             + " MATLAB's structs, tables, strings and categoricals are not read: save their "
-            "contents with table2array, double or cellstr." * bool(others)
+            "contents with table2array, double or cellstr." * (len(arrays) < len(variables))
         ) from None
 
 
 def _npy(path: FilePath, content: bytes) -> Any:
     with _loading(path, ".npy"):
         return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
-
-
-def _column(values: Any) -> Any:
-    return values if values.dtype.kind in "biuf" else values.astype(str).astype(object)
 
 
 @contextmanager
@@ -103,6 +92,10 @@ def _loading(path: FilePath, format: str, name: str = "") -> Iterator[None]:
             yield
     except InputError:
         raise
+    except BrokenExecutor:
+        raise InputError(
+            f"{path} is damaged, or too large for the memory. Save it again."
+        ) from None
     except Exception as error:  # damage surfaces as almost any error in these parsers
         if "allow_pickle" not in str(error):
             raise InputError(f"{path} is not a whole {format} file: {error!s:.120}.") from None
@@ -125,6 +118,16 @@ def _inflated(content: bytes) -> Iterator[bytes]:
                 yield inflate(content[k : min(k + _PACKED_CHUNK, at)])
 
 
+def _variables(content: bytes) -> dict[str, Any]:
+    """For a process of its own, since a damaged file can crash SciPy's reader."""
+    from scipy.io import loadmat
+
+    faulthandler.disable()
+    with warnings.catch_warnings(action="ignore"):
+        variables = loadmat(io.BytesIO(content), spmatrix=False).items()
+    return {name: _of_matlab(name, value) for name, value in variables if not name.startswith("__")}
+
+
 def _of_matlab(name: str, value: Any) -> Any:
     """MATLAB has no vectors, pads its rows of characters, and keeps words in cells."""
     if value.dtype.kind == "O" and all(c.dtype.kind == "U" and c.size < 2 for c in value.flat):
@@ -135,5 +138,5 @@ def _of_matlab(name: str, value: Any) -> Any:
         return None
     if not isinstance(value, np.ndarray):
         value.check_format(full_check=True)
-        return value.toarray().ravel() if 1 in value.shape and name.upper() != "X" else value
-    return value.ravel() if value.shape[0] == 1 and value.ndim == 2 else value
+    is_vector = value.ndim == 2 and 1 in value.shape and not names_features(name)
+    return dense(value).ravel() if is_vector else value

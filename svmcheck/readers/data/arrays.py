@@ -1,5 +1,6 @@
 """Tell the features, the labels and the weights among named arrays."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -17,10 +18,10 @@ from svmcheck.readers.data.table import INDEX_NAME, Table
 from svmcheck.wording import count
 
 _SPARSE_PARTS = ("data", "indices", "indptr", "shape")
-_LABEL_ARRAYS = ("y", "Y", "y_train", "target", "label", "labels")
-_FEATURE_ARRAYS = ("X", "x", "X_train", "x_train")
+_LABEL_ARRAYS = ("y", "Y", "target", "label", "labels")
 _WEIGHT_ARRAYS = ("w", "weight", "weights", "sample_weight", "sample_weights")
 COLUMN_ARRAYS = ("columns", "names", "header", "feature_names")
+_SET = re.compile("^(?i:train|test)_|_(?i:train|test)$|(?<=^[XxYy])(?i:train|test)$")
 _UNUSED_SHOWN = 5
 
 
@@ -28,16 +29,17 @@ def data_of_arrays(path: FilePath, arrays: dict[str, Any], wanted: Wanted, forma
     """A matrix and a vector, by any names; or one matrix with the label among its columns."""
     if wanted.texts:
         raise InputError(f"The model takes documents, so give them in a table; {path} is {format}.")
+    arrays = _of_one_set(arrays, wanted)
     if wanted.training is not None:
-        arrays = _held_out(arrays)
         wanted = wanted if wanted.label in arrays else replace(wanted, label=None)
     if all(part in arrays for part in _SPARSE_PARTS):
         arrays["X"] = _sparse(path, arrays)
     matrices = [
-        name for name, a in arrays.items() if a.ndim == 2 and (a.shape[1] > 1 or name in ("X", "x"))
+        name
+        for name, a in arrays.items()
+        if a.ndim == 2 and (a.shape[1] > 1 or names_features(name)) and name != wanted.label
     ]
-    matrices = [name for name in matrices if name != wanted.label]
-    name = _only(path, matrices, (*_FEATURE_ARRAYS, "data"), "matrix of features")
+    name = _only(path, matrices, ("X", "x", "data"), "matrix of features")
     stored = arrays.pop(name)
     gaps = wanted.gaps and isinstance(stored, np.ndarray) and stored.dtype.kind == "f"
     X = as_matrix(np.where(np.isnan(stored), 0, stored) if gaps else stored, f"{path}: {name}")
@@ -58,7 +60,7 @@ def data_of_arrays(path: FilePath, arrays: dict[str, Any], wanted: Wanted, forma
     if not vectors and isinstance(X, np.ndarray):
         settled = wanted.label is not None or wanted.features or wanted.kind == "one_class"
         settled = settled or wanted.training is not None
-        if name in _FEATURE_ARRAYS and not settled:
+        if names_features(name) and not settled:
             raise InputError(
                 f"{path} has {name!r} and no vector of labels. Save them beside it as y, or give "
                 f"--label the position of the label among the columns of {name!r}."
@@ -99,11 +101,23 @@ def _outputs(given: Any, rows: int, wanted: Wanted) -> Any:
     return np.column_stack(columns) if len(columns) > 1 else columns[0]
 
 
-def _held_out(arrays: dict[str, Any]) -> dict[str, Any]:
-    """Of a file with both sets, the test rows under their plain names. An index is no label."""
-    test = {key.removesuffix("_test"): a for key, a in arrays.items() if key.endswith("_test")}
+def _of_one_set(arrays: dict[str, Any], wanted: Wanted) -> dict[str, Any]:
+    """Of a file with training rows and test rows, those that are wanted. An index is no label."""
+    test = {key: a for key, a in arrays.items() if _plain(key) != key and "test" in key.lower()}
+    if wanted.training is None:
+        rest = {key: a for key, a in arrays.items() if key not in test}
+        return rest if rest and wanted.label not in test else arrays
     kept = (test or arrays).items()
-    return {key: a for key, a in kept if not INDEX_NAME.fullmatch(key.removesuffix("s"))}
+    return {key: a for key, a in kept if not INDEX_NAME.fullmatch(_plain(key).removesuffix("s"))}
+
+
+def names_features(name: str) -> bool:
+    return _plain(name) in ("X", "x")
+
+
+def _plain(name: str) -> str:
+    """X for X_train, Xtest and test_X."""
+    return _SET.sub("", name)
 
 
 def _require_label_shapes(
@@ -115,7 +129,7 @@ def _require_label_shapes(
     wanted: Wanted,
 ) -> None:
     """Refuse an array that may be meant as the labels, but has not one value for each row."""
-    usual = next((name for name in _LABEL_ARRAYS if name in arrays), None)
+    usual = next((name for one in _LABEL_ARRAYS for name in arrays if _plain(name) == one), None)
     for name, array in arrays.items():
         about_rows = array.size > (rows // 2 if vectors else 1) and name not in COLUMN_ARRAYS
         likely = name == (wanted.label or usual) or (not (wanted.label or usual) and about_rows)
@@ -123,8 +137,9 @@ def _require_label_shapes(
             raise InputError(
                 f"{path}: {name!r:.40} has the shape {array.shape}, but labels for the "
                 f"{count(rows, 'row')} of {matrix!r:.40} need the shape ({rows},). Save one label "
-                "for each row, which for one-hot labels is y.argmax(axis=1). If the labels are "
-                "elsewhere, give --label their array or column."
+                "for each row, which for one-hot labels is y.argmax(axis=1), and transpose a "
+                "matrix whose samples are columns. If the labels are elsewhere, give --label their "
+                "array or column."
             )
 
 
@@ -142,7 +157,7 @@ def _sparse(path: FilePath, arrays: dict[str, Any]) -> Any:
 
 
 def _only(path: FilePath, found: list[str], usual: tuple[str, ...], what: str) -> str:
-    if len(likely := [name for name in found if name in usual] or found) == 1:
+    if len(likely := [name for name in found if _plain(name) in usual] or found) == 1:
         return likely[0]
     among = f"{len(likely)} that could be its" if likely else "no"
     raise InputError(

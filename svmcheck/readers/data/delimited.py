@@ -26,9 +26,12 @@ from svmcheck.wording import count
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", " ": "spaces", ",": "commas"}
 """A tie goes to the first, so to those that decimal commas can stand beside."""
 
+_QUOTING = "Check its quotes: a cell with a quote in it is enclosed in quotes, and doubles its own."
 _SAMPLE = 2**16
 _LONGEST_CELL = 2**31 - 1  # csv's own limit is too short for a document
 
+_GAP = "\x1f"  # stands for spaces, or CleverCSV would take the "5 2" of "1,5 2,5" for a sound cell
+_QUOTED = re.compile(r'(?<![^\s,;|])(?:"[^"]*")+')
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _HUNDREDS = re.compile(r"[-+]?\d{1,3}")
 
@@ -51,9 +54,11 @@ def table_of(
     """From the cells of every line, blank ones too. `name` is that of the format."""
     written = dict(lines)
     rows = [(line, [cell.strip() for cell in cells]) for line, cells in written.items()]
-    if not (rows := [row for row in rows if any(row[1])]):
+    if not (filled := [row for row in rows if any(row[1])]):
         raise InputError(f"{path} has no data: every cell is empty.")
-    width = _width(rows)
+    width = _width(filled)
+    # Where documents stand alone, an empty one is a row, unlike a line with no cell at all.
+    rows = [row for row in rows if row[1]] if width == 1 else filled
     if width == 1 and not wanted.texts:
         raise InputError(
             f"{path} has no data: it is not a table with commas, semicolons or tabs, and no line "
@@ -94,10 +99,13 @@ def _delimiter(text: str, wanted: Wanted) -> str:
     from clevercsv.dialect import SimpleDialect
 
     sample = text[:_SAMPLE].rpartition("\n")[0] or text[:_SAMPLE]
-    marks = [mark for mark in _DELIMITERS if mark != " " or not wanted.texts]
-    dialects = [SimpleDialect(mark, '"', "") for mark in marks]
-    scores = ConsistencyDetector().compute_consistency_scores(sample, dialects)
-    return str(max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter)
+    if not wanted.texts:  # titles, blank lines and padding would count as irregular rows
+        lines = [line.strip(" ") for line in _QUOTED.sub("cell", sample).splitlines()]
+        lines = list(filter(None, lines))
+        sample = re.sub(r"(?<![ ,;|\t]) ++(?![,;|\t])", _GAP, "\n".join(lines[len(lines) // 2 :]))
+    dialects = {mark: SimpleDialect(mark.replace(" ", _GAP), '"', "") for mark in _DELIMITERS}
+    scores = ConsistencyDetector().compute_consistency_scores(sample, list(dialects.values()))
+    return max(dialects, key=lambda mark: scores[dialects[mark]].Q or 0)
 
 
 def _rows(path: FilePath, text: str, delimiter: str, wanted: Wanted) -> list[Row]:
@@ -110,7 +118,7 @@ def _rows(path: FilePath, text: str, delimiter: str, wanted: Wanted) -> list[Row
     try:
         return [(reader.line_num, cells) for cells in reader]
     except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num}: {error}. Check its quotes.") from None
+        raise InputError(f"{path}, line {reader.line_num}: {error}. {_QUOTING}") from None
     finally:
         csv.field_size_limit(usual)
 

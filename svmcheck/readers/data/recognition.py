@@ -27,7 +27,7 @@ from svmcheck.runtime import progress
 from svmcheck.wording import count
 
 _SPARSE_LINE = re.compile(
-    r"(?m)^[ \t]*[^\s#]+[ \t]+(qid:\S+[ \t]+)?-?\d+:\S*([ \t]+\d+:|[ \t]*(#|$))"
+    r"(?m)^[ \t]*[^\s#,;|]+(,\d+)*[ \t]+(qid:\S+[ \t]+)?-?\d+:\S*([ \t]+\d+:|[ \t]*(#|$))"
 )
 _SNIFFED = 2**16
 
@@ -43,14 +43,22 @@ _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an .xls file, or a workbook with a password. Save it as .xlsx or CSV",
     b"\x89HDF": "HDF5. Save its arrays as .npz, or with MATLAB's save -v7",
 }
-_ARFF = re.compile(r"(?i)\s*+(%.*+\s++)*+@relation")
+_ARFF = re.compile(r"(?i)\s*+(%[^\r\n]*+\s++)*+@relation")
 
 
 def read_data(path: FilePath, wanted: Wanted) -> Data:
     if wanted.text is not None and not wanted.takes_documents:
         raise InputError("--text is for a model that takes a list of documents. Leave it out.")
+    several = InputError(
+        f"The model has {wanted.outputs} outputs. Give --label their columns in its order, as in "
+        "--label a,b, or the array that holds them all."
+    )
+    if wanted.outputs > 1 and wanted.label is None:
+        raise several
     with progress.task("Reading the data"):
         data = _read(path, read_bytes(path), wanted)
+    if wanted.outputs > 1 and wanted.training is None and np.shape(data.y)[1:] != (wanted.outputs,):
+        raise several
     return replace(data, description=f"{Path(path).name}, {data.description}")
 
 
@@ -68,11 +76,22 @@ def _read(path: FilePath, content: bytes, wanted: Wanted) -> Data:
         return read_mat(path, content, wanted)
     if what := _OTHER_FORMATS.get(content[:4]):
         raise InputError(f"{path} is {what}.")
-    text, encoding = decoded(path, content)
+    text, encoding = _decoded(path, content, wanted.encoding)
     data = _read_text(path, text, wanted)
     if encoding == "UTF-8":
         return data
     return replace(data, description=f"in {encoding}, {data.description}")
+
+
+def _decoded(path: FilePath, content: bytes, encoding: str | None) -> tuple[str, str]:
+    try:
+        if encoding is None:
+            return decoded(path, content)
+        return content.decode(encoding).removeprefix("\ufeff"), encoding
+    except InputError as error:
+        raise InputError(f"{error} Or give its --encoding, such as utf-16-le or cp1250.") from None
+    except (LookupError, ValueError) as error:
+        raise InputError(f"{path} cannot be read with that --encoding: {error!s:.120}.") from None
 
 
 def _members(path: FilePath, content: bytes) -> list[str]:
@@ -94,7 +113,7 @@ def _read_text(path: FilePath, text: str, wanted: Wanted) -> Data:
     for opening, what in _NOT_DATA:
         if re.match(opening, start.lstrip()):
             raise InputError(f"{path} is {what}.")
-    if _ARFF.match(start):
+    if _ARFF.match(text):
         _require_header(path, "ARFF", wanted)
         return rows_of(read_arff(path, with_newlines(text)), wanted)
     if not wanted.texts and _SPARSE_LINE.search(start):  # a document may say "at 10:30"

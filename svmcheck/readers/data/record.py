@@ -22,9 +22,12 @@ class Wanted:
         label: The name of the label's column, or its position from 0. Or several, between commas.
         weights: The same, for the sample weights.
         header, index: Whether the table has a header, and an index column, if the user has said.
+        encoding: That of a text file, if the user has said.
         kind: That of the model. A one-class model needs no label.
         features, names: The columns that the model takes, where it says.
+        outputs: How many labels it takes for each row, where it says.
         words: The classes and categories that the model knows. None of them marks a gap.
+        categories: Those of the words that are values of a feature.
         texts: The columns that the model takes as documents. If it takes a bare list of documents,
             that is one column with the name "".
         text: The name or the position of that one column, if the user has said.
@@ -36,10 +39,13 @@ class Wanted:
     weights: str | None = None
     header: bool | None = None
     index: bool | None = None
+    encoding: str | None = None
     kind: str = "classification"
     features: int | None = None
     names: tuple[str, ...] = ()
+    outputs: int = 1
     words: frozenset[str] = frozenset()
+    categories: frozenset[str] = frozenset()
     texts: tuple[str, ...] = ()
     text: str | None = None
     gaps: bool = False

@@ -92,7 +92,7 @@ def data_with_roles(
         used = {*features, *label, weights, *index}
         idle = [k for k in range(len(table.columns)) if k not in used]
         facts += [f"{table.title(k)} not used" for k in idle[:_IDLE_SHOWN]]
-    classes = frozenset(() if y is None else map(str, np.unique(y)))
+    classes = frozenset(() if y is None else map(str, np.unique(y))) - wanted.categories
     columns = {
         table.name(k): documents(table, k)
         if table.name(k) in wanted.texts
@@ -139,7 +139,10 @@ def stated_labels(table: Table, wanted: Wanted) -> list[int]:
         return []
     whole = wanted.label.strip().casefold() in map(str.casefold, table.names or ())
     parts = [wanted.label] if whole else wanted.label.split(",")
-    return [k for part in parts if (k := stated_column(table, part, "--label")) is not None]
+    found = [k for part in parts if (k := stated_column(table, part, "--label")) is not None]
+    if len(set(found)) < len(found):
+        raise InputError(f"--label {wanted.label!r:.60} names a column twice.")
+    return found
 
 
 def stated_column(table: Table, column: str | None, flag: str) -> int | None:

@@ -18,6 +18,10 @@ from svmcheck.readers.data.record import Wanted
 from svmcheck.readers.data.table import Table
 from svmcheck.readers.refusals import imported
 
+_WORD = r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|[^\s,{}]+"""
+_DECLARATION = re.compile(
+    rf"(?im)^[ \t]*@(relation|attribute)[ \t]+({_WORD})[ \t]*(\{{.*\}}|\{{.*)?.*"
+)
 _OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
 _PANDAS_INDEX = """
     SELECT unnest(json_extract_string(decode(value), '$.index_columns[*]'))
@@ -71,32 +75,44 @@ def read_xlsx(path: FilePath, content: bytes, wanted: Wanted) -> Table:
         raise
     except Exception as error:  # those of zip, of XML and of openpyxl's own checks
         raise InputError(f"{path} is not a whole .xlsx file: {error!r:.120}.") from None
+    lines = [(line, cells) for line, cells in enumerate(rows, 1) if any(cells)]
     name = f"sheet {sheet.title!r:.40}"
     try:
-        return table_of(f"{path}, {name}", enumerate(rows, 1), wanted, f"Excel's {name}")
+        return table_of(f"{path}, {name}", lines, wanted, f"Excel's {name}")
     except InputError as error:
         others = " Only the first sheet is read: put the data there." * (len(book.worksheets) > 1)
         raise InputError(f"{error}{others}") from None
 
 
 def read_arff(path: FilePath, text: str) -> Table:
-    import arff
-
-    # To Weka an integer is any number, but the library would cut off its fraction.
-    text = re.sub(r"(?im)^([ \t]*@attribute\s.*\s)integer[ \t]*$", r"\1real", text)
-    width = len(re.findall("(?i)@attribute", text))
+    arff = imported("arff", "liac-arff")
+    text = _DECLARATION.sub(_plainly, text)
+    text = re.sub(r"(?im)^[ \t]*@data[ \t]+(?=[^\s%])", "@data\n", text)  # or that row is lost
+    width = text.count("@attribute")
     require_small(path, 8 * width * (text.count("\n") - width))  # sparse rows are filled in
     try:
-        relation = arff.loads(text)
-    except (arff.ArffException, ValueError, TypeError, IndexError) as error:
+        relation = arff.load(io.StringIO(text))
+    except Exception as error:  # whose own text may fail to print, if the line has a % in it
+        line = f", line {error.line}" if isinstance(error, arff.ArffException) else ""
         raise InputError(
-            f"{path} cannot be read as ARFF: {error!s:.160} Mend that, or save it as CSV, as dates "
-            "and the weights of rows need."
+            f"{path}{line} cannot be read as ARFF ({type(error).__name__}). A row needs one value "
+            "for each attribute, between commas, with no weight or comment after them. Quote a "
+            "value that has spaces, and declare every nominal one."
         ) from None
     if not (columns := list(zip(*_spelt(path, relation["data"]), strict=True))):
         raise InputError(f"{path} has no data below its header.")
     names = [name for name, _ in relation["attributes"]]
     return Table(path, list(map(typed_column, columns)), names, "ARFF,", spellings=columns)
+
+
+def _plainly(declaration: re.Match[str]) -> str:
+    """liac-arff is stricter than Weka, cuts off the fraction of an integer, and can hang on a list
+    of values. So it gets every line in one form, and strings for all else, as in a CSV file."""
+    keyword, name, values = declaration.groups()
+    if keyword.lower() == "relation":
+        return "@relation data"
+    kind = "{" + ",".join(re.findall(_WORD, values)) + "}" if values else "string"
+    return f"@attribute {name} {kind}"
 
 
 def _spelt(path: FilePath, rows: Iterable[Sequence[Any]]) -> list[list[str]]:

@@ -59,7 +59,7 @@ def test_documents_of_one_length_or_past_the_limit_of_csv(tmp_path, header):
 
 
 def test_test_rows_need_no_label(tmp_path):
-    data, texts = read(tmp_path, TABLES["plain"], **MODEL), ["fine; good", "bad, sad", "so so"]
+    data, texts = read(tmp_path, TABLES["plain"], **MODEL), ["fine; good", "bad, sad", "", "so so"]
     for index in (True, False):
         table = pd.DataFrame({"body": texts}).to_csv(index=index)
         test = read(tmp_path, table, training=data, **MODEL)

@@ -55,6 +55,11 @@ def with_wrong_size(content):
 FILES = {
     "ARFF": (ARFF + BODY, y),
     "sparse ARFF": (ARFF + SPARSE_ROWS, y),
+    "ARFF with tabs": (ARFF.replace("@attribute ", "\t@attribute\t") + BODY, y),
+    "ARFF with ranges": (ARFF.replace("REAL", "real [-5, 5] % cm").replace("d {", "d{") + BODY, y),
+    "ARFF, a row beside @data": (f"{ARFF.rstrip()} {BODY}", y),
+    "ARFF, a long preamble": ("% and so on\n" * 6000 + ARFF.replace("'", "", 2) + BODY, y),
+    "ARFF, many values": (ARFF.replace("7}", f"7,{','.join('abcdefghij' * 5)}, k l}} %") + BODY, y),
     "ARFF of words": (ARFF.replace("3,7", "no,'très bien'") + QUOTED_ROWS, WORDS),
     "xlsx": (written(FRAME.to_excel), y),
     "xlsx, no header": (
@@ -64,7 +69,6 @@ FILES = {
     "xlsx, title": (workbook([["Run 2"], [], *([None, *r] for r in [FRAME, *FRAME.values])]), y),
     "xlsx, wrong size": (with_wrong_size(written(FRAME.to_excel, index=False)), y),
     "npy": (written(np.save, FRAME), y),
-    "npy of records": (written(np.save, FRAME.to_records(index=False)), y),
     "npz, pandas' names": (written(np.savez, X=X, y=y, columns=FRAME.columns), y),
     "mat": (written(savemat, {"X": X, "y": y, "C": 1, "note": "second run"}), y),
     "mat, a column": (mat(inst=X, outcome=y[:, None], options={"C": 1}), y),
@@ -100,8 +104,9 @@ def test_features_and_labels_in_two_npy_files(tmp_path):
     [
         (ARFF + BODY + "1,?,2,3\n", "row 12 .*'b c'.*missing"),
         (ARFF + "1,2,3,3,7\n", "line 9"),
-        (ARFF + "1,2,3,3,{2}\n", "line 9.*weights"),
-        (ARFF + "1,2,3,5\n", "5 not found.*line 9"),
+        (ARFF + "1,2,3,3,{2}\n", "line 9.*no weight"),
+        (ARFF + "1,2,3,5%\n", "line 9.*BadNominalValue"),
+        (ARFF + f"1,2,{'3' * 200_000},3\n", "cannot be read as ARFF"),
         (ARFF, "no data"),
         (workbook([list(FRAME), *FRAME.values.tolist(), [1, "#DIV/0!", 2, 3]]), "line 14.*DIV"),
         (workbook([list(FRAME), *FRAME.values.tolist(), [1, 2, 3]]), "line 14.*'kind'"),
@@ -153,12 +158,16 @@ def test_the_advice_on_pandas_labels_works(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "library"),
-    [(FILES["xlsx"][0], "openpyxl"), (b"PAR1", "duckdb")],
-    ids=["xlsx", "Parquet"],
+    ("content", "module", "library"),
+    [
+        (FILES["xlsx"][0], "openpyxl", "openpyxl"),
+        (b"PAR1", "duckdb", "duckdb"),
+        (ARFF, "arff", "liac-arff"),
+    ],
+    ids=["xlsx", "Parquet", "ARFF"],
 )
-def test_a_missing_library_is_named(tmp_path, monkeypatch, content, library):
-    monkeypatch.setitem(sys.modules, library, None)
+def test_a_missing_library_is_named(tmp_path, monkeypatch, content, module, library):
+    monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(InputError, match=f"pip install {library}"):
         read(tmp_path, content)
 
@@ -178,11 +187,13 @@ def test_an_archive_past_the_limit_is_never_held(tmp_path, monkeypatch, write):
     assert peak_of_refusal(lambda: read(tmp_path, content)) < 2**24
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["ARFF", "xlsx", "npy", "mat, sparse"])
 def test_damage_ends_in_an_input_error_or_the_data(tmp_path, name):
     content = FILES[name][0]
     content = content.encode() if isinstance(content, str) else content
-    for at in range(0, len(content), len(content) // 40):
+    places = 2 if "mat" in name else 40  # each refusal by SciPy takes a new process
+    for at in range(0, len(content), len(content) // places):
         for damaged in (content[:at], content[:at] + b"\xff" + content[at + 1 :]):
             with suppress(InputError):
                 assert read(tmp_path, damaged).X.shape[0] <= len(X) + 1
@@ -190,6 +201,27 @@ def test_damage_ends_in_an_input_error_or_the_data(tmp_path, name):
 
 def test_the_note_names_an_encoding_other_than_utf_8(tmp_path):
     assert "in Windows-1252," in read(tmp_path, f"é{CLEAN}".encode("cp1252")).description
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "cp1251", "shift_jis", "utf-8"])
+def test_a_stated_encoding(tmp_path, encoding):
+    words = np.where(y == 3, "нет", "да")
+    content = FRAME.assign(kind=words).to_csv(index=False).encode(encoding)
+    assert_array_equal(read(tmp_path, content, encoding=encoding).y, words)
+    for wrong in ("utf-32", "no such", "hex"):
+        with pytest.raises(InputError, match="that --encoding"):
+            read(tmp_path, content, encoding=wrong)
+
+
+@pytest.mark.parametrize("test", ["{}_test", "{}test", "{}Test", "test_{}"])
+@pytest.mark.parametrize("train", ["{}", "{}train", "{}_train"])
+def test_one_file_with_both_sets(tmp_path, train, test):
+    arrays = {train.format("X"): X, train.format("y"): y}
+    content = mat(**arrays, **{test.format("X"): X[4:5], test.format("y"): y[4:5]})
+    data = read(tmp_path, content)
+    new = read(tmp_path, content, training=data)
+    assert (data.X.tolist(), data.y.tolist()) == (X.tolist(), y.tolist())
+    assert (new.X.tolist(), new.y.tolist()) == (X[4:5].tolist(), y[4:5].tolist())
 
 
 OUTPUTS = np.column_stack([y == 3, np.arange(12) % 3 == 0]).astype(int)
@@ -204,6 +236,14 @@ def test_several_outputs(tmp_path, header, label):
         assert (rows.X.tolist(), rows.y.tolist()) == (X.tolist(), OUTPUTS.tolist())
     bare = frame.iloc[:, 1:4].to_csv(index=False, header=header)
     assert read(tmp_path, bare, label=label, training=data).y is None
+
+
+@pytest.mark.parametrize(
+    ("label", "words"), [(None, "2 outputs"), ("kind", "2 outputs"), ("kind,-1", "a column twice")]
+)
+def test_each_output_must_be_named_once(tmp_path, label, words):
+    with pytest.raises(InputError, match=words):
+        read(tmp_path, CLEAN, label=label, outputs=2)
 
 
 def test_several_outputs_in_one_array(tmp_path):

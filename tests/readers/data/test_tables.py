@@ -40,6 +40,7 @@ SPELLINGS = {
     "old Mac": CLEAN.replace("\n", "\r"),
     "commas and spaces": CLEAN.replace(",", ", "),
     "spaces and decimal commas": BODY.replace(",", " ").replace(".", ","),
+    "an inch in the title": f'The 5" disks\n\n{GERMAN}',
     "aligned": FRAME.rename(columns={"b c": "b"}).to_string(index=False, float_format=str),
     "a name of many lines": '"a' + "\nb; c" * 50 + f'",b,c,kind\n{BODY}',
     "blank rows": "\n" + CLEAN.replace("\n", "\n\n,,,\n"),
@@ -177,6 +178,22 @@ def test_parquet(tmp_path):
     assert (data.X.tolist(), data.y.tolist()) == (X.tolist(), y.astype(str).tolist())
     with pytest.raises(InputError, match=r"row 0 .*column 'a'"):
         written(FRAME.assign(a=FRAME.a.mask(FRAME.index == 0)))
+
+
+@pytest.mark.parametrize("title", ["", "Run 2, March\nby me\n\n"])
+@pytest.mark.parametrize("gap", [" ", "   ", "; ", "|", "\t"])
+@pytest.mark.parametrize("width", [2, 4])
+def test_a_decimal_comma_in_every_cell(tmp_path, width, gap, title):
+    values = np.random.default_rng(0).integers(9, size=(12, width)) + 0.5
+    lines = [gap.join(map(str, row)).replace(".", ",") for row in ["abcd"[:width], *values]]
+    text = title + "\n".join(lines if title else lines[1:])
+    data = read(tmp_path, text, label="-1", kind="regression")
+    assert_array_equal(np.column_stack([data.X, data.y]), values)
+
+
+def test_a_time_of_day_is_no_entry_of_a_sparse_row(tmp_path):
+    text = FRAME.assign(when="2021-03-04 10:30").to_csv(index=False)
+    assert_array_equal(read(tmp_path, text, names=("a", "d"), label="kind").y, y)
 
 
 def test_npz(tmp_path):
