@@ -17,7 +17,13 @@ from svmcheck.readers.formats import format_of, refuse_folder, unread
 from svmcheck.readers.libsvm_text import unended
 from svmcheck.readers.objects.estimator import Estimator
 from svmcheck.readers.objects.packages import package_format, package_model_like, read_package_model
-from svmcheck.readers.objects.sklearn_data import fills_gaps, known_words, text_columns
+from svmcheck.readers.objects.sklearn_data import (
+    fills_gaps,
+    first_fold,
+    known_words,
+    output_count,
+    text_columns,
+)
 from svmcheck.readers.objects.sklearn_model import read_sklearn
 from svmcheck.readers.onnx.reader import read_onnx
 from svmcheck.readers.reading import Readings, Settings
@@ -71,7 +77,7 @@ class Model:
     def kind(self) -> str:
         """An SVMlight model does not say, so its labels are to be read as a regression's."""
         found = self._found
-        return found.kind if isinstance(found, StoredModel) else Estimator(found).kind
+        return found.kind if isinstance(found, StoredModel) else Estimator(first_fold(found)).kind
 
     @property
     def features(self) -> int | None:
@@ -82,13 +88,18 @@ class Model:
                 if found.literal and found.vectors is not None
                 else found.features
             )
-        return getattr(self._found, "n_features_in_", None)
+        return getattr(first_fold(found), "n_features_in_", None)
+
+    @property
+    def outputs(self) -> int:
+        return output_count(self._found)
 
     @property
     def feature_names(self) -> tuple[str, ...]:
         if self._container:
             return self._container.names
-        return tuple(name.strip() for name in getattr(self._found, "feature_names_in_", ()))
+        names = getattr(first_fold(self._found), "feature_names_in_", ())
+        return tuple(name.strip() for name in names)
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -109,6 +120,10 @@ class Model:
         if isinstance(self._found, StoredModel):
             return frozenset(label for label in self._found.labels if isinstance(label, str))
         return known_words(self._found)
+
+    @property
+    def categories(self) -> frozenset[str]:
+        return known_words(self._found, ["categories_"])
 
     def read(self, X: Any, y: Any, stated: Settings) -> Readings:
         """X is a table, with a file's feature 1 in column 0, or the `Data` of a data file."""
