@@ -57,7 +57,8 @@ def read_data(path: FilePath, wanted: Wanted) -> Data:
         raise several
     with progress.task("Reading the data"):
         data = _read(path, read_bytes(path), wanted)
-    if wanted.outputs > 1 and wanted.training is None and np.shape(data.y)[1:] != (wanted.outputs,):
+    given = 0 if data.y is None else data.y[:1].size
+    if wanted.training is None and wanted.outputs not in (1, given):
         raise several
     return replace(data, description=f"{Path(path).name}, {data.description}")
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from svmcheck.limits import DENSE_ENTRIES
 from svmcheck.model.errors import InputError
@@ -89,7 +88,7 @@ def unused_words(steps: Sequence[Any], features: Any) -> str | None:
     """The same where they have learnt words that these documents lack, as in another encoding."""
     vectorisers = [own for own in _attributes(*steps) if "analyzer" in own]
     learnt = all(own.get("fixed_vocabulary_") is False for own in vectorisers)
-    if not (vectorisers and learnt and sparse.issparse(features)):
+    if not (vectorisers and learnt and hasattr(features, "toarray")):
         return None
     if not (unused := features.shape[1] - len(np.unique(features.nonzero()[1]))):
         return None
