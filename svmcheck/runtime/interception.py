@@ -31,6 +31,7 @@ class _Patch:
 
     own: Any
     stand_in: Any = None
+    kept: bool = False
     hooks: list[Hook] = field(default_factory=list)
 
 
@@ -42,7 +43,7 @@ _bypassed: ContextVar[tuple[Hook, ...]] = ContextVar("bypassed", default=())
 @contextmanager
 def intercepted(methods: Iterable[Method], hook: Hook) -> Iterator[None]:
     """In every thread. Blocks may nest, and end in any order."""
-    plain = [m for m in set(methods) if inspect.isfunction(inspect.getattr_static(*m, None))]
+    plain = _plain(methods)
     with _lock:
         for method in plain:
             (_patches.get(method) or _install(method)).hooks.append(hook)
@@ -52,6 +53,13 @@ def intercepted(methods: Iterable[Method], hook: Hook) -> Iterator[None]:
         with _lock:
             for method in plain:
                 _remove(method, hook)
+
+
+def prepare(methods: Iterable[Method]) -> None:
+    """For good, so that a method which is bound before a block begins is intercepted too."""
+    with _lock:
+        for method in _plain(methods):
+            (_patches.get(method) or _install(method)).kept = True
 
 
 @contextmanager
@@ -64,6 +72,10 @@ def bypassing() -> Iterator[None]:
         yield
     finally:
         _bypassed.reset(token)
+
+
+def _plain(methods: Iterable[Method]) -> list[Method]:
+    return [m for m in set(methods) if inspect.isfunction(inspect.getattr_static(*m, None))]
 
 
 def _install(method: Method) -> _Patch:
@@ -88,7 +100,7 @@ def _remove(method: Method, hook: Hook) -> None:
     if patch is None or hook not in patch.hooks:  # in a forked child
         return
     patch.hooks.remove(hook)
-    if patch.hooks:
+    if patch.hooks or patch.kept:
         return
     del _patches[method]
     if vars(cls).get(name) is not patch.stand_in:  # someone has patched it since, and calls ours

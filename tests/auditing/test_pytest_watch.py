@@ -44,16 +44,31 @@ def test_inconclusive():
 def test_exempt(model):
     assert stopped()
 
+@pytest.fixture(scope="module")
+def shared():
+    return stopped()
+
+@pytest.mark.no_svm_audit
+def test_exempt_and_first(shared):
+    assert shared
+
+@pytest.mark.parametrize("use", [1, 2])
+@pytest.mark.xdist_group("shared")
+def test_shared(shared, use):
+    assert shared
+
 class Old(unittest.TestCase):
     def test_unittest(self):
         self.assertTrue(stopped())
 """
 AT_IMPORT = """
+import pytest
 from test_models import stopped
 
 MODEL = stopped()
 
-def test_heir():
+@pytest.mark.skip
+def test_first():
     assert MODEL
 
 def test_later():
@@ -71,10 +86,21 @@ def run(folder, *arguments):
 
 @pytest.mark.parametrize("workers", ["0", pytest.param("2", marks=pytest.mark.slow)])
 def test_a_test_fails_unless_its_svms_pass(workers, tmp_path):
-    out, failed = run(tmp_path, "--svm-audit", "-n", workers, "--svm-report", "fits.html")
-    assert failed == {"stopped", "fixture", "own_failure", "inconclusive", "unittest", "heir"}
-    assert "FAIL: 8 fits audited: 2 passed, 5 failed, 1 inconclusive. 1 fit skipped." in out
-    assert re.search(r"5 × SVC\(max_iter=2\): not_converged", out)
+    out, failed = run(
+        tmp_path, "--svm-audit", "-n", workers, "--dist", "loadgroup", "--svm-report", "fits.html"
+    )
+    assert failed == {
+        "stopped",
+        "fixture",
+        "own_failure",
+        "inconclusive",
+        "unittest",
+        "later",
+        "shared",
+    }
+    assert out.count("FAILED test_models.py::test_shared") == 2
+    assert "FAIL: 9 fits audited: 2 passed, 6 failed, 1 inconclusive. 1 fit skipped." in out
+    assert re.search(r"6 × SVC\(max_iter=2\): not_converged", out)
     assert "> 2" in out  # the test's own message
     assert "test_models.py::test_fixture" in (tmp_path / "fits.html").read_text("utf-8")
 

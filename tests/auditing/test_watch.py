@@ -1,6 +1,8 @@
 import gc
 import multiprocessing
 import pickle
+import shutil
+import tempfile
 import threading
 import tracemalloc
 import warnings
@@ -247,3 +249,51 @@ def test_no_data_is_kept(tmp_path):
 def test_a_bad_tolerance():
     with pytest.raises(InputError, match="tol"), watch(tol=-1):
         pass
+
+
+def fits_and_raises():
+    raise KeyError(stopped())
+
+
+@pytest.mark.slow
+def test_a_bound_fit_that_is_sent_to_a_worker():
+    model = SVC(max_iter=2)
+    with watch() as seen:
+        joblib.Parallel(2)(joblib.delayed(model.fit)(X, y) for _ in range(3))
+        process = multiprocessing.get_context("spawn").Process(target=model.fit, args=(X, y))
+        process.start()
+        process.join()
+    assert verdicts(seen) == ["fail"] * 4
+
+
+@pytest.mark.slow
+def test_the_fit_of_a_task_that_then_raises():
+    with watch() as seen, pytest.raises(KeyError):
+        joblib.Parallel(2)([joblib.delayed(fits_and_raises)()])
+    assert verdicts(seen) == ["fail"]
+
+
+@pytest.mark.slow
+def test_a_worker_that_cannot_reach_the_folder_returns_its_fits(tmp_path, monkeypatch):
+    """As one on another machine does."""
+
+    def tasks():
+        yield joblib.delayed(int)()
+        shutil.rmtree(*tmp_path.glob("svmcheck-*"))
+        yield joblib.delayed(stopped)()
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with watch() as seen:
+        assert joblib.Parallel(2)(tasks()) == [0, 2]
+    assert verdicts(seen) == ["fail"]
+
+
+def test_a_kernel_that_draws_random_numbers():
+    def after_a_fit():
+        np.random.seed(3)  # noqa: NPY002
+        SVC(kernel=lambda A, B: A @ B.T + 0 * np.random.rand()).fit(X, y)  # noqa: NPY002
+        return np.random.rand()  # noqa: NPY002
+
+    with watch() as seen:
+        watched = after_a_fit()
+    assert (watched, seen.verdict) == (after_a_fit(), "pass")

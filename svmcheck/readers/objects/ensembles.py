@@ -19,6 +19,7 @@ from svmcheck.readers.objects.members import (
     holds_an_svm,
     is_fitted,
     members_of,
+    routes_metadata,
     svms_in,
     training_data,
     unknown_data,
@@ -40,6 +41,8 @@ from svmcheck.readers.refusals import WATCH, of_object
 FITTED_BEFOREHAND = (
     "An estimator in it was fitted beforehand, and this X was assumed to be its data."
 )
+
+IN_ORDER = "Its folds or draws go by position, so the rows must be in the order of training."
 
 _SEPARATE = (
     "TransformedTargetRegressor",
@@ -75,20 +78,23 @@ def replayed(fit: Nested) -> Iterator[Nested]:
     data = training_data(model, Given(fit.X, fit.y, fit.stated.sample_weight), paths)
     parameters = {id(member) for path, member in members.items() if not _is_learnt(path)}
     refitted = {type(members[path]) for path in data}
+    foreign = not (is_libraries_own(model) or type(model).__module__.startswith("imblearn."))
     chosen: dict[int, Path] = {}
     for path in paths:
         if path not in data and id(members[path]) not in parameters:
             raise unknown_data(model)
         # A parameter that happens to be fitted is only the pattern for its clones.
         pattern = path not in data and not _is_learnt(path) and type(members[path]) in refitted
+        if pattern and foreign:
+            fit = fit.noting(f"Its {_name_of(path)} was not checked: its fit does not train that.")
         if not pattern and (id(members[path]) not in chosen or isinstance(path[-1], str)):
             chosen[id(members[path])] = path
     chained = family_of(model, _CHAINS) and model.cv is None  # on the true outputs
     if not (family_of(model, _SEPARATE) or chained):
-        fit = _entangled(fit)
-    learnt = (m for path, m in members.items() if _is_learnt(path) or path[0] == "steps")
+        fit = entangled(fit)
+    learnt = (m for path, m in members.items() if _is_learnt(path))
     fit = _as_ensemble(fit, learnt)
-    if not (is_libraries_own(model) or type(model).__module__.startswith("imblearn.")):
+    if foreign:
         fit = fit.noting(f"What the {name} does with the outputs of its SVMs was not checked.")
     for path in chosen.values():
         inner = _member(fit, members[path], _name_of(path) if len(chosen) > 1 else None)
@@ -114,7 +120,9 @@ def bagged(fit: Nested) -> Iterator[Nested]:
 
     model, n = fit.model, len(fit.rows)
     require_fitted(model, "estimators_")
-    if fit.stated.sample_weight is not None:  # what they do depends on the version
+    # Newer versions draw by the sample weights, and keep them. Older ones pass them on.
+    drawn_by_weight = getattr(model, "_sample_weight", None) is not None
+    if routes_metadata(model) or not (fit.stated.sample_weight is None or drawn_by_weight):
         yield from (replace(inner, obstacle=fit.obstacle) for inner in replayed(fit))
         return
     if not svms_in(model.estimators_[0]):
@@ -122,6 +130,7 @@ def bagged(fit: Nested) -> Iterator[Nested]:
     draws, X = model.estimators_samples_, _as_array(fit.X, model)
     if len(draws) != len(model.estimators_) or max(map(np.max, draws)) >= n:
         raise unknown_data(model)
+    fit = replace(fit.noting(IN_ORDER), stated=replace(fit.stated, sample_weight=None))
     fit = _as_ensemble(encoded(fit) if hasattr(model, "classes_") else fit)
     members = zip(model.estimators_, model.estimators_features_, draws, strict=True)
     for number, (member, columns, drawn) in enumerate(members, 1):
@@ -158,12 +167,12 @@ def self_trained(fit: Nested) -> Iterator[Nested]:
     require_fitted(fit.model, "transduction_")
     found, y = fit.model.transduction_, np.ravel(fit.y)
     given = fit.model.labeled_iter_ == 0
-    if len(y) != len(found) or not np.array_equal(given, y != -1):
+    if not np.array_equal(given, y != -1):
         raise InputError(
             "y marks other rows as unlabelled than it did in training. Pass the X and y that fit "
             "was given, with -1 for each unlabelled row."
         )
-    inner = _member(_entangled(_as_ensemble(fit)), fit.model.estimator_)
+    inner = _member(entangled(_as_ensemble(fit)), fit.model.estimator_)
     inner = replace(inner, X=_as_array(fit.X), y=np.where(given, y, found), mixed=fit.mixed)
     yield on_rows(inner, np.flatnonzero(fit.model.labeled_iter_ >= 0))
 
@@ -180,7 +189,7 @@ def cross_validated(fit: Nested) -> Iterator[Nested]:
     )
     if max(map(np.max, folds)) >= len(fit.rows):
         raise InputError("X has fewer rows than cross_validate was given. Pass that X and y.")
-    fit = replace(fit, route=CLOSED, mixed=True, obstacle=obstacle)
+    fit = replace(fit.noting(IN_ORDER), route=CLOSED, mixed=True, obstacle=obstacle)
     for number, (model, rows) in enumerate(zip(fit.model["estimator"], folds, strict=True), 1):
         yield on_rows(replace(fit, model=model, names=(f"fold {number}",)), rows)
 
@@ -204,7 +213,7 @@ def _as_ensemble(fit: Nested, members: Iterable[Any] = ()) -> Nested:
     return fit
 
 
-def _entangled(fit: Nested) -> Nested:
+def entangled(fit: Nested) -> Nested:
     return replace(
         fit,
         obstacle=f"its {type(fit.model).__name__} may have fitted other parts to the outputs of "

@@ -69,6 +69,14 @@ def holds_an_svm(model: Any) -> bool:
     return any(map(is_svm, estimators_in(model)))
 
 
+def routes_metadata(model: Any) -> bool:
+    """An estimator can have asked for weights only while routing was on, as it was in training."""
+    from sklearn import get_config
+
+    asked = any("_metadata_request" in getattr(one, "__dict__", ()) for one in estimators_in(model))
+    return asked or bool(get_config()["enable_metadata_routing"])
+
+
 def deep_copy(model: Any, *within: Any, reseeded: bool = False) -> list[Any]:
     """A copy of the model, and then those of the given objects as they lie within that."""
     values = [value for part in estimators_in(model) for _, value in _held_by(part)]
@@ -116,12 +124,10 @@ def unknown_data(model: Any) -> InputError:
 
 def _replay(model: Any, given: Given, paths: list[Path]) -> _Replay:
     import joblib
+    from sklearn import config_context
 
-    (twin,), thread, members = (
-        deep_copy(model, reseeded=True),
-        threading.get_ident(),
-        members_of(model),
-    )
+    (twin,), thread = deep_copy(model, reseeded=True), threading.get_ident()
+    members, routed = members_of(model), routes_metadata(model)
     for part in estimators_in(twin):
         vars(part).update({name: _QUIET[name] for name in vars(part).keys() & _QUIET.keys()})
     last = "", None
@@ -140,11 +146,21 @@ def _replay(model: Any, given: Given, paths: list[Path]) -> _Replay:
 
     methods = [(type(members[path]), name) for path in paths for name in ("fit", "fit_transform")]
     X, y, weights = copy.deepcopy(given)
-    with intercepted(methods, note), joblib.parallel_config(backend="sequential"):
-        twin.fit(
-            *(X,) if y is None else (X, y), **{} if weights is None else {"sample_weight": weights}
-        )
+    step = "" if routed else _weighted_step(model, members[paths[0]])
+    named = {} if weights is None else {f"{step}sample_weight": weights}
+    with (
+        intercepted(methods, note),
+        joblib.parallel_config(backend="sequential"),
+        config_context(enable_metadata_routing=routed),
+    ):
+        twin.fit(*(X,) if y is None else (X, y), **named)
     return _Replay(twin, members_of(twin))
+
+
+def _weighted_step(model: Any, member: Any) -> str:
+    """A wrapper that only passes weights on to a pipeline takes them under its last step's name."""
+    own = "sample_weight" in inspect.signature(model.fit).parameters
+    return "" if own or not hasattr(member, "steps") else f"{member.steps[-1][0]}__"
 
 
 def _coefficients(model: Any) -> str:
@@ -189,16 +205,17 @@ def _is_member(value: Any) -> bool:
 
 
 def _held_by(model: Any) -> Iterator[tuple[Path, Any]]:
-    return _contents(
-        model if isinstance(model, dict) else getattr(model, "__dict__", {}), (), set()
-    )
+    return _contents(model if isinstance(model, dict) else getattr(model, "__dict__", {}), (), {})
 
 
-def _contents(value: Any, path: Path, seen: set[int]) -> Iterator[tuple[Path, Any]]:
-    if not isinstance(value, dict | list | tuple):
+def _contents(value: Any, path: Path, seen: dict[int, Any]) -> Iterator[tuple[Path, Any]]:
+    if isinstance(value, np.ndarray) and value.dtype == object:
+        value = value.ravel()
+    elif not isinstance(value, dict | list | tuple):
         yield path, value
-    elif id(value) not in seen:
-        seen.add(id(value))
+        return
+    if id(value) not in seen:
+        seen[id(value)] = value
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             if not isinstance(item, str | int | float | np.generic):  # a vocabulary is long
                 yield from _contents(item, (*path, key), seen)

@@ -19,7 +19,7 @@ from svmcheck.readers.objects.pipeline_features import transformed
 from svmcheck.readers.objects.sklearn_data import as_fitted, other_row_count, starts_at_zero
 from svmcheck.readers.objects.sklearn_estimator import read_estimator
 from svmcheck.readers.objects.sklearn_original import Fitted, has_several_outputs
-from svmcheck.readers.objects.sklearn_wrappers import private_copy, unwrapped
+from svmcheck.readers.objects.sklearn_wrappers import is_wrapper, private_copy, unwrapped
 from svmcheck.readers.old_versions import of_any_version
 from svmcheck.readers.reading import Predictor, Reading, Readings, Settings, WrongDataError
 from svmcheck.readers.refusals import OtherProblemError
@@ -38,6 +38,8 @@ def read_sklearn(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
     from_zero = starts_at_zero(model, X)
     X = as_fitted(model, X, from_zero) if isinstance(X, Data) else X
     top = Nested(private_copy(model), X, y, stated, np.arange(row_count(X)))
+    if is_wrapper(model) and row_count(y) not in (0, len(top.rows)) and len(top.rows):
+        raise InputError(f"y has {row_count(y):,} entries, but X has {len(top.rows):,} rows.")
     fits = list(unwrapped(top))
     if not fits:
         raise InputError(f"This {type(model).__name__} has kept no SVM that could be checked.")

@@ -15,7 +15,7 @@ import numpy as np
 from svmcheck.model.arrays import Rows
 from svmcheck.model.errors import InputError
 from svmcheck.readers.objects import ensembles
-from svmcheck.readers.objects.ensembles import FITTED_BEFOREHAND
+from svmcheck.readers.objects.ensembles import FITTED_BEFOREHAND, IN_ORDER
 from svmcheck.readers.objects.estimator import is_estimator, sampled_rows, some_rows
 from svmcheck.readers.objects.members import deep_copy, holds_an_svm, is_svm, svms_in
 from svmcheck.readers.objects.nested import CLOSED, Nested, classes_of, encoded, on_rows, relabelled
@@ -38,13 +38,16 @@ _RANDOM_FEATURES = (
 _ONLY_THE_WINNER = (
     "Only the winner of the search was checked. svmcheck.watch() checks the fits that chose it."
 )
-_IN_ORDER = "The folds were drawn again, so the rows must be in the order of training."
+
+
+def is_wrapper(model: Any) -> bool:
+    return _opener(model) is not None
 
 
 def private_copy(model: Any) -> Any:
     """One that outlives a refit. A wrapper's is deep: a call may move a step's random state on."""
     with suppress(Exception):  # it may hold what cannot be copied
-        model = deep_copy(model)[0] if _opener(model) else copy.copy(model)
+        model = deep_copy(model)[0] if is_wrapper(model) else copy.copy(model)
     return model
 
 
@@ -67,14 +70,19 @@ def _opener(model: Any) -> Callable[[Nested], Iterator[Nested]] | None:
 
 
 def _pipeline(fit: Nested) -> Iterator[Nested]:
+    """Its last step, and any other that holds an SVM, such as one that selects features."""
+    *earlier, (_, last) = fit.model.steps
+    yield _last_step(fit, whole=True)
+    for k, (name, step) in enumerate(earlier):
+        if svms_in(step):
+            head = copy.copy(fit.model)
+            head.steps = earlier[: k + 1]
+            inner = replace(fit, model=head, names=(*fit.names, f"step {name!r}"), mixed=True)
+            yield _last_step(inner if holds_an_svm(last) else ensembles.entangled(inner))
+
+
+def _last_step(fit: Nested, *, whole: bool = False) -> Nested:
     *earlier, (name, last) = fit.model.steps
-    if selecting := [key for key, step in earlier if svms_in(step)]:
-        if not holds_an_svm(last):
-            yield from ensembles.replayed(fit)
-            return
-        fit = fit.noting(
-            f"The SVM in the step {selecting[0]!r} was not checked. svmcheck.watch() checks it."
-        )
     acting = [step for _, step in earlier if step not in (None, "passthrough")]
     steps = [step for step in acting if not hasattr(step, "fit_resample")]
     later = transformed(steps, fit.X)
@@ -90,18 +98,17 @@ def _pipeline(fit: Nested) -> Iterator[Nested]:
     sample = some_rows(fit.X, sampled_rows(np.zeros(len(fit.rows), dtype=np.intp)))
     if not are_same(transformed(steps, sample), transformed(steps, sample)):
         unconfirmed = "a step of its pipeline is random"  # so no wrapper can be compared with it
-        yield replace(
+        return replace(
             inner, assumption=_RANDOM_FEATURES, contradiction=None, unconfirmed=unconfirmed
         )
-        return
-    inner = same_predictions(fit, inner)
+    inner = same_predictions(fit, inner) if whole else inner
     if len(steps) < len(acting) and holds_an_svm(last):
         inner = ensembles.resampled(fit, replace(inner, other_rows=None))
     elif fit.replay:
         X, assumption = training_features(steps, fit.X, fit.y, later)
         rebuilt = fit.rebuilt or X is not later
         inner = replace(inner, X=X, assumption=assumption or fit.assumption, rebuilt=rebuilt)
-    yield inner
+    return inner
 
 
 def _search(fit: Nested) -> Iterator[Nested]:
@@ -174,7 +181,7 @@ def _calibrated(fit: Nested) -> Iterator[Nested]:
     if len(folds) != len(models):
         raise InputError(f"The calibration's folds cannot be drawn again. {WATCH}")
     for number, (model, rows) in enumerate(zip(models, folds, strict=True), 1):
-        named = replace(inner.noting(_IN_ORDER), model=model, names=(*fit.names, f"fold {number}"))
+        named = replace(inner.noting(IN_ORDER), model=model, names=(*fit.names, f"fold {number}"))
         yield on_rows(named, rows)
 
 

@@ -100,6 +100,10 @@ CLASSIFIERS = {
         lambda s: make_pipeline(SelectFromModel(linear(s)), LogisticRegression()),
         y,
     ),
+    "selecting twice": (
+        lambda s: make_pipeline(RFE(linear(s), n_features_to_select=2), SVC(tol=1e-9)),
+        y,
+    ),
     "tuned threshold": (lambda s: TunedThresholdClassifierCV(s, cv=2), TWO),
     "held-out threshold": (
         lambda s: TunedThresholdClassifierCV(s, cv=0.3, refit=False, random_state=0),
@@ -188,6 +192,9 @@ def test_a_repair_predicts_as_a_tight_fit_or_says_why_not(name, tmp_path):
     if name in ENTANGLED:
         with pytest.raises(InputError, match="may have fitted other parts"):
             _ = result.repair().estimator
+        return
+    if name == "selecting twice":  # it keeps its columns, and its last step was sound
+        assert np.array_equal(result.repair().estimator.predict(rows), model.predict(rows))
         return
     repaired, tight = result.repair().estimator, trained(name, tol=1e-9)[0]
     if "RFE" in name:  # it keeps the columns that the stopped fits chose
@@ -397,3 +404,38 @@ def test_a_replay_prints_nothing_and_leaves_no_cache(tmp_path, capfd):
     capfd.readouterr()
     assert audit(model, X, y).verdict == "pass"
     assert (tuple(capfd.readouterr()), list(tmp_path.iterdir())) == (("", ""), [])
+
+
+def test_weights_that_were_routed_to_some_members():
+    weights = np.resize([1, 3.0, 0.5], len(y))
+    with sklearn.config_context(enable_metadata_routing=True):
+        asking, deaf = (SVC().set_fit_request(sample_weight=asks) for asks in (True, False))
+        voting = ensemble.VotingClassifier([("asking", asking), ("deaf", deaf)])
+        voting.fit(X, y, sample_weight=weights)
+        scaler = StandardScaler().set_fit_request(sample_weight=False)
+        bagging = ensemble.BaggingClassifier(make_pipeline(scaler, asking), 2, random_state=0)
+        bagging.fit(X, y)
+    assert audit(voting, X, y, sample_weight=weights).verdict == "pass"
+    assert audit(bagging, X, y).verdict == "pass"
+
+
+def test_weights_that_were_named_for_a_step():
+    weights = np.resize([1, 3.0, 0.5], len(t))
+    model = TransformedTargetRegressor(scaled(SVR())).fit(A, t, svr__sample_weight=weights)
+    assert audit(model, A, t, sample_weight=weights).verdict == "pass"
+
+
+def test_members_in_an_array_are_found():
+    class Pair(Homemade):
+        def fit(self, X, y):
+            self.others = np.array([SVC(max_iter=3).fit(X, y)], dtype=object)
+            return super().fit(X, y)
+
+    assert audit(fit(Pair(), X, TWO), X, TWO).verdict == "fail"
+
+
+@pytest.mark.parametrize("name", ["self-training", "bagging", "multi-output", "output codes"])
+def test_x_and_y_of_other_lengths(name):
+    model, rows, labels = trained(name)
+    with pytest.raises(InputError, match="y has 90 entries, but X has 50 rows"):
+        audit(model, rows[:50], labels)
