@@ -197,6 +197,7 @@ def audit(
             kind=opened.kind,
             features=opened.features,
             names=opened.feature_names,
+            outputs=opened.outputs,
             words=opened.words,
             texts=opened.texts,
             text=text,

@@ -27,7 +27,6 @@ class Wanted:
         features, names: The columns that the model takes, where it says.
         outputs: How many labels it takes for each row, where it says.
         words: The classes and categories that the model knows. None of them marks a gap.
-        categories: Those of the words that are values of a feature.
         texts: The columns that the model takes as documents. If it takes a bare list of documents,
             that is one column with the name "".
         text: The name or the position of that one column, if the user has said.
@@ -45,7 +44,6 @@ class Wanted:
     names: tuple[str, ...] = ()
     outputs: int = 1
     words: frozenset[str] = frozenset()
-    categories: frozenset[str] = frozenset()
     texts: tuple[str, ...] = ()
     text: str | None = None
     gaps: bool = False

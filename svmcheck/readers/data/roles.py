@@ -92,7 +92,7 @@ def data_with_roles(
         used = {*features, *label, weights, *index}
         idle = [k for k in range(len(table.columns)) if k not in used]
         facts += [f"{table.title(k)} not used" for k in idle[:_IDLE_SHOWN]]
-    classes = frozenset(() if y is None else map(str, np.unique(y))) - wanted.categories
+    classes = frozenset(() if y is None else map(str, np.unique(y)))
     columns = {
         table.name(k): documents(table, k)
         if table.name(k) in wanted.texts

@@ -8,6 +8,7 @@ import numpy as np
 from svmcheck.limits import DENSE_ENTRIES
 from svmcheck.model.errors import InputError
 from svmcheck.readers.data.record import Data
+from svmcheck.readers.data.table import is_number, is_value
 from svmcheck.readers.libsvm_text import uses_index_zero
 from svmcheck.readers.objects.members import estimators_in
 from svmcheck.readers.objects.sklearn_estimator import family_of
@@ -51,7 +52,10 @@ def as_fitted(model: Any, data: Data, from_zero: bool | None) -> Any:
             raise InputError(
                 f"The model was fitted with a column {missing[0]!r}, which the data lacks."
             )
-        return imported("pandas").DataFrame({name: data.columns[name.strip()] for name in names})
+        known = dict(_categories(model))
+        return imported("pandas").DataFrame(
+            {name: _as_known(data.columns[name.strip()], known.get(name, ())) for name in names}
+        )
     if not data.literal:
         return data.X
     from_zero = starts_at_zero(model, data) if from_zero is None else from_zero
@@ -60,6 +64,28 @@ def as_fitted(model: Any, data: Data, from_zero: bool | None) -> Any:
     if isinstance(table, np.ndarray) or np.prod(table.shape, dtype=float) > DENSE_ENTRIES:
         return table
     return table.toarray()  # many steps refuse sparse rows, and all take dense ones
+
+
+def _categories(model: Any) -> Iterator[tuple[str, Any]]:
+    """Those of each column that goes to an encoder, perhaps at the end of a pipeline."""
+    for part in estimators_in(model):
+        encoder = part.steps[-1][1] if family_of(part, ("Pipeline",)) else part
+        known = getattr(encoder, "categories_", ())
+        if len(known) and len(known) == len(names := getattr(part, "feature_names_in_", ())):
+            yield from zip(names, known, strict=True)
+
+
+def _as_known(cells: Any, categories: Sequence[Any]) -> Any:
+    """A file does not show whether the encoder of this column was given 1 or "1"."""
+
+    def meaning(value: Any) -> float | str:
+        return float(value) if is_number(str(value)) else str(value).lower()
+
+    spelt = {meaning(one): one for one in categories if is_value(str(one))}
+    if not spelt:
+        return cells
+    own = set(categories)
+    return [cell if cell in own else spelt.get(meaning(cell), cell) for cell in cells]
 
 
 def starts_at_zero(model: Any, data: Any) -> bool | None:
