@@ -99,13 +99,13 @@ COMMANDS = {
     "audit": """MODEL DATA -C= --nu= --epsilon= --class-weight= --sample-weight= --loss=
         --intercept= --intercept-scaling= --label= --scale-file= --allow-pickle --save-case=
         --assume-psd --header --no-header --index --no-index --repair= --proof= --loo --tol= --jobs=
-        --json --html= --test= --repair-model= --kernel= --gamma= --degree= --coef0= --text=""",
+        --json --html= --test= --repair-model= --kernel= --gamma= --degree= --coef0= --text= --encoding=""",
     "check": "CASE --repair= --proof= --assume-psd --tol= --jobs= --json --html=",
     "test": """SOLVER --kernels= --loss= --intercept= --hard-margin --weights --profile= --seed=
         --timeout= --known= --case= --cases= --json --html=""",
     "claims": "IDS --profile= --seed= --json --html=",
     "loo": """DATA -C= --kernel= --gamma= --degree= --coef0= --loss= --intercept= --label= --jobs=
-        --header --no-header --index --no-index --json --html=""",
+        --header --no-header --index --no-index --encoding= --json --html=""",
     "report": "RESULT --json --html=",
     "verify": "PROOF",
 }

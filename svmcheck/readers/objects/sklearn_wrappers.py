@@ -20,7 +20,7 @@ from svmcheck.readers.objects.estimator import is_estimator, sampled_rows, some_
 from svmcheck.readers.objects.members import deep_copy, holds_an_svm, is_svm, svms_in
 from svmcheck.readers.objects.nested import CLOSED, Nested, classes_of, encoded, on_rows, relabelled
 from svmcheck.readers.objects.pipeline_features import are_same, training_features, transformed
-from svmcheck.readers.objects.sklearn_data import rows_of_steps
+from svmcheck.readers.objects.sklearn_data import rows_of_steps, unused_words
 from svmcheck.readers.objects.sklearn_estimator import family_of, require_fitted
 from svmcheck.readers.objects.wrapper_outputs import (
     other_calibration,
@@ -72,13 +72,15 @@ def _opener(model: Any) -> Callable[[Nested], Iterator[Nested]] | None:
 def _pipeline(fit: Nested) -> Iterator[Nested]:
     """Its last step, and any other that holds an SVM, such as one that selects features."""
     *earlier, (_, last) = fit.model.steps
-    yield _last_step(fit, whole=True)
-    for k, (name, step) in enumerate(earlier):
-        if svms_in(step):
-            head = copy.copy(fit.model)
-            head.steps = earlier[: k + 1]
-            inner = replace(fit, model=head, names=(*fit.names, f"step {name!r}"), mixed=True)
-            yield _last_step(inner if holds_an_svm(last) else ensembles.entangled(inner))
+    holders = [k for k, (_, step) in enumerate(earlier) if svms_in(step)]
+    if holds_an_svm(last) or not holders:
+        yield _last_step(fit, whole=True)
+    else:
+        fit = ensembles.entangled(fit.noting(ensembles.not_checked([type(last).__name__])))
+    for k in holders:
+        head = copy.copy(fit.model)
+        head.steps, name = earlier[: k + 1], f"step {earlier[k][0]!r}"
+        yield _last_step(replace(fit, model=head, names=(*fit.names, name), mixed=True))
 
 
 def _last_step(fit: Nested, *, whole: bool = False) -> Nested:
@@ -86,6 +88,7 @@ def _last_step(fit: Nested, *, whole: bool = False) -> Nested:
     acting = [step for _, step in earlier if step not in (None, "passthrough")]
     steps = [step for step in acting if not hasattr(step, "fit_resample")]
     later = transformed(steps, fit.X)
+    other_rows = fit.other_rows or unused_words(steps, later)
     weighted = fit.stated.sample_weight is not None  # then a scaler's count may be their sum
     inner = replace(
         fit,
@@ -93,7 +96,7 @@ def _last_step(fit: Nested, *, whole: bool = False) -> Nested:
         X=later,
         steps=(*fit.steps, *steps),
         route=fit.route.through(name, named_in_fit=True),
-        other_rows=fit.other_rows or (None if weighted else rows_of_steps(steps, len(fit.rows))),
+        other_rows=other_rows or (None if weighted else rows_of_steps(steps, len(fit.rows))),
     )
     sample = some_rows(fit.X, sampled_rows(np.zeros(len(fit.rows), dtype=np.intp)))
     if not are_same(transformed(steps, sample), transformed(steps, sample)):
