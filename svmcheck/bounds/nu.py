@@ -29,16 +29,32 @@ def implied_problem(problem: Problem, solution: Solution, tol: float) -> Problem
     if problem.kind == "classification":
         C = _implied_C(problem, solution, mass)
         return changed(problem, C=C) if 1 / _EXTREME < C < _EXTREME else problem
-    tube, alpha = _tube(problem, solution), solution.alpha
+    unshifted = _unshifted(problem, solution)
+    tube, alpha = _tube(problem, solution, unshifted), solution.alpha
     short = alpha is not None and np.abs(alpha).sum() < (1 - tol) * problem.C * mass
     # The equality lapses where the tube has closed, or where rounding may hide that it has.
-    closed = short and tube.low <= ABSOLUTE_STOP + _noise(_unshifted(problem, solution))
+    closed = short and tube.low <= ABSOLUTE_STOP + _noise(unshifted)
     return changed(problem, epsilon=0.0 if closed else tube.high)
 
 
 def implied_epsilon(problem: Problem, solution: Solution) -> float:
-    """Half the distance between the edges of the solution's tube."""
-    return _tube(problem, solution).high
+    """Half the distance between the edges of the solution's tube.
+
+    If a row then misses by more than a solver's stop allows, and under another ε none does, it is
+    the ε with the least miss: a guess must not be what fails a model.
+    """
+    unshifted = _unshifted(problem, solution)
+    epsilon = _tube(problem, solution, unshifted).high
+    if solution.alpha is None or solution.b is None:
+        return epsilon
+    rows = np.flatnonzero(problem.sample_weight)
+    residuals = problem.y[rows] - unshifted.scores.values[rows] - solution.b
+    filled = _filled(solution.alpha[rows] / problem.sample_weight[rows])
+    edges = [_edge_by_rows(side * residuals, filled[side]) for side in (1, -1)]
+    least, most = max(edge.low for edge in edges), min(edge.high for edge in edges)
+    best = max(least / 2 + most / 2, 0.0)
+    miss, least_miss = (max(least - each, each - most) for each in (epsilon, best))
+    return best if least_miss <= ABSOLUTE_STOP < miss and best < math.inf else epsilon
 
 
 def _mass(problem: Problem) -> float:
@@ -46,13 +62,13 @@ def _mass(problem: Problem) -> float:
     return (problem.nu or 0.0) * float(problem.sample_weight.sum())
 
 
-def _tube(problem: Problem, solution: Solution) -> Interval:
+def _tube(problem: Problem, solution: Solution, unshifted: Candidate) -> Interval:
     """The ε that suit a solution. With no row on an edge, they fill a gap.
 
     C may be unknown, so the largest multiplier stands for it. If that row is in fact free, only
     the high end is right.
     """
-    unshifted, rows = _unshifted(problem, solution), np.flatnonzero(problem.sample_weight)
+    rows = np.flatnonzero(problem.sample_weight)
     residuals = problem.y[rows] - unshifted.scores.values[rows]
     weights = problem.sample_weight[rows]
     if solution.alpha is None:
@@ -60,8 +76,7 @@ def _tube(problem: Problem, solution: Solution) -> Interval:
         edges = [_edge_by_mass(side * residuals, weights, mass, tie) for side in (1, -1)]
         return _half_widths(edges, solution.b)[0]
 
-    c = solution.alpha[rows] / weights
-    filled = {side: np.maximum(side * c, 0) / (np.abs(c).max() or 1.0) for side in (1, -1)}
+    filled = _filled(solution.alpha[rows] / weights)
     edges = [_edge_by_rows(side * residuals, filled[side]) for side in (1, -1)]
     spread = float(np.median(np.abs(residuals - np.median(residuals))))
     # Far from the origin, the rounding of α shifts all scores alike, and b then tells nothing.
@@ -75,6 +90,11 @@ def _tube(problem: Problem, solution: Solution) -> Interval:
         for side in (1, -1)
     ]
     return _half_widths(edges, b)[0]
+
+
+def _filled(c: Vector) -> dict[int, Vector]:
+    """On each side of the tube, each row's share of the largest multiplier."""
+    return {side: np.maximum(side * c, 0) / (np.abs(c).max() or 1.0) for side in (1, -1)}
 
 
 def _unshifted(problem: Problem, solution: Solution) -> Candidate:

@@ -140,3 +140,11 @@ def test_it_is_whole_only_from_its_last_comment(tmp_path):
             audit(tmp_path / "m", X, y)
     (tmp_path / "m").write_text(text[:-1])
     assert audit(tmp_path / "m", X, y).verdict == "pass"
+
+
+def test_an_inferred_epsilon_does_not_fail_what_the_true_one_passes():
+    path, known = SAMPLES / "narrow_tube.light", {"C": 10, "sample_weight": np.ones(30)}
+    assert audit(path, *VALUES, epsilon=0.05, **known).verdict == "pass"
+    result = audit(path, *VALUES, **known)
+    assert (result.verdict, result.problem.epsilon) == ("pass", pytest.approx(0.05, abs=1e-3))
+    assert audit(path, *VALUES, epsilon=0.06, **known).verdict == "fail"
