@@ -116,11 +116,16 @@ def _new_parameters(part: Any) -> dict[str, Any]:
     own, defaults = vars(part), _defaults(type(part).__init__)
     if "_seeds" in own:  # bagging, which used to draw its rows without their weights
         defaults = defaults | {"_sample_weight": None}
-    return {
+    new = {
         name: default
         for name, default in defaults.items()
         if (_is_placeholder(name, own[name], default) if name in own else not hasattr(part, name))
     }
+    wrapped = own.get("base_estimator")  # the former name, for which no default can stand
+    renamed = defaults and "base_estimator" not in defaults
+    if renamed and own.get("estimator") is None and hasattr(wrapped, "fit"):
+        new["estimator"] = wrapped
+    return new
 
 
 def _is_placeholder(name: str, value: Any, default: Any) -> bool:

@@ -16,7 +16,7 @@ import sklearn
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
-from sklearn.ensemble import BaggingClassifier
+from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import SGDClassifier, SGDOneClassSVM
@@ -46,6 +46,7 @@ def models(early):
 
     steps = {"tol": None, "max_iter": 1 if early else 10**5, "random_state": 0}
     columns = make_column_transformer((StandardScaler(), ["a", "b"]), (OneHotEncoder(), ["kind"]))
+    discrete = {"algorithm": "SAMME"} if hasattr(AdaBoostClassifier(), "algorithm") else {}
     rough = PCA(2, svd_solver="randomized", iterated_power=0)
     return {
         "svc": svc(),
@@ -61,6 +62,7 @@ def models(early):
         "calibrated": CalibratedClassifierCV(linear(), cv=2),
         "one_vs_rest": OneVsRestClassifier(svc()),
         "bagging": BaggingClassifier(svc(), 2, random_state=0),
+        "boosting": AdaBoostClassifier(svc(), n_estimators=2, random_state=0, **discrete),
     }
 
 
