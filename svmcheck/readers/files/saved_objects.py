@@ -8,11 +8,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath, require_small_archive, unpacked
 from svmcheck.readers.old_versions import installed_version, mark, objects_in, way_in
 from svmcheck.readers.original import RefusedError
 from svmcheck.readers.refusals import imported
+from svmcheck.readers.stored import pair_count
 
 _FLAG = "If you trust it, pass --allow-pickle, or allow_pickle=True in Python."
 
@@ -116,9 +119,19 @@ def load_pickle(path: FilePath, content: bytes, *, trusted: bool) -> Any:
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # it has run the file's own code, which may even exit
-        ours = saver and (not isinstance(error, ImportError) or "sklearn" in str(error))
-        remedy = way_in(saver) if ours else "It needs the libraries that wrote it."
-        raise InputError(f"{path} could not be unpickled: {error!r:.200}. {remedy}") from None
+        fact = f"{path} could not be unpickled: {error!r:.200}."
+        raise InputError(f"{fact} {_remedy(error, saver)}") from None
+
+
+def _remedy(error: BaseException, saver: str | None) -> str:
+    if "__main__" in str(error):
+        return (
+            "It uses code from the script that saved it. Load it where that is defined, and call "
+            "svmcheck.audit."
+        )
+    if isinstance(error, ImportError) and "sklearn" not in str(error):
+        return "It needs the libraries that wrote it."
+    return way_in(saver) if saver else "If it was cut short or saved as text, copy it again."
 
 
 def _version_in(content: bytes) -> str | None:
@@ -151,7 +164,29 @@ def _defused(model: Any) -> Any:
             part.check_format(full_check=True)  # compiled code trusts its indices
         elif hasattr(part, "get_params") and "memory" in vars(part):
             part.memory = None  # a refit would load pickles from that folder
+        elif isinstance(part, dict):  # as would a search that sets one
+            part |= {key: [None] for key in part if _sets_memory(key, part[key])}
+        elif hasattr(part, "_n_support"):
+            _require_consistent(part)
     return model
+
+
+def _sets_memory(key: Any, value: Any) -> bool:
+    return str(key).split("__")[-1] == "memory" and np.iterable(value)
+
+
+def _require_consistent(svm: Any) -> None:
+    """LIBSVM reads each of these arrays to the length that the others imply."""
+    vectors, classes = len(svm.support_), max(len(svm._n_support), 2)
+    pairs, c = pair_count(classes), svm._dual_coef_
+    if not (
+        svm._n_support.min() >= 0
+        and (svm._n_support.sum() == vectors or not hasattr(svm, "classes_"))
+        and (c.data if hasattr(c, "check_format") else c).size == (classes - 1) * vectors
+        and len(svm._intercept_) == pairs
+        and len(svm._probA) == len(svm._probB) in (0, pairs)
+    ):
+        raise ValueError(f"the arrays of its {type(svm).__name__} do not suit each other")
 
 
 def saved_object(estimator: Any, *, skops: bool) -> bytes:

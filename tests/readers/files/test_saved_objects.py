@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression, SGDClassifier, SGDRegressor
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
-from sklearn.svm import SVC
+from sklearn.svm import SVC, SVR, OneClassSVM
 
 from svmcheck import InputError, audit
 from svmcheck.readers.files.saved_objects import load_skops
@@ -100,6 +100,45 @@ def test_the_cache_folder_of_an_untrusted_file_is_not_used(tmp_path):
     path = skops(tmp_path / "m", model)
     assert load_skops(path, path.read_bytes(), trusted=False).memory is None
     assert load_skops(path, path.read_bytes(), trusted=True).memory == str(tmp_path)
+
+
+def test_nor_is_one_that_a_search_would_set(tmp_path):
+    search = GridSearchCV(make_pipeline(SVC()), [{"memory": [str(tmp_path)], "svc__C": [2]}])
+    path = skops(tmp_path / "m", search)
+    grid = load_skops(path, path.read_bytes(), trusted=False).param_grid
+    assert grid == [{"memory": [None], "svc__C": [2]}]
+
+
+@pytest.mark.parametrize("name", ["_n_support", "_dual_coef_", "_intercept_", "_probA"])
+def test_arrays_that_libsvm_would_read_past_are_refused(tmp_path, name):
+    model = SVC().fit(X, y)
+    setattr(model, name, np.resize(getattr(model, name), 3))
+    with pytest.raises(InputError, match="arrays of its SVC do not suit"):
+        audit(skops(tmp_path / "m", model), X, y)
+
+
+@pytest.mark.parametrize(
+    ("svm", "table"),
+    [(SVR(), sparse.csr_array), (SVR(epsilon=9), np.array), (OneClassSVM(), np.array)],
+)
+def test_those_of_a_model_without_classes_are_not(tmp_path, svm, table):
+    path = skops(tmp_path / "m", svm.fit(table(X), y))
+    assert audit(path, table(X), y).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("content", "remedy"),
+    [
+        (pickle.dumps(SVC().fit(X, y))[:500], "cut short"),
+        (b"\x80\x02c__main__\nown_tokenizer\n.", "the script that saved it"),
+        (b"\x80\x02cown_library\nModel\n.", "libraries that wrote it"),
+    ],
+    ids=["cut", "script", "library"],
+)
+def test_a_pickle_that_does_not_load_gets_its_own_remedy(tmp_path, content, remedy):
+    (tmp_path / "m").write_bytes(content)
+    with pytest.raises(InputError, match=remedy):
+        audit(tmp_path / "m", X, y, allow_pickle=True)
 
 
 def test_code_in_a_skops_file_needs_the_flag(tmp_path):
