@@ -60,7 +60,7 @@ def save_case(path: FilePath, problem: Problem, solution: Solution) -> None:
     ...     print(json.loads(path.read_text())["solution"])
     {'alpha': [1.0, 1.0], 'w': None, 'b': -0.5}
     """
-    write_case_text(path, strict_json.dumps(case_content(problem, solution)) + "\n")
+    write_case_text(path, _case_text(problem, solution) + "\n")
 
 
 def write_case_text(path: FilePath, text: str) -> None:
@@ -90,7 +90,11 @@ PROOF = Output("a proof file", _is_proof)
 
 def case_of(problem: Problem, solution: Solution) -> dict[str, Any]:
     """What `save_case` writes, as plain lists, numbers and strings."""
-    return dict(json.loads(strict_json.dumps(case_content(problem, solution))))
+    return dict(json.loads(_case_text(problem, solution)))
+
+
+def _case_text(problem: Problem, solution: Solution) -> str:
+    return strict_json.dumps(case_content(problem, settled(problem, solution)))
 
 
 def parse_case(case: Any) -> tuple[Problem, Solution]:
@@ -125,8 +129,7 @@ def problem_as_case(problem: Problem) -> dict[str, Any]:
 
 
 def case_content(problem: Problem, solution: Solution) -> dict[str, Any]:
-    """The same, with its arrays as they are."""
-    solution = settled(problem, solution)
+    """The same for a settled solution, with its arrays as they are."""
     parts: dict[str, Any] = {"alpha": solution.alpha, "w": solution.w, "b": solution.b}
     for key, samples in zip(("decision_function", "predict"), samples_of(solution), strict=True):
         if samples is not None:

@@ -54,8 +54,8 @@ def _meant(
 ) -> tuple[Kernel, list[str]]:
     if kernel is None:  # as in `svmcheck loo`, a gamma alone speaks of the RBF kernel
         kernel = "rbf" if "gamma" in given and own.name == "linear" else own.name
-        if kernel not in PARAMETERS:
-            raise InputError(f"The model's kernel has no {next(iter(given))}. State the kernel.")
+        if lacking := [name for name in given if name not in PARAMETERS.get(kernel, ())]:
+            raise InputError(f"The {kernel} kernel has no {lacking[0]}. State the kernel too.")
     if not isinstance(kernel, str):
         if given:
             raise InputError(f"{next(iter(given))} goes with a kernel's name, as in kernel='rbf'.")

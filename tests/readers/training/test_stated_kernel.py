@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, OneClassSVM
 
-from svmcheck import InputError, Kernel, audit
+from svmcheck import InputError, Kernel, audit, verify
 from tests.cli.program import svmcheck
 from tests.readers.files.writers import onnx, opencv
 from tests.readers.helpers import EXAMPLES, blobs, clusters, outcome, train
@@ -75,8 +75,8 @@ def test_a_linear_model_fails_a_stated_rbf(svm, tmp_path):
     assert "Kernel('linear')" in result.diagnosis
     assert "Kernel('rbf'" in result.diagnosis
     result.to_html(tmp_path / "report.html")
-    if not isinstance(svm, LinearSVR):  # a case file cannot hold a regression's scores alone
-        result.save_proof(tmp_path / "proof.json")
+    result.save_proof(tmp_path / "proof.json")
+    assert verify.main([str(tmp_path / "proof.json")]) == 0
 
 
 def test_the_optimum_is_that_of_the_stated_kernel_and_the_model_is_not_given_it():
@@ -95,6 +95,8 @@ def test_the_optimum_is_that_of_the_stated_kernel_and_the_model_is_not_given_it(
         ({"kernel": "gauss"}, "Unknown kernel"),
         ({"gamma": "wide"}, "'scale' or 'auto'"),
         ({"kernel": Kernel("rbf"), "gamma": 1}, "goes with a kernel's name"),
+        ({"degree": 2}, "rbf kernel has no degree"),  # or it would pass for a polynomial
+        ({"gamma": "scale", "coef0": 1}, "rbf kernel has no coef0"),
         ({"kernel": "precomputed"}, "cannot be compared"),
     ],
 )
