@@ -180,9 +180,14 @@ class UnconfirmedError(InputError):
 
 
 class WrongDataError(InputError):
-    """The model was not trained on these rows. An audit reports that as its result."""
+    """The model was not trained on these rows. An audit reports that as its result.
+
+    Attributes:
+        found: How many of its support vectors are among them, under whatever label.
+    """
 
     finding = "this is not the model's training data"
+    found = 0
 
     def __init__(self, fact: str, remedy: str, problem: Problem, source: str) -> None:
         super().__init__(f"{fact}. {remedy}")

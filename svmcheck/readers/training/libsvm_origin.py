@@ -23,6 +23,10 @@ from svmcheck.readers.training.alignment import aligned
 from svmcheck.readers.training.interpretation import interpret
 
 _FLOAT32 = "The rows were rounded to float32, as in training: ThunderSVM does that."
+_NOT_ITS_SCALING = (
+    "They were compared after scaling with {}. Pass the raw training rows with the model's own "
+    "scale file, or the scaled rows with none."
+)
 _SPELLINGS = (f".{FEATURE_DIGITS}g", ".17g", "")  # of a feature: by C, by a repair, and by Java
 
 
@@ -43,7 +47,7 @@ class Origin:
     def read(
         self, model: StoredModel, X: Any, y: Any, stated: Settings
     ) -> tuple[Readings, ScaleFile | None]:
-        """With the scale file that was used. If no account fits, the likeliest gives the error."""
+        """With the scale file that was used. If no account fits, the nearest gives the error."""
         errors: list[InputError] = []
         for account, scale_file in self._accounts(model, X):
             try:
@@ -54,9 +58,13 @@ class Origin:
             if self.unended is not None and _may_go_on(account, X, self.unended):
                 raise self.unended.error("A training row goes on where it stops.")
             return readings, scale_file
-        if self.unended is not None and isinstance(errors[0], WrongDataError):
-            raise self.unended.error(f"Or the data is not the model's: {errors[0].fact}.")
-        raise errors[0]
+        nearest = max(errors, key=lambda error: getattr(error, "found", 0))
+        if isinstance(nearest, WrongDataError):
+            if self.unended is not None:
+                raise self.unended.error(f"Or the data is not the model's: {nearest.fact}.")
+            if self.scale_file is not None and not nearest.found:
+                nearest.remedy = _NOT_ITS_SCALING.format(self.scale_file.path)
+        raise nearest
 
     def _accounts(
         self, model: StoredModel, X: Any

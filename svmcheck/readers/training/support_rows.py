@@ -119,7 +119,9 @@ def support_rows(
             rows[block] = np.where(found == UNMATCHED, UNMATCHED, members[found])
     if (missing := rows == UNMATCHED).any():
         anywhere = _matched(model, np.arange(len(rows)), keys, training.weights) != UNMATCHED
-        raise wrong_data(model, training, *_explanation(model.vectors, keys, missing, anywhere))
+        error = wrong_data(model, training, *_explanation(model.vectors, keys, missing, anywhere))
+        error.found = int(anywhere.sum())
+        raise error
     return rows
 
 

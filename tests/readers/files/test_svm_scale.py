@@ -70,6 +70,15 @@ def test_its_labels_may_be_scaled_too(tmp_path, scaled, labels, options, stated)
     assert audit(tmp_path / "other", X, labels[::-1], **stated).verdict != "pass"
 
 
+def test_wrong_data_is_explained_under_the_scaling_that_fits(tmp_path):
+    rows, _ = by_scikit_learn(tmp_path, y, -1, None)
+    train(path := tmp_path / "m.model", rows, y)
+    assert "the labels differ" in audit(path, X, y.min() + y.max() - y).summary
+    twice = audit(path, rows, y, scale_file=tmp_path / "m.range")
+    assert outcome(twice) == ("inconclusive", "wrong_data")
+    assert "the scaled rows with none" in str(twice)
+
+
 def test_all_digits_as_java_prints_them(tmp_path):
     (tmp_path / "m.range").write_text("x\n-1.0 1.0\n1 -4 4\n2 -4 4\n3 -4 4\n")
     train(tmp_path / "m.model", RAW / 4, y)
