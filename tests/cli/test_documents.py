@@ -54,3 +54,18 @@ def test_several_tags_of_a_column_that_is_named(tmp_path, max_iter, code):
     columns = ("--text", "body", "--label", "liked,odd")
     run = svmcheck("audit", tmp_path / "m", data, *columns, "--allow-pickle")
     assert run.returncode == code, run.stdout + run.stderr
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_documents_in_another_code_page_raise_no_false_alarm(tmp_path):
+    table = TABLE.assign(body=TABLE.body.str.replace("très", "да").str.replace("good", "хорошо"))
+    table.to_csv(data := tmp_path / "train", index=False, encoding="cp1251")
+    model = make_pipeline(TfidfVectorizer(), svm := LinearSVC(tol=1e-8))
+    joblib.dump(model.fit(table.body, table.label), tmp_path / "m")
+    audit = "audit", tmp_path / "m", data, "--allow-pickle"
+    run = svmcheck(*audit)
+    assert (run.returncode, "--encoding" in run.stdout) == (3, True), run.stdout
+    assert svmcheck(*audit, "--encoding", "cp1251").returncode == 0
+    svm.set_params(max_iter=1)
+    joblib.dump(model.fit(table.body, table.label), tmp_path / "m")
+    assert svmcheck(*audit, "--encoding", "cp1251").returncode == 1
