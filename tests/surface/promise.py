@@ -99,7 +99,8 @@ COMMANDS = {
     "audit": """MODEL DATA -C= --nu= --epsilon= --class-weight= --sample-weight= --loss=
         --intercept= --intercept-scaling= --label= --scale-file= --allow-pickle --save-case=
         --assume-psd --header --no-header --index --no-index --repair= --proof= --loo --tol= --jobs=
-        --json --html= --test= --repair-model= --kernel= --gamma= --degree= --coef0= --text= --encoding=""",
+        --json --html= --test= --repair-model= --kernel= --gamma= --degree= --coef0= --text=
+        --encoding=""",
     "check": "CASE --repair= --proof= --assume-psd --tol= --jobs= --json --html=",
     "test": """SOLVER --kernels= --loss= --intercept= --hard-margin --weights --profile= --seed=
         --timeout= --known= --case= --cases= --json --html=""",
