@@ -121,10 +121,6 @@ class Model:
             return frozenset(label for label in self._found.labels if isinstance(label, str))
         return known_words(self._found)
 
-    @property
-    def categories(self) -> frozenset[str]:
-        return known_words(self._found, ["categories_"])
-
     def read(self, X: Any, y: Any, stated: Settings) -> Readings:
         """X is a table, with a file's feature 1 in column 0, or the `Data` of a data file."""
         if not isinstance(self._found, StoredModel):

@@ -8,7 +8,7 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath, as_text
 from svmcheck.readers.files.libsvm import HEADER_KEYS
 
-_OPENING = 2**12  # bytes: a signature, after an XML declaration and a licence in a comment
+_OPENING = 2**16  # bytes: a signature, after an XML declaration and a licence in a comment
 
 _BINARY = {
     "pickle": rb"\x80[\x02-\x05]|ccopy_reg\n|x[\x01\x5e\x9c\xda]|\x04\x22M\x18|\x5d\x00\x00",

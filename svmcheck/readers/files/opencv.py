@@ -221,7 +221,8 @@ def _functions(svm: _Node, classes: int, total: int) -> list[StoredFunction]:
         node = _Node(svm.path, entries)
         count = int(node.whole("sv_count")[0])
         c = node.numbers("alpha", count)
-        vectors = node.whole("index", count) if classes else np.arange(count)
+        # OpenCV reads a missing index as zeros, which is right only for a lone w.
+        vectors = node.whole("index", count) if classes and total > 1 else np.arange(count)
         if (vectors >= total).any() or not (classes or count == total):
             raise svm.damaged("a function and 'sv_total' count different support vectors")
         f = StoredFunction(b=-node.number("rho"), vectors=vectors, coefficients=c)

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from collections.abc import Iterable
 from itertools import accumulate
 from typing import Any
 from xml.etree import ElementTree
@@ -14,6 +15,7 @@ from svmcheck.model.files import FilePath
 
 _DEEPEST = 32  # some versions of libyaml recurse until the process dies
 _PER_LINE = 4  # numbers: OpenCV limits the length of a line
+_XML_COMMENT = re.compile(r"(?s)<!--.*?(-->|\Z)")  # OpenCV's may hold "--", unlike XML's
 
 _BASE64 = "$base64$"
 """How JSON marks packed numbers. The marks of XML and YAML are turned into this one."""
@@ -27,18 +29,21 @@ def parse_storage(path: FilePath, text: str) -> Any:
 
     text = text.lstrip()
     is_xml = text.startswith("<")
-    standard = text if is_xml else _standard_yaml(text)
+    standard = _XML_COMMENT.sub("", text) if is_xml else _standard_yaml(text)
     # Entities and aliases can blow up a small file, and OpenCV writes neither.
     if re.search("<!DOCTYPE|<!ENTITY" if is_xml else r"(?<![^\s\[{,:])[&*]\S", standard):
         raise InputError(f"{path} has entities or aliases, so OpenCV did not write it.")
     try:
         if is_xml:
-            tree = _from_xml(ElementTree.fromstring(text))
+            tree = _from_xml(ElementTree.fromstring(standard))
         else:
             steps = (1 if bracket in "[{" else -1 for bracket in re.findall(r"[][{}]", standard))
             if max(accumulate(steps), default=0) > _DEEPEST or "- " * _DEEPEST in standard:
                 raise ValueError("it is nested too deeply")
-            tree = yaml.load(standard, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+            # Whatever is appended to a file is a document of its own.
+            loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+            parts = map(_from_yaml, yaml.compose_all(standard, loader))
+            tree = _map(pair for part in parts if isinstance(part, dict) for pair in part.items())
         return _unpacked(tree) if "binary" in text or _BASE64 in text else tree
     except (ElementTree.ParseError, yaml.YAMLError, ValueError, RecursionError) as error:
         cause = " ".join(str(error).split())
@@ -55,6 +60,12 @@ def _standard_yaml(text: str) -> str:
     return re.sub(r"([{,]\s*\w+):(?=\S)", r"\1: ", text)
 
 
+def _from_yaml(node: Any) -> Any:
+    if node.id == "mapping":
+        return _map((str(key.value), _from_yaml(child)) for key, child in node.value)
+    return list(map(_from_yaml, node.value)) if node.id == "sequence" else node.value
+
+
 def _from_xml(element: ElementTree.Element) -> Any:
     if element.get("type_id") == "binary":
         return _BASE64 + (element.text or "")
@@ -63,7 +74,15 @@ def _from_xml(element: ElementTree.Element) -> Any:
         return words[0].strip('"') if len(words) == 1 else words
     if all(child.tag == "_" for child in element):
         return [_from_xml(child) for child in element]
-    return {child.tag: _from_xml(child) for child in element}
+    return _map((child.tag, _from_xml(child)) for child in element)
+
+
+def _map(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """Of two nodes with one name, OpenCV loads the first."""
+    entries: dict[str, Any] = {}
+    for key, node in pairs:
+        entries.setdefault(key, node)
+    return entries
 
 
 def _unpacked(node: Any) -> Any:

@@ -198,3 +198,32 @@ def test_a_live_model_is_repaired_as_a_live_model(tmp_path, kernel):
 def test_an_untrained_model_is_refused():
     with pytest.raises(InputError, match="not trained"):
         audit(cv2().ml.SVM_create(), *blobs())
+
+
+@pytest.mark.parametrize("name", ["m.xml", "m.yml", "m.json"])
+@pytest.mark.parametrize(("limits", "verdict"), [((3, 10**6), "fail"), ((10**6, 3), "pass")])
+def test_of_two_appended_models_the_one_that_opencv_loads_is_judged(
+    tmp_path, name, limits, verdict
+):
+    cv2, (X, y), path = pytest.importorskip("cv2"), CLASSES, str(tmp_path / name)
+    for limit, mode in zip(limits, (cv2.FILE_STORAGE_WRITE, cv2.FILE_STORAGE_APPEND), strict=True):
+        storage = cv2.FileStorage(path, mode)
+        model = cv2.ml.SVM_load(str(opencv(tmp_path / "one.xml", X, y, iterations=limit)))
+        model.write(storage, "svm")
+        storage.release()
+    assert cv2.ml.SVM_load(path).getTermCriteria()[1] == limits[0]
+    assert audit(path, X, y).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("(?s)<index>.*?</index>", ""), ("(?=<opencv_storage>)", f"<!-- {'a -- b ' * 900}-->\n")],
+    ids=["no index", "a long comment"],
+)
+def test_a_linear_model_is_read_as_leniently_as_opencv_reads_it(tmp_path, old, new):
+    cv2, (X, y) = pytest.importorskip("cv2"), blobs()
+    path = opencv(tmp_path / "m.xml", X, y, kernel="LINEAR")
+    before = cv2.ml.SVM_load(str(path)).predict(X.astype(np.float32))[1]
+    path.write_text(re.sub(old, new, path.read_text()))
+    assert (cv2.ml.SVM_load(str(path)).predict(X.astype(np.float32))[1] == before).all()
+    assert audit(path, X, y).verdict == "pass"
