@@ -14,7 +14,7 @@ from svmcheck.readers.onnx.features import features_of, on_features
 from svmcheck.readers.onnx.graph import Graph
 from svmcheck.readers.onnx.inputs import Fed, Inputs
 from svmcheck.readers.onnx.outputs import Ran, Runner, class_scores
-from svmcheck.readers.original import Mender, RefusedError, Solved
+from svmcheck.readers.original import IncomparableError, Mender, RefusedError, Solved
 from svmcheck.readers.reading import (
     Predictor,
     Reading,
@@ -233,7 +233,10 @@ class Exported:
             return self.ran
         rows = self.export.inputs.fed(X, self.from_zero)
         self._features(rows)  # refuses NaN, for which the graph would still give a label
-        return Runner(self.export.graph, self.export.whole).run(rows)
+        try:
+            return Runner(self.export.graph, self.export.whole).run(rows)
+        except UnconfirmedError as error:  # no fault of these rows
+            raise IncomparableError(f"{error}.") from None
 
     def _signs(self, column: int, sign: int, X: Any) -> Vector:
         return sign * self._run(X).shown.predictions(column)
