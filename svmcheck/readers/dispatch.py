@@ -195,9 +195,21 @@ def _load_model(path: FilePath, content: bytes, *, allow_pickle: bool) -> Any:
     name = format_of(content)
     if name in ("pickle", "skops"):
         load = load_pickle if name == "pickle" else load_skops
-        return load(path, content, trusted=allow_pickle)
+        return _unless_a_bundle(path, load(path, content, trusted=allow_pickle))
     if name == "ONNX":
         return read_onnx(path, content)
     if name is None:
         raise unread(path, content)
     return _TEXT_READERS[name](path, as_text(path, content))
+
+
+def _unless_a_bundle(path: FilePath, found: Any) -> Any:
+    """A model is often saved together with its scaler or its labels, and nothing says how."""
+    if not isinstance(found, tuple | list | dict) or first_fold(found) is not found:
+        return found
+    parts = found.values() if isinstance(found, dict) else found
+    kinds = ", ".join(dict.fromkeys(type(part).__name__ for part in parts)) or "nothing"
+    raise InputError(
+        f"{path} holds a {type(found).__name__} of {kinds:.120}, and not one model. Load it in "
+        "Python and give svmcheck.audit the SVM, after any scaler as make_pipeline(scaler, svm)."
+    )

@@ -11,8 +11,11 @@ from svmcheck.readers.files.libsvm import HEADER_KEYS
 _OPENING = 2**16  # bytes: a signature, after an XML declaration and a licence in a comment
 
 _BINARY = {
-    "pickle": rb"\x80[\x02-\x05]|ccopy_reg\n|x[\x01\x5e\x9c\xda]|\x04\x22M\x18|\x5d\x00\x00",
-    "skops": rb"PK\x03\x04",
+    "pickle": (
+        rb"\x80[\x02-\x05]|\(?ccopy_reg\n|\([dl]p\d\n|[]}]q[\x00\x01]"  # the last three: Python 2's
+        rb"|x[\x01\x5e\x9c\xda]|\x04\x22M\x18|\x5d\x00\x00"  # joblib's zlib, lz4 and lzma
+    ),
+    "skops": rb"(?s)PK\x03\x04.*schema\.json",
     "ONNX": rb"(?s)\x08.[\x12\x1a\x22\x28\x32\x3a\x42]",
 }
 _TEXT = {
@@ -24,10 +27,6 @@ _TEXT = {
 
 _RECIPE = "svmcheck check reads a case file, and the manual's page on libraries has a recipe for"
 _UNREAD = {
-    rb"(?s)(\xef\xbb\xbf)?\s*<.*\bPMML\b": (
-        "a PMML file, which svmcheck does not read. Audit the model that it was exported from, or "
-        "put its support vectors and coefficients in a case file, and run svmcheck check"
-    ),
     rb"MATLAB \d\.\d MAT-file|# Created by Octave|Octave-1-": (
         "a MATLAB or Octave file, whose models svmcheck does not read. If it holds the data, give "
         f"the model first. Otherwise, {_RECIPE} fitcsvm"
@@ -48,6 +47,10 @@ _UNREAD = {
     rb"RD[ABX]\d\n|[BX]\n[\x00\x02\x03]|A\n[23]\n": (
         f"an R object. Save an e1071 model with write.svm. Otherwise, {_RECIPE} kernlab"
     ),
+    rb"PK\x03\x04": (
+        "a zip archive, and not a whole skops file. If it holds the data, as an .npz does, "
+        "give the model first. Otherwise unpack it, or copy it again"
+    ),
     rb"\x89HDF": (
         "an HDF5 file, which has no standard layout for an SVM. Put the coefficients in a case "
         "file, and run svmcheck check"
@@ -62,12 +65,16 @@ _UNREAD = {
     ),
 }
 _OTHER_TEXT = {
+    r"(?s)<.*\bPMML\b": (
+        "a PMML file, which svmcheck does not read. Audit the model that it was exported from, or "
+        "put its support vectors and coefficients in a case file, and run svmcheck check"
+    ),
     r"SVM-(multiclass|struct|HMM)\b": (
         "a model of SVMstruct, which trains all its outputs jointly. That is another problem"
     ),
     r"\{": "JSON. If it is a case file, run svmcheck check on it",
     r"<": "XML, but not OpenCV's. Put the coefficients in a case file, and run svmcheck check",
-    r"[-+.\d]+\s+\d+:|.*[,;\t].*\n.*[,;\t]|(?is:.*@relation)": (
+    r"[-+.\d]+\s+\d+:|(?=.*[,;\t]).*\n.*[,;\t]|(?is:.*@relation)": (
         "a data file. Give the model first and the data second"
     ),
     r"[xy]\n[-+.\d]": "a range file of svm-scale. Give the model first, and this as --scale-file",
@@ -97,7 +104,7 @@ def unread(path: FilePath, content: bytes) -> InputError:
     text = as_text(path, content)
     body = text.lstrip()
     for opening, what in _OTHER_TEXT.items():
-        if re.match(opening, body[:1000]):
+        if re.match(opening, body[:_OPENING]):
             return InputError(f"{path} is {what}.")
     number, line = text.count("\n", 0, len(text) - len(body)) + 1, body.partition("\n")[0]
     return InputError(

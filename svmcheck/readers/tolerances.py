@@ -26,8 +26,17 @@ STORED_FEATURE = 10.0 ** (1 - FEATURE_DIGITS)
 Rounding to p digits errs by at most ½·10^(1−p). The other half lets the data be rounded too.
 """
 
+FLOAT32_FEATURE = 8 * FLOAT32_ROUNDOFF
+"""The same in a float32 file. The feature, a scaler's two numbers and its two steps each round."""
+
+SHAKE = FLOAT32_ROUNDOFF**0.5
+"""A relative change that is far above rounding, and small enough for its effect to be linear."""
+
 SCALED_DIGITS = 6
 """Those that svm-scale prints of each feature."""
+
+LABEL_DIGITS = 12
+"""Those kept of a label once svm-scale's scaling is undone, which leaves the last few in doubt."""
 
 SAME_MOMENT = 1e-6
 """How far a column's mean and deviation may be from a line of e1071's scale file, relative to
@@ -36,9 +45,6 @@ their sum. The file has 15 digits, and data with fewer than 7 would not match it
 BALANCED_SUM = 1e-6
 """|Σc|/Σ|c| up to which SVMlight has kept Σc = 0. It only chooses which problem to pose. Its
 subproblems keep the equality to about 1e-10, and without one the ratio is of order 1/√n."""
-
-FLOAT32_FEATURE = 8 * FLOAT32_ROUNDOFF
-"""The same in a float32 file. The feature, a scaler's two numbers and its two steps each round."""
 
 SAME_CAP = 2 * FLOAT32_ROUNDOFF
 """Multipliers that agree to this, relatively, stopped at one bound, if only in float32."""
@@ -58,6 +64,9 @@ The scaled feature is below 10^p and comes from one product, so it errs by less 
 SIX_DIGITS = 5e-6
 """The relative error of b and the kernel's parameters where a file has them in C's %g, as LIBSVM
 up to 3.22 and ThunderSVM write them: half a unit in the sixth digit."""
+
+SAME_KERNEL = 2 * SIX_DIGITS
+"""A kernel's parameter may have been rounded so twice: by a file, and by the user."""
 
 SAME_OUTPUT = DEFAULT_TOL**2
 """How far an output may be from a score that it merely passes on, relative to their range.

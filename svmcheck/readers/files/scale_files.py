@@ -17,7 +17,7 @@ from svmcheck.model.matching import with_width
 from svmcheck.readers.libsvm_text import dense_to_centre, round_as_stored
 from svmcheck.readers.solver_log import SolverLog
 from svmcheck.readers.stored import Scaling, StoredModel
-from svmcheck.readers.tolerances import RECOMPUTED_ROW, SAME_MOMENT, SCALED_DIGITS
+from svmcheck.readers.tolerances import LABEL_DIGITS, RECOMPUTED_ROW, SAME_MOMENT, SCALED_DIGITS
 
 _RANGE_FILE = re.compile(r"(?:y\n(?P<y>.*\n.*\n))?x\n(?P<limits>.*\n)(?P<x>(?s:.*))")
 
@@ -92,7 +92,7 @@ class Ranges:
             model = replace(model, target_scaling=self.targets, notes=(note,))
         elif self.targets is not None:
             labels = np.array(model.labels) / self.targets.factor + self.targets.shift
-            model = replace(model, labels=tuple(float(f"{label:.12g}") for label in labels))
+            model = replace(model, labels=tuple(float(f"{k:.{LABEL_DIGITS}g}") for k in labels))
         for digits in (SCALED_DIGITS, None):
             yield replace(model, prepare=partial(self._scaled, digits))
 

@@ -13,11 +13,7 @@ from svmcheck.readers.onnx.inputs import Fed
 from svmcheck.readers.onnx.runtime import outputs_of, untyped
 from svmcheck.readers.reading import UnconfirmedError
 from svmcheck.readers.stored import StoredModel
-from svmcheck.readers.tolerances import NAMED_ROW
-from svmcheck.tolerances import FLOAT32_ROUNDOFF
-
-_SHAKE = FLOAT32_ROUNDOFF**0.5
-"""A relative change that is far above rounding, and small enough for its effect to be linear."""
+from svmcheck.readers.tolerances import NAMED_ROW, SHAKE
 
 _SHAKES = 4
 """In one draw the changes of two constants may cancel, as the constants themselves do."""
@@ -57,7 +53,7 @@ def on_features(
         for _ in range(_SHAKES):
             for k, shaken in enumerate(_shaken_features(graph, rows, rng)):
                 moves = np.nan_to_num(np.abs(shaken - tables[k]), posinf=0)
-                floors[k] = np.maximum(floors[k], moves.max(axis=0) / _SHAKE)
+                floors[k] = np.maximum(floors[k], moves.max(axis=0) / SHAKE)
     name = "X, as the graph transforms it,"
     return [
         (replace(member, precision=NAMED_ROW, floor=floor), as_matrix(read_only(table), name))
@@ -67,7 +63,7 @@ def on_features(
 
 def _shaken_features(graph: Graph, rows: Fed, rng: np.random.Generator) -> list[Dense]:
     def shaken(values: Any) -> Any:
-        return values * (1 + _SHAKE * rng.normal(size=np.shape(values)))
+        return values * (1 + SHAKE * rng.normal(size=np.shape(values)))
 
     nodes = graph.leading_to(svm.node.input[0] for svm in graph.svms)
     attributes = {

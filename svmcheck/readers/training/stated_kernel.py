@@ -14,10 +14,7 @@ from svmcheck.model.problem import changed
 from svmcheck.model.samples import sampled_scores
 from svmcheck.model.solution import Solution, amended
 from svmcheck.readers.reading import OtherKernel, Reading, Settings
-from svmcheck.readers.tolerances import SIX_DIGITS
-
-_SAME_KERNEL = 2 * SIX_DIGITS
-"""A parameter may have been rounded to six digits twice: by a file, and by the user."""
+from svmcheck.readers.tolerances import SAME_KERNEL
 
 _DEFAULTS = {"gamma": "scale", "degree": 3, "coef0": 0.0}
 """scikit-learn's, for a parameter that neither the user nor the model's own kernel has."""
@@ -35,7 +32,7 @@ def other_kernel(stated: Settings, own: Kernel, X: Matrix) -> tuple[OtherKernel 
             f"it cannot be compared with {meant!r:.80}. Leave the kernel unstated."
         )
     distance = _distance(own, meant, X)
-    return (None if distance <= _SAME_KERNEL else OtherKernel(own, meant, distance)), notes
+    return (None if distance <= SAME_KERNEL else OtherKernel(own, meant, distance)), notes
 
 
 def on_stated_kernel(reading: Reading, other: OtherKernel) -> Reading:

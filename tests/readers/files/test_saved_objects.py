@@ -219,3 +219,20 @@ def test_an_old_skops_opens_nothing(tmp_path, monkeypatch, version):
     monkeypatch.setattr("skops.__version__", version)
     with pytest.raises(InputError, match=rf"skops {version} can run code.*--upgrade"):
         audit(path, X, y)
+
+
+@pytest.mark.parametrize("protocol", [0, 1, 4])
+@pytest.mark.parametrize("bundle", [tuple, list, lambda parts: dict(enumerate(parts))])
+def test_a_model_saved_beside_its_scaler_gets_the_way_in(tmp_path, bundle, protocol):
+    scaler = StandardScaler().fit(X)
+    parts = scaler, SVC().fit(scaler.transform(X), y)
+    (tmp_path / "m").write_bytes(pickle.dumps(bundle(parts), protocol))
+    with pytest.raises(InputError, match=r"of StandardScaler, SVC, .*make_pipeline"):
+        audit(tmp_path / "m", X, y, allow_pickle=True)
+    assert audit(make_pipeline(*parts), X, y).verdict == "pass"
+
+
+def test_another_zip_archive_is_not_called_a_skops_file(tmp_path):
+    np.savez(tmp_path / "rows.npz", X=X, y=y)
+    with pytest.raises(InputError, match=r"zip archive.*give the model first"):
+        audit(tmp_path / "rows.npz", X, y)
