@@ -25,8 +25,7 @@ _OPTIONAL_SETTINGS = ("loss", "intercept", "intercept_scaling", "sample_weight")
 _FORM = ("kind", "epsilon", "nu")
 _COEFFICIENTS = ("alpha", "w", "b", "dual_coef", "support")
 _REQUIRED = ("X", "problem", "solution", "name")
-_EXPANSION = ("dual_coef", "support", "support_vectors")
-_STAND_ALONE = ("alpha", "w", "decision_function", "predict")
+_STAND_ALONE = ("alpha", "dual_coef", "w", "decision_function", "predict")
 
 
 def load_case(path: FilePath) -> tuple[Problem, Solution]:
@@ -141,10 +140,11 @@ def _without_empty(value: Any, depth: int = 3) -> Any:
     """MATLAB and R write [] for a value that is absent. A model may also have no support vector."""
     if not (isinstance(value, dict) and depth) or "shape" in value:
         return value
-    stated = any(value.get(key) not in (None, []) for key in _STAND_ALONE)
-    kept = _REQUIRED + _EXPANSION * (value.get("dual_coef") == [] and not stated)
-    entries = ((key, entry) for key, entry in value.items() if entry != [] or key in kept)
-    return {key: _without_empty(entry, depth - 1) for key, entry in entries}
+    entries = ((key, entry) for key, entry in value.items() if entry != [] or key in _REQUIRED)
+    kept = {key: _without_empty(entry, depth - 1) for key, entry in entries}
+    no_vectors = [] in (value.get("alpha"), value.get("dual_coef"))
+    stated = any(kept.get(key) is not None for key in _STAND_ALONE)
+    return kept | {"alpha": []} if no_vectors and not stated else kept
 
 
 def _problem(X: Any, y: Any, settings: Any) -> Problem:

@@ -180,5 +180,7 @@ def test_an_empty_list_is_no_hard_margin_but_may_be_no_support_vectors(path):
     with pytest.raises(InputError, match='no "C"'):
         load(path, problem={"C": []})
     settings = {"C": 1, "kind": "regression", "epsilon": 1}
-    case = load(path, problem=settings, solution={"dual_coef": [], "support": [], "b": 0.5})
-    assert check(*case).verdict == "pass"
+    for none in (["dual_coef", "support"], ["alpha"], ["alpha", "support_vectors", "w"]):
+        for b, verdict in ((0.5, "pass"), (5, "fail")):
+            case = load(path, problem=settings, solution={key: [] for key in none} | {"b": b})
+            assert check(*case).verdict == verdict

@@ -135,11 +135,11 @@ def other_row_count(svm: Any, n: int, by_steps: str | None) -> str | None:
     return None if seen == n else f"it was given {n:,} rows, but its count of steps shows {seen:,}"
 
 
-def known_words(model: Any, kinds: Sequence[str] = ("classes_", "categories_")) -> frozenset[str]:
+def known_words(model: Any) -> frozenset[str]:
     """The classes and categories of all its estimators, so that "NA" among them is not a gap."""
     words: set[str] = set()
     for fitted in _attributes(model):
-        for known in (fitted.get(kind, ()) for kind in kinds):
+        for known in (fitted.get(kind, ()) for kind in ("classes_", "categories_")):
             for values in known if isinstance(known, list) else [known]:  # one for each column
                 words.update(value for value in np.ravel(values) if isinstance(value, str))
     return frozenset(words)
