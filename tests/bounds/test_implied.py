@@ -61,7 +61,8 @@ class TestPrice:
 def half_widths(t, alpha, b=None, weights=None):
     """All scores are 0, so the residuals are the targets."""
     problem = tube([0] * len(t), t, None, nu=0.5, sample_weight=weights)
-    return nu._tube(problem, Solution(alpha, b=b))
+    solution = Solution(alpha, b=b)
+    return nu._tube(problem, solution, nu._unshifted(problem, solution))
 
 
 class TestTube:
