@@ -262,7 +262,7 @@ def _functions(estimator: Estimator, classes: int, vectors: int) -> list[StoredF
     if (
         c.size != (k - 1) * vectors
         or len(b) != pair_count(k)
-        or (k > 2 and counts.sum() != vectors)
+        or (k > 2 and (counts.sum() != vectors or counts.min() < 0))
     ):
         raise InputError(
             f"This model was altered after fitting: dual_coef_ has shape {c.shape} and intercept_ "

@@ -192,6 +192,14 @@ def test_public_and_private_coefficients_must_agree(name):
     assert {f.claim: f.status for f in result.findings}["predictions"] == "fail"
 
 
+def test_a_negative_count_of_vectors_is_refused():
+    labels = np.arange(len(y)) % 3
+    model = SVC().fit(X, labels)
+    model._n_support[:2] = -1, model._n_support[:2].sum() + 1
+    with pytest.raises(InputError, match="altered after fitting"):
+        audit(model, X, labels)
+
+
 def test_edited_support_is_refused():
     model = SVC().fit(X, y)
     model.support_vectors_[0, 0] += 1
