@@ -62,19 +62,23 @@ def settings_of(model: Any) -> str:
 def origin_of(model: Any, outer: Origin | None = None) -> Origin:
     """From the stack. A worker's ends at the frame that holds ``outer`` as its ``origin``."""
     fold, line, within, entry = None, None, {id(model): ""}, None
-    frame: FrameType | None = sys._getframe()
+    frame: FrameType | None = sys._getframe(1)
     while frame is not None:
         module, code = frame.f_globals.get("__name__", ""), frame.f_code
-        owner = frame.f_locals.get("self")
-        if outer is not None and frame.f_locals.get("origin") is outer:
+        # Before Python 3.13, a look at a frame's locals keeps them alive for as long as it runs.
+        between = module.partition(".")[0] in _GO_BETWEENS and ".test" not in module
+        method = code.co_varnames[:1] == ("self",) and code.co_name.lstrip("_").startswith("fit")
+        local = frame.f_locals if between or method else {}
+        owner = local.get("self")
+        if outer is not None and local.get("origin") is outer:
             break
         if "fit" in code.co_name and hasattr(type(owner), "get_params"):
             within.setdefault(id(owner), type(owner).__name__)
         elif module.startswith("sklearn.model_selection._") and code.co_name[0] not in "_<":
             entry = code.co_name if owner is None else entry  # such as cross_val_score
-        elif module.partition(".")[0] not in _GO_BETWEENS or ".test" in module:
+        elif not between:
             line = line or f"{Path(code.co_filename).name}:{frame.f_lineno}"
-        if module.startswith("sklearn.") and (split := frame.f_locals.get("split_progress")):
+        if between and (split := local.get("split_progress")):
             fold = fold or f"fold {split[0] + 1} of {split[1]}"
         frame = frame.f_back
     outer = outer or Origin()
