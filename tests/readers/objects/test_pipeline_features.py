@@ -95,11 +95,11 @@ def test_features_that_cannot_be_made_again_fail_no_model(step, words, searched)
     model = make_pipeline(step, LinearSVC(tol=1e-8))
     if searched:
         model = GridSearchCV(model, {"linearsvc__C": [2]}, cv=2)
-    twin = pickle.loads(pickle.dumps(model.fit(X, y)))
+    before = pickle.dumps(model.fit(X, y))
     result = audit(model, X, y)
     assert (result.verdict, result.cause != "not_converged") == ("inconclusive", True)
     assert any(words in note for note in result.notes)
-    assert np.array_equal(model.decision_function(X), twin.decision_function(X))
+    assert pickle.dumps(model) == before
 
 
 def test_a_replay_leaves_the_global_generator_alone():
