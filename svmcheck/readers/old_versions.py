@@ -6,13 +6,12 @@ and even repr raise. A new parameter's default keeps the old behaviour, so a cop
 
 import copy
 import inspect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-import numpy as np
-
 from svmcheck.model.errors import InputError
+from svmcheck.readers.containers import entries_of
 
 _SAVED_BY = "_svmcheck_saved_by"
 _LIBRARIES = ("sklearn", "imblearn")
@@ -94,14 +93,10 @@ def objects_in(model: Any) -> Iterator[Any]:
             continue
         seen[id(part)] = part
         yield part
-        inner: Iterable[Any]
-        if isinstance(part, np.ndarray):
-            inner = part.ravel().tolist() if part.dtype == object else ()
-        elif isinstance(part, list | tuple | dict):
-            inner = part.values() if isinstance(part, dict) else part
-        else:
-            inner = vars(part).values() if _is_of_library(part) else ()
-        waiting.extend(one for one in inner if not isinstance(one, str | int | float | np.generic))
+        entries = entries_of(part)
+        if entries is None and _is_of_library(part):
+            entries = entries_of(vars(part))
+        waiting.extend(item for _, item in entries or ())
 
 
 def _is_of_library(part: Any) -> bool:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from svmcheck.model.errors import InputError
+from svmcheck.readers.containers import entries_of
 from svmcheck.readers.objects.estimator import is_estimator, is_libraries_own
 from svmcheck.readers.objects.fit_calls import Given, given_to
 from svmcheck.readers.objects.pipeline_features import undisturbed
@@ -209,13 +210,9 @@ def _held_by(model: Any) -> Iterator[tuple[Path, Any]]:
 
 
 def _contents(value: Any, path: Path, seen: dict[int, Any]) -> Iterator[tuple[Path, Any]]:
-    if isinstance(value, np.ndarray) and value.dtype == object:
-        value = value.ravel()
-    elif not isinstance(value, dict | list | tuple):
+    if (entries := entries_of(value)) is None:
         yield path, value
-        return
-    if id(value) not in seen:
+    elif id(value) not in seen:
         seen[id(value)] = value
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            if not isinstance(item, str | int | float | np.generic):  # a vocabulary is long
-                yield from _contents(item, (*path, key), seen)
+        for key, item in entries:
+            yield from _contents(item, (*path, key), seen)
