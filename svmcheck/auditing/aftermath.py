@@ -15,7 +15,6 @@ from svmcheck.explain.advice import Advice
 from svmcheck.explain.impact import Compared
 from svmcheck.limits import IMPACT_SOLVES
 from svmcheck.model.errors import InputError
-from svmcheck.readers.objects.sklearn_original import Fitted
 from svmcheck.readers.original import RefusedError
 from svmcheck.readers.reading import Readings
 from svmcheck.readers.solver_log import strictest
@@ -81,7 +80,7 @@ def informed(
     return replace(
         subject,
         original=readings.original,
-        doubt=_doubt(readings, functions),
+        doubt=_doubt(readings, functions, is_estimator=subject.model.is_estimator),
         faithful=all(each.faithful for each in functions) and not readings.contradiction,
         advice=advice,
         blamed=worst.blamed and worst_part.verdict == result.verdict,
@@ -89,11 +88,12 @@ def informed(
     )
 
 
-def _doubt(readings: Readings, functions: list[Aftermath]) -> str | None:
+def _doubt(readings: Readings, functions: list[Aftermath], *, is_estimator: bool) -> str | None:
     """The optimum of another problem would be a wrong model that passes."""
-    model = readings.original
-    if isinstance(model, Fitted) and (model.obstacle or readings.assumption is not None):
-        return model.obstacle  # what is assumed is only its data, and the user has given that
+    if readings.obstacle is not None:
+        return readings.obstacle
+    if readings.assumption is not None and is_estimator:
+        return None  # what is assumed is only its data, and the user has given that
     if readings.assumption is not None and any(each.guessed for each in functions):
         return (
             f"its problem was only guessed. {readings.assumption} State each, by keyword or flag."

@@ -42,7 +42,6 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.model.solution import Solution
 from svmcheck.readers.dispatch import Model
-from svmcheck.readers.objects.sklearn_original import Fitted
 from svmcheck.readers.original import IncomparableError, RefusedError
 from svmcheck.readers.reading import Reading, Readings, Settings, WrongDataError
 from svmcheck.records.audit import AuditRecord
@@ -225,9 +224,8 @@ def _mended(tol: float, estimator: Any, X: Any, y: Any, stated: Settings) -> Any
 
 
 def _audit_readings(readings: Readings, repair: str, tol: float, loo: bool) -> _Audited:
-    refused = isinstance(readings.original, Fitted) and readings.original.obstacle is not None
     assumed = readings.assumption is not None
-    options = _Options(tol, loo, assumed, readings.rows, None if refused else repair)
+    options = _Options(tol, loo, assumed, readings.rows, None if readings.obstacle else repair)
     testimony = Testimony(readings.contradiction, readings.unconfirmed, readings.live)
     shelf = Shelf(readings.parts)
     if (whole := shelf.only) is not None:

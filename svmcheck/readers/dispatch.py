@@ -66,7 +66,8 @@ class Model:
         self._origin = Origin(self._scale)
         if self._format == "LIBSVM" and path is not None and self._package is None:
             beside = scale_files_beside(path) if scale_file is None else ()
-            self._origin = Origin(self._scale, beside, unended(path, as_text(path, content)))
+            last = None if content.endswith(b"\n") else unended(path, as_text(path, content))
+            self._origin = Origin(self._scale, beside, last)
 
     @property
     def scale_file(self) -> FilePath | None:

@@ -157,6 +157,7 @@ class Readings:
         assumption: A guess at the problem, which could be the reason for a failure.
         contradiction: How the model's own outputs disagree with each other, if they do.
         unconfirmed: Why its outputs could not be held to its coefficients, if they could not.
+        obstacle: Why the optimum cannot simply be put in its place, if it cannot.
         live: Whether it is an object, and no file.
         replayed: Reads it on the features of a replay of its training, if those are others.
     """
@@ -171,6 +172,7 @@ class Readings:
     assumption: str | None = None
     contradiction: str | None = None
     unconfirmed: str | None = None
+    obstacle: str | None = None
     live: bool = True
     replayed: "Callable[[], Readings | None] | None" = None
 

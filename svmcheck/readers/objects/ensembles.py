@@ -12,7 +12,6 @@ import numpy as np
 from svmcheck.model.arrays import Rows, row_count
 from svmcheck.model.errors import InputError
 from svmcheck.model.labels import as_classes
-from svmcheck.readers.objects.estimator import is_libraries_own
 from svmcheck.readers.objects.fit_calls import Given
 from svmcheck.readers.objects.members import (
     Path,
@@ -35,7 +34,11 @@ from svmcheck.readers.objects.nested import (
 )
 from svmcheck.readers.objects.pipeline_features import are_same
 from svmcheck.readers.objects.sklearn_estimator import family_of, require_fitted
-from svmcheck.readers.objects.wrapper_outputs import other_than_its_library, with_contradiction
+from svmcheck.readers.objects.wrapper_outputs import (
+    is_foreign,
+    other_than_its_library,
+    with_contradiction,
+)
 from svmcheck.readers.refusals import WATCH, of_object
 
 FITTED_BEFOREHAND = (
@@ -78,7 +81,7 @@ def replayed(fit: Nested) -> Iterator[Nested]:
     data = training_data(model, Given(fit.X, fit.y, fit.stated.sample_weight), paths)
     parameters = {id(member) for path, member in members.items() if not _is_learnt(path)}
     refitted = {type(members[path]) for path in data}
-    foreign = not (is_libraries_own(model) or type(model).__module__.startswith("imblearn."))
+    foreign = is_foreign(model)
     chosen: dict[int, Path] = {}
     for path in paths:
         if path not in data and id(members[path]) not in parameters:
@@ -238,8 +241,8 @@ def _route_to(member: Any, fit: Nested) -> Route:
 def _given(fit: Nested, given: Given) -> Nested:
     """With the data that a replay has found, and the user's names for its labels."""
     X, y, weights = given
-    if hasattr(fit.model, "classes_") and (meaning := _meaning(y, fit.y)):
-        fit = relabelled(fit, y, meaning)
+    if hasattr(fit.model, "classes_"):
+        fit = _recoded(fit, y)
     # Other rows of the same width are a resample. Other columns are new features of each row.
     alike = getattr(X, "shape", None) == getattr(fit.X, "shape", None)
     if row_count(X) != len(fit.rows) or (alike and not are_same(X, fit.X)):
@@ -247,13 +250,15 @@ def _given(fit: Nested, given: Given) -> Nested:
     return replace(fit, X=X, y=y, stated=replace(fit.stated, sample_weight=weights))
 
 
-def _meaning(own: Any, y: Any) -> dict[Any, int | None] | None:
-    """The class of y that each of its own labels stands for, if it is just another coding."""
-    if y is None or np.size(y) != np.size(own) or np.ndim(own) != 1:
-        return None
-    (by_own, labels), (by_y, classes) = (as_classes(one, len(own)) for one in (own, y))
+def _recoded(fit: Nested, own: Any) -> Nested:
+    """With the user's names for its own labels, if those are just another coding of y."""
+    if fit.y is None or np.size(fit.y) != np.size(own) or np.ndim(own) != 1:
+        return fit
+    (by_own, labels), (by_y, classes) = (as_classes(one, len(own)) for one in (own, fit.y))
     pairs = set(zip(by_own.tolist(), by_y.tolist(), strict=True))
-    return {labels[i]: k for i, k in pairs} if len(pairs) == len(labels) == len(classes) else None
+    if not len(pairs) == len(labels) == len(classes):
+        return fit
+    return relabelled(fit, by_y, classes, own, {labels[i]: k for i, k in pairs})
 
 
 def _renumbered(fit: Nested) -> Nested:

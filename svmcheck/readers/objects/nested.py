@@ -46,8 +46,7 @@ class Nested:
         rebuilt: Whether that has given other features.
         opaque: Whether a wrapper makes its features in a way that `steps` cannot repeat.
         mixed: Whether a wrapper predicts otherwise than by the votes or scores of its classes.
-        obstacle: Why the optimum cannot simply be put in its place, if it cannot.
-        notes, assumption, contradiction, unconfirmed: As in `Readings`.
+        obstacle, notes, assumption, contradiction, unconfirmed: As in `Readings`.
     """
 
     model: Any
@@ -94,9 +93,15 @@ def classes_of(fit: Nested) -> tuple[Rows, tuple[Any, ...]]:
     return class_of_row, classes
 
 
-def relabelled(fit: Nested, y: Any, meaning: Mapping[Any, int | None]) -> Nested:
-    """With a wrapper's own labels. Each means a class of ``fit.y``, by position, or the rest."""
-    (class_of_row, classes), stated = as_classes(fit.y, len(fit.rows)), fit.stated
+def relabelled(
+    fit: Nested,
+    class_of_row: Rows,
+    classes: tuple[Any, ...],
+    y: Any,
+    meaning: Mapping[Any, int | None],
+) -> Nested:
+    """With a wrapper's own labels y. Each means one of the classes, by position, or the rest."""
+    stated = fit.stated
     if stated.class_weight is not None and not isinstance(stated.class_weight, str):
         weights = class_weights(stated.class_weight, class_of_row, classes)
         own = {label: 1.0 if k is None else weights[k] for label, k in meaning.items()}
@@ -110,7 +115,7 @@ def relabelled(fit: Nested, y: Any, meaning: Mapping[Any, int | None]) -> Nested
 def encoded(fit: Nested) -> Nested:
     """With the labels 0, 1, 2 and so on."""
     class_of_row, classes = classes_of(fit)
-    return relabelled(fit, class_of_row, {k: k for k in range(len(classes))})
+    return relabelled(fit, class_of_row, classes, class_of_row, {k: k for k in range(len(classes))})
 
 
 def on_rows(fit: Nested, rows: Rows) -> Nested:

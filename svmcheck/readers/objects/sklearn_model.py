@@ -38,7 +38,7 @@ def read_sklearn(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
     from_zero = starts_at_zero(model, X)
     X = as_fitted(model, X, from_zero) if isinstance(X, Data) else X
     top = Nested(private_copy(model), X, y, stated, np.arange(row_count(X)))
-    if is_wrapper(model) and row_count(y) not in (0, len(top.rows)) and len(top.rows):
+    if row_count(y) not in (0, len(top.rows)) and len(top.rows) and is_wrapper(model):
         raise InputError(f"y has {row_count(y):,} entries, but X has {len(top.rows):,} rows.")
     fits = list(unwrapped(top))
     if not fits:
@@ -93,6 +93,7 @@ def _whole(top: Nested, fits: list[Nested], from_zero: bool | None) -> Readings:
         assumption=next(filter(None, assumptions), None),
         contradiction=next(filter(None, contradictions), None),
         unconfirmed=next((fit.unconfirmed for fit in fits if fit.unconfirmed), None),
+        obstacle=next((fit.obstacle for fit in fits if fit.obstacle), None),
     )
 
 

@@ -40,10 +40,6 @@ class Fitted:
     def calibrated(self) -> bool:
         return any(fit.calibrations or fit.mixed for fit in self.fits)
 
-    @property
-    def obstacle(self) -> str | None:
-        return next((fit.obstacle for fit in self.fits if fit.obstacle), None)
-
     def route_to(self, functions: Collection[int]) -> Route:
         """How the model passes settings on to the SVMs of these functions, if in one way."""
         of_svms = zip(self.fits, self.svms, strict=True)

@@ -146,10 +146,10 @@ def _one_vs_rest(fit: Nested) -> Iterator[Nested]:
     for k, model in zip(positives, fit.model.estimators_, strict=True):
         inner, y = replace(fit, model=model), 1 * (class_of_row == k)
         if len(classes) == 2:
-            yield relabelled(inner, y, {0: 0, 1: 1})
+            yield relabelled(inner, class_of_row, classes, y, {0: 0, 1: 1})
         else:
-            name = against_the_rest(fit.users_name(classes[k]))
-            yield relabelled(replace(inner, names=(*fit.names, name)), y, {0: None, 1: k})
+            named = replace(inner, names=(*fit.names, against_the_rest(fit.users_name(classes[k]))))
+            yield relabelled(named, class_of_row, classes, y, {0: None, 1: k})
 
 
 def _one_vs_one(fit: Nested) -> Iterator[Nested]:
@@ -160,7 +160,8 @@ def _one_vs_one(fit: Nested) -> Iterator[Nested]:
     fit = replace(fit, route=fit.route.through("estimator"))
     pairs = combinations(range(len(classes)), 2)
     for (i, j), model in zip(pairs, fit.model.estimators_, strict=True):
-        whole = relabelled(replace(fit, model=model), 1 * (class_of_row == j), {0: i, 1: j})
+        inner, y = replace(fit, model=model), 1 * (class_of_row == j)
+        whole = relabelled(inner, class_of_row, classes, y, {0: i, 1: j})
         yield on_rows(whole, np.flatnonzero(np.isin(class_of_row, (i, j))))
 
 

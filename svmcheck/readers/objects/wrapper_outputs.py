@@ -35,14 +35,17 @@ def _other_outputs(wrapper: Any, X: Any, model: Any, features: Any) -> str | Non
     return _compared(wrapper, X, model, features) if fact and len(rows) < n else fact
 
 
+def is_foreign(wrapper: Any) -> bool:
+    """Whether it is neither scikit-learn's own nor imbalanced-learn's."""
+    return not (is_libraries_own(wrapper) or type(wrapper).__module__.startswith("imblearn."))
+
+
 def other_than_its_library(fit: Nested) -> str | None:
     """A subclass must combine its members as scikit-learn's own class does."""
     model = fit.model
     ancestors = (cls for cls in type(model).__mro__ if cls.__module__.startswith("sklearn."))
     base = next((cls for cls in ancestors if hasattr(cls, "predict")), None)
-    if base is None or inspect.isabstract(base) or is_libraries_own(model):
-        return None
-    if type(model).__module__.startswith("imblearn."):
+    if base is None or inspect.isabstract(base) or not is_foreign(model):
         return None
     return _compared(model, fit.X, as_instance_of(base, model), fit.X)
 
