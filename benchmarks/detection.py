@@ -3,7 +3,7 @@
     python -m benchmarks.detection faulty --seeds 1
     python -m benchmarks.detection sound --seeds 1
 
-docs/testing.md sums up what they print. Names after the options select some solvers.
+docs/failures.md sums up what they print. Names after the options select some solvers.
 """
 
 import argparse

@@ -12,10 +12,10 @@ from svmcheck.model.arrays import dense
 from svmcheck.model.problem import Problem
 from svmcheck.solvers.optimum import Optimum
 from svmcheck.testing.suite import transforms
+from svmcheck.testing.suite.coverage import Coverage, KernelChoice
 from svmcheck.testing.suite.families import FAMILIES
 from svmcheck.testing.suite.messages import Answer
 from svmcheck.testing.suite.reference import reference, support_vectors
-from svmcheck.testing.suite.solver import Coverage, KernelChoice
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 
 _BOTH_KINDS = ("separable", "overlapping")

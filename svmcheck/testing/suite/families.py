@@ -13,7 +13,7 @@ from svmcheck.testing.generation.families import DEGENERATE, OVERLAPPING, SEPARA
 from svmcheck.testing.generation.grid import Table, with_both_classes
 from svmcheck.testing.generation.options import Options, Setting
 from svmcheck.testing.search import SEEDS
-from svmcheck.testing.suite.solver import Coverage, KernelChoice
+from svmcheck.testing.suite.coverage import Coverage, KernelChoice
 from svmcheck.testing.suite.transforms import SCALE, SHIFT, rescaled, shifted
 
 MAX_FEATURES = 4

@@ -12,11 +12,12 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem, changed
 from svmcheck.testing.search import search
 from svmcheck.testing.suite.claims import CLAIMS, SolverClaim
+from svmcheck.testing.suite.coverage import Coverage, KernelChoice, coverage_of
 from svmcheck.testing.suite.families import FAMILIES, DataFamily
 from svmcheck.testing.suite.profiles import Profile, profile_named
 from svmcheck.testing.suite.records import Setup
 from svmcheck.testing.suite.reference import fingerprint
-from svmcheck.testing.suite.solver import DEFAULT_TIMEOUT, Coverage, KernelChoice, coverage_of
+from svmcheck.testing.suite.solver import DEFAULT_TIMEOUT
 
 MAX_TIMEOUT = 86_400.0
 

@@ -1,29 +1,17 @@
-"""The solver as its author gives it: how to call it, and what it is declared to cover."""
+"""The solver as its author gives it: how to call it, and what its parameters declare."""
 
 import copy
 import inspect
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from svmcheck.model.errors import InputError
-from svmcheck.model.kernel import Kernel, settings_of
+from svmcheck.model.kernel import settings_of
 from svmcheck.model.problem import Problem
 from svmcheck.readers.objects.estimator import is_estimator
+from svmcheck.testing.suite.coverage import VARIANTS
 
 DEFAULT_TIMEOUT = 10.0  # seconds for one fit
-
-
-VARIANTS = {
-    "linear": (Kernel("linear"),),
-    "rbf": tuple(Kernel("rbf", gamma=gamma) for gamma in (0.5, 0.25, 1, 0.125, 2)),
-    "poly": tuple(
-        Kernel("poly", degree=degree, gamma=gamma, coef0=coef0)
-        for degree, gamma, coef0 in ((2, 1, 1), (2, 0.5, 2), (3, 0.25, 1), (3, 0.5, 0))
-    ),
-    "conjunctions": (Kernel("conjunctions"),),
-}
-"""The parameters that are tried for a kernel declared by name. They suit data in [−4, 4]."""
 
 
 @dataclass(frozen=True)
@@ -118,78 +106,3 @@ def _require_one_argument(solver: Any) -> None:
         ) from None
     except ValueError:  # compiled functions may have no signature
         pass
-
-
-@dataclass(frozen=True)
-class KernelChoice:
-    """One declared kernel. If it is `fixed`, the solver may know no other parameters."""
-
-    label: str
-    variants: tuple[Kernel, ...]
-    fixed: bool
-
-    @property
-    def name(self) -> str:
-        return self.variants[0].name
-
-    @property
-    def scalable(self) -> bool:
-        """Whether X → cX can be made up for, by C or by gamma."""
-        return self.name == "linear" or (self.name in ("rbf", "poly") and not self.fixed)
-
-    @property
-    def shiftable(self) -> bool:
-        """Far from the origin a kernel of products is nearly singular, and a sound SMO needs
-        millions of steps. That is for the harsh profile's `poly_unscaled`."""
-        return self.name in ("linear", "rbf")
-
-
-@dataclass(frozen=True)
-class Coverage:
-    kernels: tuple[KernelChoice, ...]
-    loss: str
-    intercept: str
-    hard_margin: bool
-    weights: bool
-
-
-def coverage_of(
-    kernels: Any = "linear",
-    loss: Any = "hinge",
-    intercept: Any = "free",
-    hard_margin: Any = False,
-    weights: Any = False,
-) -> Coverage:
-    valid = Problem([[0], [1]], [-1, 1], loss=loss, intercept=intercept)
-    for name, flag in (("hard_margin", hard_margin), ("weights", weights)):
-        if not isinstance(flag, bool):
-            raise InputError(f"{name} must be True or False, not {flag!r:.60}.")
-    return Coverage(_choices(kernels), valid.loss, valid.intercept, hard_margin, weights)
-
-
-def _choices(kernels: Any) -> tuple[KernelChoice, ...]:
-    several = isinstance(kernels, Iterable) and not isinstance(kernels, str)
-    # A set has another order in every process, and xdist needs the same items in each.
-    choices = {choice.label: choice for choice in map(_choice, kernels if several else [kernels])}
-    if not choices:
-        raise InputError("kernels is empty. Name at least one, such as 'linear'.")
-    return tuple(choices[label] for label in sorted(choices))
-
-
-def _choice(kernel: Any) -> KernelChoice:
-    # It loads Hypothesis, which the solver's process should start without.
-    from svmcheck.testing.generation.options import usable
-
-    if isinstance(kernel, Kernel):
-        parameters = repr(usable(kernel)).removesuffix(")").split(", ")[1:]
-        return KernelChoice("_".join([kernel.name, *parameters]), (kernel,), fixed=True)
-    if isinstance(kernel, str) and kernel in VARIANTS:
-        return KernelChoice(kernel, VARIANTS[kernel], fixed=False)
-    reason = (
-        "The sigmoid kernel is indefinite, so it has no optimum to test against."
-        if isinstance(kernel, str) and kernel == "sigmoid"
-        else "A solver that takes a kernel matrix can use problem.kernel(problem.X, problem.X)."
-    )
-    raise InputError(
-        f"kernels may hold {', '.join(VARIANTS)} or a Kernel; not {kernel!r:.60}. {reason}"
-    )
