@@ -153,6 +153,9 @@ class Setup:
         target: The solver as `svmcheck test` names it.
         command: What repeats the run.
         known_failures: Patterns of item ids, or defects, with their reasons.
+        kind, nu: The kind of the problems, and whether they are stated with ν.
+        multiclass: ``"ovo"`` or ``"ovr"``, if the data has more than two classes.
+        baseline: The name of the solver whose own misses are excused.
     """
 
     name: str
@@ -169,6 +172,10 @@ class Setup:
     timeout: float
     known_failures: dict[str, str]
     planned_items: int
+    kind: str = "classification"
+    nu: bool = False
+    multiclass: str | None = None
+    baseline: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

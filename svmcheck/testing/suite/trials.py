@@ -3,8 +3,13 @@
 import pickle
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
 
 from svmcheck.diagnosis import diagnose
+from svmcheck.diagnosis.misses import outside_box
+from svmcheck.diagnosis.tolerances import BEYOND_ROUNDING
 from svmcheck.explain.record import Context, record_of
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.residual import Verdict
@@ -19,6 +24,8 @@ from svmcheck.testing.suite.profiles import Profile
 from svmcheck.testing.suite.records import Kind
 from svmcheck.testing.suite.reference import fingerprint, inseparable
 from svmcheck.testing.suite.sandbox import Sandbox
+
+Breach: TypeAlias = Literal["box_violated", "equality_violated"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +50,11 @@ class Trial:
     @property
     def cause(self) -> str | None:
         return None if self.result is None else self.result.cause
+
+    @property
+    def infeasible(self) -> Breach | None:
+        """The constraint that the returned α breaks by enough to fail, whatever the reason."""
+        return None if self.decision is None else _breach(self.decision)
 
     @property
     def symptom(self) -> tuple[Kind | None, str]:
@@ -100,3 +112,16 @@ class SolverUnderTest:
 
 def _troubled(trial: Trial, trouble: Trouble) -> Trial:
     return replace(trial, answer=replace(trial.answer, trouble=trouble), kind=trouble.kind)
+
+
+def _breach(decision: Decision) -> Breach | None:
+    """Of the two, the box is named unless the equality is broken by over twice as much."""
+    kkt = (decision.coefficients or decision).kkt
+    if decision.verdict != "fail" or kkt is None or kkt.dual.status != "fail":
+        return None
+    form, alpha = kkt.candidate.form, np.asarray(kkt.candidate.alpha)
+    outside = float(outside_box(form, alpha).sum())
+    imbalance = abs(kkt.candidate.imbalance) * form.free
+    if max(outside, imbalance) <= BEYOND_ROUNDING * np.abs(alpha).sum():
+        return None
+    return "box_violated" if 2 * outside >= imbalance else "equality_violated"
