@@ -16,7 +16,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from svmcheck.auditing.aftermath import NO_IMPACT, Aftermath, aftermath_of, informed, weighed
-from svmcheck.auditing.check import validated_tol
 from svmcheck.auditing.live import Live, Shelf, Shelved, nearest_of
 from svmcheck.auditing.result import Result
 from svmcheck.auditing.rivals import Hearing, on_likeliest_problem
@@ -37,7 +36,7 @@ from svmcheck.judge.audits import (
     on_wrong_data,
 )
 from svmcheck.judge.rule import Terms
-from svmcheck.model.arrays import borrowing, row_count, snapshot
+from svmcheck.model.arrays import borrowing, row_count, snapshot, validated_tol
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.model.solution import Solution

@@ -18,8 +18,7 @@ from svmcheck.explain.remarks import one_class_only
 from svmcheck.judge.audits import held_to_itself, held_to_outputs
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.rule import Terms, judge
-from svmcheck.model.arrays import Vector, as_number
-from svmcheck.model.errors import InputError
+from svmcheck.model.arrays import Vector, validated_tol
 from svmcheck.model.problem import Problem, changed, form_of
 from svmcheck.model.solution import Solution, functions_of, require_problem, settled
 from svmcheck.readers.objects.estimator import Estimator, is_estimator, outputs_of, solution_of
@@ -28,7 +27,7 @@ from svmcheck.readers.sides import sides
 from svmcheck.runtime import parallel, progress
 from svmcheck.solvers import proposals
 from svmcheck.solvers.optimum import witness_of
-from svmcheck.tolerances import DEFAULT_TOL, MAX_TOL
+from svmcheck.tolerances import DEFAULT_TOL
 
 
 def check(
@@ -68,13 +67,6 @@ def check(
         # A solution holds the model's outputs only in C-classification.
         asked = estimator if form_of(problem) and estimator.runs else None
         return _checked(problem, solution_of(estimator.model, problem), tol, asked)
-
-
-def validated_tol(value: Any) -> float:
-    tol = as_number(value, "tol")
-    if not 0 < tol < MAX_TOL:
-        raise InputError(f"tol must be above 0 and below {MAX_TOL}, not {tol:g}.")
-    return tol
 
 
 def _checked(

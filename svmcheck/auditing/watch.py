@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import cast
 
-from svmcheck.auditing.check import validated_tol
 from svmcheck.auditing.listener import Listener
 from svmcheck.auditing.result import Result
 from svmcheck.judge.residual import Verdict
+from svmcheck.model.arrays import validated_tol
 from svmcheck.model.files import FilePath
 from svmcheck.records.watch import SeenFit, account_of, summary_of, verdict_on
 from svmcheck.tolerances import DEFAULT_TOL

@@ -157,8 +157,8 @@ def audit(
 ) -> None:
     """Check a model file against its training data."""
     from svmcheck.auditing.audit import audit_model
-    from svmcheck.auditing.check import validated_tol
     from svmcheck.auditing.result import has_case, saved
+    from svmcheck.model.arrays import validated_tol
     from svmcheck.readers.data.recognition import read_data
     from svmcheck.readers.data.record import Wanted
     from svmcheck.readers.dispatch import Model

@@ -15,6 +15,7 @@ from scipy import sparse
 
 from svmcheck.limits import LENT_ENTRIES
 from svmcheck.model.errors import InputError
+from svmcheck.tolerances import MAX_TOL
 
 Vector: TypeAlias = NDArray[np.float64]
 Dense: TypeAlias = NDArray[np.float64]
@@ -92,6 +93,13 @@ def as_number(value: Any, name: str) -> float:
         return float(value)
     except OverflowError:
         raise InputError(f"{name} is too large for float64.") from None
+
+
+def validated_tol(value: Any) -> float:
+    tol = as_number(value, "tol")
+    if not 0 < tol < MAX_TOL:
+        raise InputError(f"tol must be above 0 and below {MAX_TOL}, not {tol:g}.")
+    return tol
 
 
 def as_floats(value: Any, name: str) -> NDArray[np.float64]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
-from svmcheck.model.errors import InputError
+from svmcheck.model.errors import InputError, as_choice
 from svmcheck.model.kernel import Kernel
-from svmcheck.model.problem import Problem
+from svmcheck.model.problem import Kind, Problem
 
 VARIANTS = {
     "linear": (Kernel("linear"),),
@@ -51,6 +51,9 @@ class Coverage:
     intercept: str
     hard_margin: bool
     weights: bool
+    kind: str = "classification"
+    nu: bool = False
+    multiclass: str | None = None
 
 
 def coverage_of(
@@ -59,12 +62,32 @@ def coverage_of(
     intercept: Any = "free",
     hard_margin: Any = False,
     weights: Any = False,
+    kind: Any = None,
+    nu: Any = None,
+    multiclass: Any = None,
 ) -> Coverage:
     valid = Problem([[0], [1]], [-1, 1], loss=loss, intercept=intercept)
-    for name, flag in (("hard_margin", hard_margin), ("weights", weights)):
+    kind = as_choice("classification" if kind is None else kind, "kind", get_args(Kind))
+    nu = False if nu is None else nu
+    for name, flag in (("hard_margin", hard_margin), ("weights", weights), ("nu", nu)):
         if not isinstance(flag, bool):
             raise InputError(f"{name} must be True or False, not {flag!r:.60}.")
-    return Coverage(_choices(kernels), valid.loss, valid.intercept, hard_margin, weights)
+    return Coverage(
+        _choices(kernels),
+        valid.loss,
+        valid.intercept,
+        hard_margin,
+        weights,
+        kind,
+        nu or kind == "one_class",
+        _scheme(multiclass),
+    )
+
+
+def _scheme(multiclass: Any) -> str | None:
+    if multiclass is None or multiclass is False:
+        return None
+    return as_choice(multiclass, "multiclass", ("ovo", "ovr"))
 
 
 def _choices(kernels: Any) -> tuple[KernelChoice, ...]:

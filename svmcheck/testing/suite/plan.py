@@ -77,6 +77,9 @@ class Plan:
             timeout=self.timeout,
             known_failures=self.known_failures,
             planned_items=len(self.items),
+            kind=coverage.kind,
+            nu=coverage.nu,
+            multiclass=coverage.multiclass,
         )
 
 
@@ -85,6 +88,7 @@ def plan_of(
     seed: Any = 0,
     timeout: Any = DEFAULT_TIMEOUT,
     known_failures: Any = None,
+    tol: Any = None,
     **covered: Any,
 ) -> Plan:
     if isinstance(seed, bool) or not isinstance(seed, int):
@@ -92,7 +96,7 @@ def plan_of(
     if not 0 < as_number(timeout, "timeout") <= MAX_TIMEOUT:
         raise InputError(f"timeout must be above 0 and at most {MAX_TIMEOUT:g} s, not {timeout}.")
     known = _known(known_failures)
-    return Plan(coverage_of(**covered), profile_named(profile), seed, float(timeout), known)
+    return Plan(coverage_of(**covered), profile_named(profile, tol), seed, float(timeout), known)
 
 
 def _known(listed: Any) -> dict[str, str]:

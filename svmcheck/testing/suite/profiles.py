@@ -1,9 +1,10 @@
 """How hard the suite's data is, and how strictly a fit is judged."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from svmcheck.model.arrays import validated_tol
 from svmcheck.model.errors import as_choice
 from svmcheck.model.problem import Problem
 from svmcheck.solvers.optimum import Optimum
@@ -52,6 +53,7 @@ class Profile:
     Attributes:
         stiffness: The largest αᵢ·max Kⱼⱼ that a solver is asked to cope with.
         accuracy: The error in a score that is no failure, however flat the optimum.
+        order: The accuracy goes as tol to this power.
         short_rows: Whether a linear problem with a free b is posed in units where ‖xᵢ‖ ≤ 1.
         waived: Claims that are not made.
     """
@@ -61,8 +63,13 @@ class Profile:
     stiffness: float
     tol: float = DEFAULT_TOL
     accuracy: float = SOLVER_ACCURACY
+    order: float = 1.0
     short_rows: bool = False
     waived: tuple[str, ...] = ()
+
+    def at(self, tol: float) -> "Profile":
+        """The same data, for a solver that promises more digits, or fewer."""
+        return replace(self, tol=tol, accuracy=self.accuracy * (tol / self.tol) ** self.order)
 
     def posed(self, problem: Problem) -> Problem:
         """The same problem, in the units that the solver is given.
@@ -102,6 +109,7 @@ PROFILES = {
             APPROXIMATE_STIFFNESS,
             APPROXIMATE_TOL,
             APPROXIMATE_ACCURACY,
+            order=0.5,
             short_rows=True,
             # A gradient step depends on the units and the origin of the features.
             waived=("invariance-translation", "invariance-scale"),
@@ -111,8 +119,9 @@ PROFILES = {
 }
 
 
-def profile_named(name: Any) -> Profile:
-    return PROFILES[as_choice(name, "profile", PROFILES)]
+def profile_named(name: Any, tol: Any = None) -> Profile:
+    profile = PROFILES[as_choice(name, "profile", PROFILES)]
+    return profile if tol is None else profile.at(validated_tol(tol))
 
 
 def _scale(problem: Problem) -> float:
