@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from svmcheck.solvers.optimum import Optimum
     from svmcheck.solvers.solve import solve
     from svmcheck.testing.suite.collection import suite
+    from svmcheck.testing.suite.command import command
 
 __all__ = [
     "Finding",
@@ -47,6 +48,7 @@ __all__ = [
     "Watch",
     "audit",
     "check",
+    "command",
     "leave_one_out",
     "load_case",
     "load_result",
@@ -72,6 +74,7 @@ _HOMES = {
     "Watch": "auditing.watch",
     "audit": "auditing.audit",
     "check": "auditing.check",
+    "command": "testing.suite.command",
     "leave_one_out": "loo",
     "load_case": "model.case",
     "load_result": "auditing.result",

@@ -55,11 +55,15 @@ def _plain(value: Any) -> Any:
     return value
 
 
+def loads(text: str) -> Any:
+    return json.loads(text, object_pairs_hook=_without_repeats)
+
+
 def read_saved(path: FilePath, parse: Callable[[Any], Content], expected: str) -> Content:
     """Parse the JSON in a file, which should be what ``expected`` says. Errors name the file."""
     text = read_text(path)
     try:
-        return parse(json.loads(text, object_pairs_hook=_without_repeats))
+        return parse(loads(text))
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}). "

@@ -4,13 +4,11 @@ import faulthandler
 import os
 import pickle
 import random
-import signal
 import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import FrameType
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -20,26 +18,23 @@ from svmcheck.model.solution import Solution, settled
 from svmcheck.readers.objects.estimator import solution_of
 from svmcheck.readers.sides import sides
 from svmcheck.runtime.orphans import end_family
+from svmcheck.testing.suite.clock import TimeUp, limited
+from svmcheck.testing.suite.command_dialogue import StartError
 from svmcheck.testing.suite.messages import (
-    GRACE,
     SEEDS,
     Answer,
     Ask,
+    Commanded,
     Introduction,
     Mirror,
     Named,
     Request,
-    Trouble,
-    hang,
 )
 from svmcheck.testing.suite.solver import Solver
+from svmcheck.testing.suite.troubles import Trouble, TroubleError, hang
 
 _FRAMES_SHOWN = 4
 _PACKAGE = str(Path(__file__).parents[2]) + os.sep
-
-
-class _TimeUp(BaseException):
-    """Not an Exception, so that the solver's own handlers let it through."""
 
 
 def main() -> None:
@@ -73,12 +68,12 @@ def _private_pipes() -> tuple[BinaryIO, BinaryIO]:
 
 
 def _load(
-    source: Mirror | Named, limit: float, ask: Ask
+    source: Mirror | Named | Commanded, limit: float, ask: Ask
 ) -> tuple[Solver | None, Introduction | Trouble]:
     try:
         with _contained(0, limit):
             return source.load(ask)
-    except _TimeUp as error:
+    except TimeUp as error:
         return None, hang(limit, _frames(error))
     except InputError as error:
         return None, Trouble("unusable", str(error))
@@ -86,12 +81,16 @@ def _load(
         return None, _raised(error)
 
 
-def _answer(fit: Solver, request: Request) -> Answer:
+def _answer(fit: Solver, request: Request) -> Answer | StartError:
     try:
         with _contained(request.seed, request.limit):  # a score function may hang too
             return _read(fit(request.problem), request)
-    except _TimeUp as error:
-        return Answer(trouble=hang(request.limit, _frames(error)))
+    except TimeUp as error:
+        return Answer(trouble=hang(request.limit, _frames(error), error.remark))
+    except TroubleError as error:
+        return Answer(trouble=error.trouble)
+    except StartError as error:
+        return error
     except BaseException as error:  # sys.exit too
         return Answer(trouble=_raised(error))
 
@@ -112,31 +111,11 @@ def _read(returned: Any, request: Request) -> Answer:
 
 @contextmanager
 def _contained(seed: int, limit: float) -> Iterator[None]:
-    """An alarm interrupts Python code. Against C code, a watchdog thread ends the process."""
     _no_windows()
     random.seed(seed % SEEDS)
     np.random.seed(seed % SEEDS)  # noqa: NPY002  the generator that solvers use
-    rung: list[_TimeUp] = []
-
-    def ring(number: int, frame: FrameType | None) -> None:
-        rung.append(_TimeUp())
-        raise rung[0]
-
-    faulthandler.dump_traceback_later(limit + GRACE, exit=True)
-    _set_alarm(ring, limit)
-    try:
+    with limited(limit):
         yield
-    finally:
-        _set_alarm(signal.SIG_IGN, 0)
-        faulthandler.cancel_dump_traceback_later()
-        if rung:  # even if a bare `except` swallowed it
-            raise rung[0]
-
-
-def _set_alarm(handler: Any, seconds: float) -> None:
-    if sys.platform != "win32":
-        signal.signal(signal.SIGALRM, handler)
-        signal.setitimer(signal.ITIMER_REAL, seconds)
 
 
 def _no_windows() -> None:

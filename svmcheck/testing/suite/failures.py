@@ -26,6 +26,8 @@ _TITLES: dict[Kind, str] = {
     "hang": "The solver does not finish",
     "died": "The solver ends its process",
     "not_refused": "The solver returns a model where none exists",
+    "refused": "The program refuses a problem that has a solution",
+    "garbled": "The program's answer cannot be read",
 }
 
 _REMEDIES: dict[Kind, str] = {
@@ -37,6 +39,8 @@ _REMEDIES: dict[Kind, str] = {
     "hang": "Look for a loop that makes no progress. If the solver is only slow, raise timeout.",
     "died": "Look for an exit, or a fault in compiled code.",
     "not_refused": "Check that the margins hold before returning, and raise an error if not.",
+    "refused": "Solve it, or test only the kinds and kernels that the program takes.",
+    "garbled": "Answer each line with one line of JSON, and print all else to standard error.",
 }
 
 

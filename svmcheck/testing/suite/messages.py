@@ -2,26 +2,26 @@
 
 import importlib
 import os
+import shlex
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from svmcheck.model.arrays import Dense, Vector
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution
 from svmcheck.readers.objects.estimator import is_estimator
+from svmcheck.testing.suite.command import Command, command
 from svmcheck.testing.suite.imports import Imports, module_from
 from svmcheck.testing.suite.mirror import Changes, Holdings, StandIns
 from svmcheck.testing.suite.solver import Solver
+from svmcheck.testing.suite.troubles import Trouble
 
 SEEDS = 2**32
 """How many seeds NumPy's global generator takes."""
-
-GRACE = 0.5
-"""Seconds past its limit after which a fit that could not be interrupted is ended by force."""
 
 
 @dataclass(frozen=True)
@@ -35,32 +35,11 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Trouble:
-    """Why there is no solution.
-
-    Attributes:
-        kind: ``"raised"`` an exception, returned ``"nothing"`` or something ``"unusable"``, ran
-            into a ``"hang"``, or ``"died"`` with its whole process.
-        name: The exception's type, or the signal.
-        traceback: The frames of the author's code.
-    """
-
-    kind: Literal["raised", "nothing", "unusable", "hang", "died"]
-    sentence: str
-    name: str = ""
-    traceback: str = ""
-
-
-@dataclass(frozen=True)
 class Answer:
     solution: Solution | None = None
     sides: Vector | None = None
     trouble: Trouble | None = None
     output: str = ""
-
-
-def hang(limit: float, traceback: str) -> Trouble:
-    return Trouble("hang", f"It was still running after {limit:.2g} s.", traceback=traceback)
 
 
 Ask: TypeAlias = Callable[[Holdings], Changes]
@@ -148,6 +127,11 @@ class Named:
             raise InputError(f"There is no file {place}.")
         return cls(place, name)
 
+    @property
+    def target(self) -> str:
+        """As `svmcheck test` takes it, quoted for a shell."""
+        return shlex.quote(f"{self.place}:{self.name}")
+
     def load(self, ask: Ask) -> tuple[Solver, Introduction]:
         module = self._module()
         if not hasattr(module, self.name):
@@ -179,4 +163,31 @@ def _root(file: Path) -> Path:
     return next(folder for folder in file.parents if not (folder / "__init__.py").exists())
 
 
-Source = Live | Named
+@dataclass(frozen=True)
+class Commanded:
+    """A program, as ``--command`` names it. It is used like a `Named`."""
+
+    fit: Command
+
+    @classmethod
+    def parse(cls, line: str) -> Self:
+        return cls(command(line))
+
+    @property
+    def name(self) -> str:
+        """That of the last file that it names, which is the script if there is an interpreter."""
+        words = self.fit.arguments
+        return Path([words[0], *filter(os.path.isfile, words)][-1]).stem
+
+    @property
+    def target(self) -> str:
+        return f"--command {shlex.quote(shlex.join(self.fit.arguments))}"
+
+    def load(self, ask: Ask) -> tuple[Solver, Introduction]:
+        return Solver(self.fit), Introduction(callee=repr(self.fit))
+
+    def caught_up(self, ask: Ask) -> bool:
+        return False
+
+
+Source = Live | Named | Commanded

@@ -22,7 +22,16 @@ REPLAYED = "case"
 
 
 Kind: TypeAlias = Literal[
-    "wrong", "nan", "raised", "nothing", "unusable", "hang", "died", "not_refused"
+    "wrong",
+    "nan",
+    "raised",
+    "nothing",
+    "unusable",
+    "hang",
+    "died",
+    "not_refused",
+    "refused",
+    "garbled",
 ]
 ItemStatus: TypeAlias = Literal["pass", "fail", "inconclusive", "known", "crashed"]
 

@@ -3,7 +3,6 @@
 import os
 import pickle
 import re
-import signal
 import subprocess
 import sys
 import tempfile
@@ -17,19 +16,19 @@ from svmcheck.model.arrays import Dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem
 from svmcheck.runtime.orphans import end_family, watcher
+from svmcheck.testing.suite.clock import GRACE, START_SECONDS
+from svmcheck.testing.suite.command_dialogue import USERS_PATH
 from svmcheck.testing.suite.messages import (
-    GRACE,
     Answer,
     Introduction,
     Live,
     Mirror,
     Request,
     Source,
-    Trouble,
-    hang,
 )
 from svmcheck.testing.suite.mirror import Changes, Holdings
 from svmcheck.testing.suite.module_state import fingerprint
+from svmcheck.testing.suite.troubles import OUTPUT_BYTES, Trouble, died, hang
 
 LOAD_SECONDS = 60.0
 """The least time allowed for importing the solver."""
@@ -42,7 +41,6 @@ PATIENCE = 1.5
 LEAST_PATIENCE = 4.0
 """Shrinking stops once fits have hung for 1.5 times the limit in all, and for 4 s at least."""
 
-_OUTPUT_BYTES = 600
 _SILENCE = 5.0  # seconds past the watchdog's own deadline
 
 
@@ -97,6 +95,8 @@ class Sandbox:
             limit = min(limit, SHORT_LIMIT + SLOWEST_FIT_FACTOR * self._slowest)
         started = time.monotonic()
         reply, output = self._ask(Request(problem, seed, limit, new_rows), limit)
+        if isinstance(reply, InputError):
+            raise reply
         answer = reply if isinstance(reply, Answer) else Answer(trouble=reply)
         seconds = time.monotonic() - started
         if answer.trouble and answer.trouble.kind == "hang":
@@ -115,7 +115,7 @@ class Sandbox:
         assert child is not None
         try:
             child.forget_output()
-            reply = child.ask(message, limit + GRACE + _SILENCE)
+            reply = child.ask(message, limit + GRACE + START_SECONDS + _SILENCE)
             while isinstance(reply, Holdings):
                 assert isinstance(self.source, Live)
                 changes = Changes.between(reply, self.source.fit)
@@ -137,6 +137,7 @@ class _Child:
         self._reader = ThreadPoolExecutor(1)
         settings = {
             "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+            USERS_PATH: os.environ.get(USERS_PATH, os.environ.get("PYTHONPATH", "")),
             "PYTHONHASHSEED": "0",
             "PYTHONIOENCODING": "utf-8:backslashreplace",
             "MPLBACKEND": "agg",
@@ -163,7 +164,7 @@ class _Child:
         self._log.seek(0)
         self._log.truncate()
 
-    def output(self, size: int = _OUTPUT_BYTES) -> str:
+    def output(self, size: int = OUTPUT_BYTES) -> str:
         """The end of what was printed since the last request."""
         self._log.seek(max(self._log.seek(0, os.SEEK_END) - size, 0))
         return self._log.read(size).decode(errors="replace").strip()
@@ -177,11 +178,10 @@ class _Child:
         )
         frames = re.findall(r'File "(?:.*[/\\])?(.*)", line (\d+) in (.*)', "".join(dump))
         where = "{}:{} in {}".format(*frames[0]) if frames else ""
-        printed, code = printed[-_OUTPUT_BYTES:].strip(), self._process.returncode
+        printed, code = printed[-OUTPUT_BYTES:].strip(), self._process.returncode
         if code is None or "".join(dump).startswith("Timeout"):
             return hang(limit, where), printed
-        name = f"exit code {code}" if code >= 0 else signal.strsignal(-code) or f"signal {-code}"
-        return Trouble("died", f"It ended its process: {name}.", name, where), printed
+        return died(code, traceback=where), printed
 
     def close(self) -> None:
         end_family(self._process.pid)

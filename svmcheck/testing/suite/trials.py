@@ -19,11 +19,12 @@ from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution, not_finite, settled
 from svmcheck.records.audit import AuditRecord
 from svmcheck.solvers import proposals
-from svmcheck.testing.suite.messages import Answer, Trouble
+from svmcheck.testing.suite.messages import Answer
 from svmcheck.testing.suite.profiles import Profile
 from svmcheck.testing.suite.records import Kind
 from svmcheck.testing.suite.reference import fingerprint, inseparable
 from svmcheck.testing.suite.sandbox import Sandbox
+from svmcheck.testing.suite.troubles import Trouble
 
 Breach: TypeAlias = Literal["box_violated", "equality_violated"]
 
@@ -81,7 +82,7 @@ class SolverUnderTest:
         """`causes` are those that the diagnosis may try: none by default, all for None."""
         trial, must_refuse = Trial(problem, seed, answer, "fail"), inseparable(problem)
         if answer.trouble is not None:
-            refused = must_refuse and answer.trouble.kind in ("raised", "nothing")
+            refused = must_refuse and answer.trouble.kind in ("raised", "nothing", "refused")
             return replace(trial, status="pass") if refused else _troubled(trial, answer.trouble)
         assert answer.solution is not None
         if not_finite(answer.solution):

@@ -13,11 +13,12 @@ from svmcheck.model.solution import settled
 from svmcheck.testing.suite.defects import solver_record
 from svmcheck.testing.suite.failures import failure_of
 from svmcheck.testing.suite.investigation import Investigation
-from svmcheck.testing.suite.messages import Answer, Introduction, Trouble
+from svmcheck.testing.suite.messages import Answer, Introduction
 from svmcheck.testing.suite.plan import plan_of
 from svmcheck.testing.suite.records import ItemRecord
 from svmcheck.testing.suite.reference import reference
 from svmcheck.testing.suite.trials import SolverUnderTest
+from svmcheck.testing.suite.troubles import Trouble
 
 RANDOM = np.random.default_rng(0)
 LINE = Problem([[0], [2]], [-1, 1])  # α = ½, w = 1 and b = −1

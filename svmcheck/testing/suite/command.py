@@ -1,0 +1,111 @@
+"""`command`: a program in any language, as a function from a problem to its solution."""
+
+import os
+import shlex
+import shutil
+import sys
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from svmcheck.model.errors import InputError
+from svmcheck.model.files import FilePath
+from svmcheck.model.problem import Problem
+from svmcheck.model.solution import Solution, require_problem
+from svmcheck.testing.suite.command_dialogue import Dialogue
+
+
+def command(arguments: Sequence[FilePath] | FilePath, *, cwd: FilePath | None = None) -> "Command":
+    """A program as a solver. Give it to `suite`, or call it with a `Problem`.
+
+    The program is started at the first fit, and again after any trouble. For each fit it reads one
+    line, a case file's JSON without ``solution``. It answers with one line, a case file's
+    ``solution`` or ``{"error": "..."}``. Standard error is its log.
+
+    A call returns a `Solution`, or raises `SolverError` for a refusal, a crash or a garbled line.
+    Only `suite` sets a time limit. The program ends with ``close()``, with a ``with`` block, or at
+    the latest with this process.
+
+    Args:
+        arguments: The program and its arguments. One string is split as a shell would split it,
+            but no shell runs.
+        cwd: The folder in which it runs: by default, the present one.
+
+    >>> import sys, svmcheck
+    >>> source = '''for line in open(0): print('{"w": [2], "b": -1}', flush=True)'''
+    >>> with svmcheck.command([sys.executable, "-c", source]) as fit:
+    ...     fit(svmcheck.Problem([[0], [1]], [-1, 1], C=10)).w
+    array([2.])
+    """
+    if sys.platform == "win32":
+        raise InputError("A command needs Linux or macOS. On Windows, run svmcheck under WSL.")
+    words, folder = _words(arguments), Path(cwd or "").absolute()
+    if not folder.is_dir():
+        raise InputError(f"There is no folder {cwd} for the command to run in.")
+    _require_program(words[0], folder)
+    return Command(words, str(folder), None if cwd is None else os.fspath(cwd))
+
+
+class Command:
+    """What `command` returns. A copy has a program of its own."""
+
+    def __init__(self, arguments: tuple[str, ...], folder: str, cwd: str | None) -> None:
+        self.arguments, self._folder, self._cwd = arguments, folder, cwd
+        self._dialogue = Dialogue(arguments, folder)
+        self._turn = threading.Lock()
+
+    def __call__(self, problem: Problem) -> Solution:
+        require_problem(problem)
+        with self._turn:
+            return self._dialogue.fit(problem)
+
+    def close(self) -> None:
+        """End the program, with all that it started. Another fit would start it again."""
+        self._dialogue.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Command, (self.arguments, self._folder, self._cwd)
+
+    def __repr__(self) -> str:
+        folder = "" if self._cwd is None else f", cwd={self._cwd!r}"
+        return f"svmcheck.command({list(self.arguments)!r}{folder})"
+
+
+def _words(arguments: Any) -> tuple[str, ...]:
+    try:
+        words = shlex.split(arguments) if isinstance(arguments, str) else arguments
+    except ValueError as error:
+        raise InputError(f"The command {arguments!r:.80} cannot be split: {error}.") from None
+    words = [words] if isinstance(words, os.PathLike) else words
+    listed = isinstance(words, list | tuple) and words
+    if not listed or not all(isinstance(word, str | os.PathLike) for word in words):
+        raise InputError(
+            "A command is a program and its arguments, as strings or paths, such as "
+            f'["node", "fit.js"]; not {arguments!r:.80}.'
+        )
+    if any("\0" in os.fspath(word) for word in words):
+        raise InputError("A command cannot hold a null character. Remove it.")
+    return tuple(map(os.fspath, words))
+
+
+def _require_program(name: str, folder: Path) -> None:
+    if shutil.which(folder / name if os.sep in name else name):
+        return
+    if not os.path.isfile(folder / name):  # noqa: PTH113  Path's may raise for a long name
+        remedy = "Install it, or give its path."
+        if " " in name:
+            remedy = "Give the program and each of its arguments as an entry of its own."
+        raise InputError(f"There is no program {name!r:.200}. {remedy}")
+    if os.access(folder / name, os.X_OK):
+        raise InputError(f"{name} is not on PATH. For the file in this folder, write ./{name}.")
+    raise InputError(
+        f"{name} is not executable. Name its interpreter first, as in node fit.js, or compile "
+        "it, or run chmod +x on it."
+    )

@@ -1,0 +1,51 @@
+"""Why a fit gave no solution."""
+
+import signal
+from dataclasses import dataclass
+from typing import Literal
+
+from svmcheck.solvers.errors import SolverError
+
+OUTPUT_BYTES = 600
+"""How much of the end of a solver's output is shown."""
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """
+    Attributes:
+        kind: ``"raised"`` an exception, returned ``"nothing"`` or something ``"unusable"``, ran
+            into a ``"hang"``, or ``"died"`` with its whole process. A program may also have
+            ``"refused"`` the problem, or ``"garbled"`` its answer.
+        name: The exception's type, or the signal.
+        traceback: The frames of the author's code.
+    """
+
+    kind: Literal["raised", "nothing", "unusable", "hang", "died", "refused", "garbled"]
+    sentence: str
+    name: str = ""
+    traceback: str = ""
+
+
+class TroubleError(SolverError):
+    """A program's trouble, on its way through the Python code that called the program."""
+
+    @property
+    def trouble(self) -> Trouble:
+        trouble: Trouble = self.args[0]
+        return trouble
+
+    def __str__(self) -> str:
+        return f"The program gave no solution. {self.trouble.sentence}"
+
+
+def hang(limit: float, traceback: str, remark: str = "") -> Trouble:
+    sentence = f"It was still running after {limit:.2g} s. {remark}".rstrip()
+    return Trouble("hang", sentence, traceback=traceback)
+
+
+def died(status: int | str, subject: str = "It ended", traceback: str = "") -> Trouble:
+    """`status` is as `subprocess` gives it, or already in words."""
+    if isinstance(status, int):
+        status = f"exit code {status}" if status >= 0 else signal.strsignal(-status) or "a signal"
+    return Trouble("died", f"{subject} its process: {status}.", status, traceback)
