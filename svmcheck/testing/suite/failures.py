@@ -7,8 +7,8 @@ from typing import Any
 
 from svmcheck.model.arrays import Vector, dense
 from svmcheck.model.case import case_of
-from svmcheck.model.problem import Problem
-from svmcheck.model.solution import Solution, training_labels, training_scores
+from svmcheck.model.problem import Problem, form_of
+from svmcheck.model.solution import Solution, has_coefficients, training_labels, training_scores
 from svmcheck.solvers.optimum import Optimum
 from svmcheck.testing.suite.investigation import VAGUE_CAUSES, Investigation
 from svmcheck.testing.suite.messages import Introduction
@@ -66,6 +66,7 @@ def failure_of(found: Investigation, solver: Introduction, tol: float) -> Failur
         case=case_of(problem, solution) | {"failure": note},
         expected=_expected(problem),
         returned=_returned(trial),
+        implied=_implied(trial),
         rows=len(problem.y),
         rows_drawn=len(found.drawn.problem.y),
         seed=trial.seed,
@@ -111,18 +112,28 @@ def _expected(problem: Problem) -> Model | None:
 def _returned(trial: Trial) -> Model | None:
     if (solution := trial.answer.solution) is None:
         return None
-    result, scores, labels = trial.result, training_scores(solution), training_labels(solution)
-    w, b = solution.w, solution.b
-    if trial.decision is not None and (judged := trial.decision.candidate) is not None:
-        scores = judged.scores.values if scores is None else scores
-        w, b = judged.scores.w, judged.f.b
+    scores, labels = training_scores(solution), training_labels(solution)
+    labels_only = scores is None and not has_coefficients(solution)
     return Model(
         alpha=_numbers(solution.alpha),
-        w=_numbers(w),
-        b=_finite(b),
-        objective=_finite(None if result is None else result.objective),
-        scores=_numbers(labels if scores is None else scores),
-        labels_only=scores is None and labels is not None,
+        w=_numbers(solution.w),
+        b=_finite(solution.b),
+        scores=_numbers(labels if labels_only else scores),
+        labels_only=labels_only,
+    )
+
+
+def _implied(trial: Trial) -> Model | None:
+    solution, result = trial.answer.solution, trial.result
+    judged = None if trial.decision is None else trial.decision.candidate
+    if solution is None or result is None or judged is None:
+        return None
+    scores = judged.scores.values[: len(trial.problem.y)]  # a regression's form has each row twice
+    return Model(
+        w=_numbers(judged.scores.w) if solution.w is None else None,
+        b=_finite(judged.f.b) if solution.b is None else None,
+        objective=_finite(result.objective),
+        scores=_numbers(scores) if training_scores(solution) is None else None,
     )
 
 
@@ -151,7 +162,7 @@ def _snippet(found: Investigation, solver: Introduction, tol: float) -> str:
 def _call(problem: Problem) -> str:
     arguments = {
         "X": _short(dense(problem.X).tolist()),
-        "y": _short(problem.y.tolist()),
+        "y": problem.kind != "one_class" and _short(problem.y.tolist()),
         "C": 'float("inf")' if problem.C == math.inf else _short(problem.C),
         "kernel": problem.kernel.name != "linear" and f"svmcheck.{problem.kernel!r}",
         "loss": problem.loss != "hinge" and repr(problem.loss),
@@ -159,6 +170,7 @@ def _call(problem: Problem) -> str:
         "intercept_scaling": problem.intercept_scaling != 1 and _short(problem.intercept_scaling),
         "sample_weight": (problem.sample_weight != 1).any()
         and _short(problem.sample_weight.tolist()),
+        **{name: _short(value) for name, value in form_of(problem).items()},
     }
     stated = ", ".join(f"{name}={value}" for name, value in arguments.items() if value)
     return f"svmcheck.Problem({stated})"

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -66,7 +66,8 @@ class Failure:
         story: What came back, and how the claim is broken. One sentence an entry.
         case: The content of the case file.
         expected: The optimum; None if the data is inseparable.
-        returned: The solver's answer; None if there was none.
+        returned: What the solver returned, and no more; None if there was no answer.
+        implied: The parts that it left out, as far as they follow from the rest.
         rows, rows_drawn: The size of the example, and its size before shrinking.
         seed: What `random` and NumPy were seeded with.
         intermittent: How the failure comes and goes, if it does.
@@ -84,6 +85,7 @@ class Failure:
     case: dict[str, Any]
     expected: Model | None
     returned: Model | None
+    implied: Model | None = None
     rows: int
     rows_drawn: int
     seed: int
@@ -97,12 +99,25 @@ class Failure:
         """`defect`, before any diagnosis."""
         return self.kind if self.kind == "wrong" else self.defect
 
+    @property
+    def answer(self) -> Model | None:
+        """What was returned, filled in with what that implies."""
+        if self.returned is None or self.implied is None:
+            return self.returned
+        parts = {name: part for name, part in vars(self.implied).items() if part is not None}
+        return replace(self.returned, **parts | {"labels_only": self.returned.labels_only})
+
     def setting(self, number: Callable[[float], str]) -> str:
-        """The kernel with its parameters, and C."""
-        kernel, C = (self.case["problem"][key] for key in ("kernel", "C"))
-        parameters = [f"{key} = {number(value)}" for key, value in kernel.items() if key != "name"]
-        margin = "a hard margin" if C is None else f"C = {number(C)}"
-        return ", ".join([f"{kernel['name']} kernel", *parameters, margin])
+        """The kernel with its parameters, and C, ε and ν."""
+        problem = self.case["problem"]
+        values = dict(problem["kernel"])
+        name = values.pop("name")
+        only_a_scale = "nu" in problem and problem.get("kind") != "regression"
+        if not (only_a_scale and problem["C"] == 1):
+            values["C"] = problem["C"]
+        values |= {"ε": problem.get("epsilon"), "ν": problem.get("nu")}
+        stated = [f"{key} = {number(value)}" for key, value in values.items() if value is not None]
+        return ", ".join([f"{name} kernel", *stated, *["a hard margin"] * (problem["C"] is None)])
 
     def file_stem(self, solver: str) -> str:
         return re.sub(r"[^\w.-]+", "-", f"{solver}-{self.defect}")

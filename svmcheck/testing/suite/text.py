@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from svmcheck.model.arrays import dense
 from svmcheck.model.case import parse_case
@@ -13,6 +13,8 @@ WIDTH = 96
 _ITEMS_NAMED = 3
 _REASONS_SHOWN = 3
 _DIGITS = 4
+
+_Columns: TypeAlias = dict[str, Sequence[Any] | None]
 
 
 def defect_text(defect: Defect) -> str:
@@ -77,22 +79,35 @@ def _caption(failure: Failure) -> str:
 
 
 def _comparison(failure: Failure) -> str:
-    case, expected, returned = failure.case, failure.expected, failure.returned
-    weights = case["problem"]["sample_weight"]
-    both = (("expected", expected or Model()), ("returned", returned or Model()))
-    columns: dict[str, Sequence[Any] | None] = {
+    named = {"expected": failure.expected, "returned": failure.returned, "implied": failure.implied}
+    models = {name: model for name, model in named.items() if model is not None}
+    note = "Implied numbers were not returned: svmcheck computed them from those that were."
+    parts = _table(_by_row(failure, models)), _table(_totals(models)), note * ("implied" in models)
+    return "\n\n".join(filter(None, parts))
+
+
+def _by_row(failure: Failure, models: dict[str, Model]) -> _Columns:
+    problem = parse_case(failure.case)[0]
+    labels = [f"{y:+g}" if isinstance(y, float) else y for y in failure.case["y"]]
+    return {
         "row": range(failure.rows),
-        "x": dense(parse_case(case)[0].X).tolist(),
-        "y": [f"{label:+g}" if isinstance(label, float) else label for label in case["y"]],
-        "weight": weights if set(weights) != {1} else None,
-        **{f"α {name}": model.alpha for name, model in both},
-        **{f"{'label' if m.labels_only else 'f(x)'} {name}": m.scores for name, m in both},
+        "x": dense(problem.X).tolist(),
+        "y": {"classification": labels, "regression": problem.y.tolist()}.get(problem.kind),
+        "weight": problem.sample_weight.tolist() if (problem.sample_weight != 1).any() else None,
+        **{f"α {name}": model.alpha for name, model in models.items()},
+        **{
+            f"{'label' if m.labels_only else 'f(x)'} {name}": m.scores for name, m in models.items()
+        },
     }
-    totals: dict[str, Sequence[Any] | None] = {"": ("w", "b", "objective")}
-    for name, model in both:
+
+
+def _totals(models: dict[str, Model]) -> _Columns:
+    columns: _Columns = {"": ("w", "b", "objective")}
+    for name, model in models.items():
         known = model.w, _intercept(model), model.objective
-        totals[name] = None if known == (None,) * 3 else ["" if v is None else v for v in known]
-    return _table(columns) + f"\n\n{_table(totals)}" * any(totals[name] for name, _ in both)
+        if known != (None,) * 3:
+            columns[name] = ["" if value is None else value for value in known]
+    return columns
 
 
 def _intercept(model: Model) -> str | float | None:
@@ -100,11 +115,11 @@ def _intercept(model: Model) -> str | float | None:
     return model.b if low == high else f"{low} to {high}"
 
 
-def _table(columns: dict[str, Sequence[Any] | None]) -> str:
+def _table(columns: _Columns) -> str:
     cells = [[name, *map(_cell, values)] for name, values in columns.items() if values is not None]
     padded = ([cell.rjust(max(map(len, column))) for cell in column] for column in cells)
     rows = (row for row in zip(*padded, strict=True) if "".join(row[1:]).strip())
-    return "\n".join("  ".join(row) for row in rows)
+    return "\n".join("  ".join(row).rstrip() for row in rows)
 
 
 def _cell(value: Any) -> str:

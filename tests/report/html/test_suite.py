@@ -62,7 +62,7 @@ def test_the_answer_stands_beside_the_right_one(open_report):
     shown = [
         (read(expected), read(returned.removeprefix("wrong"))) for _, expected, returned in rows
     ]
-    pairs = zip(found.expected.scores, found.returned.scores, strict=True)
+    pairs = zip(found.expected.scores, found.answer.scores, strict=True)
     assert shown == [(near(expected), near(returned)) for expected, returned in pairs]
 
 

@@ -43,7 +43,7 @@ class Comparison(NamedTuple):
 
 
 def comparison_of(example: Example) -> Comparison:
-    expected, returned = example.failure.expected, example.failure.returned or Model()
+    expected, returned = example.failure.expected, example.failure.answer or Model()
     with np.errstate(all="ignore"):
         by_row = [_multipliers(example, expected, returned), _scores(example, expected, returned)]
         totals = Table("The model", "", list(_totals(example, expected, returned)))
@@ -114,7 +114,7 @@ def _totals(example: Example, expected: Model | None, returned: Model) -> Iterat
 
 
 def _notes(example: Example, tables: list[Table], shown: int) -> Iterator[str]:
-    expected, returned, given = example.failure.expected, example.failure.returned, example.solution
+    expected, returned, given = example.failure.expected, example.failure.answer, example.solution
     if shown < (n := len(example.problem.y)):
         yield f"These are {shown} of the {n:,} rows, those with mistakes first. The case has all."
     if returned is None:

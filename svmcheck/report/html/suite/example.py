@@ -81,7 +81,7 @@ def optimum_of(example: Example) -> Answer | None:
 
 
 def returned_of(example: Example) -> Answer | None:
-    model, (scores, labels) = example.failure.returned, samples_of(example.solution)
+    model, (scores, labels) = example.failure.answer, samples_of(example.solution)
     if model is None:
         return None
     return _answer(example.problem, model, labels if model.labels_only else scores)
