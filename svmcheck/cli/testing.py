@@ -1,49 +1,112 @@
 """`svmcheck test` and `claims`, which test a solver and the theory on generated data."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from svmcheck.cli.common import AsJson, Html, command_line, finish, require_apart, working
 from svmcheck.model.errors import InputError
 
+Kind = Annotated[
+    str | None,
+    typer.Option(
+        help="classification, regression or one_class.",
+        show_default="an estimator's own, or classification",
+    ),
+]
+Nu = Annotated[
+    bool, typer.Option("--nu", help="The solver takes ν, in place of a classifier's C or of ε.")
+]
+Multiclass = Annotated[
+    str | None, typer.Option(help="Data of several classes, for ovo or ovr; or none.")
+]
+Kernels = Annotated[
+    str | None,
+    typer.Option(help="Any of linear (the default), rbf, poly and conjunctions, with commas."),
+]
+Loss = Annotated[str | None, typer.Option(help="hinge or squared_hinge.")]
+Intercept = Annotated[str | None, typer.Option(help="free, none or penalized.")]
+HardMargin = Annotated[
+    bool,
+    typer.Option("--hard-margin", help="The solver takes C = ∞, and refuses inseparable data."),
+]
+Weights = Annotated[bool, typer.Option("--weights", help="The solver uses sample_weight.")]
+Profile = Annotated[
+    str | None,
+    typer.Option(
+        help="How hard the data is: standard (the default), approximate (for SGD) or harsh."
+    ),
+]
+Tol = Annotated[
+    float | None,
+    typer.Option(
+        help="How far a passing fit may miss the optimality conditions.",
+        show_default="that of the profile",
+    ),
+]
+Baseline = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE.py:FIT",
+        help="Count a miss only where this solver passes on each of several seeds, and the one "
+        "under test on none.",
+    ),
+]
+Seed = Annotated[int | None, typer.Option(help="The same seed draws the same data.")]
+Timeout = Annotated[
+    float | None, typer.Option(help="The seconds that one fit may take: 10 by default.")
+]
+Known = Annotated[
+    list[str] | None,
+    typer.Option(metavar="PATTERN=REASON", help="A failure to expect, by item id or cause."),
+]
+
+_PLAIN = ("kind", "nu", "loss", "intercept", "hard_margin", "weights", "profile", "tol")
+
+
+def suite_options(given: dict[str, Any]) -> dict[str, Any]:
+    """The keyword arguments of `svmcheck.suite` that a command's own arguments state."""
+    options = {name: given[name] for name in (*_PLAIN, "baseline", "seed", "timeout")}
+    stated = {name: v for name, v in options.items() if v is not None and v is not False}
+    if (scheme := given["multiclass"]) is not None:
+        stated["multiclass"] = scheme != "none" and scheme
+    if given["kernels"] is not None:
+        stated["kernels"] = given["kernels"].replace(",", " ").split()
+    if given["known"]:
+        stated["known_failures"] = dict(map(_known_failure, given["known"]))
+    return stated
+
 
 def suite(
     solver: Annotated[
-        str,
+        str | None,
         typer.Argument(
-            metavar="FILE.py:FIT",
+            metavar="[FILE.py:FIT]",
             help="Or MODULE:FIT. A function fit(problem), an unfitted estimator, or a suite.",
         ),
-    ],
-    kernels: Annotated[
-        str | None,
-        typer.Option(help="Any of linear (the default), rbf, poly and conjunctions, with commas."),
     ] = None,
-    loss: Annotated[str | None, typer.Option(help="hinge or squared_hinge.")] = None,
-    intercept: Annotated[str | None, typer.Option(help="free, none or penalized.")] = None,
-    hard_margin: Annotated[
-        bool,
-        typer.Option("--hard-margin", help="The solver takes C = ∞, and refuses inseparable data."),
-    ] = False,
-    weights: Annotated[
-        bool, typer.Option("--weights", help="The solver uses sample_weight.")
-    ] = False,
-    profile: Annotated[
+    command: Annotated[
         str | None,
         typer.Option(
-            help="How hard the data is: standard (the default), approximate (for SGD) or harsh."
+            metavar="LINE",
+            help='Test a program that speaks the line protocol instead, as in "node fit.js".',
         ),
     ] = None,
-    seed: Annotated[int | None, typer.Option(help="The same seed draws the same data.")] = None,
-    timeout: Annotated[
-        float | None, typer.Option(help="The seconds that one fit may take: 10 by default.")
-    ] = None,
-    known: Annotated[
-        list[str] | None,
-        typer.Option(metavar="PATTERN=REASON", help="A failure to expect, by item id or cause."),
-    ] = None,
+    kind: Kind = None,
+    nu: Nu = False,
+    multiclass: Multiclass = None,
+    kernels: Kernels = None,
+    loss: Loss = None,
+    intercept: Intercept = None,
+    hard_margin: HardMargin = False,
+    weights: Weights = False,
+    profile: Profile = None,
+    tol: Tol = None,
+    baseline: Baseline = None,
+    seed: Seed = None,
+    timeout: Timeout = None,
+    known: Known = None,
     case: Annotated[
         Path | None,
         typer.Option(
@@ -57,25 +120,20 @@ def suite(
     html: Html = None,
 ) -> None:
     """Test a solver against the theory, on generated data."""
+    stated = suite_options(locals())
+    if (solver is None) == (command is None):
+        raise InputError('Name one solver: as FILE.py:FIT, or as --command "node fit.js".')
+
     from svmcheck.report.saved import page_of
     from svmcheck.report.terminal.suite import render_suite
+    from svmcheck.testing.suite.messages import Commanded, Named
     from svmcheck.testing.suite.running import run_named
 
-    require_apart([case, Path(solver.partition(":")[0])], [("--html", html)])
-    options = {
-        "kernels": None if kernels is None else kernels.replace(",", " ").split(),
-        "loss": loss,
-        "intercept": intercept,
-        "hard_margin": hard_margin or None,
-        "weights": weights or None,
-        "profile": profile,
-        "seed": seed,
-        "timeout": timeout,
-        "known_failures": dict(map(_known_failure, known)) if known else None,
-    }
-    stated = {name: value for name, value in options.items() if value is not None}
+    files = [Path(name.partition(":")[0]) for name in (solver, baseline) if name]
+    require_apart([case, *files], [("--html", html)])
+    source = Named.parse(solver or "") if command is None else Commanded.parse(command)
     with working("Testing the solver"):
-        result = run_named(solver, stated, command_line(), cases, case)
+        result = run_named(source, stated, command_line(), cases, case)
 
     finish(
         result.verdict,

@@ -1,5 +1,6 @@
 """`suite`: a solver as a test that pytest collects. The plugin only gathers the records."""
 
+import inspect
 import os
 import shlex
 import sys
@@ -8,17 +9,18 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Literal
 
 import pytest
 
 from svmcheck.model import strict_json
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import Kernel
+from svmcheck.testing.suite.baseline import unusable
 from svmcheck.testing.suite.claims import OPTIMALITY
 from svmcheck.testing.suite.defects import doubt
 from svmcheck.testing.suite.imports import Imports, require_own_modules
-from svmcheck.testing.suite.messages import Introduction, Live
+from svmcheck.testing.suite.messages import Introduction, Live, Named
 from svmcheck.testing.suite.plan import Item, Plan, plan_of
 from svmcheck.testing.suite.records import Defect, ItemRecord
 from svmcheck.testing.suite.running import Runner, unfinished
@@ -29,16 +31,26 @@ from svmcheck.testing.suite.text import defect_text, printable
 _RECORD = pytest.StashKey[ItemRecord]()
 _RUNNER = pytest.StashKey[tuple[object, Runner]]()
 
+_NOT_COLLECTED = (
+    "A suite is many tests, which pytest runs. Assign it to a name that starts with test_, in a "
+    "module or in a plain test class. It cannot be called, or be part of a unittest.TestCase."
+)
+
 
 def suite(
     fit: Any,
     *,
+    kind: str | None = None,
+    nu: bool | None = None,
+    multiclass: str | Literal[False] | None = None,
     kernels: Iterable[str | Kernel] | None = None,
     loss: str | None = None,
     intercept: str | None = None,
     hard_margin: bool = False,
     weights: bool = False,
     profile: str = "standard",
+    tol: float | None = None,
+    baseline: Any = None,
     seed: int = 0,
     timeout: float = DEFAULT_TIMEOUT,
     known_failures: Mapping[str, str] | None = None,
@@ -51,6 +63,10 @@ def suite(
     Args:
         fit: A function from a `Problem` to a `Solution` or a fitted estimator. Or an unfitted
             scikit-learn-style estimator, whose C and kernel parameters are set for each problem.
+            Or a `command`.
+        kind: As in `Problem`. By default an estimator's own, or else ``"classification"``.
+        nu: The solver is given ν, in place of a classifier's C or a regression's ε.
+        multiclass: ``"ovo"`` or ``"ovr"``, for data of several classes; or False.
         kernels: Among ``"linear"``, ``"rbf"``, ``"poly"`` and ``"conjunctions"``, whose
             parameters vary, or a `Kernel`, whose parameters do not. Linear by default.
         loss, intercept: As in `Problem`. Like ``kernels``, an estimator's own are the default.
@@ -58,6 +74,10 @@ def suite(
         weights: The solver heeds ``sample_weight``, zeros too.
         profile: ``"standard"``; ``"approximate"``, for stochastic gradients; or ``"harsh"``,
             which adds ill-conditioned data.
+        tol: As in `check`. By default, that of the profile.
+        baseline: Another solver, given like ``fit``, for an algorithm that may itself stop short.
+            A miss then counts only where the baseline passes on each of several seeds, and the
+            solver on none. An infeasible α always counts.
         seed: The same seed draws the same examples. ``pytest --svm-seed`` overrides it.
         timeout: The seconds that one fit may take.
         known_failures: A reason for each failure to be expected, keyed by a pattern of item ids,
@@ -70,46 +90,79 @@ def suite(
     """
     solver = Solver(fit)
     kernels = kernels if kernels is None or isinstance(kernels, str | Kernel) else _listed(kernels)
-    stated = {"kernels": kernels, "loss": loss, "intercept": intercept}
+    stated: dict[str, Any] = {"kernels": kernels, "loss": loss, "intercept": intercept}
+    stated |= {"kind": kind, "nu": nu, "multiclass": multiclass, "tol": tol}
     declared = solver.declared | {key: value for key, value in stated.items() if value is not None}
     declared |= {"hard_margin": hard_margin, "weights": weights, "profile": profile}
     declared |= {"seed": seed, "timeout": timeout, "known_failures": known_failures}
-    return _as_test(solver, declared)
+    return _as_test(solver, declared, _baseline(baseline))
+
+
+def _baseline(given: Any) -> Solver | None:
+    try:
+        return None if given is None else Solver(given)
+    except InputError as error:
+        raise unusable(error) from None
 
 
 def _listed(kernels: Any) -> Any:
     return list(kernels) if isinstance(kernels, Iterable) else kernels
 
 
-def _as_test(fit: Solver, declared: dict[str, Any]) -> Callable[..., None]:
+def _as_test(fit: Solver, declared: dict[str, Any], baseline: Solver | None) -> Callable[..., None]:
     plan = plan_of(**declared)
 
     @pytest.mark.parametrize("svmcheck_item", plan.items, ids=lambda item: item.id)
-    def test(svmcheck_item: Item, request: pytest.FixtureRequest) -> None:
+    def test(*_: object, **fixtures: Any) -> None:
         __tracebackhide__ = True
-        try:
-            runner = _runner(request.node, fit)
-            record = runner.run(svmcheck_item)
-            alone = request.config.getoption("svm_cases", None) is None
-            if alone and record.status != "fail" and (reason := _doubt(runner)):
-                pytest.fail(f"Inconclusive. {reason}", pytrace=False)
-        except InputError as error:
-            raise pytest.fail.Exception(printable(str(error)), pytrace=False) from None
-        request.node.stash[_RECORD] = record
-        _conclude(record)
+        if "svmcheck_item" not in fixtures:
+            raise InputError(_NOT_COLLECTED)
+        _test(fixtures["svmcheck_item"], fixtures["request"], fit, baseline)
 
-    vars(test).update(fit=fit, _declared=declared, _plan=plan)
+    declared = declared | ({} if baseline is None else {"baseline": _name(baseline)})
+    vars(test).update(fit=fit, baseline=baseline, _declared=declared, _plan=plan)
+    vars(test).update(__signature__=inspect.signature(_as_pytest_sees_it))
     return test
+
+
+def _as_pytest_sees_it(self: object = None, /, *, svmcheck_item: Item, request: Any) -> None:
+    """A function in a module, and a method in a class: pytest skips a positional-only `self`."""
+
+
+def _test(item: Item, request: pytest.FixtureRequest, fit: Solver, baseline: Solver | None) -> None:
+    __tracebackhide__ = True
+    try:
+        runner = _runner(request.node, [fit] if baseline is None else [fit, baseline])
+        record = runner.run(item)
+        alone = request.config.getoption("svm_cases", None) is None
+        if alone and record.status != "fail" and (reason := _doubt(runner)):
+            pytest.fail(f"Inconclusive. {reason}", pytrace=False)
+    except InputError as error:
+        raise pytest.fail.Exception(printable(str(error)), pytrace=False) from None
+    request.node.stash[_RECORD] = record
+    _conclude(record)
+
+
+def _name(fit: Solver) -> str:
+    return str(getattr(fit.solver, "__name__", None) or f"{fit.solver!r:.80}")
+
+
+def _path(node: pytest.Function) -> list[str]:
+    """The names that lead from the module to the test, through any classes."""
+    classes = [parent.name for parent in node.listchain() if isinstance(parent, pytest.Class)]
+    return [*classes, node.originalname]
 
 
 def progress(node: Any) -> str:
     """As JSON: the suite that a node belongs to, and what is known of the node so far."""
     plan = _plan(node)
     path = Path(os.path.relpath(node.path, node.config.invocation_params.dir)).as_posix()
-    test = f"{path}::{node.originalname}"
-    name = node.originalname.removeprefix("test").lstrip("_") or node.originalname
-    command = f"pytest {shlex.quote(test)} --svm-seed {plan.seed}"
-    setup = plan.setup(name + _variant(node), shlex.quote(test.replace("::", ":")), command)
+    names = _path(node)
+    *classes, own = names
+    name = ".".join([*classes, own.removeprefix("test").lstrip("_") or own]) + _variant(node)
+    command = f"pytest {shlex.quote('::'.join([path, *names]))} --svm-seed {plan.seed}"
+    setup = plan.setup(name, Named(path, ".".join(names)).target, command)
+    setup = replace(setup, baseline=node.function._declared.get("baseline"))
     record = node.stash.get(_RECORD, None) or unfinished(node.callspec.params["svmcheck_item"])
     return strict_json.dumps((setup, record))
 
@@ -120,20 +173,22 @@ def _plan(node: pytest.Function) -> Plan:
     return plan if seed is None else replace(plan, seed=seed)
 
 
-def _runner(node: pytest.Function, fit: Solver) -> Runner:
+def _runner(node: pytest.Function, solvers: list[Solver]) -> Runner:
     """One solver's process lives at a time, until another suite's item comes or pytest ends."""
     stash, test = node.config.stash, (node.parent, node.originalname, _variant(node))
     if _RUNNER in stash and stash[_RUNNER][0] != test:
-        stash[_RUNNER][1].tested.sandbox.close()
+        stash[_RUNNER][1].close()
         del stash[_RUNNER]
     imports = Imports.here([*_conftests(node), node.module], node.config.invocation_params.dir)
     if _RUNNER in stash:
-        stash[_RUNNER][1].tested.sandbox.follow(Live(fit, imports))
+        for sandbox, solver in zip(stash[_RUNNER][1].sandboxes, solvers, strict=True):
+            sandbox.follow(Live(solver, imports))
     else:
         require_own_modules(node.module)
         plan = _plan(node)
-        runner = Runner(Sandbox(Live(fit, imports), plan.timeout), plan, _introduction(node, fit))
-        node.config.add_cleanup(runner.tested.sandbox.close)
+        own, *baseline = (Sandbox(Live(solver, imports), plan.timeout) for solver in solvers)
+        runner = Runner(own, plan, _introduction(node, solvers[0]), *baseline)
+        node.config.add_cleanup(runner.close)
         stash[_RUNNER] = test, runner
     return stash[_RUNNER][1]
 
@@ -157,8 +212,9 @@ def _introduction(node: pytest.Function, fit: Solver) -> Introduction:
     module, name = (getattr(fit.solver, key, "") for key in ("__module__", "__name__"))
     if getattr(sys.modules.get(module), name, None) is fit.solver:
         return Introduction({}, f"from {module} import {name}", name)
-    name = node.originalname
-    return Introduction({}, f"from {node.module.__name__} import {name}", f"{name}.fit")
+    names = _path(node)
+    imports = f"from {node.module.__name__} import {names[0]}"
+    return Introduction({}, imports, ".".join([*names, "fit"]))
 
 
 @lru_cache(maxsize=1)

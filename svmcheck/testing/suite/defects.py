@@ -14,6 +14,7 @@ from svmcheck.model.case import write_case_text
 from svmcheck.model.errors import InputError
 from svmcheck.testing.suite.claims import CLAIMS, OPTIMALITY, Invariance
 from svmcheck.testing.suite.families import FAMILIES
+from svmcheck.testing.suite.profiles import PROFILES
 from svmcheck.testing.suite.records import (
     REPLAYED,
     Defect,
@@ -29,6 +30,7 @@ from svmcheck.tolerances import DEFAULT_TOL
 from svmcheck.wording import count
 
 _PACKAGES = ("svmcheck", "hypothesis", "numpy")
+_MOST_EXCUSED = 3  # for each optimal fit
 _CLAIMS = {claim.id: claim.statement for claim in CLAIMS}
 _FAMILIES = {name: family.description for name, family in FAMILIES.items()} | {
     REPLAYED: "The problem in a case file."
@@ -98,12 +100,17 @@ def _saved(defect: Defect, setup: Setup, folder: Path, taken: set[str]) -> Defec
     except (OSError, InputError) as error:  # a read-only checkout must not hide the failure
         return replace(defect, replay=(f"# The case file could not be saved: {error}",))
     file = shlex.quote(path.as_posix())
-    loose = setup.tol != DEFAULT_TOL
-    replay = (
-        f"svmcheck test {setup.target} --case {file}" + f" --profile {setup.profile}" * loose,
-        f"svmcheck check {file}" + f" --tol {setup.tol:g}" * loose,
+    return replace(defect, case_file=path.as_posix(), replay=replay_commands(setup, file))
+
+
+def replay_commands(setup: Setup, file: str) -> tuple[str, str]:
+    """With the solver and without. The case file itself holds the kind of the problem."""
+    tol, own = f" --tol {setup.tol!r}", PROFILES[setup.profile].tol
+    options = f" --profile {setup.profile}" * (own != DEFAULT_TOL) + tol * (setup.tol != own)
+    return (
+        f"svmcheck test {setup.target} --case {file}{options}",
+        f"svmcheck check {file}" + tol * (setup.tol != DEFAULT_TOL),
     )
-    return replace(defect, case_file=path.as_posix(), replay=replay)
 
 
 def _place(item: ItemRecord) -> tuple[str, int, int]:
@@ -154,12 +161,18 @@ def _summary(
     statuses = Counter(item.status for item in items)
     unknown = sum(not defect.known for defect in defects)
     passed, undecided = sum(i.passed for i in items), sum(i.inconclusive for i in items)
+    excused = sum(item.excused for item in items)
     facts = [
         f"{count(unknown, 'defect')} in {statuses['fail']} of {count(len(items), 'item')}."
         if unknown
         else f"No defect found in {count(len(items), 'item')}.",
-        f"{count(passed, 'example')} passed, and {undecided:,} could not be decided.",
+        f"{count(passed, 'example')} passed, and {undecided - excused:,} could not be decided.",
     ]
+    if setup.baseline is not None:
+        facts.append(
+            f"This is only a comparison with the baseline {setup.baseline}, which excused "
+            f"{count(excused, 'failed example')}."
+        )
     if statuses["known"]:
         facts.append(f"{count(statuses['known'], 'item')} failed as listed.")
     if statuses["crashed"]:
@@ -188,12 +201,17 @@ def doubt(items: Sequence[ItemRecord]) -> str | None:
         return "No fit was checked for optimality. Select an optimality or invariance item too."
     if not (checks := [item for item in checks if not item.known]):
         return "Every item that checks optimality failed as listed. Mend one, or skip the test."
+    if sum(item.excused for item in checks) > _MOST_EXCUSED * sum(map(_optimal, checks)):
+        return (
+            "Too many of its failures were excused for the comparison to say anything. Test the "
+            "baseline itself, and give the solver as many iterations as the baseline has."
+        )
     if not any(map(_optimal, checks)):
         return f"No fit could be shown to be optimal. {_EXPOSE}"
     # A solver may show less under one kernel, or on all but the smallest problems.
     for kernel in sorted({item.kernel for item in checks}):
         own = [item for item in checks if item.kernel == kernel]
-        if sum(item.inconclusive for item in own) > sum(map(_optimal, own)):
+        if sum(item.inconclusive - item.excused for item in own) > sum(map(_optimal, own)):
             return f"Most fits under the {kernel} kernel could not be decided. {_EXPOSE}"
     return None
 

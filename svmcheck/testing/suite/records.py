@@ -135,6 +135,7 @@ class ItemRecord:
             and ``"crashed"`` if the process that tested it ended first.
         passed, failed, inconclusive: Counts of examples.
         refused: How many of those that passed had no solution, and were rightly refused.
+        excused: How many of the inconclusive ones failed, and were excused by a baseline.
         reasons: Why examples were inconclusive, with counts.
         known: The reason given for a listed failure.
     """
@@ -148,6 +149,7 @@ class ItemRecord:
     failed: int = 0
     inconclusive: int = 0
     refused: int = 0
+    excused: int = 0
     reasons: dict[str, int]
     failure: Failure | None = None
     known: str | None = None

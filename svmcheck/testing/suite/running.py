@@ -1,29 +1,31 @@
 """Run items against a solver: one by one for pytest, or all of them for `svmcheck test`."""
 
-import shlex
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from joblib import cpu_count, delayed
 
 from svmcheck.model.errors import InputError
-from svmcheck.model.problem import Problem, form_of
+from svmcheck.model.problem import Problem
 from svmcheck.runtime import progress
 from svmcheck.runtime.processes import under_way
+from svmcheck.testing.suite.baseline import Comparison, unusable
 from svmcheck.testing.suite.claims import OPTIMALITY
 from svmcheck.testing.suite.defects import solver_record, suite_result, with_case_files
 from svmcheck.testing.suite.failures import failure_of
 from svmcheck.testing.suite.investigation import Investigation, investigate
-from svmcheck.testing.suite.messages import Introduction, Named, Source
+from svmcheck.testing.suite.messages import Commanded, Introduction, Named, Source
 from svmcheck.testing.suite.plan import Item, Plan, plan_of
 from svmcheck.testing.suite.records import (
     REPLAYED,
     Failure,
     ItemRecord,
     ItemStatus,
-    Note,
+    Setup,
     SuiteResult,
     covers,
     load_noted_case,
@@ -36,16 +38,30 @@ _ITEMS_PER_PROCESS = 6  # fewer would not repay starting one
 
 
 class Runner:
-    def __init__(self, sandbox: Sandbox, plan: Plan, solver: Introduction) -> None:
+    def __init__(
+        self, sandbox: Sandbox, plan: Plan, solver: Introduction, baseline: Sandbox | None = None
+    ) -> None:
         self.plan, self.solver = plan, solver
+        self.sandboxes = [sandbox] if baseline is None else [sandbox, baseline]
         self.tested = SolverUnderTest(sandbox, plan.profile)
+        self._comparison = None if baseline is None else Comparison(self.tested, baseline)
+
+    def close(self) -> None:
+        for sandbox in self.sandboxes:
+            sandbox.close()
 
     def run(self, item: Item) -> ItemRecord:
+        return self.record(item, self.trials(item))
+
+    def trials(self, item: Item) -> list[Trial]:
         trials = []
         for problem, seed in self.plan.examples(item):
-            trials.append(item.claim.run(self.tested, problem, seed))
+            trials.append(self._weighed(item.claim.run(self.tested, problem, seed)))
             if trials[-1].kind in ("hang", "died"):  # each costs seconds
                 break
+        return trials
+
+    def record(self, item: Item, trials: list[Trial]) -> ItemRecord:
         names = item.claim.id, item.family.name, item.kernel.label
         record = self._record(names, trials, None)
         failed = [trial for trial in trials if trial.status == "fail"]
@@ -58,9 +74,12 @@ class Runner:
 
     def replay(self, problem: Problem, seed: int) -> ItemRecord:
         """One fit of one problem, as it stands."""
-        trial = self.tested.trial(problem, seed, causes=None)
+        trial = self._weighed(self.tested.trial(problem, seed, causes=None))
         found = Investigation(trial, trial, trial) if trial.status == "fail" else None
         return self._record((OPTIMALITY.id, REPLAYED, problem.kernel.name), [trial], found)
+
+    def _weighed(self, trial: Trial) -> Trial:
+        return trial if self._comparison is None else self._comparison.weighed(trial)
 
     def _record(
         self, names: tuple[str, str, str], trials: list[Trial], found: Investigation | None
@@ -80,6 +99,7 @@ class Runner:
             failed=counts["fail"],
             inconclusive=counts["inconclusive"],
             refused=sum(t.status == "pass" and t.answer.trouble is not None for t in trials),
+            excused=sum(trial.excused for trial in trials),
             reasons=dict(reasons.most_common()),
             failure=failure,
             known=known,
@@ -98,57 +118,97 @@ def unfinished(item: Item) -> ItemRecord:
     )
 
 
+@dataclass(frozen=True)
+class Job:
+    """All that a process needs to run items. `options` are those of `plan_of`."""
+
+    source: Source
+    options: dict[str, Any]
+    solver: Introduction
+    baseline: Named | None = None
+
+    @contextmanager
+    def runner(self) -> Iterator[Runner]:
+        plan = plan_of(**self.options)
+        sandbox = Sandbox(self.source, plan.timeout)
+        baseline = None if self.baseline is None else Sandbox(self.baseline, plan.timeout)
+        with closing(Runner(sandbox, plan, self.solver, baseline)) as runner:
+            yield runner
+
+
 def run_named(
-    target: str, stated: dict[str, Any], command: str, cases: Path, case: Path | None = None
+    source: Named | Commanded,
+    stated: dict[str, Any],
+    command: str,
+    cases: Path,
+    case: Path | None = None,
 ) -> SuiteResult:
     """`stated` holds keyword arguments of `suite`, and overrides what the solver declares."""
-    source = Named.parse(target)
-    plan_of(**stated)  # a bad option is refused before the solver is loaded
-    problem, note = (None, None) if case is None else _replayable(case)
+    stated, baseline = options_and_baseline(stated)
+    problem, _, note = (None, None, None) if case is None else load_noted_case(case)
+    target = source.target + ("" if baseline is None else f" --baseline {baseline.target}")
     with Sandbox(source, stated.get("timeout", DEFAULT_TIMEOUT)) as sandbox:
         solver = sandbox.start()
         options = solver.declared | stated
+        brought = options.pop("baseline", None)
         plan = plan_of(**options)
-        setup = plan.setup(source.name, shlex.quote(target), command)
+        name = brought if baseline is None else baseline.name
+        setup = replace(plan.setup(source.name, target, command), baseline=name)
+        if baseline is not None:
+            require_usable(baseline, plan)
+        elif brought is not None and isinstance(source, Named):
+            baseline = replace(source, name=f"{source.name}.baseline")
         if problem is not None:
             sandbox.timeout = plan.timeout
             seed = plan.seed if note is None or "seed" in stated else note.seed
-            record = Runner(sandbox, plan, solver).replay(problem, seed)
-            return suite_result([solver_record(replace(setup, planned_items=1), [record])])
-    records = run_items(source, options, solver)
+            other = None if baseline is None else Sandbox(baseline, plan.timeout)
+            with closing(Runner(sandbox, plan, solver, other)) as runner:
+                record = runner.replay(problem, seed)
+            return suite_result([solver_record(_of_case(setup, problem), [record])])
+    records = run_items(Job(source, options, solver, baseline))
     return suite_result(with_case_files([solver_record(setup, records)], cases))
 
 
-def _replayable(case: Path) -> tuple[Problem, Note | None]:
-    problem, _, note = load_noted_case(case)
-    if form_of(problem):
-        raise InputError(
-            f"{case} is not a C-classification problem, which is all that the suite tests. Save "
-            "the solver's answer in it, and run svmcheck check."
-        )
-    return problem, note
+def options_and_baseline(stated: dict[str, Any]) -> tuple[dict[str, Any], Named | None]:
+    """The options of `plan_of`, and the baseline. A bad one is refused before a solver loads."""
+    options = dict(stated)
+    try:
+        baseline = Named.parse(options.pop("baseline")) if "baseline" in options else None
+    except InputError as error:
+        raise unusable(error) from None
+    plan_of(**options)
+    return options, baseline
 
 
-def run_items(
-    source: Source, options: dict[str, Any], solver: Introduction, jobs: int | None = None
-) -> list[ItemRecord]:
-    """Every item, in one process per core by default. The records do not depend on that."""
-    jobs = jobs or max(1, min(cpu_count(), len(plan_of(**options).items) // _ITEMS_PER_PROCESS))
+def require_usable(baseline: Named, plan: Plan) -> None:
+    """Now, since otherwise it is not loaded until the solver misses."""
+    try:
+        with Sandbox(baseline, plan.timeout) as sandbox:
+            sandbox.start()
+    except InputError as error:
+        raise unusable(error) from None
+
+
+def _of_case(setup: Setup, problem: Problem) -> Setup:
+    return replace(setup, planned_items=1, kind=problem.kind, nu=problem.nu is not None)
+
+
+def run_items(job: Job) -> list[ItemRecord]:
+    """Every item, in one process per core. The records do not depend on that."""
+    jobs = max(1, min(cpu_count(), len(plan_of(**job.options).items) // _ITEMS_PER_PROCESS))
     own, *others = (slice(k, None, jobs) for k in range(jobs))
-    calls = [delayed(_run_share)(source, options, solver, share) for share in others]
     # The shares are alike, so the one that runs here shows the progress of all.
-    with under_way(calls, jobs) as shares:
-        records = _run_share(source, options, solver, own)
+    with under_way([delayed(_run_share)(job, share) for share in others], jobs) as shares:
+        records = _run_share(job, own)
         return records + [record for share in shares for record in share]
 
 
-def _run_share(
-    source: Source, options: dict[str, Any], solver: Introduction, share: slice
-) -> list[ItemRecord]:
-    plan = plan_of(**options)
-    items, records = plan.items[share], []
-    with Sandbox(source, plan.timeout) as sandbox, progress.task("Items", len(items)) as advance:
-        for record in map(Runner(sandbox, plan, solver).run, items):
-            records.append(record)
-            advance()
+def _run_share(job: Job, share: slice) -> list[ItemRecord]:
+    records = []
+    with job.runner() as runner:
+        items = runner.plan.items[share]
+        with progress.task("Items", len(items)) as advance:
+            for item in items:
+                records.append(runner.run(item))
+                advance()
     return records

@@ -36,6 +36,7 @@ class Trial:
         kind: For a failure, how it shows.
         remark: Why it is inconclusive; or for a failure, how the claim led to this problem.
         alone: Whether the fit fails by itself, and not only as part of a claim.
+        excused: Whether it failed, and is inconclusive only because of a baseline.
     """
 
     problem: Problem
@@ -47,6 +48,7 @@ class Trial:
     decision: Decision | None = None
     remark: str = ""
     alone: bool = True
+    excused: bool = False
 
     @property
     def cause(self) -> str | None:

@@ -1,0 +1,100 @@
+"""Hold a solver to what a baseline achieves, where the algorithm itself may stop short.
+
+A miss counts if the baseline passes in each of k rounds, and the solver misses in each of m more.
+Let both be the same algorithm, which solves this problem with probability p. Then that happens by
+chance with probability pᵏ(1 − p)ᵐ, whatever the problem.
+
+The rounds have to be independent. Seeds alone do not make them so for a solver that fixes its own
+generator: it would repeat one unlucky run, and only pᵏ(1 − p) would protect it. So each round also
+has the rows in another order, which is the same problem and another run.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from zlib import crc32
+
+import numpy as np
+
+from svmcheck.model.errors import InputError
+from svmcheck.model.problem import Problem
+from svmcheck.testing.suite.messages import SEEDS
+from svmcheck.testing.suite.reference import fingerprint
+from svmcheck.testing.suite.sandbox import Sandbox
+from svmcheck.testing.suite.transforms import with_rows
+from svmcheck.testing.suite.trials import SolverUnderTest, Trial
+
+ROUNDS = 12
+"""k and m. pᵏ(1 − p)ᵏ ≤ 4⁻ᵏ = 6e-8, so 1,500 problems give a false alarm in one run of 10,000."""
+
+BASELINE_MISSES = "Excused, since the baseline does not always solve this problem either."
+BASELINE_FAILS_ALIKE = "Excused, since the baseline fails on this problem in the same way."
+SOLVER_RECOVERS = "Excused, since the solver does not miss this problem with every seed and order."
+NO_FIT_FAILS = "Excused, since none of the fits behind this claim fails by itself."
+
+
+class BaselineError(InputError):
+    """The baseline could not be loaded, which is no fault of the solver."""
+
+
+def unusable(error: InputError) -> BaselineError:
+    return BaselineError(f"The baseline cannot be used. {error}")
+
+
+class Comparison:
+    """Which failures of a solver count against a baseline."""
+
+    def __init__(self, solver: SolverUnderTest, baseline: Sandbox) -> None:
+        self._solver, self._baseline = solver, SolverUnderTest(baseline, solver.profile)
+        self._found: dict[object, str | Trial | None] = {}
+
+    def counts(self, trial: Trial) -> bool:
+        return self.weighed(trial).status == "fail"
+
+    def weighed(self, trial: Trial) -> Trial:
+        """The trial as it is, or excused; or an infeasible rerun, which counts in its place."""
+        if trial.status != "fail" or trial.infeasible:
+            return trial
+        if not trial.alone:
+            return _excused(trial, NO_FIT_FAILS)
+        if (key := (fingerprint(trial.problem), trial.symptom)) not in self._found:
+            self._found[key] = self._miss(trial) if trial.kind == "wrong" else self._mishap(trial)
+        found = self._found[key]
+        return _excused(trial, found) if isinstance(found, str) else found or trial
+
+    def _miss(self, trial: Trial) -> str | Trial | None:
+        """In turns, since most excuses show in the first round or two."""
+        rounds = _rounds(trial.problem)
+        for _ in range(ROUNDS):
+            if self._of_baseline(*next(rounds)).status != "pass":
+                return BASELINE_MISSES
+            rerun = self._solver.trial(*next(rounds))
+            if rerun.infeasible:
+                return rerun
+            if rerun.status != "fail":
+                return SOLVER_RECOVERS
+        return None
+
+    def _mishap(self, trial: Trial) -> str | None:
+        """An exception or a NaN is no bad luck, so a better run of the solver is no excuse."""
+        runs = (self._of_baseline(*run) for run in islice(_rounds(trial.problem), ROUNDS))
+        return BASELINE_FAILS_ALIKE if any(run.kind == trial.kind for run in runs) else None
+
+    def _of_baseline(self, problem: Problem, seed: int) -> Trial:
+        try:
+            return self._baseline.trial(problem, seed)
+        except InputError as error:
+            raise unusable(error) from None
+
+
+def _excused(trial: Trial, reason: str) -> Trial:
+    return replace(trial, status="inconclusive", kind=None, remark=reason, excused=True)
+
+
+def _rounds(problem: Problem) -> Iterator[tuple[Problem, int]]:
+    """The rows as they stand, then in ever other orders. Every solver gets the same rounds."""
+    random = np.random.default_rng(crc32(fingerprint(problem).encode()))
+    rows = np.arange(len(problem.y))
+    while True:
+        yield with_rows(problem, rows), int(random.integers(SEEDS))
+        rows = random.permutation(rows)
