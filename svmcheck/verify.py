@@ -120,11 +120,10 @@ class Kernel:
         self.matrix = fmpq_mat if whole or name in plain else arb_mat
         self.psd = name in ("linear", "rbf", "conjunctions") or (whole and min(gamma, coef0) >= 0)
         need(0 <= lift <= (0 if self.psd else fmpq(1, 2**10)), "the lift is allowed", NotProven)
-        self.X, self.d, self.lift, self.parameters = X, d, lift, (gamma, degree, coef0)
+        self.X, self.d, self.lift, self.args = X, d, lift, (gamma, degree, coef0)
 
     def block(self, rows: Any, columns: list[int]) -> Any:  # K[rows, columns], without the lift
-        A, B = [self.X[i] for i in rows], [self.X[j] for j in columns]
-        gamma, degree, coef0 = self.parameters
+        A, B, (gamma, degree, coef0) = *([self.X[i] for i in M] for M in (rows, columns)), self.args
         if self.name == "precomputed":
             return fmpq_mat([[x.get(j % self.d, 0) for j in columns] for x in A])
         if self.name == "conjunctions":
@@ -149,7 +148,7 @@ class Kernel:
             scores = [([dot(w, x) for x in self.X], w) for w in coefs]
             return [Function(w, w, g, [*map(ends, g)], ZERO) for g, w in scores]
         features = 0 if self.name == "precomputed" else sum(map(len, self.X)) // n
-        degree = {"poly": self.parameters[1], "conjunctions": features}.get(self.name, 0)
+        degree = {"poly": self.args[1], "conjunctions": features}.get(self.name, 0)
         work = n * len(support) * (50 + features + degree**2)
         need(work <= MAX_WORK, "it is past the limit on work")
         weights = self.matrix([[coef.get(j, 0) for coef in coefs] for j in support])
@@ -191,9 +190,9 @@ class Problem:
         s = fields(case["problem"], "problem", *keys.split())
         kind = choice(s, "kind", "classification", "regression", "one_class")
         self.regression, self.one_class = kind == "regression", kind == "one_class"
-        self.c_svc, self.nu = kind == "classification" and "nu" not in s, "nu" in s
-        self.nu_svc, self.nu_svr = self.nu and kind == "classification", self.nu and self.regression
-        self.hard = self.c_svc and case["problem"]["C"] is None
+        self.signs, self.nu = kind == "classification", "nu" in s  # scores past ±1 count relatively
+        self.nu_svc, self.nu_svr = self.nu and self.signs, self.nu and self.regression
+        self.hard = self.signs and not self.nu and case["problem"]["C"] is None
         self.squared = choice(s, "loss", "hinge", "squared_hinge") != "hinge" and not self.hard
         self.mode = choice(s, "intercept", "free", "none", "penalized")
         need(not self.nu or (self.mode == "free" and not self.squared), "nu needs hinge and free")
@@ -204,12 +203,12 @@ class Problem:
         nu = number(s["nu"] if self.one_class else s.get("nu", 1), "nu")
         nu = fmpq(*decimal.Decimal(repr(float(nu))).as_integer_ratio())  # as it was typed
         X, d = table(case["X"], "X")
-        self.n = n = len(X)
+        n, self.n, self.k = len(X), len(X), 1 + self.regression  # each row has k copies
         weights = vector(s.pop("sample_weight", [1] * n), "sample_weight", n).values()
         need(min(self.C, self.B, nu) > 0, "C, intercept_scaling and nu must be positive")
         need(min(self.eps, 1 - nu, *weights) >= 0, "epsilon, 1 - nu and weights must be at least 0")
         self.summary = {"X": [n, d], "weighted": {*weights} != {1}, "hard margin": self.hard} | s
-        self.y, targets = [1] * n, [ONE if self.c_svc else ZERO] * n
+        self.y, targets = [1] * n, [ONE if self.signs and not self.nu else ZERO] * n
         if self.regression:  # each row twice
             self.y, self.t = [1] * n + [-1] * n, vector(case["y"], "y", n)
             targets = [y * self.t[i % n] - self.eps for i, y in enumerate(self.y)]
@@ -220,7 +219,7 @@ class Problem:
         form = map(Row, range(2 * n), self.y, [self.C * x for x in weights] * 2, targets)
         self.rows = rows = [row for row in form if row.cost > 0]
         lift = number(witness.get("lift", 0), "lift", exact=True)
-        self.K = Kernel(s.get("kernel", "linear"), X * (len(self.y) // n), d, lift)
+        self.K = Kernel(s.get("kernel", "linear"), X * self.k, d, lift)
         symmetric = (X[k].get(i, 0) == x[k] for i, x in enumerate(X) for k in x)
         need(self.K.name != "precomputed" or (d == n and all(symmetric)), "X must be symmetric")
         costs = [sum(row.cost for row in rows if row.y == y) for y in {*self.y}]
@@ -229,9 +228,8 @@ class Problem:
         self.tie = tie + fmpq(len(self.y), 2**50) if self.mode == "free" else ZERO
         mass, self.most = nu * self.C * sum(weights), 2 * min(costs)
         self.mass = min(mass, self.most) if mass * (1 - self.tie) <= self.most else mass
-        self.sides = [(rows, mass if self.one_class else ZERO)]  # each is (rows, total)
-        if self.nu_svc or self.nu_svr:
-            self.sides = [([r for r in rows if r.y == y], y * self.mass / 2) for y in (1, -1)]
+        sides = [([r for r in rows if r.y == y], y * self.mass / 2) for y in (1, -1)]  # and total
+        self.sides = sides if self.nu_svc or self.nu_svr else [(rows, mass * self.one_class)]
 
     def intercepts(self, rows: Any, total: fmpq, g: Any, mode: str, tie: fmpq) -> Interval:
         """The b that are best for the scores g. A row's breakpoint is the b that it asks for."""
@@ -254,8 +252,7 @@ class Problem:
             return sum((x if x > 0 or self.squared else x * (1 - tie) for x in pulls), ridge * b)
 
         outside = [] if self.one_class else [ZERO, min(breaks)[0] - FAR]  # for a ridge, and for ν
-        places = sorted([k for k, _, _ in breaks] + outside)
-        j = bisect_left(places, 0, key=slope)
+        j = bisect_left(places := sorted([k for k, _, _ in breaks] + outside), 0, key=slope)
         left, right = places[max(j - 1, 0)], places[j]  # between these the slope is linear
         rise = 2 * (slope((left + right) / 2) - slope(left))
         return min(left - slope(left) * (right - left) / rise, right) if rise else right
@@ -305,10 +302,10 @@ class Problem:
         """The model's outputs at the rows, and at its probes, which join the kernel's points."""
         s = fields(solution.get(key, {}), key, "training", "probes", "at_probes")
         probes, d = table(s["probes"], "probes") if len(s) > 1 else ([], self.K.d)
-        need(not probes or (self.c_svc and self.K.psd and d == self.K.d), "unsuitable probes")
+        need(not probes or (self.K.psd and d == self.K.d), "unsuitable probes")
         values = vector(s.get("at_probes", []), key, len(probes), start=len(self.K.X))
         self.K.X += probes
-        return vector(s["training"], key, self.n) | values if key in solution else {}
+        return vector(s["training"] * self.k, key, len(self.y)) | values if key in solution else {}
 
 
 class Optimum:
@@ -326,9 +323,8 @@ class Optimum:
         D -= (p.B * sum(ay.values())) ** 2 / 2 if p.mode == "penalized" else 0
         D = D if p.one_class or p.nu_svc else max(D, ZERO)  # no other objective is negative
         s = number(witness.get("stretch", 1), "stretch", exact=True)
-        stretched = p.objective(v, s, ZERO, p.mode)
-        finite = stretched + p.objective(v, ZERO, ZERO, p.mode)
-        (low, high), scale = bounds, p.C**2 if p.nu_svc else 1
+        stretched, constant = (p.objective(v, t, ZERO, p.mode) for t in (s, ZERO))
+        (low, high), scale, finite = bounds, p.C**2 if p.nu_svc else 1, stretched + constant
         need(low == "-Infinity" or number(low, "low") * scale <= D, "the lower bound", NotProven)
         above = high == "Infinity" or any(P <= number(high, "high") * scale for P in finite)
         need(above and (finite or not others), "the upper bound", NotProven)
@@ -344,7 +340,7 @@ class Optimum:
             self.lengths = [sqrt(x).high for x in phi]  # |φ − c|, since b absorbs w·c
             self.R = max(self.lengths[i] for i in ay)
 
-    def backward(self, f: Sparse, ay: Sparse, eps: fmpq, tol: fmpq) -> str:
+    def backward(self, f: Sparse, ay: Sparse, eps: fmpq, margin: fmpq, tol: fmpq) -> str:
         """f is within δ of the function of α′ = ay·y, and of what the KKT conditions ask for α′."""
         p, (w, near) = self.p, self.others
         gaps = [f[i] - near.scores[i] for i in ay]
@@ -356,7 +352,6 @@ class Optimum:
             at_bound = not (p.hard or p.squared) and a >= cost * (1 - SLIP)
             misses += [0 if at_bound else excess, -excess if a > 0 else 0]
         delta, apart = max(misses) + w.doubt, square(w, near, ONE).high
-        margin = p.margin(f, w.doubt, ends(eps)) if p.regression else ONE
         need(p.one_class or delta <= tol * margin, f"delta = {shown(delta)} is small", NotProven)
         need(apart <= tol * square(w, w).low, "w is near to w'", NotProven)
         span, g = delta / tol, [self.v.scores[i] for i in ay]  # f* must range over this span
@@ -369,10 +364,10 @@ class Optimum:
 
     def forward(self, f: Sparse, w: Any, misfit: Any, rho: fmpq, tol: fmpq) -> str:
         """For each b in [L, H], g + b is within E of an f*. f may be off by A, and w by √tol·W."""
-        p, v, R, doubt = self.p, self.v, self.R, self.others[0].doubt
+        p, v, R, doubt, has_b = self.p, self.v, self.R, self.others[0].doubt, self.p.mode != "none"
         terms = sum(abs(a) * (self.lengths[i] + R / 2**300) for i, a in self.ay.items())  # of w*
         if (p.one_class or p.nu_svc) and self.size.high + self.r <= terms / 2**70:  # f* vanishes
-            top, size = max(map(abs, f.values())) + doubt, sqrt(*square(w, w)).high
+            top, size = max(map(abs, f.values())) + doubt, sqrt(*square(w, w)).high if w else ZERO
             if max(top, size * R) <= (tol if p.nu_svc else terms * R / 2**48) and (R or not size):
                 return f"|f| <= {shown(top)}. |w| <= {shown(size)}. w* is 0 to 2^-70 of its terms."
         (L1, H1), (L2, H2) = (p.intercepts(*p.sides[k], v.scores, p.mode, p.tie) for k in (0, -1))
@@ -382,22 +377,21 @@ class Optimum:
             need(rho > slip, "the optimal rho is positive", NotProven)
             L, H = max(L1 + rho, L2 - rho) / rho, min(H1 + rho, H2 - rho) / rho
         g, gaps = [v.scores[i] / rho for i in self.ay], {i: f[i] - v.scores[i] / rho for i in f}
-        common = (0 if p.mode == "none" else e) + slip * max(abs(min(g) + L), abs(max(g) + H))
-        E = {i: (common + self.r * self.lengths[i] + v.doubt) / (rho - slip) for i in f}
+        E = {i: slip * max(abs(v.scores[i] / rho + b) for b in (L, H)) + v.doubt for i in f}
+        E = {i: (E[i] + e * has_b + self.r * self.lengths[i]) / (rho - slip) for i in f}
         r = (self.r + slip * self.size.high / rho) / (rho - slip)
         std = sqrt(sum(x * x for x in g) / len(g) - (sum(g) / len(g)) ** 2)
         blur = (e + slip * std.high) / (rho - slip)  # that of f* is so near to it
         b = median([L, (max(gaps.values()) + min(gaps.values())) / 2, H])
         margin, yard = (std.low - blur, abs(b) - e) if p.one_class else (ONE, ONE)
         if p.regression:
-            eps = max(L1 - H2, ZERO) / 2
-            tube = Interval(eps - e, eps + e) if p.nu_svr else ends(p.eps)
+            tube = Interval((x := max(L1 - H2, ZERO) / 2) - e, x + e) if p.nu_svr else ends(p.eps)
             margin = yard = p.margin({i: v.scores[i] + b for i in f}, max(E.values()), tube)
         A, W = sqrt(tol).low * min(margin, std.low - blur), self.size.low / rho - r
         scale = yard if p.regression and self.P == 0 else min(yard, terms * R / rho)
         if min(std.high + blur, (self.size.high / rho + r) * R) <= LEVEL * scale:  # f* is constant
             A, W = max(A, tol * yard), max(W, sqrt(2 * self.D).low, yard / R if R else 0)
-        unit = {i: 1 if p.regression or p.one_class else max(1, abs(f[i]) - doubt) for i in f}
+        unit = {i: max(1, abs(f[i]) - doubt) if p.signs else 1 for i in f}
         room = [(gaps[i], A * unit[i] - E[i]) for i in f]  # b may be so far from each gap
         b = median([L, (max(x - d for x, d in room) + min(x + d for x, d in room)) / 2, H])
         within = max(ZERO, misfit, *((abs(gaps[i] - b) + E[i] + doubt) / unit[i] for i in f))
@@ -411,36 +405,42 @@ def prove_pass(p: Problem, solution: Any, proof: Any, witness: Any, tol: fmpq) -
     """Read the model f, hold its outputs to it, and apply the theorem that the proof names."""
     s = fields(solution, "solution", "alpha", "w", "b", "decision_function", "predict")
     scores, labels = p.add_samples(s, "decision_function"), p.add_samples(s, "predict")
+    need(not (labels and p.regression), "the outputs of a regression are its decision_function")
     alone = not s.keys() & {"w", "alpha"}  # then the witness may give a function for the scores
-    need(not alone or (p.c_svc and scores and "b" not in s), "a pass needs w, alpha or scores")
+    need(not alone or (scores and "b" not in s), "a pass needs w, alpha or scores")
     model = fields(witness.get("probed", witness | {"b": 0}), "probed") if alone else s
-    alpha = vector(s.get("alpha", [0] * p.n), "alpha", p.n, exact=True)  # signed in regression
-    coef = {i + p.n if p.regression and a < 0 else i: a * p.y[i] for i, a in alpha.items()}
+    signed = len(given := s.get("alpha", [0] * len(p.y))) == p.n and p.regression  # α − α*
+    alpha = vector(given, "alpha", p.n if signed else len(p.y), exact=True)
+    coef = {i + p.n if signed and a < 0 else i: a * p.y[i] for i, a in alpha.items()}
     coefs = [p.function(model) if alone or "w" in s else p.span(coef)]
+    eps = number(witness.get("epsilon", 0), "epsilon", exact=True) if p.nu_svr else p.eps
     if proof["theorem"] == "backward":
-        eps = number(witness["epsilon"], "epsilon", exact=True) if p.nu_svr else p.eps
         need("alpha" in s and eps >= 0, "the backward theorem needs alpha, and epsilon >= 0")
         ay = p.feasible(witness, "nearby", 1 + SLIP, spare=p.nu_svr and eps == 0)
-        moved = sum(abs(ay.get(i, 0) + ay.get(i + p.n, 0) - a * p.y[i]) for i, a in alpha.items())
+        moved = sum(abs(ay.get(i, 0) - coef.get(i, 0)) for i in ay | coef)
         need(moved <= 4 * tol * sum(map(abs, alpha.values())), "alpha is near to alpha'", NotProven)
         coefs.append(p.span(ay))
     best = Optimum(p, witness, proof["objective_bounds"], coefs)
     w, b = best.others[0], number(model["b"], "b", exact=True)
     f = {i: x.low + b for i, x in enumerate(w.plain)}
-    asked = {i: x for i, x in scores.items() if i in best.ay or i >= p.n or not alone}
-    misfit = max([ZERO] + [(abs(f[i] - x) + w.doubt) / max(1, abs(x)) for i, x in asked.items()])
-    f = scores if alone else f
+    asked = {i: x for i, x in scores.items() if i in best.ay or i >= len(p.y) or not alone}
+    fit = [(abs(f[i] - x) + w.doubt) / max(1, p.signs * abs(x)) for i, x in asked.items()]
+    f, misfit = scores if alone else f, max([ZERO, *fit])
     wrong = [abs(f[i]) + w.doubt for i in f if i in labels and labels[i] * f[i] <= w.doubt]
-    need(max(0, 0 if alone else misfit, *wrong) <= tol, "the outputs are those of f", NotProven)
+    rows, unit = {i: f[i] for i in best.ay}, p.margin(f, w.doubt, ends(eps)) if p.k > 1 else ONE
+    if p.one_class:  # the range of f, or the rounding of its terms; or about |b*| if f* is flat
+        g, span = [best.v.scores[i] for i in rows], max(rows.values()) - min(rows.values())
+        unit = max(span, p.mass * best.R**2 * LEVEL, max(g) * (min(g) >= max(g) * (1 - 8 * SLIP)))
+    need(max([*wrong, 0 if alone else misfit]) <= tol * unit, "the outputs are f's", NotProven)
     text = "A nu-SVC optimum is scaled to a margin of 1, unless it is 0.\n" if p.nu_svc else ""
     text += "w is the witness's. Nothing is proven off the rows and probes.\n" if alone else ""
     text += "On every training row of positive weight, "
     if proof["theorem"] == "backward":
-        return text + best.backward(f, ay, eps, tol)
+        return text + best.backward(f, ay, eps, unit, tol)
     rho = number(witness.get("rho", 0), "rho", exact=True) if p.nu_svc else ONE
     if alone and "probed" not in witness:  # the probes count as rows
         return text + best.forward(asked, None, ZERO, rho, tol)
-    return text + best.forward({i: f[i] for i in best.ay}, w, misfit if alone else 0, rho, tol)
+    return text + best.forward(rows, w, misfit if alone else 0, rho, tol)
 
 
 def prove(case: Any, proof: Any, tol: fmpq) -> str:  # one problem's bounds, and a pass's theorem

@@ -244,8 +244,8 @@ class Form:
         return [exact_sum(np.append(coef[rows], -total)) for rows, total in self.equalities]
 
     def lifted(self, alpha: Vector) -> Vector:
-        """The form's α, from a solution's."""
-        return np.maximum(self.y * alpha[self.origin], 0) if self.mirrored else alpha
+        """The form's α, from a solution's. The 2n multipliers of a regression are that already."""
+        return alpha if len(alpha) == len(self.y) else np.maximum(self.y * alpha[self.origin], 0)
 
     def folded(self, alpha: Vector) -> Vector:
         """A solution's α, from the form's."""

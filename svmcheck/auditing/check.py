@@ -11,17 +11,14 @@ import numpy as np
 from svmcheck.auditing.live import NO_OPTIMUM, Live, is_at_hand, is_worth_weighing
 from svmcheck.auditing.result import Result
 from svmcheck.diagnosis import diagnose
-from svmcheck.diagnosis.outputs import lost_in
-from svmcheck.explain.objections import Testimony
 from svmcheck.explain.record import Context, record_of
 from svmcheck.explain.remarks import one_class_only
-from svmcheck.judge.audits import held_to_itself, held_to_outputs
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.rule import Terms, judge
-from svmcheck.model.arrays import Vector, validated_tol
-from svmcheck.model.problem import Problem, changed, form_of
+from svmcheck.model.arrays import validated_tol
+from svmcheck.model.problem import Problem, changed
 from svmcheck.model.solution import Solution, functions_of, require_problem, settled
-from svmcheck.readers.objects.estimator import Estimator, is_estimator, outputs_of, solution_of
+from svmcheck.readers.objects.estimator import is_estimator, solution_of
 from svmcheck.readers.reading import Predictor
 from svmcheck.readers.sides import sides
 from svmcheck.runtime import parallel, progress
@@ -61,43 +58,22 @@ def check(
         require_problem(problem)
         if assume_psd is not False:
             problem = changed(problem, assume_psd=assume_psd)
-        if not is_estimator(solution):
-            return _checked(problem, solution, tol)
-        estimator = Estimator(copy.copy(solution))  # the result outlives a refit of the caller's
-        # A solution holds the model's outputs only in C-classification.
-        asked = estimator if form_of(problem) and estimator.runs else None
-        return _checked(problem, solution_of(estimator.model, problem), tol, asked)
+        if is_estimator(solution):  # a copy, since the result outlives a refit of the caller's
+            solution = solution_of(copy.copy(solution), problem)
+        return _checked(problem, solution, tol)
 
 
-def _checked(
-    problem: Problem, given: Solution, tol: float, model: Estimator | None = None
-) -> Result:
+def _checked(problem: Problem, given: Solution, tol: float) -> Result:
     solution, tol = settled(problem, given), validated_tol(tol)
     decision = judge(problem, solution, Terms(tol, proposals), witness_of(solution))
     signs = partial(sides, problem, given) if any(functions_of(given)) else None
-    outputs, testimony = None, Testimony()
-    if model is not None:
-        outputs, shown = outputs_of(model, problem)
-        signs, testimony = partial(_signs, model, problem), Testimony(shown.contradiction)
-        decision = held_to_outputs(decision, outputs.rows, outputs.values, signs=outputs.signs)
-        decision = held_to_itself(decision, contradicted=bool(shown.contradiction))
-    context = Context(
-        solution=solution,
-        found=diagnose(decision, solution),
-        testimony=testimony,
-        lost_in=lost_in(decision, outputs),
-    )
-    record = record_of(decision, context)
+    record = record_of(decision, Context(solution=solution, found=diagnose(decision, solution)))
     live = Live.of(decision, solution, None if signs is None else Predictor(_as_given, signs))
     record = replace(record, notes=record.notes + _remarks(decision))
     if is_worth_weighing(record) and decision.speaks_for_the_model and is_at_hand(decision):
         with suppress(*NO_OPTIMUM):
             record = replace(record, impact=live.impact())
     return Result._of(record, live)
-
-
-def _signs(model: Estimator, problem: Problem, X: Any) -> Vector:
-    return model.run(X, problem.kind, classes=problem.classes).predictions(0)
 
 
 def _as_given(X: Any) -> Any:

@@ -15,7 +15,7 @@ from svmcheck.bounds.candidate import Candidate, candidate_of
 from svmcheck.bounds.objective import best_levels
 from svmcheck.model.arrays import Vector
 from svmcheck.model.problem import Problem, changed
-from svmcheck.model.solution import Solution
+from svmcheck.model.solution import Solution, has_coefficients
 from svmcheck.tolerances import ABSOLUTE_STOP, BALANCE_TIE, DEFAULT_TOL
 
 _EXTREME = 2.0**300  # a C whose square, times any data's, is still a float
@@ -23,18 +23,27 @@ _EXTREME = 2.0**300  # a C whose square, times any data's, is still a float
 
 def implied_problem(problem: Problem, solution: Solution, tol: float) -> Problem:
     """The problem with the C or the ε that a finite solution of its ν form would have."""
-    if problem.nu is None or problem.kind == "one_class":
+    if problem.nu is None or problem.kind == "one_class" or not has_coefficients(solution):
         return problem
     mass = _mass(problem)
     if problem.kind == "classification":
-        C = _implied_C(problem, solution, mass)
-        return changed(problem, C=C) if 1 / _EXTREME < C < _EXTREME else problem
+        if solution.alpha is None:
+            return implied_by(candidate_of(float_space(Form(problem)), solution))
+        return _with_C(problem, _C_of_multipliers(problem, solution.alpha))
     unshifted = _unshifted(problem, solution)
     tube, alpha = _tube(problem, solution, unshifted), solution.alpha
     short = alpha is not None and np.abs(alpha).sum() < (1 - tol) * problem.C * mass
     # The equality lapses where the tube has closed, or where rounding may hide that it has.
     closed = short and tube.low <= ABSOLUTE_STOP + _noise(unshifted)
     return changed(problem, epsilon=0.0 if closed else tube.high)
+
+
+def implied_by(function: Candidate) -> Problem:
+    """The same for a function without multipliers, whatever C or ε its form has so far."""
+    problem = function.form.problem
+    if problem.kind == "classification":
+        return _with_C(problem, _C_of_function(function))
+    return changed(problem, epsilon=_tube_by_mass(function, 0.0).high)
 
 
 def implied_epsilon(problem: Problem, solution: Solution) -> float:
@@ -68,14 +77,11 @@ def _tube(problem: Problem, solution: Solution, unshifted: Candidate) -> Interva
     C may be unknown, so the largest multiplier stands for it. If that row is in fact free, only
     the high end is right.
     """
+    if solution.alpha is None:
+        return _tube_by_mass(unshifted, solution.b)
     rows = np.flatnonzero(problem.sample_weight)
     residuals = problem.y[rows] - unshifted.scores.values[rows]
     weights = problem.sample_weight[rows]
-    if solution.alpha is None:
-        mass, tie = _mass(problem) / 2, unshifted.form.tie
-        edges = [_edge_by_mass(side * residuals, weights, mass, tie) for side in (1, -1)]
-        return _half_widths(edges, solution.b)[0]
-
     filled = _filled(solution.alpha[rows] / weights)
     edges = [_edge_by_rows(side * residuals, filled[side]) for side in (1, -1)]
     spread = float(np.median(np.abs(residuals - np.median(residuals))))
@@ -89,6 +95,15 @@ def _tube(problem: Problem, solution: Solution, unshifted: Candidate) -> Interva
         _edge_by_mass(side * residuals, weights, float(filled[side] @ weights), BALANCE_TIE)
         for side in (1, -1)
     ]
+    return _half_widths(edges, b)[0]
+
+
+def _tube_by_mass(function: Candidate, b: float | None) -> Interval:
+    """The ε that leave half of ν outside each edge, once b is added to the function."""
+    problem, tie = function.form.problem, function.form.tie
+    rows = np.flatnonzero(problem.sample_weight)
+    residuals, weights = problem.y[rows] - function.scores.values[rows], problem.sample_weight[rows]
+    edges = [_edge_by_mass(side * residuals, weights, _mass(problem) / 2, tie) for side in (1, -1)]
     return _half_widths(edges, b)[0]
 
 
@@ -134,26 +149,25 @@ def _half_widths(edges: list[Interval], b: float | None) -> tuple[Interval, floa
     return Interval(*(end if 0 < end < math.inf else 0.0 for end in ends)), miss
 
 
-def _implied_C(problem: Problem, solution: Solution, mass: float) -> float:
-    """Without α: at an optimum ‖w‖² = Σαᵢ(1 − ξᵢ) = Σα − ΣCᵢξᵢ.
+def _with_C(problem: Problem, C: float) -> Problem:
+    return changed(problem, C=C) if 1 / _EXTREME < C < _EXTREME else problem
+
+
+def _C_of_multipliers(problem: Problem, alpha: Vector) -> float:
+    weights = problem.sample_weight
+    C = float(np.abs(alpha).sum()) / _mass(problem)
+    cap = largest(alpha[weights > 0] / weights[weights > 0])
+    return cap if abs(cap - C) <= BALANCE_TIE * C else C  # bounded rows show C more exactly
+
+
+def _C_of_function(function: Candidate) -> float:
+    """At an optimum ‖w‖² = Σαᵢ(1 − ξᵢ) = Σα − ΣCᵢξᵢ.
 
     As C grows the two sums cancel. Where only rounding is left, any C from there on will do.
     """
-    weights = problem.sample_weight
-    if solution.alpha is not None:
-        C = float(np.abs(solution.alpha).sum()) / mass
-        cap = largest(solution.alpha[weights > 0] / weights[weights > 0])
-        return cap if abs(cap - C) <= BALANCE_TIE * C else C  # bounded rows show C more exactly
-    norm2, unspent, rounding = _balance(problem, solution)
-    return norm2 / (rounding if abs(unspent) < rounding else unspent)
-
-
-def _balance(problem: Problem, solution: Solution) -> tuple[float, float, float]:
-    """‖w‖², (Σα − ΣCᵢξᵢ)/C, and the rounding of the latter."""
-    weights, mass = problem.sample_weight, _mass(problem)
-    candidate = candidate_of(float_space(Form(problem)), solution)
-    doubt = candidate.error + candidate.scores.drift + candidate.blur[0] + candidate.blur[1]
-    with_slack = weights * (candidate.shortfall > doubt)
-    unspent = mass - with_slack @ candidate.shortfall
-    rounding = with_slack @ doubt + roundoff(len(weights)) * mass
-    return candidate.scores.nominal_norm2, float(unspent), float(rounding)
+    weights, mass = function.form.weights, _mass(function.form.problem)
+    doubt = function.error + function.scores.drift + function.blur[0] + function.blur[1]
+    with_slack = weights * (function.shortfall > doubt)
+    unspent = float(mass - with_slack @ function.shortfall)
+    rounding = float(with_slack @ doubt + roundoff(len(weights)) * mass)
+    return function.scores.nominal_norm2 / (rounding if abs(unspent) < rounding else unspent)

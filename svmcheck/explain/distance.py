@@ -43,8 +43,7 @@ def on_rows(forward: Forward) -> Statement:
 
 def on_w(forward: Forward) -> Statement | None:
     """Its residual is a share of what w is measured by, so that the tolerance is √tol."""
-    clause = forward.clauses[1] if forward.vanishes else forward.on_w
-    if clause is None:
+    if (clause := forward.on_w) is None:
         return None
     found, root = clause.residual, math.sqrt(forward.tol)
     share = found.value * root / found.tolerance if found.tolerance else math.inf
@@ -67,7 +66,7 @@ def sampled_rows(samples: Samples) -> str:
 
 def _on_samples(forward: Forward) -> Statement | None:
     """What scores show beyond the training rows: directly, or through the w that has them."""
-    if (samples := forward.samples) is None or forward.vanishes or forward.optima is None:
+    if (samples := forward.samples) is None or not (forward.vanishes or forward.optima):
         return None
     found, probes = forward.clauses[-1].residual, samples.probes.shape[0]
     if forward.by_probes:

@@ -199,7 +199,7 @@ def _nu_property(decision: Decision, candidate: Candidate) -> Finding:
         f"that of support vectors, {percent(min(support, 1), 3)}"
     )
     if kkt is not None:
-        total = float(np.abs(form.folded(np.asarray(candidate.alpha))).sum()) / whole
+        total = float(np.abs(np.asarray(candidate.alpha)).sum()) / whole
         fact += f", and must {'be at least' if closed else 'equal'} Σα/ΣC, {number(total)}"
         miss = max(miss, total / nu - 1, 0.0 if closed else 1 - total / nu)
     return _remark("nu-property", decision, residual(miss, miss, miss, tol), fact)

@@ -94,6 +94,14 @@ class Decision(Outcome):
         return "backward" if self.reason == "backward" else "forward"
 
     @property
+    def margin(self) -> float:
+        """What the model's outputs are held to f in. A flat f of one class has none of its own."""
+        margins = [] if self.candidate is None else [self.candidate.unit]
+        if self.forward is not None and (self.form.total or not margins):
+            margins.append(self.forward.margin)
+        return max(margins, default=1.0)
+
+    @property
     def by_distance(self) -> bool:
         """Whether the forward theorem decided on f, and was not only asked about a wrong α."""
         return self.forward is not None and self.own_reason not in ("multipliers", "nu")

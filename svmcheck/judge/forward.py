@@ -73,7 +73,8 @@ class Forward:
     Attributes:
         candidate: The model's function. With samples, one that has those scores, if any was found.
         samples: The scores of a model that shows nothing else.
-        misfit: With samples, how near to them any function of the problem's kind can come.
+        misfit: With samples, how near to them any function of the problem's kind can come, in
+            units of `margin`.
     """
 
     candidate: Candidate | None
@@ -117,7 +118,8 @@ class Forward:
     @property
     def on_w(self) -> Clause | None:
         """The clause on w, where it was measured."""
-        unmeasured = self.optima is None or (self.samples is not None and self.by_probes)
+        by_probes = self.samples is not None and self.by_probes
+        unmeasured = by_probes or (self.optima is None and not self.vanishes)
         return None if unmeasured else self.clauses[1]
 
     @cached_property
@@ -149,12 +151,21 @@ class Forward:
         return self.optima is not None and self.optima.is_constant(self._yardstick)
 
     @cached_property
+    def margin(self) -> float:
+        """About that of the optimum, or the yardstick of a constant one."""
+        best = self.certificate.candidate
+        if best.form.classifies or self.vanishes or self.optima is None:
+            return best.unit
+        own = self.optima.margin(Interval(self.shift, self.shift))
+        return max(own.low, self._yardstick.low * self.constant, best.unit * (not own.low))
+
+    @cached_property
     def by_probes(self) -> bool:
         """Whether the probes are compared with the optimum itself, and not through a w.
 
         The scores of a linear model show its w, and so get the verdict which that w would.
         """
-        if self.candidate is None:
+        if self.candidate is None or self.vanishes or self.optima is None:
             return True
         return not self.candidate.form.linear and self._on_probes.status == "pass"
 
@@ -201,9 +212,13 @@ class Forward:
         """As on further rows. It cannot fail, since a w that passes may differ more out there."""
         assert self.samples is not None
         own, probes = evaluate(self.certificate.candidate, self.samples), self.samples.at_probes
-        n, scale = len(self.samples.training), units(probes)
-        apart = np.abs(probes - own.values[n:] - self.shift)
-        doubt = self._optima.error + own.noise[n:] + self._optima.radius * own.lengths[n:]
+        optima, form = self._optima, self.certificate.candidate.form
+        n, scale = len(self.samples.training), units(form, probes)
+        optimal = own.values[n:] / optima.rho + self.shift
+        apart = np.abs(probes - optimal)
+        doubt = optima.error + own.noise[n:] / optima.rho + optima.radius * own.lengths[n:]
+        if form.mass and form.classifies:  # the error of ρ grows with the score
+            doubt += optima.error * np.abs(optimal)
         value, least, most = (largest((apart + sign * doubt) / scale) for sign in (0, -1, 1))
         return Clause(value, least, most, self._allowed, Interval(math.inf, math.inf))
 
@@ -212,27 +227,30 @@ class Forward:
         """Whether the function whose w was judged has the model's scores."""
         assert self.samples is not None
         own, values = evaluate(self._candidate, self.samples), self.samples.values
-        misses = np.abs(values - own.values) / units(values)
-        most = largest(misses + own.noise / units(values))
+        scale = units(self._candidate.form, values)
+        misses = np.abs(values - own.values) / scale
+        most = largest(misses + own.noise / scale)
         rows = worst_rows(misses[: len(self.samples.training)])
         # The optimum is such a function too, and its fit does not rest on a basis in float64.
-        least = min(self.misfit, max(self._on_rows.least, self._on_probes.least))
+        least = min(self.misfit * self.margin, max(self._on_rows.least, self._on_probes.least))
         return Clause(largest(misses), least, most, self._allowed, self._limit, rows)
 
     @cached_property
     def _against_zero(self) -> tuple[Clause, ...]:
-        candidate, space = self._candidate, self.certificate.candidate.space
+        space = self.certificate.candidate.space
         w_limit = EVALUATION_NOISE * self.certificate.terms
         limit = w_limit * space.radius / BOUND_INFLATION
-        if candidate.form.classifies:
+        if space.form.classifies:
             limit, w_limit = self.tol, self.tol / space.radius
-        size, (low, high) = np.abs(self._values), candidate.scores.norm
+        size = np.abs(self._values)
         least, most = largest(size - self._error - self._blur), largest(size + self._error)
         on_f, on_w = Interval(limit, limit), Interval(w_limit, w_limit)
-        return (
-            Clause(largest(size), least, most, on_f, on_f),
-            Clause(high, low - self._alpha_blur, high, on_w, on_w),
-        )
+        on_rows = Clause(largest(size), least, most, on_f, on_f)
+        if self.samples is not None:  # the probes count as further rows
+            far = largest(np.abs(self.samples.at_probes))
+            return on_rows, Clause(far, far, far, on_f, Interval(math.inf, math.inf))
+        low, high = self._candidate.scores.norm
+        return on_rows, Clause(high, low - self._alpha_blur, high, on_w, on_w)
 
     # What they are measured against.
 
@@ -279,12 +297,14 @@ class Forward:
 
     @cached_property
     def _values(self) -> Vector:
-        values = self._candidate.scores.values if self.samples is None else self.samples.training
-        return values[self.certificate.candidate.form.taking_part]
+        form = self.certificate.candidate.form
+        if self.samples is None:
+            return self._candidate.scores.values[form.taking_part]
+        return self.samples.training[form.origin[form.taking_part]]
 
     @cached_property
-    def _units(self) -> Vector | float:
-        return units(self._values) if self.certificate.candidate.form.classifies else 1.0
+    def _units(self) -> Vector:
+        return units(self.certificate.candidate.form, self._values)
 
     @cached_property
     def _error(self) -> Vector:
@@ -300,7 +320,8 @@ class Forward:
         """How far float64 alone can have moved the scores of a right answer."""
         best = self.certificate.candidate
         if self.samples is not None:
-            return evaluate(best, self.samples).noise[: len(best.form.y)][best.form.taking_part]
+            noise = evaluate(best, self.samples).noise[best.form.origin[best.form.taking_part]]
+            return noise / (self.optima.rho if self.optima and not self.vanishes else 1.0)
         own, rows = self._candidate, best.form.taking_part
         blur = own.blur[0][rows] + own.blur[1]
         if own.f.w is None:
@@ -330,7 +351,10 @@ class Forward:
     def _likest_optima(self) -> Optima | None:
         """The optima of ν-SVC may have many ρ. Each clause's miss has one minimum along them."""
         best, (low, high) = self.certificate.candidate, optimal_margins(self.certificate)
-        like = best.scores.norm.high / (self._candidate.scores.norm.high or 1.0)
+        if self.candidate is None:
+            like = best.spread / (float(np.ptp(self._values)) or 1.0)
+        else:
+            like = best.scores.norm.high / (self.candidate.scores.norm.high or 1.0)
         low, high = (min(max(like * k, low), high) for k in (1 / _RESCALING, _RESCALING))
         if not 0 < low < high * (1 - RESOLUTION):
             return optima_of(self.certificate, high)
@@ -339,7 +363,9 @@ class Forward:
         def miss(share: float) -> float:
             if (optima := optima_of(self.certificate, low + share * (high - low))) is None:
                 return math.inf
-            turn = distance(self._candidate, best, optima.rho).high / optima.norm.high
+            turn = 0.0
+            if self.candidate is not None:
+                turn = distance(self.candidate, best, optima.rho).high / optima.norm.high
             return max(self._nearest(optima, 0.0)[0], turn)
 
         share = minimize_scalar(miss, bounds=(0, 1), options={"xatol": RESOLUTION}).x

@@ -69,6 +69,8 @@ class KKT:
         box = np.zeros(len(form.y)), form.upper
         delta = correction(self.candidate, *box)
         outside = np.abs(self._kkt.alpha - self._alpha)
+        if (hidden := self._cancelled).status == "fail":
+            return hidden
         if self.rebuilt.status == "pass":  # a feasible α′ is known that barely moves f
             size = np.abs(self._alpha).sum() or 1.0
             change = min(float(np.abs(delta).sum() / size), self.movement.change)
@@ -78,6 +80,19 @@ class KKT:
             for change in (delta, correction(self.candidate, *box, self._imbalance_blur))
         )
         return self._judged(moved, lenient, moved, outside)
+
+    @property
+    def _cancelled(self) -> Residual:
+        """How far a regression's α and α* are outside their box where their difference is not.
+
+        No score shows that, so each row answers for itself, beside the largest multiplier.
+        """
+        form, alpha = self.candidate.form, self._alpha
+        both, net = (
+            np.abs(a - np.clip(a, 0, form.upper)) for a in (alpha, form.lifted(form.folded(alpha)))
+        )
+        by_row = (both - net) / (largest(np.abs(alpha)) or 1.0)
+        return residual(largest(by_row), largest(by_row), largest(by_row), self.tol, by_row)
 
     @cached_property
     def stationarity(self) -> Residual | None:
@@ -157,7 +172,7 @@ class KKT:
         form = self.candidate.form
         if not form.mass:
             return None
-        excess = float(np.abs(form.folded(self._alpha)).sum()) / form.mass - 1
+        excess = float(np.abs(self._alpha).sum()) / form.mass - 1
         miss = max(excess, 0.0) if form.problem.epsilon == 0 else abs(excess)
         return residual(miss, miss, miss, self.tol)
 

@@ -35,23 +35,28 @@ _RIDGES = np.append(4.0 ** np.arange(20, -60, -1), 0.0)
 """The ridge parameters tried, relative to the largest squared singular value. Largest first."""
 
 
-def function_with(scores: Samples, best: Certificate, tol: float) -> tuple[Candidate | None, float]:
-    """The function, and the least misfit that any has. None if the problem is too large for it."""
+def function_with(
+    scores: Samples, best: Certificate, tol: float, margin: float = 1.0, rho: float = 1.0
+) -> tuple[Candidate | None, float]:
+    """The function, and the least misfit that any has, in margins. None if the problem is too
+    large for it. The optimum of ν-SVC is divided by ρ."""
     found, form = best.candidate, best.candidate.form
-    n, d = map(int, form.X.shape)
+    n, d = map(int, form.problem.X.shape)
     fits = d <= PROBED_COLUMNS and n * d <= RECOVERY_ENTRIES if form.linear else n <= RECOVERY_ROWS
     if not (fits and best.radius < math.inf):
         return None, 0.0
-    coef, w = (None, found.scores.w) if form.linear else (found.f.coef, None)
-    optimum = Candidate(found.space, None, Function(coef, w, found.f.b), 0.0)
+    part = np.asarray(found.scores.w if form.linear else found.f.coef) / rho
+    f = Function(*((None, part) if form.linear else (part, None)), found.f.b / rho)
+    optimum = Candidate(found.space, None, f, 0.0)
     # Where the problem has no b, one is recovered all the same, so that the diagnosis can name it.
-    recovery = _Recovery(optimum, best.high, scores, tol, form.free)
+    recovery = _Recovery(optimum, best.size.high / rho / rho, scores, tol, form.free, margin)
     if form.problem.intercept == "none" and recovery.least_misfit > SAMPLE_SHARE * tol:
         shifted = replace(recovery, free=True)
         recovery = shifted if shifted.least_misfit <= SAMPLE_SHARE * tol else recovery
     allowance = max(2 * largest(np.abs(recovery.misfit)), recovery.noise)
     if not form.linear:  # any scores on the rows are those of some expansion, whatever their noise
-        allowance = max(allowance, resolution(tol, float(np.ptp(scores.training[form.active]))) / 2)
+        spread = float(np.ptp(scores.training[form.active[:n]])) / margin
+        allowance = max(allowance, resolution(tol, spread) / 2)
     return recovery.nearest(allowance), recovery.least_misfit - recovery.noise
 
 
@@ -71,11 +76,12 @@ class _Recovery:
     optimum: Candidate
     """Without multipliers or a witness."""
     objective: float
-    """At least the optimal one."""
+    """At least the size of the optimal one."""
     scores: Samples
     tol: float
     free: bool
     """Whether b may move at no cost."""
+    margin: float = 1.0
 
     def nearest(self, allowance: float) -> Candidate:
         """The function nearest to the optimum whose misfit is within the allowance, if any is."""
@@ -104,8 +110,10 @@ class _Recovery:
         """How well the model's arithmetic can evaluate the optimum on these rows, in `units`."""
         values = self.scores.values
         single = np.array_equal(values, values.astype(np.float32)) and values.any()
-        noise = float(np.max(self._own.noise / units(values)))
-        return max(noise, EVALUATION_NOISE / UNIT_ROUNDOFF * FLOAT32_ROUNDOFF * single)
+        noise, size = float(np.max(self._own.noise * self._weights)), 1.0
+        if not self.optimum.form.classifies:  # f and b may be any number of margins
+            size = (largest(np.abs(values)) + abs(self.optimum.f.b)) / self.margin
+        return max(noise, EVALUATION_NOISE / UNIT_ROUNDOFF * FLOAT32_ROUNDOFF * size * single)
 
     @cached_property
     def _own(self) -> Evaluation:
@@ -113,7 +121,7 @@ class _Recovery:
 
     @cached_property
     def _weights(self) -> Vector:
-        return 1 / units(self.scores.values)
+        return 1 / units(self.optimum.form, self.scores.values, self.margin)
 
     @cached_property
     def _basis(self) -> _Basis:
@@ -158,19 +166,19 @@ class _Recovery:
 
 
 def _axes(form: Form, scores: Samples) -> _Basis:
-    X = dense(form.X)
-    centre = X[form.active].mean(axis=0) * form.free
+    X = dense(form.problem.X)
+    centre = X[form.active[: len(X)]].mean(axis=0) * form.free
     rows = np.concatenate([X, dense(scores.probes)]) if scores.probes.shape[0] else X
     return _Basis(rows - centre, None, centre)
 
 
 def _eigenfunctions(form: Form, scores: Samples) -> _Basis:
     """Eigenvalues are raised to their rounding error, and not dropped: a probe may see them."""
-    n, active = len(form.y), np.flatnonzero(form.active)
+    n, active = len(form.problem.y), np.flatnonzero(form.problem.sample_weight)
     K = form.gram(np.arange(n))[:, active]
     eigenvalues, vectors = np.linalg.eigh(K[active])
     floor = roundoff(len(active)) * eigenvalues[-1] or 1.0
-    coef = np.zeros((n, len(active)))
+    coef = np.zeros((len(form.y), len(active)))
     coef[active] = vectors / np.sqrt(np.maximum(eigenvalues, floor))
     if scores.probes.shape[0]:
         K = np.concatenate([K, kernel_matrix(form.kernel, scores.probes, form.X[active])])

@@ -21,7 +21,7 @@ from svmcheck.arithmetic.rounding import largest
 from svmcheck.arithmetic.space import Space, Witness
 from svmcheck.bounds.candidate import Candidate, candidate_of
 from svmcheck.bounds.certificate import Certificate, certify
-from svmcheck.bounds.nu import implied_problem
+from svmcheck.bounds.nu import implied_by, implied_problem
 from svmcheck.bounds.optima import optima_of
 from svmcheck.bounds.proposal import Overlap, Proposer, certificate_of
 from svmcheck.judge.backward import Backward
@@ -29,7 +29,7 @@ from svmcheck.judge.decision import Decision
 from svmcheck.judge.forward import Forward
 from svmcheck.judge.kkt import KKT
 from svmcheck.judge.recovery import function_with
-from svmcheck.judge.residual import Verdict, conjunction
+from svmcheck.judge.residual import Residual, Verdict, conjunction
 from svmcheck.judge.ruling import Reason, Ruling
 from svmcheck.judge.samples import (
     label_agreement,
@@ -39,8 +39,15 @@ from svmcheck.judge.samples import (
 )
 from svmcheck.model.problem import Problem
 from svmcheck.model.samples import Samples
-from svmcheck.model.solution import Solution, amended, has_coefficients, not_finite, samples_of
-from svmcheck.tolerances import ABSOLUTE_STOP
+from svmcheck.model.solution import (
+    Solution,
+    amended,
+    has_coefficients,
+    multipliers_of,
+    not_finite,
+    samples_of,
+)
+from svmcheck.tolerances import ABSOLUTE_STOP, NEGLIGIBLE_FRACTION
 
 
 class Terms(NamedTuple):
@@ -71,8 +78,8 @@ def judge(
         return Decision(Ruling("fail", "nu_too_large"), form, terms.tol)
     space, (scores, labels) = float_space(form), samples_of(solution)
     if has_coefficients(solution):
-        if solution.alpha is not None:
-            solution = amended(solution, alpha=form.lifted(solution.alpha))
+        if (alpha := multipliers_of(solution)) is not None:
+            solution = amended(solution, alpha=form.lifted(alpha))
         solution = amended(solution, b=stated_intercept(space, solution, terms.tol))
         decision = decide(candidate_of(space, solution), terms)
         if exact is not None:
@@ -80,14 +87,15 @@ def judge(
         decision = decision if scores is None else _held_to_scores(decision, scores, terms)
     elif scores is not None:
         decision = _by_scores(space, scores, terms)
+        if form.mass and decision.candidate is not None:  # only now is its C or ε known
+            decision = _by_scores(float_space(Form(implied_by(decision.candidate))), scores, terms)
     else:
         assert labels is not None
         return _by_labels(space, labels, terms)
     if labels is None:
         return decision
-    return decision.held_to(
-        "labels", label_agreement(decision.candidate, scores, labels, terms.tol)
-    )
+    agreement = label_agreement(decision.candidate, scores, labels, terms.tol, decision.margin)
+    return decision.held_to("labels", agreement)
 
 
 def decide(candidate: Candidate, terms: Terms) -> Decision:
@@ -133,7 +141,7 @@ def _kkt(candidate: Candidate, tol: float) -> KKT | None:
     for precise in candidate.refinements():
         if (kkt := KKT(precise, tol)).verdict != "inconclusive":
             break
-    return None if _has_no_margin(kkt) else kkt
+    return None if _has_no_margin(kkt) or _is_all_dust(kkt) else kkt
 
 
 def _as_libsvm_stops(kkt: KKT) -> KKT:
@@ -151,6 +159,23 @@ def _has_no_margin(kkt: KKT) -> bool:
         bool(form.mass and form.classifies)
         and largest(np.abs(scores[form.taking_part])) <= kkt.tol
         and conjunction([kkt.dual, kkt.nu, kkt.stationarity]) != "fail"
+    )
+
+
+def _is_all_dust(kkt: KKT) -> bool:
+    """A tube that holds every target has α* = 0, which an interior-point method only approaches.
+
+    No α′ is near such an α in relative terms, so it is measured by C and by what it does to f.
+    """
+    candidate, form = kkt.candidate, kkt.candidate.form
+    alpha = np.abs(np.asarray(candidate.alpha))
+    return (
+        form.mirrored
+        and kkt.verdict == "fail"
+        and 0 < largest(alpha) <= NEGLIGIBLE_FRACTION * largest(form.cost)
+        and candidate.space.reach(alpha) * candidate.space.radius <= kkt.band
+        and largest(candidate.shortfall) <= kkt.band
+        and not any(part and part.status == "fail" for part in (kkt.nu, kkt.stationarity))
     )
 
 
@@ -233,7 +258,9 @@ def _is_as_promised(found: Decision, forward: Forward, accuracy: float) -> bool:
 
 def _by_scores(space: Space, scores: Samples, terms: Terms) -> Decision:
     def measure(best: Certificate) -> Forward:
-        function, misfit = function_with(scores, best, terms.tol)
+        rows = Forward(None, best, terms.tol, scores)
+        rho = 1.0 if rows.vanishes or rows.optima is None else rows.optima.rho
+        function, misfit = function_with(scores, best, terms.tol, rows.margin, rho)
         return Forward(function, best, terms.tol, scores, misfit)
 
     found = Decision(Ruling("inconclusive", "convexity"), space.form, terms.tol)
@@ -247,6 +274,10 @@ def _by_labels(space: Space, labels: Samples, terms: Terms) -> Decision:
     found = Decision(Ruling("inconclusive", "convexity"), space.form, terms.tol)
     if not space.form.spectrum.psd:
         return found
+    if space.form.homogeneous:  # only the optimum fixes the scale by which a miss would count
+        unmeasured = Residual(0.0, terms.tol, "inconclusive")
+        found = replace(found, residuals={"labels_alone": unmeasured})
+        return _ruled(found, "inconclusive", "labels_alone")
     for best in _certificates(space, None, None, terms, True):
         if isinstance(best, Overlap):
             if _is_proof(space.form, best):
@@ -261,7 +292,7 @@ def _by_labels(space: Space, labels: Samples, terms: Terms) -> Decision:
 def _held_to_scores(decision: Decision, scores: Samples, terms: Terms) -> Decision:
     """Scores that are the function's own cost no solve. Others are judged for themselves too."""
     assert decision.candidate is not None
-    agreement = score_agreement(decision.candidate, scores, terms.tol)
+    agreement = score_agreement(decision.candidate, scores, terms.tol, decision.margin)
     if agreement.status == "pass" or decision.verdict == "fail":
         return decision.held_to("scores", agreement)
     scored = _by_scores(decision.candidate.space, scores, terms)

@@ -21,7 +21,7 @@ from svmcheck.tolerances import EVALUATION_NOISE, SAMPLE_SHARE
 
 
 class Evaluation(NamedTuple):
-    """A function on the rows of some samples."""
+    """A function on the rows of some samples: the problem's own, and then the probes."""
 
     values: Vector
     noise: Vector
@@ -32,7 +32,8 @@ class Evaluation(NamedTuple):
 
 def evaluate(candidate: Candidate, samples: Samples) -> Evaluation:
     space, f, scores = candidate.space, candidate.f, candidate.scores
-    values, error, lengths = scores.values, scores.error, space.lengths
+    n = len(samples.training)
+    values, error, lengths = scores.values[:n], scores.error[:n], space.lengths[:n]
     if samples.probes.shape[0]:
         more = (*space.scores_at(f, samples.probes), space.lengths_at(samples.probes))
         values, error, lengths = map(
@@ -43,36 +44,44 @@ def evaluate(candidate: Candidate, samples: Samples) -> Evaluation:
     return Evaluation(values, error + scores.drift + EVALUATION_NOISE * terms, lengths)
 
 
-def units(scores: Vector) -> Vector:
-    """What an error in a score is measured in: margins, or the score itself if that is larger."""
-    return np.maximum(np.abs(scores), 1.0)
+def units(form: Form, scores: Vector, margin: float = 1.0) -> Vector:
+    """What an error in a score is measured in: margins, or a classifier's score if that is more."""
+    return np.maximum(np.abs(scores) * form.classifies, margin)
 
 
 def resolution(tol: float, spread: float) -> float:
-    """The difference up to which two functions are the same, where their scores span so much.
+    """The difference up to which two functions are the same, where they span so many margins.
 
     The theorems allow tol in a margin, and √tol of the spread, however flat f is.
     """
     return SAMPLE_SHARE * min(tol, math.sqrt(tol) * spread)
 
 
-def score_agreement(candidate: Candidate, scores: Samples, tol: float) -> Residual:
-    """Passes if the scores are the candidate's own, and fails if they are more than tol away."""
+def score_agreement(
+    candidate: Candidate, scores: Samples, tol: float, margin: float = 1.0
+) -> Residual:
+    """Passes if the scores are the candidate's own, and fails past tol margins from them."""
     own = evaluate(candidate, scores)
-    unit = units(own.values)
-    return _agreement(np.abs(scores.values - own.values) / unit, own.noise / unit, candidate, tol)
+    unit = units(candidate.form, own.values, margin)
+    miss = np.abs(scores.values - own.values) / unit
+    return _agreement(miss, own.noise / unit, candidate, tol, margin)
 
 
 def label_agreement(
-    candidate: Candidate | None, scores: Samples | None, labels: Samples, tol: float
+    candidate: Candidate | None,
+    scores: Samples | None,
+    labels: Samples,
+    tol: float,
+    margin: float = 1.0,
 ) -> Residual:
     """The same for how far the function, or else the scores, are on the wrong side of the
     labels."""
     if candidate is not None:
         own = evaluate(candidate, labels)
-        return _agreement(contradiction(own.values, labels.values), own.noise, candidate, tol)
+        miss = contradiction(own.values, labels.values) / margin
+        return _agreement(miss, own.noise / margin, candidate, tol, margin)
     assert scores is not None
-    misses = contradiction(scores.training, labels.training)
+    misses = contradiction(scores.training, labels.training) / margin
     return residual(largest(misses), largest(misses), largest(misses), tol, misses)
 
 
@@ -100,7 +109,7 @@ def label_distance(optima: Optima, labels: Samples, tol: float) -> Residual:
     turn = optima.radius + root * optima.norm.high
     if optima.may_be_constant(Interval(1.0, 1.0)):
         turn += root * max(math.sqrt(2 * optima.certificate.high), 1 / best.space.radius)
-    at_rows = root * units(np.abs(own.values[:n]) + max(map(abs, optima.shifts))) / (1 - root)
+    at_rows = root * units(form, np.abs(own.values[:n]) + max(map(abs, optima.shifts))) / (1 - root)
     near = np.flatnonzero(form.active)[np.argsort(np.abs(optima.scores))[:ANCHOR_ROWS]]
     at_probes = (at_rows[near] + turn * _distances(form, labels.probes, near)).min(axis=1)
     allowed = np.append(np.where(form.active, root, math.inf), at_probes) + optima.error + own.noise
@@ -152,7 +161,7 @@ def deployment_of(
     # A flat f has labels too, and they may change only near the boundary, by its own measure.
     near = min(limit, math.sqrt(tol) * float(np.std(candidate.scores.values))) or limit
     allowed = np.where(changed & (np.abs(f) > near), near, limit)
-    allowed *= units(f) if form.classifies else 1
+    allowed *= units(form, f)
     doubt, k = candidate.scores.error[rows] + candidate.scores.drift, np.argmax(apart / allowed)
     least = largest((apart - doubt) / allowed) * allowed[k]
     found = residual(apart[k], least, apart[k], float(allowed[k]))
@@ -170,15 +179,18 @@ def stated_intercept(space: Space, solution: Solution, tol: float) -> float | No
     own = evaluate(candidate, samples).values
     if samples is scores:
         shift = float(np.median(samples.values - own))
-        miss = largest(np.abs(samples.values - own - shift) / units(samples.values))
+        miss = largest(np.abs(samples.values - own - shift) / units(space.form, samples.values))
     else:
         low, high = shifts_with(own, samples.values)
         shift, miss = min(max(low, 0.0), high), low - high
-    return candidate.f.b + shift if miss <= tol and (shift or samples is scores) else None
+    agrees = miss <= tol * candidate.unit
+    return candidate.f.b + shift if agrees and (shift or samples is scores) else None
 
 
-def _agreement(miss: Vector, noise: Vector, candidate: Candidate, tol: float) -> Residual:
-    same = np.minimum(resolution(tol, candidate.spread) + noise, SAMPLE_SHARE * tol)
+def _agreement(
+    miss: Vector, noise: Vector, candidate: Candidate, tol: float, margin: float
+) -> Residual:
+    same = np.minimum(resolution(tol, candidate.spread / margin) + noise, SAMPLE_SHARE * tol)
     most = 0.0 if (miss <= same).all() else math.inf
-    by_row = (miss * (miss > same))[: len(candidate.form.y)]
+    by_row = (miss * (miss > same))[: len(candidate.form.problem.y)]
     return residual(largest(miss), largest(miss - noise), most, tol, by_row)

@@ -18,7 +18,7 @@ from svmcheck.model.files import FilePath, Output
 from svmcheck.model.kernel import PARAMETERS, CallableKernel, Kernel, settings_of
 from svmcheck.model.problem import Problem, arguments_of, changed, form_of
 from svmcheck.model.samples import Samples
-from svmcheck.model.solution import Solution, amended, samples_of, settled
+from svmcheck.model.solution import Solution, amended, multipliers_of, samples_of, settled
 from svmcheck.model.strict_json import FORMAT_VERSION, read_saved, require_known_version
 
 _OPTIONAL_SETTINGS = ("loss", "intercept", "intercept_scaling", "sample_weight")
@@ -106,7 +106,7 @@ def parse_case(case: Any) -> tuple[Problem, Solution]:
     notes = notes_on_keys(case)
     _require_keys(case, "A case file", ("X", "problem", "solution"))
     problem = _problem(_table_from_json(case["X"]), case.get("y"), case["problem"])
-    solution = _solution(case["solution"], problem.X.shape[1])
+    solution = _solution(case["solution"], problem)
     return problem, amended(settled(problem, solution), _notes=notes)
 
 
@@ -129,7 +129,7 @@ def problem_as_case(problem: Problem) -> dict[str, Any]:
 
 def case_content(problem: Problem, solution: Solution) -> dict[str, Any]:
     """The same for a settled solution, with its arrays as they are."""
-    parts: dict[str, Any] = {"alpha": solution.alpha, "w": solution.w, "b": solution.b}
+    parts: dict[str, Any] = {"alpha": multipliers_of(solution), "w": solution.w, "b": solution.b}
     for key, samples in zip(("decision_function", "predict"), samples_of(solution), strict=True):
         if samples is not None:
             parts[key] = _samples_to_json(samples)
@@ -172,13 +172,14 @@ def _kernel(value: Any) -> Kernel:
     return Kernel(value["name"], **stated)
 
 
-def _solution(parts: Any, width: int) -> Solution:
+def _solution(parts: Any, problem: Problem) -> Solution:
     _require_keys(parts, '"solution"', ())
+    width, signs = problem.X.shape[1], problem.kind != "regression"
     return Solution(
         **{key: _ratios_rounded(parts.get(key)) for key in _COEFFICIENTS},
         support_vectors=_table_from_json(parts.get("support_vectors"), width),
         decision_function=_samples_from_json(parts, "decision_function", width),
-        predict=_samples_from_json(parts, "predict", width),
+        predict=_samples_from_json(parts, "predict", width, signs=signs),
     )
 
 
@@ -198,7 +199,7 @@ def _samples_to_json(samples: Samples) -> dict[str, Any]:
     return {"training": samples.training, "probes": probes, "at_probes": samples.at_probes}
 
 
-def _samples_from_json(parts: dict[str, Any], name: str, width: int) -> Any:
+def _samples_from_json(parts: dict[str, Any], name: str, width: int, signs: bool = False) -> Any:
     if not isinstance(value := parts.get(name), dict):
         return value
     probed = value.get("probes") is not None or value.get("at_probes") is not None
@@ -211,7 +212,7 @@ def _samples_from_json(parts: dict[str, Any], name: str, width: int) -> Any:
     if len(at_probes) != probes.shape[0]:
         raise InputError(f'"{name}" has {probes.shape[0]} probes, but {len(at_probes)} at_probes.')
     values = np.concatenate([as_vector(value["training"], "training"), at_probes])
-    if name == "predict" and not np.array_equal(values, np.sign(values), equal_nan=True):
+    if signs and not np.array_equal(values, np.sign(values), equal_nan=True):
         raise InputError('The "training" and "at_probes" of "predict" must be −1, 0 or 1.')
     return Samples(values, probes)
 

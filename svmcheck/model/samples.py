@@ -57,13 +57,13 @@ Source: TypeAlias = Model | NDArray[Any] | Samples
 """A function of a table of rows, its values on the training rows, or its samples."""
 
 
-def sampled_scores(problem: Problem, source: Source) -> Samples:
+def sampled_scores(problem: Problem, source: Source, name: str = "decision_function") -> Samples:
     if isinstance(source, Samples):
         return source
     if isinstance(source, np.ndarray):
         return Samples(source, _no_probes(problem))
     probes = probes_of(problem)
-    return Samples(scores_from(source, stacked([problem.X, probes])), probes)
+    return Samples(scores_from(source, stacked([problem.X, probes]), name), probes)
 
 
 def sampled_labels(problem: Problem, source: Source) -> Samples:
@@ -80,9 +80,8 @@ def sampled_labels(problem: Problem, source: Source) -> Samples:
     return Samples(signs_of(labels, problem), rows[len(problem.y) :])
 
 
-def scores_from(function: Model, rows: Matrix) -> Vector:
-    scores = as_floats(_call(function, rows, "decision_function"), "decision_function's result")
-    return _one_per_row(scores, rows, "decision_function")
+def scores_from(function: Model, rows: Matrix, name: str = "decision_function") -> Vector:
+    return _one_per_row(as_floats(_call(function, rows, name), f"{name}'s result"), rows, name)
 
 
 def labels_from(function: Model, rows: Matrix) -> NDArray[Any]:
@@ -124,7 +123,7 @@ def _one_per_row(values: NDArray[Any], rows: Matrix, name: str) -> NDArray[Any]:
 
 
 def _contract(name: str) -> str:
-    value = "label" if name == "predict" else "score"
+    value = "prediction" if name == "predict" else "score"
     return f"It must take a table of any number of rows, and return one {value} for each."
 
 
@@ -205,9 +204,8 @@ def signs_of(labels: NDArray[Any], problem: Problem) -> Vector:
     """
     given = labels.tolist()
     seen = _distinct(given)
-    codings: list[dict[Any, float]] = [
-        dict(zip(pair, (-1.0, 1.0), strict=True)) for pair in (problem.classes, (-1, 1), (0, 1))
-    ]
+    pairs = filter(None, (problem.classes, (-1, 1), (0, 1)))
+    codings: list[dict[Any, float]] = [dict(zip(pair, (-1.0, 1.0), strict=True)) for pair in pairs]
     fitting = [coding for coding in codings if seen <= coding.keys()]
     if not fitting and not seen <= {-1, 0, 1}:
         raise InputError(_unknown(seen, problem))
@@ -228,7 +226,9 @@ def _distinct(labels: list[Any]) -> set[Any]:
 
 def _unknown(seen: set[Any], problem: Problem) -> str:
     listed = first_few(sorted(seen, key=repr))
+    known = f"−1 and 1, 0 and 1, or the problem's classes {problem.classes}"
+    known = known if problem.classes else "1 for an inlier, and −1 or 0 for an outlier"
     return (
-        f"predict gave the labels {listed}. Use −1 and 1, 0 and 1, or the problem's classes "
-        f"{problem.classes}. If these are scores, give them as decision_function."
+        f"predict gave the labels {listed}. Use {known}. If these are scores, give them as "
+        "decision_function."
     )

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svmcheck.model.arrays import Matrix, Vector, as_vector, read_only
+from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, as_vector, read_only
 from svmcheck.model.errors import InputError
-from svmcheck.model.problem import Problem, coefficient_signs, form_of
+from svmcheck.model.matching import Group
+from svmcheck.model.pairs import as_multipliers, as_pairs, oriented
+from svmcheck.model.problem import Problem, coefficient_signs
 from svmcheck.model.samples import (
     Model,
     Samples,
@@ -24,6 +26,7 @@ from svmcheck.model.support import (
     as_support_vectors,
     groups_of,
     require_copies,
+    rows_by_target,
     rows_of,
 )
 
@@ -34,7 +37,9 @@ class Solution:
 
     Args:
         alpha: The multipliers, without the sign of the label: one per training row, or one per
-            support vector. In regression, the signed coefficients α⁺ − α⁻.
+            support vector. In regression, either the signed coefficients α − α*, or both: as one
+            vector of 2n, as the pair ``(alpha, alpha_star)``, or as a table of two columns. α
+            comes first, and belongs to the rows above the tube.
         w: One weight per feature, for the linear kernel.
         b: The intercept. If it is left out, the one that suits the rest best is used.
         dual_coef: αᵢyᵢ, in place of ``alpha``.
@@ -43,7 +48,7 @@ class Solution:
         decision_function: f, as a function of a table of rows or as its values on the training
             rows.
         predict: The same for labels, which may be ±1, 0 and 1, booleans or the problem's
-            classes. Labels alone can fail, but never pass.
+            classes. Labels alone can fail, but never pass. In regression it is f itself.
 
     Parts that are given together must agree. NaN is accepted here, since a solver may return
     it. Such a solution fails its check. Each argument but the last two is kept as a read-only
@@ -63,6 +68,8 @@ class Solution:
     support_vectors: Matrix | None = None
     _scores: Source | None = field(default=None, init=False, repr=False)
     _labels: Source | None = field(default=None, init=False, repr=False)
+    _pairs: Vector | None = field(default=None, init=False, repr=False)
+    """Once settled: the 2n multipliers that a regression gave. `alpha` is then their difference."""
     _notes: tuple[str, ...] = field(default=(), init=False, repr=False)
     """What the reader of its case file has to tell, in the notes of a check."""
 
@@ -78,8 +85,9 @@ class Solution:
         decision_function: Any = None,
         predict: Any = None,
     ) -> None:
+        by_row = support is None and support_vectors is None
         vars(self).update(
-            alpha=None if alpha is None else as_vector(alpha, "alpha"),
+            alpha=None if alpha is None else as_multipliers(alpha, by_row=by_row),
             w=None if w is None else as_vector(w, "w"),
             b=None if b is None else _scalar(b),
             dual_coef=None if dual_coef is None else as_vector(dual_coef, "dual_coef"),
@@ -87,7 +95,11 @@ class Solution:
             support_vectors=(
                 None if support_vectors is None else as_support_vectors(support_vectors)
             ),
-            _scores=_as_scores(decision_function),
+            _scores=(
+                None
+                if decision_function is None
+                else _as_scores(decision_function, "decision_function")
+            ),
             _labels=_as_labels(predict),
         )
         _require_whole(self)
@@ -101,10 +113,8 @@ class Solution:
 
     def __repr__(self) -> str:
         arguments = {"_scores": "decision_function", "_labels": "predict"}
-        given = ((name, part) for name, part in vars(self).items() if part is not None)
-        parts = (
-            f"{arguments.get(name, name)}={part!r}" for name, part in given if name != "_notes"
-        )
+        given = vars(self) | {"alpha": multipliers_of(self), "_pairs": None, "_notes": None}
+        parts = (f"{arguments.get(k, k)}={part!r}" for k, part in given.items() if part is not None)
         return f"Solution({', '.join(parts)})"
 
 
@@ -112,6 +122,9 @@ def settled(problem: Problem, solution: Solution) -> Solution:
     """The same solution as plain data: α for every row, and samples in place of functions."""
     require_pair(problem, solution)
     solution, changes = _with_full_alpha(problem, solution), {}
+    if problem.kind == "regression" and (predict := solution._labels) is not None:
+        scores = sampled_scores(problem, _as_scores(predict, "predict"), "predict")
+        return amended(solution, _scores=scores, _labels=None)
     if not isinstance(solution._scores, Samples | None):
         changes["_scores"] = sampled_scores(problem, solution._scores)
     if not isinstance(solution._labels, Samples | None):
@@ -122,8 +135,13 @@ def settled(problem: Problem, solution: Solution) -> Solution:
 def amended(solution: Solution, **parts: Any) -> Solution:
     """A copy with some attributes replaced by values that need no validation."""
     result = copy.copy(solution)
-    vars(result).update(parts)
+    vars(result).update({"_pairs": None} if "alpha" in parts else {}, **parts)
     return result
+
+
+def multipliers_of(solution: Solution) -> Vector | None:
+    """Those of a settled solution as it gave them: a regression's 2n, or else its `alpha`."""
+    return solution.alpha if solution._pairs is None else solution._pairs
 
 
 def has_coefficients(solution: Solution) -> bool:
@@ -177,10 +195,12 @@ def require_pair(problem: Problem, solution: Solution) -> None:
             "For a fitted model, call svmcheck.audit(model, X, y)."
         )
     n, d = problem.X.shape
+    paired = solution.alpha is not None and as_pairs(problem, solution.alpha, n) is not None
     for name, values in (("alpha", solution.alpha), ("dual_coef", solution.dual_coef)):
-        if values is not None and len(values) not in (0, n) and not _names_rows(solution):
+        if not (values is None or values.shape in ((0,), (n,)) or paired or _names_rows(solution)):
+            both = " (or α and α* for each)" * (problem.kind == "regression" and name == "alpha")
             raise InputError(
-                f"{name} has {len(values)} entries, but X has {n} rows. Give one per row, or say "
+                f"{name} has {_size(values)}, but X has {n} rows. Give one per row{both}, or say "
                 "which rows they belong to: their indices as support, or the rows themselves as "
                 "support_vectors."
             )
@@ -193,14 +213,8 @@ def require_pair(problem: Problem, solution: Solution) -> None:
             f"w has {len(solution.w)} entries, but X has {d} columns. "
             "Give one per column, and the intercept as b."
         )
-    by_outputs = solution._scores is not None or solution._labels is not None
-    if (by_outputs and form_of(problem)) or (
-        solution.support is None and _names_rows(solution) and not problem.classes
-    ):
-        raise InputError(
-            "For regression, one-class and ν problems, give w, or multipliers by row or with "
-            "support. decision_function, predict and support_vectors are for C-classification."
-        )
+    if problem.kind == "regression" and not (solution._scores is None or solution._labels is None):
+        raise InputError("A regression's predict is its decision_function. Give one of the two.")
     _require_shape(solution._scores, "decision_function", n, d)
     _require_shape(solution._labels, "predict", n, d)
 
@@ -217,31 +231,65 @@ def _with_full_alpha(problem: Problem, solution: Solution) -> Solution:
     """The same solution with any multipliers as one α for each training row."""
     signed = solution.dual_coef is not None
     values = solution.dual_coef if signed else solution.alpha
-    if values is None or (values is solution.alpha and len(values) and not _names_rows(solution)):
+    n = len(problem.y)
+    if values is None or (values.shape == (n,) and not (signed or _names_rows(solution))):
         return solution
-    alpha = read_only(_full_alpha(problem, solution, values, signed=signed) + 0.0)
-    return amended(solution, alpha=alpha, dual_coef=None, support=None, support_vectors=None)
+    rows, groups = _named_rows(problem, solution)
+    named = len(rows) if rows is not None else sum(len(group.vectors) for group in groups)
+    pairs = None if signed else _full_pairs(problem, values, named, rows, groups)
+    if pairs is not None:
+        with np.errstate(all="ignore"):
+            alpha, both = pairs[0] - pairs[1], read_only(pairs.ravel() + 0.0)
+    elif values.shape == (named,):
+        alpha, both = _placed(problem, values, rows, groups, signed=signed), None
+    elif values.shape == (n,):
+        alpha, both = values * coefficient_signs(problem) if signed else values, None
+    else:
+        raise InputError(
+            f"{'dual_coef' if signed else 'alpha'} has {_size(values)}, but there are "
+            f"{named} support vectors. Give one for each, or one for each of the {n} rows of X."
+            + " Give their α and α* as a pair."
+            * (problem.kind == "regression" and not signed)
+        )
+    unnamed = dict.fromkeys(("dual_coef", "support", "support_vectors"))
+    return amended(solution, alpha=read_only(alpha + 0.0), _pairs=both, **unnamed)
 
 
-def _full_alpha(problem: Problem, solution: Solution, values: Vector, *, signed: bool) -> Vector:
-    n, vectors, signs = len(problem.y), solution.support_vectors, coefficient_signs(problem)
-    rows = None if solution.support is None else rows_of(solution.support, n)
+def _named_rows(problem: Problem, solution: Solution) -> tuple[Rows | None, list[Group]]:
+    """Those that `support` names, and the copies of each of the `support_vectors`."""
+    vectors = solution.support_vectors
+    rows = None if solution.support is None else rows_of(solution.support, len(problem.y))
     groups = [] if vectors is None else groups_of(vectors, problem.X)
     if rows is not None and vectors is not None:
         require_copies(groups, rows)
-    named = len(rows) if rows is not None else 0 if vectors is None else vectors.shape[0]
-    if len(values) not in (named, n):
-        raise InputError(
-            f"{'dual_coef' if signed else 'alpha'} has {len(values)} entries, but there are "
-            f"{named} support vectors. Give one for each, or one for each of the {n} rows of X."
-        )
-    if len(values) != named:
-        return values * signs if signed else values
-    if rows is None:
+    return rows, groups
+
+
+def _placed(
+    problem: Problem, values: Vector, rows: Rows | None, groups: list[Group], *, signed: bool
+) -> Vector:
+    if rows is None and problem.kind != "regression":
         return alpha_by_row(problem, groups, values, signed=signed)
-    alpha = np.zeros(n)
-    alpha[rows] = values * signs[rows] if signed else values
+    rows = rows_by_target(problem, groups, values) if rows is None else rows
+    alpha = np.zeros(len(problem.y))
+    alpha[rows] = values * coefficient_signs(problem)[rows] if signed else values
     return alpha
+
+
+def _full_pairs(
+    problem: Problem, values: Dense, named: int, rows: Rows | None, groups: list[Group]
+) -> Dense | None:
+    """α above α* for every row, if that is what these are."""
+    n = len(problem.y)
+    if not named or (pairs := as_pairs(problem, values, named)) is None:
+        pairs, rows = as_pairs(problem, values, n), np.arange(n)
+    if pairs is None:
+        return None
+    with np.errstate(all="ignore"):
+        rows = rows_by_target(problem, groups, pairs[0] - pairs[1]) if rows is None else rows
+    full = np.zeros((2, n))
+    full[:, rows] = oriented(problem, pairs, rows) if values.shape == (2, 2) else pairs
+    return full
 
 
 def _names_rows(solution: Solution) -> bool:
@@ -276,10 +324,12 @@ def _require_shape(source: Source | None, name: str, n: int, d: int) -> None:
         )
 
 
-def _as_scores(value: Any) -> Source | None:
-    if value is None or callable(value) or isinstance(value, Samples):
-        return value  # type: ignore[no-any-return]
-    return as_vector(value, "decision_function")
+def _size(values: Dense) -> str:
+    return f"{len(values)} entries" if values.ndim == 1 else f"shape {values.shape}"
+
+
+def _as_scores(value: Any, name: str) -> Source:
+    return value if callable(value) or isinstance(value, Samples) else as_vector(value, name)
 
 
 def _as_labels(value: Any) -> Source | None:

@@ -3,7 +3,8 @@
 Where several rows are equal, a vector could be any of them. Among those of one class the largest α
 goes to the largest weight, which respects the box if any assignment does. Where a row has both
 labels, the sign of a coefficient says which is meant. Without signs, the assignment with the best
-dual value is taken: if any meets the KKT conditions, that one does.
+dual value is taken: if any meets the KKT conditions, that one does. In regression the copies differ
+in their targets, and the larger coefficient goes to the larger target.
 """
 
 import itertools
@@ -135,6 +136,27 @@ def alpha_by_row(problem: Problem, groups: list[Group], values: Vector, *, signe
     return alpha
 
 
+def rows_by_target(problem: Problem, groups: list[Group], coefficients: Vector) -> Rows:
+    """The row of each support vector of a regression.
+
+    Copies share one score. So at an optimum their coefficients, each divided by its weight, rise
+    with their targets, and the copies that are no support vectors lie between the signs.
+    """
+    placed, weights = np.zeros(len(coefficients), dtype=np.intp), problem.sample_weight
+    for group in groups:
+        vectors = sorted(group.vectors, key=lambda k: coefficients[k])
+        rows = [row for row in group.rows if weights[row]]
+        rows = sorted(rows if len(rows) >= len(vectors) else group.rows, key=problem.y.__getitem__)
+        if np.ptp(weights[rows]):
+            raise InputError(
+                f"Support vector {group.vectors[0]} (counting from 0) occurs in X with several "
+                "weights, so there is no telling which row it is. Give their indices as support."
+            )
+        below = sum(coefficients[k] < 0 for k in vectors)
+        placed[vectors] = rows[:below] + rows[len(rows) - len(vectors) + below :]
+    return placed
+
+
 def _by_sign(problem: Problem, rows: list[int], coefficients: list[float]) -> Assignment:
     """A coefficient with no row of its sign left takes another, and so has a negative α."""
     option: Assignment = {}
@@ -221,7 +243,7 @@ def _best_options(
     ]
     ridges = [[_ridge_cost(problem, option) for option in options] for options in choices]
     with np.errstate(all="ignore"):
-        cost = _dual_cost(problem, fixed * problem.y, points, np.array([*itertools.product(*nets)]))
+        cost = dual_cost(problem, fixed * problem.y, points, np.array([*itertools.product(*nets)]))
         cost += np.array([*itertools.product(*ridges)]).sum(axis=1)
     return next(itertools.islice(itertools.product(*choices), int(np.argmin(cost)), None))
 
@@ -234,11 +256,11 @@ def _ridge_cost(problem: Problem, option: Assignment) -> float:
     return float(sum(a * a / (4 * problem.C * weights[i]) for i, a in option.items() if weights[i]))
 
 
-def _dual_cost(problem: Problem, fixed: Vector, points: Rows, nets: Dense) -> Vector:
-    """−D up to a constant, for each row of coefficients on the points.
+def dual_cost(problem: Problem, fixed: Vector, points: Rows, nets: Dense) -> Vector:
+    """−D without its linear term, for each row of coefficients on the points.
 
     Σαy = 0 is held by an exact penalty: any weight above |b*| will do, and
-    |b*| ≤ 1 + max|w·φ(x)|.
+    |b*| ≤ max|y| + ε + max|w·φ(x)|.
     """
     others, k = np.flatnonzero(fixed), len(points)
     K = _gram(problem, np.concatenate([points, others]))
@@ -246,7 +268,8 @@ def _dual_cost(problem: Problem, fixed: Vector, points: Rows, nets: Dense) -> Ve
     imbalance = nets.sum(axis=1) + fixed.sum()
     if problem.intercept == "free":
         sizes = np.abs(np.concatenate([np.abs(nets).max(axis=0), fixed[others]]))
-        cost += 2 * (1 + (np.abs(K) @ sizes).max()) * np.abs(imbalance)
+        target = np.abs(problem.y).max() + (problem.epsilon or 0.0)
+        cost += 2 * (target + (np.abs(K) @ sizes).max()) * np.abs(imbalance)
     elif problem.intercept == "penalized":
         cost += (problem.intercept_scaling * imbalance) ** 2 / 2
     return np.asarray(cost)

@@ -33,6 +33,8 @@ def sides(problem: Problem, solution: Solution, rows: Any) -> Vector:
     form = Form(problem)
     table = form.new_rows(rows)
     decision_function, predict = functions_of(solution)
+    if problem.kind == "regression":
+        decision_function, predict = decision_function or predict, None
     if predict is not None:  # the training rows show how the labels are spelt
         labels = labels_from(predict, stacked([problem.X, table]))
         return signs_of(labels, problem)[len(problem.y) :]
@@ -48,6 +50,8 @@ def _scores(form: Form, solution: Solution, rows: Matrix) -> Vector:
     if not has_coefficients(solution) or not all(np.isfinite(part).all() for part in parts):
         return np.full(rows.shape[0], math.nan)
     space = float_space(form)
+    if solution.alpha is not None:
+        solution = amended(solution, alpha=form.lifted(solution.alpha))
     with np.errstate(all="ignore"):
         b = stated_intercept(space, solution, DEFAULT_TOL)
         return space.scores_at(candidate_of(space, amended(solution, b=b)).f, rows)[0]

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from svmcheck.model.solution import Solution, samples_of
+from svmcheck.model.solution import Solution, multipliers_of, samples_of
 
 Numbers: TypeAlias = tuple[float, ...]
 
@@ -174,7 +174,7 @@ def data_hash(*arrays: Any) -> str:
 
 def model_hash(solution: Solution) -> str:
     """The same of a settled solution: α, w, b, and any scores and labels with their probes."""
-    parts: list[Any] = [solution.alpha, solution.w, solution.b]
+    parts: list[Any] = [multipliers_of(solution), solution.w, solution.b]
     for samples in samples_of(solution):
         parts += [None, None] if samples is None else [samples.values, samples.probes]
     return data_hash(*(np.array([] if p is None else [p]) if np.ndim(p) == 0 else p for p in parts))

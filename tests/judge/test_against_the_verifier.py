@@ -44,9 +44,12 @@ def solutions(draw, problem):
     alpha, w, b = near(best.alpha), near(best.w), near(best.b)
     ways = [Solution(alpha, w, b), Solution(alpha, b=b), Solution(alpha), best]
     ways += [] if w is None else [Solution(w=w, b=b)] * 2
-    if problem.classes and problem.nu is None:
-        ways.append(Solution(decision_function=near(best.decision_function(problem.X))))
-        ways.append(Solution(decision_function=lambda X: (1 + noise) * best.decision_function(X)))
+    ways.append(Solution(decision_function=near(best.decision_function(problem.X))))
+    ways.append(Solution(decision_function=lambda X: (1 + noise) * best.decision_function(X)))
+    ways.append(Solution(alpha, w, b, decision_function=best.decision_function))
+    if problem.kind == "regression":
+        both = noise * np.abs(alpha).max() * rng.uniform(size=len(alpha))
+        ways.append(Solution((np.maximum(alpha, 0) + both, np.maximum(-alpha, 0) + both), w, b))
     return draw(st.sampled_from(ways))
 
 

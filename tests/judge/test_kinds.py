@@ -136,7 +136,6 @@ def test_rows_are_the_users():
         (lambda: Problem(X, T > 0, nu=0.5, intercept="none"), "free intercept"),
         (lambda: solve(Problem(X, T > 1, nu=0.99)), "infeasible"),
         (lambda: leave_one_out(Problem(X, kind="one_class", nu=0.5)), "C-classification"),
-        (lambda: check(Problem(X, T > 0, nu=0.5), Solution(decision_function=T)), "give w"),
     ],
 )
 def test_what_is_no_such_problem(call, message):

@@ -48,7 +48,7 @@ def test_a_solution_and_its_copies_are_immutable(clone):
     ("arguments", "message"),
     [
         ({"b": 1}, "needs alpha, or w"),
-        ({"alpha": np.eye(2)}, r"alpha must be a vector, but has shape \(2, 2\)"),
+        ({"alpha": np.eye(3)}, r"alpha must be a vector, but has shape \(3, 3\)"),
         ({"w": ["one"]}, "w must hold only real numbers"),
         ({"w": [1], "b": [1, 2]}, "b must be one number"),
     ],

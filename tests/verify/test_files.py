@@ -169,8 +169,7 @@ DAMAGED = [
     (forward(many(2, kernel={"name": "sigmoid"}), predict=SAMPLES | {"probes": [[2]]}), "probes"),
     (forward(pair(), predict={"training": [-1, 1]}), "a pass needs"),
     (forward(pair(), decision_function=SAMPLES, b=0), "a pass needs"),
-    (forward(pair(nu=0.5), decision_function=SAMPLES), "probes"),
-    (forward(pair(nu=0.5), decision_function={"training": [-1, 1]}), "a pass needs"),
+    (forward(tube(1, 0.5, C=1, epsilon=0), w=[1, 0], b=0, predict=SAMPLES), "regression"),
     (backward(pair(), w=[1, 0], b=0, alpha=None), "needs alpha"),
     (backward(witnessed(tube(8, 3, C=6, nu=0.5), epsilon=-1), w=[6, 0], b=0), "epsilon"),
 ]

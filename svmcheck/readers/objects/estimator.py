@@ -14,11 +14,10 @@ import numpy as np
 from svmcheck.limits import CONFIRMED_ROWS, CONFIRMING_WORK, FEW_CONFIRMED_ROWS
 from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, as_floats, as_vector, row_count
 from svmcheck.model.errors import InputError
-from svmcheck.model.problem import Kind, Problem, form_of
+from svmcheck.model.problem import Kind, Problem
 from svmcheck.model.solution import Solution
 from svmcheck.model.support import as_support, as_support_vectors, rows_of
 from svmcheck.readers.old_versions import saved_by, way_in
-from svmcheck.readers.reading import Outputs
 from svmcheck.readers.stored import Shown, StoredModel, scores_of, unelected, winners
 from svmcheck.readers.training.support_rows import named_rows
 from svmcheck.tolerances import DEFAULT_TOL, FLOAT32_ROUNDOFF, UNIT_ROUNDOFF
@@ -158,8 +157,7 @@ class Estimator:
 def solution_of(fitted: Any, problem: Problem) -> Solution:
     """Everything that an estimator shows of its fit to ``problem.X`` and ``problem.y``.
 
-    A wrapper, such as a pipeline, shows no coefficients, and so goes by its scores. Only in
-    C-classification does a solution hold outputs: `outputs_of` gives those of the other problems.
+    A wrapper, such as a pipeline, shows no coefficients, and so goes by its scores.
     """
     estimator = Estimator(fitted)
     parts = _multipliers(estimator, problem)
@@ -167,9 +165,11 @@ def solution_of(fitted: Any, problem: Problem) -> Solution:
         parts["w"] = w
     if parts:
         parts["b"] = estimator.intercepts
-    for name in () if form_of(problem) else ("decision_function", "predict"):
+    for name in ("decision_function", "predict"):
         if callable(method := getattr(fitted, name, None)):
             parts[name] = method
+    if problem.kind == "regression" and "predict" in parts:  # it is what the users get
+        parts.pop("decision_function", None)
     if not parts:
         what = "None" if fitted is None else f"This {type(fitted).__name__}"
         raise InputError(
@@ -177,15 +177,6 @@ def solution_of(fitted: Any, problem: Problem) -> Solution:
             "with dual_coef_ and support_, or coef_, or decision_function, or predict."
         )
     return Solution(**parts)
-
-
-def outputs_of(estimator: Estimator, problem: Problem) -> tuple[Outputs, Shown]:
-    """What it gives on the training rows."""
-    rows = np.arange(len(problem.y))
-    if is_libraries_own(estimator.model):
-        rows = sampled_rows(1 * (problem.y > 0))
-    shown = estimator.run(problem.X[rows], problem.kind, classes=problem.classes)
-    return Outputs(rows, shown.scores[:, 0], shown.roundoff, shown.signs), shown
 
 
 def _multipliers(estimator: Estimator, problem: Problem) -> dict[str, Any]:

@@ -30,7 +30,7 @@ class Miss(NamedTuple):
         return _share(self.on_rows, self.allowed), _share(self.turn, self.allowed_turn)
 
 
-def miss_of(truth, solution, decision):
+def miss_of(truth, solution, decision, scores=None):
     """By the theorem that the decision names. Where that says that something exists, α′ or one of
     many margins ρ, the decision only suggests which."""
     if decision.theorem == "backward":
@@ -40,7 +40,7 @@ def miss_of(truth, solution, decision):
         rho = Fraction(optima.rho) / Fraction(decision.form.problem.C) / truth.rho
         low, high = truth.margins(_tie(truth))
         truth = truth.divided(min(max(rho, low), high) or 1)
-    return forward(truth, solution, decision.tol)
+    return forward(truth, solution, decision.tol, scores)
 
 
 def stated(summary):
@@ -50,11 +50,12 @@ def stated(summary):
     return Fraction(score.replace(",", "")), Fraction(turn[1]) / 100 if turn else None
 
 
-def forward(truth, solution, tol):
-    """The best of the ways to pass: f* varies, is constant, or is 0."""
+def forward(truth, solution, tol, scores=None):
+    """The best of the ways to pass: f* varies, is constant, or is 0. `scores` stand in for f."""
     program, rows, tol = truth.program, truth.problem.sample_weight > 0, Fraction(tol)
     (g, norm2), best = _function(truth, solution), truth.g[rows]
-    f, root, radius = (g + Fraction(solution.b))[rows], _root(tol), _radius(truth)
+    f = (g + Fraction(solution.b) if scores is None else fractions(scores))[rows]
+    root, radius = _root(tol), _radius(truth)
     length, turn = _root(truth.coef @ truth.g), _root(truth.squared_distance(solution))
     terms = (program.total + program.mass / truth.rho) * radius
     ways = []
