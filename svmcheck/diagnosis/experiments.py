@@ -181,4 +181,5 @@ def _simplest(confirmed: list[_Confirmed], spectrum: Spectrum) -> Diagnosis:
     if not spectrum.psd:
         status = "indefinite" if spectrum.status == "indefinite" else "not proven PSD"
         clause += f", where optimal means only a KKT point, since the stated kernel is {status}"
-    return best._replace(clause=clause)
+    rivals = sorted({other.cause for other in others} - {best.cause})
+    return best._replace(clause=clause, rivals=tuple(rivals))

@@ -41,6 +41,10 @@ class Diagnosis(NamedTuple):
     remedy: str
     nu: float | None = None
     """The least that works, where ν is too small."""
+    slip: str = ""
+    """Which of the cause's well-known forms it is, such as a negated b, if the clause names one."""
+    rivals: tuple[str, ...] = ()
+    """The other causes that fit as well."""
 
     @property
     def sentence(self) -> str:

@@ -103,7 +103,8 @@ def _changed(
     new = " and ".join(f"{key} = {number(value)}" for key, value in changes.items())
     old = " and ".join(number(getattr(kernel, key)) for key in changes)
     found = _hypothesis(tester, replace(kernel, **changes), new + (name or f", not {old}"))
-    return replace(found, fitted=fitted, guesses=len(changes) - fitted)
+    diagnosis = found.diagnosis._replace(slip=name)
+    return replace(found, diagnosis=diagnosis, fitted=fitted, guesses=len(changes) - fitted)
 
 
 def _hypothesis(tester: HypothesisTester, kernel: Kernel, what: str) -> Hypothesis:

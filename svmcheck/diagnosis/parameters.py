@@ -120,7 +120,7 @@ def _cost_hypothesis(tester: HypothesisTester, variant: Variant) -> Hypothesis:
         clause += f", which is {name}"
     elif not tester.form.hard:
         clause += f", not {number(tester.form.problem.C)}"
-    diagnosis = Diagnosis("wrong_C", clause, remedy)
+    diagnosis = Diagnosis("wrong_C", clause, remedy, slip=name or "")
     return Hypothesis(diagnosis, variant, fitted=not name, guesses=bool(name))
 
 

@@ -50,11 +50,11 @@ def intercept(tester: HypothesisTester) -> Iterator[Hypothesis]:
         part = "the weights are" if form.linear else "apart from its intercept, f is"
         remedy = _RECOMPUTE_B["none"] if form.problem.intercept == "none" else _MINIMISE_B
     clause = f"{part} optimal; b should be {right}, not {given}"
+    found = Diagnosis("wrong_intercept", clause, remedy)
     if abs(b) > tester.band and low - tester.band <= -b <= high + tester.band:
-        clause, remedy = f"{clause}, so its sign is reversed", _NEGATE_B
-    yield Hypothesis(
-        Diagnosis("wrong_intercept", clause, remedy), replace(stated, b=low / 2 + high / 2)
-    )
+        clause = f"{clause}, so its sign is reversed"
+        found = found._replace(clause=clause, remedy=_NEGATE_B, slip="negated")
+    yield Hypothesis(found, replace(stated, b=low / 2 + high / 2))
 
 
 def signs(tester: HypothesisTester) -> Iterator[Hypothesis]:
@@ -67,7 +67,8 @@ def signs(tester: HypothesisTester) -> Iterator[Hypothesis]:
         names = flipped + ["b"] * (sign < 0)
         variant = replace(mended, b=None if stated.b is None else sign * stated.b)
         whole = (sign < 0 or not stated.b) and bool(flipped)
-        yield Hypothesis(_of_signs(tester, names, signed=signed, whole=whole), variant)
+        found = _of_signs(tester, names, signed=signed, whole=whole)
+        yield Hypothesis(found._replace(slip=" ".join(["signed"] * signed + names)), variant)
 
 
 def _unsigned(tester: HypothesisTester) -> tuple[Variant, list[str], bool]:
@@ -131,8 +132,9 @@ def factor(tester: HypothesisTester) -> Iterator[Hypothesis]:
     for b, what, rest, refitted in options:
         verb, they = ("are", "they") if " and " in what else ("is", "it")
         advice = f"Divide {what} {remedy}" + " Then compute b again." * refitted
+        clause = f"{what} {verb} {times} what {they} should be{rest}"
         yield Hypothesis(
-            Diagnosis("rescaled", f"{what} {verb} {times} what {they} should be{rest}", advice),
+            Diagnosis("rescaled", clause, advice, slip=name and f"{what} times {name}{rest}"),
             replace(mended, b=b),
             fitted=(not name) + refitted,
             guesses=bool(name),
