@@ -3,31 +3,46 @@
 The data is constructed, never filtered. It lies on a grid, so ties are exact, and it shrinks
 towards a few small integers. Every promise is about the rows of positive weight.
 
-``FAMILIES`` names the degenerate families:
+``FAMILIES`` names the degenerate families of C-classification, and `families` those of any kind:
 
 >>> len(FAMILIES), FAMILIES[:3]
 (16, ('duplicates', 'both_labels', 'collinear'))
 """
 
+from typing import get_args
+
 from hypothesis.strategies import SearchStrategy
 
 from svmcheck.model.errors import as_choice
 from svmcheck.model.kernel import Kernel
-from svmcheck.model.problem import Problem
+from svmcheck.model.problem import Kind, Problem
 from svmcheck.testing.generation.assembly import mixture, of_family
 from svmcheck.testing.generation.families import DEGENERATE, OVERLAPPING, SEPARABLE
+from svmcheck.testing.generation.formulations import formulation
 from svmcheck.testing.generation.options import Options
 
 __all__ = [
     "FAMILIES",
     "degenerate_problems",
+    "families",
     "overlapping_problems",
     "problems",
     "separable_problems",
 ]
 
-FAMILIES: tuple[str, ...] = tuple(DEGENERATE)
-"""The names that `degenerate_problems` takes."""
+
+def families(kind: str = "classification", nu: bool = False) -> tuple[str, ...]:
+    """The names that `degenerate_problems` takes for this kind, or for its ν form.
+
+    >>> families("one_class")[-3:]
+    ('whole_nu', 'small_nu', 'large_nu')
+    """
+    form = formulation(as_choice(kind, "kind", get_args(Kind)), bool(nu))
+    return tuple(name for name, family in DEGENERATE.items() if form in family.formulations)
+
+
+FAMILIES: tuple[str, ...] = families()
+"""Those of C-classification."""
 
 
 def problems(
@@ -40,6 +55,9 @@ def problems(
     losses: SearchStrategy[str] | None = None,
     intercepts: SearchStrategy[str] | None = None,
     weighted: SearchStrategy[bool] | None = None,
+    kinds: SearchStrategy[str] | None = None,
+    nu: SearchStrategy[bool | float] | None = None,
+    epsilon: SearchStrategy[float] | None = None,
 ) -> SearchStrategy[Problem]:
     """Separable, overlapping and degenerate problems, mixed.
 
@@ -56,6 +74,11 @@ def problems(
         intercepts: ``"free"`` by default.
         weighted: False by default. True gives weights from 1/4 to 4, and up to two rows of
             weight 0 that lie anywhere.
+        kinds: ``"classification"`` by default; or ``"regression"``, or ``"one_class"``. Only
+            C-classification has a hard margin.
+        nu: False by default. True gives the ν form with a feasible ν, and a number gives it with
+            that ν, feasible or not. One class always has a ν.
+        epsilon: For regression without ν. By default 0, and powers of 2 from 1/8 to 1.
 
     Raises:
         InputError: At once for a bad argument; when it is drawn, for a bad value of a strategy.
@@ -68,7 +91,19 @@ def problems(
     >>> show()
     [[0.0], [1.0]] [-1.0, 1.0] 1.0
     """
-    options = Options(min_size, max_size, max_features, C, kernels, losses, intercepts, weighted)
+    options = Options(
+        min_size,
+        max_size,
+        max_features,
+        C,
+        kernels,
+        losses,
+        intercepts,
+        weighted,
+        kinds,
+        nu,
+        epsilon,
+    )
     return mixture((SEPARABLE, OVERLAPPING, None, None), options)
 
 
@@ -82,12 +117,16 @@ def separable_problems(
     losses: SearchStrategy[str] | None = None,
     intercepts: SearchStrategy[str] | None = None,
     weighted: SearchStrategy[bool] | None = None,
+    kinds: SearchStrategy[str] | None = None,
+    nu: SearchStrategy[bool | float] | None = None,
+    epsilon: SearchStrategy[float] | None = None,
 ) -> SearchStrategy[Problem]:
     """Problems whose hard margin has a solution, under their own kernel and intercept.
 
     A hyperplane separates the classes; it passes through the origin where f could follow no
     other. Under rbf the labels are arbitrary, but equal points agree. C may still be finite.
-    The arguments are those of `problems`.
+    In regression some function is within ε of every target, or with ν on it. One class has a
+    margin from the origin. The arguments are those of `problems`.
 
     >>> import math
     >>> from hypothesis import given, settings, strategies as st
@@ -99,7 +138,19 @@ def separable_problems(
     >>> show()
     [[0.0], [1.0]] [2.]
     """
-    options = Options(min_size, max_size, max_features, C, kernels, losses, intercepts, weighted)
+    options = Options(
+        min_size,
+        max_size,
+        max_features,
+        C,
+        kernels,
+        losses,
+        intercepts,
+        weighted,
+        kinds,
+        nu,
+        epsilon,
+    )
     return of_family(SEPARABLE, options)
 
 
@@ -113,11 +164,15 @@ def overlapping_problems(
     losses: SearchStrategy[str] | None = None,
     intercepts: SearchStrategy[str] | None = None,
     weighted: SearchStrategy[bool] | None = None,
+    kinds: SearchStrategy[str] | None = None,
+    nu: SearchStrategy[bool | float] | None = None,
+    epsilon: SearchStrategy[float] | None = None,
 ) -> SearchStrategy[Problem]:
     """Problems whose hard margin has no solution, because the classes' hulls meet.
 
     Under a non-linear kernel they meet in a point that has both labels. C may still be infinite.
-    The arguments are those of `problems`.
+    In regression a point has two targets more than 2ε apart. The hull of one class holds the
+    origin, which takes a kernel such as the linear one. The arguments are those of `problems`.
 
     >>> from hypothesis import given, settings
     >>> @settings(max_examples=1, deadline=None)  # the simplest example comes first
@@ -127,7 +182,19 @@ def overlapping_problems(
     >>> show()
     [[0.0], [0.0]] [-1.0, 1.0]
     """
-    options = Options(min_size, max_size, max_features, C, kernels, losses, intercepts, weighted)
+    options = Options(
+        min_size,
+        max_size,
+        max_features,
+        C,
+        kernels,
+        losses,
+        intercepts,
+        weighted,
+        kinds,
+        nu,
+        epsilon,
+    )
     return of_family(OVERLAPPING, options)
 
 
@@ -142,6 +209,9 @@ def degenerate_problems(
     losses: SearchStrategy[str] | None = None,
     intercepts: SearchStrategy[str] | None = None,
     weighted: SearchStrategy[bool] | None = None,
+    kinds: SearchStrategy[str] | None = None,
+    nu: SearchStrategy[bool | float] | None = None,
+    epsilon: SearchStrategy[float] | None = None,
 ) -> SearchStrategy[Problem]:
     """Problems on which solvers and textbook statements go wrong.
 
@@ -163,11 +233,29 @@ def degenerate_problems(
     ``poly_unscaled``         A poly kernel, its own by default, on features of order 100.
     ========================  =================================================================
 
-    Only ``both_labels`` and ``barely_not_separable`` give a hard margin with no solution.
+    Only ``both_labels`` and ``barely_not_separable`` give a hard margin with no solution. The
+    other kinds have those of the above that speak of no classes, and these:
+
+    ========================  =================================================================
+    ``equal_targets``         All targets are equal.
+    ``two_targets``           A point has two targets, more than 2ε apart.
+    ``targets_1e6``           The targets are in units of 2²⁰; in ``targets_1e-6``, of 2⁻²⁰.
+    ``target_offset_1e6``     The targets are shifted by ±1e6.
+    ``wide_tube``             ε is so large that there is no support vector.
+    ``no_tube``               ε is 0.
+    ``outlier``               One target is far from the others; for one class, one point.
+    ``one_point``             All rows are one point.
+    ``around_origin``         One class lies evenly around the origin, so w* = 0. Linear.
+    ``whole_nu``              ν·n is whole for one class, and otherwise even.
+    ``small_nu``              ν is so small that no α reaches its bound.
+    ``large_nu``              ν is short of the largest by less than one row on each side.
+    ``largest_nu``            ν is the largest that is feasible.
+    ========================  =================================================================
 
     Args:
-        family: One of `FAMILIES`; it raises `InputError` on a setting in which it could not keep
-            its promise. None mixes the families that fit each setting, so the default linear
+        family: One of `families`. It supplies a kind that has it, if none is given, and raises
+            `InputError` on a setting in which it could not keep its promise.
+            None mixes the families that fit each setting, so the default linear
             kernel leaves out ``poly_unscaled``, and a given C leaves out ``C_1e-6`` and ``C_1e8``.
             The other arguments are those of `problems`.
 
@@ -179,7 +267,19 @@ def degenerate_problems(
     >>> show()
     [[-1.0, 0.0], [1.0, 0.0], [-1.0, 1.0]] [-1.0, 1.0, -1.0]
     """
-    options = Options(min_size, max_size, max_features, C, kernels, losses, intercepts, weighted)
+    options = Options(
+        min_size,
+        max_size,
+        max_features,
+        C,
+        kernels,
+        losses,
+        intercepts,
+        weighted,
+        kinds,
+        nu,
+        epsilon,
+    )
     if family is None:
         return mixture((None,), options)
-    return of_family(DEGENERATE[as_choice(family, "family", FAMILIES)], options)
+    return of_family(DEGENERATE[as_choice(family, "family", DEGENERATE)], options)

@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import kernel_matrix
 from svmcheck.model.problem import Problem
+from svmcheck.testing.generation import nu
 from svmcheck.testing.generation.families import DEGENERATE, POLYNOMIALS, Family
-from svmcheck.testing.generation.grid import Table, draw_point, draw_table
+from svmcheck.testing.generation.formulations import EPSILON_SVR, WITH_C
+from svmcheck.testing.generation.grid import Table, draw_point, draw_table, outputs
 from svmcheck.testing.generation.options import ANY_C, SOFT_C, Options, Setting
 
 MAX_IGNORED_ROWS = 2
@@ -32,22 +34,23 @@ def of_family(family: Family, options: Options) -> st.SearchStrategy[Problem]:
 
     @st.composite
     def problems(draw: st.DrawFn) -> Problem:
-        setting = options.draw_setting(draw, default_C, default_kernels)
+        setting = options.draw_setting(draw, default_C, default_kernels, family.formulations[0])
         _refuse(family, family.lacks(setting))
         return _draw_problem(draw, family, setting)
 
     return problems()
 
 
-def mixture(kinds: tuple[Family | None, ...], options: Options) -> st.SearchStrategy[Problem]:
-    """One of several kinds, where None is any degenerate family that fits the setting."""
+def mixture(families: tuple[Family | None, ...], options: Options) -> st.SearchStrategy[Problem]:
+    """One of several families that fits the setting, where None is any degenerate one."""
 
     @st.composite
     def problems(draw: st.DrawFn) -> Problem:
         setting = options.draw_setting(draw)
-        # Drawn even when unused, so that a change of kind leaves the later choices in place.
+        # Drawn even when unused, so that a change of family leaves the later choices in place.
         degenerate = draw(st.sampled_from([f for f in DEGENERATE.values() if not f.lacks(setting)]))
-        return _draw_problem(draw, draw(st.sampled_from(kinds)) or degenerate, setting)
+        fitting = [family for family in families if not (family and family.lacks(setting))]
+        return _draw_problem(draw, draw(st.sampled_from(fitting)) or degenerate, setting)
 
     return problems()
 
@@ -64,7 +67,9 @@ def _draw_problem(draw: st.DrawFn, family: Family, setting: Setting) -> Problem:
     table = draw_table(draw, setting, sizes[0], sizes[-1], min_features)
     if family.wide:
         table = table.take(list(range(min(len(table.y), table.X.shape[1] - 1))))
-    table = _with_ignored_rows(draw, family.build(draw, setting, table), ignored)
+    table = family.build(draw, setting, table)
+    setting = _with_parameter(draw, family, setting, table)
+    table = _with_ignored_rows(draw, setting, table, ignored)
     if setting.lifted:
         table.X = np.column_stack([table.X, np.ones(len(table.y))])
     if family.saturated:
@@ -85,10 +90,19 @@ def _draw_sizes(draw: st.DrawFn, family: Family, setting: Setting) -> tuple[int,
     return ignored, sizes
 
 
-def _with_ignored_rows(draw: st.DrawFn, table: Table, count: int) -> Table:
+def _with_parameter(draw: st.DrawFn, family: Family, setting: Setting, table: Table) -> Setting:
+    """With the ν or the ε that has to wait for the data."""
+    if setting.formulation.nu and setting.nu is None:
+        return replace(setting, nu=(family.parameter or nu.ordinary)(draw, setting, table))
+    if family.parameter and setting.formulation is EPSILON_SVR:
+        return replace(setting, epsilon=family.parameter(draw, setting, table))
+    return setting
+
+
+def _with_ignored_rows(draw: st.DrawFn, setting: Setting, table: Table, count: int) -> Table:
     """Rows of weight 0 lie anywhere, so a solver that heeds them solves another problem."""
     points = [draw_point(draw, table.X.shape[1]) for _ in range(count)]
-    labels = [draw(st.sampled_from((-1.0, 1.0))) for _ in range(count)]
+    labels = [draw(outputs(setting.kind)) for _ in range(count)]
     return Table(
         np.vstack([table.X, *points]),
         np.append(table.y, labels),
@@ -101,7 +115,7 @@ def _saturated(table: Table, setting: Setting) -> tuple[Table, Setting]:
     C, X = setting.C, table.X
     reach = (np.abs(kernel_matrix(setting.kernel, X, X)) @ table.weight).max()
     while C * reach > SATURATING_SCORE:
-        if setting.C_is_given:
+        if "C" in setting.given:
             X, reach = X / 2, reach / 4
         else:
             C /= 2
@@ -110,11 +124,13 @@ def _saturated(table: Table, setting: Setting) -> tuple[Table, Setting]:
 
 def _arguments(table: Table, setting: Setting) -> dict[str, Any]:
     """The shortest call that builds the problem."""
-    arguments = {
-        "X": (table.X + 0.0).tolist(),  # adding 0 turns −0 into 0
-        "y": table.y.astype(int).tolist(),
-        "C": setting.C,
-    }
+    arguments: dict[str, Any] = {"X": (table.X + 0.0).tolist()}  # adding 0 turns −0 into 0
+    if setting.kind != "one_class":
+        arguments["y"] = (
+            table.y + 0.0 if setting.kind == "regression" else table.y.astype(int)
+        ).tolist()
+    if setting.formulation in WITH_C or setting.C != 1:
+        arguments["C"] = setting.C
     if not setting.linear:
         arguments["kernel"] = setting.kernel
     if setting.loss != "hinge":
@@ -123,4 +139,7 @@ def _arguments(table: Table, setting: Setting) -> dict[str, Any]:
         arguments["intercept"] = setting.intercept
     if setting.weighted:
         arguments["sample_weight"] = table.weight.tolist()
-    return arguments
+    form = {"kind": setting.kind, "epsilon": setting.epsilon, "nu": setting.nu}
+    return arguments | {
+        k: value for k, value in form.items() if value not in (None, "classification")
+    }

@@ -5,19 +5,37 @@ Each construction turns arbitrary rows into data with one property, and says why
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from hypothesis import strategies as st
 
 from svmcheck.model.arrays import Dense
 from svmcheck.model.kernel import Kernel
-from svmcheck.testing.generation.grid import Table, draw_direction, draw_point, separated, solvable
+from svmcheck.testing.generation import nu, unlabelled
+from svmcheck.testing.generation.formulations import (
+    ALL,
+    C_SVC,
+    CLASSIFIERS,
+    EPSILON_SVR,
+    NU_SVC,
+    NU_SVR,
+    ONE_CLASS,
+    REGRESSIONS,
+    WITH_C,
+    WITH_NU,
+    Formulation,
+)
+from svmcheck.testing.generation.grid import (
+    MILLIONTH,
+    OFFSET,
+    Table,
+    draw_direction,
+    draw_point,
+    separated,
+    solvable,
+)
 from svmcheck.testing.generation.options import Setting
-
-MILLIONTH = 2.0**-20
-"""The power of 2 nearest to 1e-6."""
-
-OFFSET = 1e6
 
 UNSCALED = 64
 """Takes the grid to ±256, the range of raw pixel values."""
@@ -27,8 +45,16 @@ SLIVERS = st.integers(10, 30).map(lambda k: 2.0**-k)
 
 
 def overlapping(draw: st.DrawFn, setting: Setting, table: Table) -> Table:
-    """A point common to both hulls. Under every kernel at once, only a shared row is one."""
+    """A point common to both hulls. Under every kernel at once, only a shared row is one.
+
+    In regression no tube holds the rows, and for one class the origin is in their hull.
+    """
     X, y = table.X, table.y
+    if setting.kind == "regression":
+        return unlabelled.two_targets(draw, setting, table)
+    if setting.kind == "one_class":
+        X[1] = 0 - X[0]
+        return table
     involved = min(len(y), draw(st.sampled_from((3, 4, 2)))) if setting.linear else 2
     if involved == 2:
         return both_labels(draw, setting, table)
@@ -72,6 +98,15 @@ def balanced(draw: st.DrawFn, setting: Setting, table: Table) -> Table:
     """Pairs of rows with opposite labels and one weight, so α ∝ weight has Σαy = 0."""
     table = table.take(list(range(len(table.y) // 2 * 2)))
     table.y[1::2], table.weight[1::2] = -table.y[::2], table.weight[::2]
+    return table
+
+
+def two_on_each_side(draw: st.DrawFn, setting: Setting, table: Table) -> Table:
+    if setting.kind != "classification":
+        return solvable(draw, setting, table)
+    table.y[1:4:2] = -table.y[:4:2]
+    if draw(st.booleans()):
+        _outside_slab(table, 1.0)
     return table
 
 
@@ -182,6 +217,9 @@ class Family:
         kernel: The name of the one kernel under which the property holds.
         shifted: The data is separable only by a boundary that misses the origin.
         saturated: C or X is scaled down until every α is at its bound.
+        formulations: Those in which the property has a meaning.
+        parameter: Chooses the ν, or else the ε, that defines the family.
+        needs_origin: For one class, the origin has to be within reach of the hull.
     """
 
     name: str
@@ -195,6 +233,9 @@ class Family:
     kernel: str | None = None
     shifted: bool = False
     saturated: bool = False
+    formulations: tuple[Formulation, ...] = ALL
+    parameter: Callable[[st.DrawFn, Setting, Table], float] | None = None
+    needs_origin: bool = False
 
     def sizes(self, min_size: int, max_size: int, max_features: int) -> range:
         """The numbers of rows on offer."""
@@ -214,7 +255,17 @@ class Family:
 
     def lacks(self, setting: Setting) -> str | None:
         """What the setting denies this family, if anything."""
-        if self.C is not None and setting.C_is_given:
+        if setting.formulation not in self.formulations:
+            titles = " or ".join(each.title for each in self.formulations)
+            return f"the {titles}, not the {setting.formulation.title}"
+        if (
+            self.parameter
+            and (own := "nu" if setting.formulation.nu else "epsilon") in setting.given
+        ):
+            return f"to choose {own} itself, so give no number for it"
+        if self.needs_origin and setting.formulation is ONE_CLASS and not setting.odd:
+            return "a kernel with φ(−x) = −φ(x) for one class, such as the linear one"
+        if self.C is not None and "C" in setting.given:
             return f"its own C = {self.C:g}, so leave C out"
         if self.kernel not in (None, setting.kernel.name):
             return f"a {self.kernel} kernel, not {setting.kernel!r}"
@@ -224,33 +275,63 @@ class Family:
             return "a finite C, or a boundary that can miss the origin"
         if self.saturated and setting.loss != "hinge":
             return "the hinge loss, since no other bounds α"
-        if self.saturated and setting.C_is_given and not setting.linear:
+        if self.saturated and "C" in setting.given and not setting.linear:
             return "to choose C itself under a non-linear kernel, so leave C out"
         room = self.lacks_room(setting.min_size, setting.max_size, setting.free_features)
         return f"{room}, beside the column of ones" if room and setting.lifted else room
 
 
 SEPARABLE = Family("separable", separated)
-OVERLAPPING = Family("overlapping", overlapping)
+OVERLAPPING = Family("overlapping", overlapping, needs_origin=True)
+
+_of_classes = partial(Family, formulations=CLASSIFIERS)
+_of_targets = partial(Family, formulations=REGRESSIONS)
+_of_tubes = partial(Family, formulations=(EPSILON_SVR,))
+_of_nu = partial(Family, formulations=WITH_NU)
+_WITHOUT_CLASSES = *REGRESSIONS, ONE_CLASS
 
 DEGENERATE = {
     family.name: family
     for family in (
         Family("duplicates", duplicates, rows=3),
-        Family("both_labels", both_labels),
+        _of_classes("both_labels", both_labels),
         Family("collinear", collinear, rows=3, features=2),
-        Family("grid_ties", grid_ties, rows=3, features=2, kernel="linear"),
-        Family("all_at_bound", balanced, paired=True, soft=True, saturated=True),
-        Family("w_zero", w_zero, paired=True, soft=True),
-        Family("singleton_class", singleton_class, rows=3),
+        _of_classes("grid_ties", grid_ties, rows=3, features=2, kernel="linear"),
+        Family(
+            "all_at_bound", balanced, paired=True, soft=True, saturated=True, formulations=(C_SVC,)
+        ),
+        _of_classes("w_zero", w_zero, paired=True, soft=True),
+        _of_classes("singleton_class", singleton_class, rows=3),
         Family("d_gt_n", solvable, features=3, wide=True),
-        Family("margin_1e-6", margin_one_millionth, rows=3, features=2, kernel="linear"),
+        _of_classes("margin_1e-6", margin_one_millionth, rows=3, features=2, kernel="linear"),
         Family("feature_scales", feature_scales, features=2),
         Family("offset_1e6", offset, shifted=True),
-        Family("C_1e-6", solvable, soft=True, C=1e-6),
-        Family("C_1e8", solvable, soft=True, C=1e8),
-        Family("barely_separable", barely_separable, rows=3, features=2, kernel="linear"),
-        Family("barely_not_separable", barely_not_separable, rows=4, features=2, kernel="linear"),
+        Family("C_1e-6", solvable, soft=True, C=1e-6, formulations=WITH_C),
+        Family("C_1e8", solvable, soft=True, C=1e8, formulations=WITH_C),
+        _of_classes("barely_separable", barely_separable, rows=3, features=2, kernel="linear"),
+        _of_classes(
+            "barely_not_separable", barely_not_separable, rows=4, features=2, kernel="linear"
+        ),
         Family("poly_unscaled", unscaled, kernel="poly"),
+        _of_targets("equal_targets", unlabelled.equal_targets),
+        _of_targets("two_targets", unlabelled.two_targets),
+        _of_targets("targets_1e6", unlabelled.large_targets),
+        _of_targets("targets_1e-6", unlabelled.small_targets),
+        _of_targets("target_offset_1e6", unlabelled.offset_targets),
+        _of_tubes("wide_tube", unlabelled.raised, parameter=unlabelled.wide_tube),
+        _of_tubes("no_tube", solvable, parameter=unlabelled.no_tube),
+        Family("outlier", unlabelled.outlier, rows=3, formulations=_WITHOUT_CLASSES),
+        Family("one_point", unlabelled.one_point, formulations=_WITHOUT_CLASSES),
+        Family(
+            "around_origin",
+            unlabelled.around_origin,
+            paired=True,
+            formulations=(ONE_CLASS,),
+            needs_origin=True,
+        ),
+        _of_nu("whole_nu", two_on_each_side, rows=4, parameter=nu.whole),
+        _of_nu("small_nu", solvable, parameter=nu.small),
+        _of_nu("large_nu", solvable, parameter=nu.large),
+        Family("largest_nu", solvable, formulations=(NU_SVC, NU_SVR), parameter=nu.largest),
     )
 }

@@ -1,4 +1,4 @@
-"""Labelled points on a grid.
+"""Points on a grid, with labels or targets.
 
 Every number is a small multiple of a power of 2, so the constructions are exact in float64 and a
 tie is a true tie.
@@ -20,6 +20,13 @@ GRID = tuple(
 
 GRID_SIZES = (9, len(GRID), 3)
 """How much of GRID one data set uses: the integers, all of it, or just 0 and ±1, for ties."""
+
+REACH = max(GRID)
+
+MILLIONTH = 2.0**-20
+"""The power of 2 nearest to 1e-6."""
+
+OFFSET = 1e6
 
 WEIGHTS = (1.0, 2.0, 3.0, 0.5, 4.0, 0.25)
 
@@ -44,10 +51,10 @@ class Table:
 def draw_table(
     draw: st.DrawFn, setting: Setting, min_size: int, max_size: int, min_features: int = 1
 ) -> Table:
-    """Any points, with any labels and positive weights."""
+    """Any points, with any labels or targets, and positive weights."""
     d = draw(st.integers(min_features, setting.free_features))
     width = max(d, min(setting.free_features, ALIGNED_FEATURES))
-    row = _rows(width, draw(st.sampled_from(GRID_SIZES)), setting.weighted)
+    row = _rows(width, draw(st.sampled_from(GRID_SIZES)), setting.weighted, setting.kind)
     # Not st.lists, from which the shrinker deletes only elements of at most four choices.
     n = draw(st.integers(min_size, max_size))
     points, labels, weights = zip(*[draw(row) for _ in range(n)], strict=True)
@@ -59,23 +66,42 @@ def draw_point(draw: st.DrawFn, d: int) -> Vector:
     return np.array(draw(_points(d, GRID_SIZES[0])))
 
 
+def outputs(kind: str, grid_size: int = GRID_SIZES[0]) -> st.SearchStrategy[float]:
+    """What y holds."""
+    values = {"classification": (-1.0, 1.0), "regression": GRID[:grid_size], "one_class": (1.0,)}
+    return st.sampled_from(values[kind])
+
+
 def draw_direction(draw: st.DrawFn, d: int) -> Vector:
     """An integer vector other than 0."""
     u = draw_point(draw, d)
     return u if u.any() else np.eye(d)[0]
 
 
-def with_both_classes(table: Table) -> Table:
-    if (table.y == table.y[0]).all():
+def arbitrary(draw: st.DrawFn, setting: Setting, table: Table) -> Table:
+    """As drawn, but for what makes it a problem: two classes, or one that leaves w* ≠ 0."""
+    if setting.kind == "one_class":
+        return separated(draw, setting, table)
+    if setting.kind == "classification" and (table.y == table.y[0]).all():
         table.y[-1] *= -1
     return table
 
 
 def separated(draw: st.DrawFn, setting: Setting, table: Table) -> Table:
-    """Relabel, moving points only where that is not enough, so that a hard margin exists."""
+    """Relabel, moving points only where that is not enough, so that a hard margin exists.
+
+    In regression that is a tube which holds every row, and for one class a margin from the origin.
+    """
     X, u = table.X, draw_direction(draw, table.X.shape[1])
+    if setting.kind == "regression":
+        return _within_tube(draw, setting, table, u)
     j = np.flatnonzero(u)[0]  # a step along axis j changes u·x
     step = np.where(X[:, j] < 0, -1.0, 1.0)  # away from 0, so that no entry vanishes
+    if setting.kind == "one_class":
+        if setting.odd:
+            X[:, j] += step * (X @ u == 0)
+            X *= np.sign(X @ u)[:, None]
+        return table
     if setting.through_origin:
         X[:, j] += step * (X @ u == 0)
         if len(set(np.sign(X @ u))) == 1:
@@ -95,7 +121,17 @@ def solvable(draw: st.DrawFn, setting: Setting, table: Table) -> Table:
     """Separable for a hard margin; otherwise separable or not, as it comes."""
     if draw(st.booleans()) or setting.hard:
         return separated(draw, setting, table)
-    return with_both_classes(table)
+    return arbitrary(draw, setting, table)
+
+
+def _within_tube(draw: st.DrawFn, setting: Setting, table: Table, u: Vector) -> Table:
+    """A function that the kernel has, or under rbf can match, plus noise of at most ε."""
+    f = (table.X @ u) ** (setting.kernel.degree if setting.odd and not setting.linear else 1)
+    f /= 2 ** np.ceil(np.log2(max(np.abs(f).max() / REACH, 1)))
+    b = 0.0 if setting.through_origin else draw_point(draw, 1)[0]
+    noise = np.floor(8 * min(setting.epsilon or 0.0, REACH)) / 8
+    table.y = f + b + np.clip(table.y, -noise, noise)
+    return table
 
 
 def _one_label_per_point(table: Table) -> Table:
@@ -113,6 +149,6 @@ def _points(d: int, grid_size: int) -> st.SearchStrategy[tuple[float, ...]]:
 
 
 @cache
-def _rows(d: int, grid_size: int, weighted: bool) -> st.SearchStrategy[Row]:
+def _rows(d: int, grid_size: int, weighted: bool, kind: str) -> st.SearchStrategy[Row]:
     weights = st.sampled_from(WEIGHTS) if weighted else st.just(1.0)
-    return st.tuples(_points(d, grid_size), st.sampled_from((-1.0, 1.0)), weights)
+    return st.tuples(_points(d, grid_size), outputs(kind, grid_size), weights)

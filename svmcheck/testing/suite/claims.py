@@ -11,6 +11,15 @@ from svmcheck.loo.skips import last_of_class
 from svmcheck.model.arrays import dense
 from svmcheck.model.problem import Problem
 from svmcheck.solvers.optimum import Optimum
+from svmcheck.testing.generation.formulations import (
+    ALL,
+    C_SVC,
+    CLASSIFIERS,
+    REGRESSIONS,
+    WITH_C,
+    WITH_NU,
+    Formulation,
+)
 from svmcheck.testing.suite import transforms
 from svmcheck.testing.suite.coverage import Coverage, KernelChoice
 from svmcheck.testing.suite.families import FAMILIES
@@ -18,7 +27,8 @@ from svmcheck.testing.suite.messages import Answer
 from svmcheck.testing.suite.reference import reference, support_vectors
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 
-_BOTH_KINDS = ("separable", "overlapping")
+_PLAIN = ("separable", "overlapping", "within_tube", "noisy", "scattered")
+"""Each kind has one or two of these families."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,7 @@ class SolverClaim:
     families: tuple[str, ...]
     examples: int
     applies: Callable[[Coverage, KernelChoice], bool] = lambda coverage, kernel: True
+    formulations: tuple[Formulation, ...] = ALL
 
     def fitted(self, problem: Problem) -> list[Problem]:
         """The problems that the profile must admit."""
@@ -106,11 +117,18 @@ def _invariance(
     transform: Callable[[Problem], Problem],
     change: str,
     applies: Callable[[Coverage, KernelChoice], bool] = lambda coverage, kernel: True,
-    families: tuple[str, ...] = _BOTH_KINDS,
+    formulations: tuple[Formulation, ...] = ALL,
 ) -> Invariance:
     statement = f"A problem is solved just as well {change}."
     return Invariance(
-        f"invariance-{name}", statement, families, 4, applies, transform=transform, change=change
+        f"invariance-{name}",
+        statement,
+        _PLAIN,
+        4,
+        applies,
+        formulations,
+        transform=transform,
+        change=change,
     )
 
 
@@ -124,7 +142,7 @@ OPTIMALITY = SolverClaim(
 CLAIMS = (
     OPTIMALITY,
     _invariance("order", transforms.reordered, "with its rows in reverse order"),
-    _invariance("labels", transforms.swapped, "with its labels swapped"),
+    _invariance("labels", transforms.swapped, "with its labels swapped", formulations=CLASSIFIERS),
     _invariance(
         "rotation",
         transforms.rotated,
@@ -136,7 +154,12 @@ CLAIMS = (
         transforms.shifted,
         f"with {transforms.SHIFT:g} added to every feature",
         lambda coverage, kernel: (
-            kernel.name == "rbf" or (kernel.name == "linear" and coverage.intercept == "free")
+            kernel.name == "rbf"
+            or (
+                kernel.name == "linear"
+                and coverage.intercept == "free"
+                and coverage.kind != "one_class"
+            )
         ),
     ),
     _invariance(
@@ -144,7 +167,8 @@ CLAIMS = (
         transforms.rescaled,
         f"with X times {transforms.SCALE:g}, and C or gamma divided by the square of that",
         lambda coverage, kernel: (
-            kernel.scalable and (kernel.name != "linear" or coverage.intercept != "penalized")
+            coverage.scalable(kernel)
+            and (kernel.name != "linear" or coverage.intercept != "penalized")
         ),
     ),
     _invariance(
@@ -153,12 +177,39 @@ CLAIMS = (
         "with its first row given twice, at half the weight",
         lambda coverage, kernel: coverage.weights,
     ),
+    _invariance(
+        "size",
+        transforms.magnified,
+        f"with X times {transforms.MAGNIFICATION:g}",
+        lambda coverage, kernel: kernel.name == "linear" and coverage.formulation not in WITH_C,
+    ),
+    _invariance(
+        "repetition",
+        transforms.doubled,
+        "with every row given twice, and the same ν",
+        formulations=WITH_NU,
+    ),
+    _invariance("sign", transforms.swapped, "with its targets negated", formulations=REGRESSIONS),
+    _invariance(
+        "level",
+        transforms.with_targets_shifted,
+        f"with {transforms.LEVEL:g} added to every target",
+        lambda coverage, kernel: coverage.intercept == "free",
+        REGRESSIONS,
+    ),
+    _invariance(
+        "units",
+        transforms.with_targets_scaled,
+        f"with its targets times {transforms.SCALE:g}, and ε and C to match",
+        formulations=REGRESSIONS,
+    ),
     LeaveOneOutBound(
         "loo-bound",
         "The solver's own refits make no more leave-one-out errors than there are rows with a "
         "margin of at most 1 for some optimal b.",
-        _BOTH_KINDS,
+        _PLAIN,
         examples=3,
+        formulations=(C_SVC,),
     ),
     SolverClaim(
         "refusal",

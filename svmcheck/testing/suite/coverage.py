@@ -7,6 +7,14 @@ from typing import Any, get_args
 from svmcheck.model.errors import InputError, as_choice
 from svmcheck.model.kernel import Kernel
 from svmcheck.model.problem import Kind, Problem
+from svmcheck.testing.generation.formulations import (
+    ALL,
+    C_SVC,
+    ONE_CLASS,
+    WITH_C,
+    Formulation,
+    formulation,
+)
 
 VARIANTS = {
     "linear": (Kernel("linear"),),
@@ -33,11 +41,6 @@ class KernelChoice:
         return self.variants[0].name
 
     @property
-    def scalable(self) -> bool:
-        """Whether X → cX can be made up for, by C or by gamma."""
-        return self.name == "linear" or (self.name in ("rbf", "poly") and not self.fixed)
-
-    @property
     def shiftable(self) -> bool:
         """Far from the origin a kernel of products is nearly singular, and a sound SMO needs
         millions of steps. That is for the harsh profile's `poly_unscaled`."""
@@ -51,9 +54,30 @@ class Coverage:
     intercept: str
     hard_margin: bool
     weights: bool
-    kind: str = "classification"
-    nu: bool = False
+    formulation: Formulation = C_SVC
     multiclass: str | None = None
+
+    @property
+    def kind(self) -> str:
+        return self.formulation.kind
+
+    @property
+    def nu(self) -> bool:
+        return self.formulation.nu
+
+    def scalable(self, kernel: KernelChoice) -> bool:
+        """Whether X → cX can be made up for, by C or by gamma."""
+        if kernel.name == "linear":
+            return self.formulation in WITH_C
+        return kernel.name in ("rbf", "poly") and not kernel.fixed
+
+
+@dataclass(frozen=True)
+class Brought:
+    """The problems that an estimator can be told to solve, the likeliest first."""
+
+    name: str
+    formulations: tuple[Formulation, ...]
 
 
 def coverage_of(
@@ -65,23 +89,57 @@ def coverage_of(
     kind: Any = None,
     nu: Any = None,
     multiclass: Any = None,
+    brought: Brought | None = None,
 ) -> Coverage:
     valid = Problem([[0], [1]], [-1, 1], loss=loss, intercept=intercept)
-    kind = as_choice("classification" if kind is None else kind, "kind", get_args(Kind))
-    nu = False if nu is None else nu
-    for name, flag in (("hard_margin", hard_margin), ("weights", weights), ("nu", nu)):
+    for name, flag in (("hard_margin", hard_margin), ("weights", weights)):
         if not isinstance(flag, bool):
             raise InputError(f"{name} must be True or False, not {flag!r:.60}.")
-    return Coverage(
+    form = _formulation(kind, nu, brought)
+    coverage = Coverage(
         _choices(kernels),
         valid.loss,
         valid.intercept,
         hard_margin,
         weights,
-        kind,
-        nu or kind == "one_class",
+        form,
         _scheme(multiclass),
     )
+    _require_known_form(coverage)
+    return coverage
+
+
+def _formulation(kind: Any, nu: Any, brought: Brought | None) -> Formulation:
+    """The first on offer that agrees with what was stated."""
+    if kind is not None:
+        as_choice(kind, "kind", get_args(Kind))
+    if not (nu is None or isinstance(nu, bool)):
+        raise InputError(
+            f"nu must be True or False, not {nu!r:.60}. The suite chooses a ν for each problem."
+        )
+    offered = ALL if brought is None else brought.formulations
+    for form in offered:
+        if kind in (None, form.kind) and (nu in (None, form.nu) or form is ONE_CLASS):
+            return form
+    assert brought is not None
+    asked = formulation(kind or offered[0].kind, bool(nu))
+    raise InputError(
+        f"This {brought.name} solves the {offered[0].title}, but kind and nu ask for the "
+        f"{asked.title}. Leave them out, since an estimator brings its own."
+    )
+
+
+def _require_known_form(coverage: Coverage) -> None:
+    title = coverage.formulation.title
+    if coverage.hard_margin and coverage.formulation is not C_SVC:
+        raise InputError(f"The {title} has no hard margin. Leave hard_margin out.")
+    if coverage.nu and (coverage.loss, coverage.intercept) != ("hinge", "free"):
+        raise InputError(
+            f"The {title} has the hinge loss and a free intercept, not loss={coverage.loss!r} "
+            f"with intercept={coverage.intercept!r}."
+        )
+    if coverage.multiclass and coverage.kind != "classification":
+        raise InputError(f"The {title} has no classes. Leave multiclass out.")
 
 
 def _scheme(multiclass: Any) -> str | None:

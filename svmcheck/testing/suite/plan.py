@@ -1,15 +1,18 @@
 """From an author's declarations to the items that apply, and to their examples."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from random import Random
 from typing import Any
 
+from svmcheck.arithmetic.form import Form
 from svmcheck.model.arrays import as_number
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem, changed
+from svmcheck.testing.generation.formulations import NU_SVC, WITH_C, formulation_of
+from svmcheck.testing.generation.nu import below
 from svmcheck.testing.search import search
 from svmcheck.testing.suite.claims import CLAIMS, SolverClaim
 from svmcheck.testing.suite.coverage import Coverage, KernelChoice, coverage_of
@@ -22,6 +25,7 @@ from svmcheck.testing.suite.solver import DEFAULT_TIMEOUT
 MAX_TIMEOUT = 86_400.0
 
 _DRAWS_PER_EXAMPLE = 10  # Hypothesis repeats itself, and a profile admits only some draws
+_SHARES_OF_LARGEST_NU = (0.7, 0.9)
 _SEEDS = 10**6
 _ITEMS_REMEMBERED = 512
 
@@ -51,6 +55,7 @@ class Plan:
             Item(claim, FAMILIES[name], kernel)
             for kernel in self.coverage.kernels
             for claim in CLAIMS
+            if self.coverage.formulation in claim.formulations
             if claim.applies(self.coverage, kernel) and claim.id not in self.profile.waived
             for name in claim.families
             if name in self.profile.families and FAMILIES[name].applies(self.coverage, kernel)
@@ -123,15 +128,26 @@ def _examples(
     def enough(drawn: Problem) -> bool:
         if len(problems) < wanted and (key := fingerprint(drawn)) not in seen:
             seen.add(key)
-            posed = profile.posed(drawn)
-            problem = posed if item.family.separable else _softened(posed, item.claim, profile)
-            if all(map(profile.admits, item.claim.fitted(problem))):
-                problems.append(problem)
+            for problem in _ever_softer(drawn, item, profile):
+                if all(map(profile.admits, item.claim.fitted(problem))):
+                    problems.append(problem)
+                    break
         return len(problems) == wanted
 
     strategy = item.family.problems(coverage, item.kernel)
     search(strategy, enough, _DRAWS_PER_EXAMPLE * wanted, random, shrink=False)
     return tuple((problem, random.randrange(_SEEDS)) for problem in problems)
+
+
+def _ever_softer(drawn: Problem, item: Item, profile: Profile) -> Iterator[Problem]:
+    """A smaller C makes a problem less stiff, and so does a larger ν in classification."""
+    posed, form = profile.posed(drawn), formulation_of(drawn)
+    keeps_C = item.family.separable or form not in WITH_C
+    yield posed if keeps_C else _softened(posed, item.claim, profile)
+    if form is NU_SVC and not item.family.construction.parameter:
+        for share in _SHARES_OF_LARGEST_NU:
+            if (nu := below(Form(drawn).largest_nu, share)) > (drawn.nu or 0.0):
+                yield profile.posed(changed(drawn, nu=nu))
 
 
 def _softened(problem: Problem, claim: SolverClaim, profile: Profile) -> Problem:

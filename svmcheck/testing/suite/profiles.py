@@ -4,15 +4,26 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from svmcheck.model.arrays import validated_tol
 from svmcheck.model.errors import as_choice
 from svmcheck.model.problem import Problem
 from svmcheck.solvers.optimum import Optimum
+from svmcheck.testing.generation.formulations import NU_SVC, formulation_of
 from svmcheck.testing.suite.reference import inseparable, reference
+from svmcheck.testing.suite.stiffness import (
+    at_largest_nu,
+    kernel_scale,
+    margin_of,
+    rho_of,
+    target_unit,
+)
 from svmcheck.testing.suite.tolerances import (
     APPROXIMATE_ACCURACY,
     APPROXIMATE_STIFFNESS,
     APPROXIMATE_TOL,
+    LEAST_MARGIN,
     SOLVER_ACCURACY,
     STIFFNESS,
 )
@@ -29,8 +40,14 @@ _EVERYDAY = (
     "conflicting",
     "wide",
     "weighted",
+    *("within_tube", "noisy", "two_targets", "equal_targets", "wide_tube", "no_tube"),
+    *("scattered", "whole_nu"),
 )
-_DEMANDING = ("shifted", "rescaled", "small_C", "large_C", "hard_margin", "inseparable")
+_DEMANDING = (
+    *("shifted", "rescaled", "small_C", "large_C", "hard_margin", "inseparable"),
+    *("large_targets", "offset_targets", "outlier", "one_point", "around_origin", "magnified"),
+    *("small_nu", "large_nu", "nu_1"),
+)
 _ILL_CONDITIONED = (
     "collinear",
     "grid_ties",
@@ -44,6 +61,7 @@ _ILL_CONDITIONED = (
     "barely_separable",
     "barely_not_separable",
     "poly_unscaled",
+    *("targets_1e6", "targets_1e-6", "target_offset_1e6", "largest_nu"),
 )
 
 
@@ -77,26 +95,52 @@ class Profile:
         Nothing regularises a free b. Where w and b can change together and keep the score of a
         support vector x, the objective curves 1 + ‖x‖² times less than along w. Steps of 1/t then
         converge as t^(−1/(1 + ‖x‖²)), which for long rows is never.
+
+        The ρ of a linear ν-SVC grows with the square of X, and nothing else changes.
         """
+        if problem.kernel.name == "linear" and formulation_of(problem) is NU_SVC:
+            return _with_wide_margin(problem)
         if not (
             self.short_rows and problem.kernel.name == "linear" and problem.intercept == "free"
         ):
             return problem
-        longest = math.sqrt(max(_scale(problem), 1.0))
+        longest = math.sqrt(max(kernel_scale(problem), 1.0))
         return rescaled(problem, 2.0 ** -math.ceil(math.log2(longest)))  # exact, so ties stay
 
     def admits(self, problem: Problem) -> bool:
         """Whether a sound solver can be expected to solve this problem, or to refuse it."""
-        if (problem.C < math.inf and self.excess(problem) <= 1) or inseparable(problem):
+        if formulation_of(problem) is NU_SVC:
+            if not self._has_margin(problem):
+                return False
+        elif self._is_soft(problem) or inseparable(problem):
             return True
         best = reference(problem)
         if not isinstance(best, Optimum):
             return False
-        return bool(best.alpha.max() * _scale(problem) <= self.stiffness)
+        stiffness = np.abs(best.alpha).max() * kernel_scale(problem)
+        return bool(stiffness <= self.stiffness * max(margin_of(problem, best), 1.0))
+
+    def _is_soft(self, problem: Problem) -> bool:
+        """Whether every feasible α will do, so that nothing has to be solved."""
+        return problem.C < math.inf and self.excess(problem) * target_unit(problem) <= 1
+
+    def _has_margin(self, problem: Problem) -> bool:
+        """A ν-SVC is stored as f/ρ. With ρ = 0 there is none. At the largest ν, ρ has no end."""
+        if self.stiffness == math.inf:
+            return rho_of(problem) > 0
+        return not at_largest_nu(problem) and rho_of(problem) >= LEAST_MARGIN
+
+    def accuracy_on(self, problem: Problem) -> float:
+        """A ν-SVC stops before it divides f by ρ, and so divides its error too."""
+        rho = rho_of(problem) if formulation_of(problem) is NU_SVC else 1.0
+        return (
+            self.accuracy / min(max(rho, LEAST_MARGIN), 1.0) if self.order == 1 else self.accuracy
+        )
 
     def excess(self, problem: Problem) -> float:
         """How many times too stiff the problem would be with an α at its bound."""
-        return float(problem.C * problem.sample_weight.max() * _scale(problem) / self.stiffness)
+        limit = self.stiffness * target_unit(problem)
+        return float(problem.C * problem.sample_weight.max() * kernel_scale(problem) / limit)
 
 
 PROFILES = {
@@ -111,8 +155,14 @@ PROFILES = {
             APPROXIMATE_ACCURACY,
             order=0.5,
             short_rows=True,
-            # A gradient step depends on the units and the origin of the features.
-            waived=("invariance-translation", "invariance-scale"),
+            # A gradient step depends on the units and the origin of the features and the targets.
+            waived=(
+                "invariance-translation",
+                "invariance-scale",
+                "invariance-size",
+                "invariance-level",
+                "invariance-units",
+            ),
         ),
         Profile("harsh", _EVERYDAY + _DEMANDING + _ILL_CONDITIONED, math.inf),
     )
@@ -124,7 +174,7 @@ def profile_named(name: Any, tol: Any = None) -> Profile:
     return profile if tol is None else profile.at(validated_tol(tol))
 
 
-def _scale(problem: Problem) -> float:
-    """max Kᵢᵢ. An intercept is one more feature of 1, where the solver does not treat it apart."""
-    K = problem.kernel(problem.X, problem.X)
-    return float(K.diagonal().max()) + (problem.intercept == "penalized")
+def _with_wide_margin(problem: Problem) -> Problem:
+    if not 0 < (rho := rho_of(problem)) < LEAST_MARGIN:
+        return problem
+    return rescaled(problem, 2.0 ** math.ceil(math.log(LEAST_MARGIN / rho, 4)))

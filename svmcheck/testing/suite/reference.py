@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from svmcheck.arithmetic.form import Form
 from svmcheck.model import strict_json
 from svmcheck.model.arrays import Mask
 from svmcheck.model.case import problem_as_case
@@ -18,6 +19,8 @@ _REMEMBERED = 256  # more than one item's problems
 @lru_cache(_REMEMBERED)
 def reference(problem: Problem) -> Optimum | NotSeparableError | None:
     """The optimum, the proof that there is none, or None if neither could be certified."""
+    if not Form(problem).nu_is_feasible:
+        return None
     try:
         return solve(problem)
     except NotSeparableError as proof:

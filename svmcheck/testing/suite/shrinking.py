@@ -16,6 +16,7 @@ from svmcheck.model.arrays import Dense, dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem, changed
 from svmcheck.testing.suite.reference import fingerprint
+from svmcheck.testing.suite.transforms import rescaled, with_targets_scaled
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 
 MAX_FITS = 120
@@ -55,21 +56,31 @@ def complexity(problem: Problem) -> tuple[float, ...]:
     Rows that coincide are plain to write, but make a common fault look like a corner case.
     """
     X, weights = dense(problem.X), problem.sample_weight
-    numbers = [*X.ravel().tolist(), *weights.tolist(), problem.C, problem.kernel.gamma]
+    targets = problem.y if problem.kind == "regression" else np.zeros(0)
+    settings = problem.C, problem.kernel.gamma, problem.epsilon or 0.0, problem.nu or 0.0
+    numbers = [*X.ravel().tolist(), *weights.tolist(), *targets.tolist(), *settings]
     characters = sum(len(repr(number + 0.0)) for number in numbers)
-    sizes = problem.C != 1, np.abs(weights - 1).sum(), np.abs(X).sum()
+    odd = (problem.C != 1) + (problem.nu not in (None, 0.5)) + (problem.epsilon not in (None, 0, 1))
+    sizes = odd, np.abs(weights - 1).sum(), np.abs(X).sum() + np.abs(targets).sum()
     return len(X), -len(np.unique(X + 0.0, axis=0)), X.shape[1], characters, *sizes
 
 
 def _simpler(problem: Problem, *, fixed_kernel: bool) -> Iterator[Problem]:
     """Problems that are easier to work by hand than this one, the boldest steps first."""
     own = complexity(problem)
-    for changes in (_fewer_rows, _fewer_features, _plainer_settings, _plainer_data):
+    for changes in (
+        _fewer_rows,
+        _fewer_features,
+        _plainer_settings,
+        _plainer_targets,
+        _plainer_data,
+    ):
         for change in changes(problem):
             if fixed_kernel and "kernel" in change:
                 continue
             with suppress(InputError):  # a class was lost
-                if complexity(candidate := changed(problem, **change)) < own:
+                candidate = changed(problem, **change)
+                if complexity(candidate) < own and np.count_nonzero(candidate.sample_weight) > 1:
                     yield candidate
 
 
@@ -80,7 +91,10 @@ def _fewer_rows(problem: Problem) -> Iterator[Change]:
         for start in rows[::size]:
             kept = np.delete(rows, slice(start, start + size))
             weights = problem.sample_weight[kept]
-            yield {"X": problem.X[kept], "y": problem.y[kept], "sample_weight": weights}
+            fewer = {"X": problem.X[kept], "y": problem.y[kept], "sample_weight": weights}
+            yield fewer
+            if problem.nu is not None and weights.any():  # the same Σα, on fewer rows
+                yield fewer | {"nu": problem.nu * problem.sample_weight.sum() / weights.sum()}
         size //= 2
 
 
@@ -101,20 +115,47 @@ def _plainer_settings(problem: Problem) -> Iterator[Change]:
         yield {"C": float(f"{problem.C:.0e}")}
     for gamma in (1.0, float(f"{problem.kernel.gamma:.0e}")):
         yield {"kernel": replace(problem.kernel, gamma=gamma)}
+    if problem.epsilon:
+        yield from ({"epsilon": plain} for plain in (1.0, 0.5, float(_one_digit(problem.epsilon))))
+    if problem.nu is not None:
+        yield from (
+            {"nu": plain} for plain in (0.5, float(_one_digit(problem.nu)), round(problem.nu, 2))
+        )
+
+
+def _plainer_targets(problem: Problem) -> Iterator[Change]:
+    if problem.kind != "regression":
+        return
+    for y in (problem.y - problem.y.min(), problem.y):
+        scaled = with_targets_scaled(changed(problem, y=y), 1 / _unit(y))
+        yield {"y": scaled.y, "epsilon": scaled.epsilon, "C": scaled.C}
+    yield from ({"y": plainer} for plainer in _plainer(problem.y))
 
 
 def _plainer_data(problem: Problem) -> Iterator[Change]:
     X = dense(problem.X)
-    unit = _unit(X)
     if problem.kernel.name == "linear":
-        yield {"X": X / unit, "C": problem.C * unit**2}
-    for whole in (X - X.min(axis=0), np.sign(X), np.round(X), _one_digit(X), np.round(X, 1)):
-        yield {"X": whole + 0.0}
-    for index, value in np.ndenumerate(X):
+        scaled = rescaled(problem, 1 / _unit(X))
+        yield {"X": scaled.X, "C": scaled.C}
+    yield from ({"X": plainer} for plainer in _plainer(X))
+
+
+def _plainer(values: Dense) -> Iterator[Dense]:
+    """All the numbers at once, and then one by one."""
+    moved = values - values.min(axis=0)
+    for whole in (
+        moved,
+        np.sign(values),
+        np.round(values),
+        _one_digit(values),
+        np.round(values, 1),
+    ):
+        yield whole + 0.0
+    for index, value in np.ndenumerate(values):
         for plainer in (0.0, np.sign(value), np.floor(value), np.ceil(value), _one_digit(value)):
-            changed_X = X.copy()
-            changed_X[index] = plainer + 0.0
-            yield {"X": changed_X}
+            others = values.copy()
+            others[index] = plainer + 0.0
+            yield others
 
 
 def _unit(X: Dense) -> float:

@@ -4,8 +4,20 @@ STIFFNESS = 1e3
 """The largest αᵢ·max Kⱼⱼ in the standard profile.
 
 A float32 kernel cache, as in LIBSVM, then moves a score of 40 rows by at most 40·1e3·2⁻²⁴ = 0.002,
-a fifth of the tolerance. The number of SMO steps grows with the same product.
+a fifth of the tolerance. The number of SMO steps grows with the same product. In regression and
+for one class the tolerance grows with the margin, and so does this limit once that is above 1.
 """
+
+LEAST_MARGIN = 1 / 8
+"""The least ρ of a ν-SVC, where αᵢ ≤ sᵢ.
+
+A solver stops on that scale, and only then divides f by ρ. LIBSVM's 1e-3 so becomes at most 0.008,
+which is within the tolerance.
+"""
+
+LEAST_TUBE = 0.01
+"""Classifiers often call their stopping tolerance epsilon, and set it to 1e-3 or less. A tube is
+0.1 by default in every library that has one, or 0."""
 
 APPROXIMATE_STIFFNESS = 4.0
 """The same for stochastic gradients. In pass T, a step of 1/t moves a score by up to stiffness/T.

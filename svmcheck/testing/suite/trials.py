@@ -106,7 +106,7 @@ class SolverUnderTest:
         key = fingerprint(problem), pickle.dumps(given), causes and tuple(causes)
         if key not in self._results:
             solution = settled(problem, given)
-            terms = Terms(self.profile.tol, proposals, self.profile.accuracy)
+            terms = Terms(self.profile.tol, proposals, self.profile.accuracy_on(problem))
             decision = judge(problem, solution, terms)
             context = Context(solution=solution, found=diagnose(decision, solution, causes))
             self._results[key] = decision, record_of(decision, context)

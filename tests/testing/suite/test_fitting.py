@@ -1,10 +1,12 @@
 import pytest
 from sklearn.linear_model import SGDClassifier
+from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
-from sklearn.svm import SVC, LinearSVC, NuSVC
+from sklearn.svm import SVC, LinearSVC
 
 import svmcheck
 from svmcheck import InputError, Kernel, Problem
+from svmcheck.testing.suite.plan import plan_of
 from svmcheck.testing.suite.solver import Solver
 from tests.zoo.running import run_suite
 
@@ -22,9 +24,13 @@ def test_an_estimator_is_copied_and_told_the_problem():
 
 
 def test_an_estimator_declares_its_own_problem():
-    assert Solver(SVC()).declared == {"kernels": ["rbf"]}
-    assert Solver(LinearSVC()).declared == {"loss": "squared_hinge", "intercept": "penalized"}
-    assert Solver(LinearSVC(loss="hinge", fit_intercept=False)).declared == {"intercept": "none"}
+    def own(estimator):
+        setup = plan_of(**Solver(estimator).declared).setup("", "", "")
+        return setup.kernels, setup.loss, setup.intercept
+
+    assert own(SVC()) == (("rbf",), "hinge", "free")
+    assert own(LinearSVC()) == (("linear",), "squared_hinge", "penalized")
+    assert own(LinearSVC(loss="hinge", fit_intercept=False)) == (("linear",), "hinge", "none")
 
 
 @pytest.mark.usefixtures("in_process")
@@ -59,7 +65,7 @@ def test_check_takes_what_a_suites_fit_returns():
     ("solver", "message"),
     [
         pytest.param(SVC, r"unfitted SVC\(\), not the class", id="class"),
-        pytest.param(NuSVC(), "no parameter C", id="nu"),
+        pytest.param(GaussianNB(), "no parameter C", id="other"),
         pytest.param(lambda X, y: None, r"takes \(X, y\)", id="signature"),
         pytest.param("smo.py", "must be a function", id="text"),
     ],

@@ -12,6 +12,12 @@ from svmcheck.testing.suite.plan import plan_of
 from svmcheck.testing.suite.reference import fingerprint, inseparable
 
 EVERYTHING = {"kernels": ["linear", "poly"], "hard_margin": True, "weights": True}
+FORMS = {
+    "ν-SVC": {"nu": True},
+    "ε-SVR": {"kind": "regression"},
+    "ν-SVR": {"kind": "regression", "nu": True},
+    "one class": {"kind": "one_class"},
+}
 
 
 def ids(**options):
@@ -39,7 +45,8 @@ def test_only_what_is_declared_is_asked():
 
 
 def test_every_family_is_in_some_profile():
-    items = plan_of("harsh", **EVERYTHING).items
+    items = [item for form in FORMS.values() for item in plan_of("harsh", **form).items]
+    items += plan_of("harsh", **EVERYTHING).items
     assert {item.family.name for item in items} == set(FAMILIES)
 
 
@@ -83,7 +90,14 @@ def test_weights_include_zeros_and_refusal_gets_inseparable_data():
 
 
 @pytest.mark.parametrize(
-    "claim", [claim for claim in CLAIMS if isinstance(claim, Invariance)], ids=lambda c: c.id
+    "claim",
+    [
+        claim
+        for claim in CLAIMS
+        if isinstance(claim, Invariance)
+        and claim in {item.claim for item in plan_of(**EVERYTHING).items}
+    ],
+    ids=lambda c: c.id,
 )
 def test_each_transform_changes_the_problem_but_not_its_optimal_scores(claim):
     X, y = np.array([[0, 1], [2, 0], [1, 3], [3, 2], [1, 0.5]]), [-1, -1, 1, 1, 1]
