@@ -20,6 +20,7 @@ from svmcheck.model.problem import Problem, changed
 from svmcheck.model.solution import Solution, functions_of, require_problem, settled
 from svmcheck.readers.objects.estimator import is_estimator, solution_of
 from svmcheck.readers.reading import Predictor
+from svmcheck.readers.returned import opened
 from svmcheck.readers.sides import sides
 from svmcheck.runtime import parallel, progress
 from svmcheck.solvers import proposals
@@ -41,7 +42,7 @@ def check(
     and a passing model costs one pass over the data. With w alone, or scores alone, the problem is
     solved, and each score may be √tol from the optimum's. Labels alone can fail, but are otherwise
     inconclusive. An estimator that was fitted to ``problem.X`` and ``problem.y`` may stand for the
-    solution.
+    solution, and so may the path of a model file.
 
     ``assume_psd`` is as in `Problem`. A case file does not keep it, so it can be stated here.
 
@@ -58,6 +59,7 @@ def check(
         require_problem(problem)
         if assume_psd is not False:
             problem = changed(problem, assume_psd=assume_psd)
+        solution = opened(solution, problem).answer
         if is_estimator(solution):  # a copy, since the result outlives a refit of the caller's
             solution = solution_of(copy.copy(solution), problem)
         return _checked(problem, solution, tol)

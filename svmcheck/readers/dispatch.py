@@ -70,6 +70,11 @@ class Model:
             self._origin = Origin(self._scale, beside, last)
 
     @property
+    def content(self) -> Any:
+        """A `StoredModel`, or a live estimator."""
+        return self._found
+
+    @property
     def scale_file(self) -> FilePath | None:
         """The one that was named, or else that `read` has found beside the model."""
         return None if self._scale is None else self._scale.path

@@ -5,6 +5,7 @@ watches both. It runs this file, which therefore imports nothing of svmcheck.
 """
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -16,10 +17,11 @@ import psutil
 _POLL = 0.2  # seconds: soon enough for whoever killed the owner, and next to no work
 
 
-def watcher(owner: int, worker: int) -> subprocess.Popen[bytes]:
-    """It lasts as long as the worker. Its own session keeps the owner's signals from it."""
+def watcher(owner: int, worker: int, *scratch: str) -> subprocess.Popen[bytes]:
+    """It lasts as long as the worker, and then removes the worker's `scratch` folders. Its own
+    session keeps the owner's signals from it."""
     return subprocess.Popen(
-        [sys.executable, "-P", __file__, str(owner), str(worker)],
+        [sys.executable, "-P", __file__, str(owner), str(worker), *scratch],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -49,4 +51,6 @@ def _watch(owner: int, worker: int) -> None:
 
 
 if __name__ == "__main__":
-    _watch(*map(int, sys.argv[1:]))
+    _watch(*map(int, sys.argv[1:3]))
+    for folder in sys.argv[3:]:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -8,17 +8,19 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from svmcheck.model.errors import InputError
+from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution, settled
-from svmcheck.readers.objects.estimator import solution_of
+from svmcheck.readers.objects.estimator import is_estimator, solution_of
 from svmcheck.readers.sides import sides
 from svmcheck.runtime.orphans import end_family
-from svmcheck.testing.suite.clock import TimeUp, limited
+from svmcheck.testing.suite.clock import TimeUp, limited, paused
 from svmcheck.testing.suite.command_dialogue import StartError
 from svmcheck.testing.suite.messages import (
     SEEDS,
@@ -30,6 +32,7 @@ from svmcheck.testing.suite.messages import (
     Named,
     Request,
 )
+from svmcheck.testing.suite.scratch import is_shared
 from svmcheck.testing.suite.solver import Solver
 from svmcheck.testing.suite.troubles import Trouble, TroubleError, hang
 
@@ -84,7 +87,8 @@ def _load(
 def _answer(fit: Solver, request: Request) -> Answer | StartError:
     try:
         with _contained(request.seed, request.limit):  # a score function may hang too
-            return _read(fit(request.problem), request)
+            returned = fit(request.problem)
+            return replace(_read(returned, request), shares_files=is_shared(returned))
     except TimeUp as error:
         return Answer(trouble=hang(request.limit, _frames(error), error.remark))
     except TroubleError as error:
@@ -100,13 +104,22 @@ def _read(returned: Any, request: Request) -> Answer:
         return Answer(trouble=Trouble("nothing", "It returned None."))
     problem, rows = request.problem, request.new_rows
     try:
-        solution = returned if isinstance(returned, Solution) else solution_of(returned, problem)
-        return Answer(
-            settled(problem, solution), None if rows is None else sides(problem, solution, rows)
-        )
+        model, blur = _opened(returned, problem)
+        solution = model if isinstance(model, Solution) else solution_of(model, problem)
+        found = None if rows is None else sides(problem, solution, rows)
+        return Answer(settled(problem, solution), found, blur=blur)
     except InputError as error:
         frames = _frames(error.__cause__) if error.__cause__ else ""
         return Answer(trouble=Trouble("unusable", str(error), traceback=frames))
+
+
+def _opened(returned: Any, problem: Problem) -> tuple[Any, float]:
+    if isinstance(returned, Solution) or is_estimator(returned):
+        return returned, 0.0
+    with paused():  # the readers are slow to load, and few solvers need them
+        from svmcheck.readers.returned import opened
+
+        return opened(returned, problem, allow_pickle=True)  # the code that wrote it has run
 
 
 @contextmanager

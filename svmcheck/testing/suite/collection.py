@@ -18,10 +18,12 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import Kernel
 from svmcheck.testing.suite.baseline import unusable
 from svmcheck.testing.suite.claims import OPTIMALITY
+from svmcheck.testing.suite.command import Command
 from svmcheck.testing.suite.defects import doubt
 from svmcheck.testing.suite.imports import Imports, require_own_modules
 from svmcheck.testing.suite.messages import Introduction, Live, Named
 from svmcheck.testing.suite.plan import Item, Plan, plan_of
+from svmcheck.testing.suite.reaching import reach
 from svmcheck.testing.suite.records import Defect, ItemRecord
 from svmcheck.testing.suite.running import Runner, unfinished
 from svmcheck.testing.suite.sandbox import Sandbox
@@ -209,12 +211,13 @@ def _conftests(node: pytest.Function) -> list[ModuleType]:
 
 def _introduction(node: pytest.Function, fit: Solver) -> Introduction:
     """How a snippet can reach the solver: by its own name if it has one, or through the test."""
-    module, name = (getattr(fit.solver, key, "") for key in ("__module__", "__name__"))
-    if getattr(sys.modules.get(module), name, None) is fit.solver:
-        return Introduction({}, f"from {module} import {name}", name)
-    names = _path(node)
-    imports = f"from {node.module.__name__} import {names[0]}"
-    return Introduction({}, imports, ".".join([*names, "fit"]))
+    home, name = (getattr(fit.solver, key, "") for key in ("__module__", "__name__"))
+    module, start = sys.modules.get(home), node.config.invocation_params.dir
+    if isinstance(fit.solver, Command):
+        return Introduction(callee=repr(fit.solver))
+    if module is not None and home != "__main__" and getattr(module, name, None) is fit.solver:
+        return Introduction({}, *reach(module, name, start))
+    return Introduction({}, *reach(node.module, ".".join([*_path(node), "fit"]), start))
 
 
 @lru_cache(maxsize=1)

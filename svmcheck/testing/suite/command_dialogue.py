@@ -17,11 +17,9 @@ from svmcheck.model.solution import Solution
 from svmcheck.runtime.program import Program
 from svmcheck.testing.suite import clock
 from svmcheck.testing.suite.command_lines import garbled, question_of, quoted, solution_in
+from svmcheck.testing.suite.imports import USERS_PATH
 from svmcheck.testing.suite.troubles import OUTPUT_BYTES, TroubleError, died
 from svmcheck.wording import escaped
-
-USERS_PATH = "SVMCHECK_USERS_PYTHONPATH"
-"""Keeps the user's PYTHONPATH in the solver's process, whose own would break another Python."""
 
 _ENDING = b"}\n"  # a parser that streams would answer at the brace
 _LEAST_ROOM, _ROOM_PER_BYTE = 2**20, 100

@@ -14,6 +14,13 @@ from typing import Any, Self
 from svmcheck.model.errors import InputError
 from svmcheck.testing.suite.module_state import is_own, modules, names_in
 
+USERS_PATH = "SVMCHECK_USERS_PYTHONPATH"
+"""Keeps the user's PYTHONPATH in the solver's process, whose own would break another Python."""
+
+
+def users_path() -> str:
+    return os.environ.get(USERS_PATH, os.environ.get("PYTHONPATH", ""))
+
 
 @dataclass(frozen=True)
 class Imports:
@@ -116,7 +123,7 @@ def require_own_modules(test: ModuleType) -> None:
     """Python imports a name once, so a test may have been given another folder's module."""
     folder = str(Path(str(test.__file__)).parent)
     files: dict[str, set[str]] = {}
-    for names in map(_names_around, list(vars(test).values())):
+    for names in map(names_around, list(vars(test).values())):
         if is_own(file := names.get("__file__")) and "." not in (name := names["__name__"]):
             files.setdefault(name, set()).add(str(file))
     for name, found in files.items() if folder in sys.path else ():
@@ -125,7 +132,7 @@ def require_own_modules(test: ModuleType) -> None:
             raise _rivalry(name, min(found), beside)
 
 
-def _names_around(value: Any) -> dict[str, Any]:
+def names_around(value: Any) -> dict[str, Any]:
     """Those of a module, or of the one that defines a function or a class."""
     if issubclass(type(value), type):
         module = sys.modules.get(value.__module__)

@@ -2,10 +2,12 @@
 
 import importlib
 import os
+import re
 import shlex
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -17,6 +19,7 @@ from svmcheck.readers.objects.estimator import is_estimator
 from svmcheck.testing.suite.command import Command, command
 from svmcheck.testing.suite.imports import Imports, module_from
 from svmcheck.testing.suite.mirror import Changes, Holdings, StandIns
+from svmcheck.testing.suite.reaching import reach
 from svmcheck.testing.suite.solver import Solver
 from svmcheck.testing.suite.troubles import Trouble
 
@@ -36,10 +39,18 @@ class Request:
 
 @dataclass(frozen=True)
 class Answer:
+    """
+    Attributes:
+        blur: For a model file, how far the rounding of its numbers moves a score.
+        shares_files: Whether that file lies where another process's fit would write it too.
+    """
+
     solution: Solution | None = None
     sides: Vector | None = None
     trouble: Trouble | None = None
     output: str = ""
+    blur: float = 0.0
+    shares_files: bool = False
 
 
 Ask: TypeAlias = Callable[[Holdings], Changes]
@@ -111,15 +122,16 @@ class Mirror:
 
 @dataclass(frozen=True)
 class Named:
-    """FILE.py:NAME or MODULE:NAME. The name may also be a test that `suite` returned."""
+    """FILE.py:NAME or MODULE:NAME. The name may be dotted, or be a test that `suite` returned."""
 
     place: str
     name: str
 
     @classmethod
     def parse(cls, target: str) -> Self:
-        place, _, name = target.replace("::", ":").rpartition(":")
-        if not place or not name.isidentifier():
+        place, name = re.split(r"(?<=\.py)::?|::?(?=[^:]*$)|$", target, maxsplit=1)
+        name = name.replace("::", ".")
+        if not place or not all(part.isidentifier() for part in name.split(".")):
             raise InputError(
                 f"Name the solver as FILE.py:FUNCTION or MODULE:FUNCTION, not {target!r:.80}."
             )
@@ -133,14 +145,18 @@ class Named:
         return shlex.quote(f"{self.place}:{self.name}")
 
     def load(self, ask: Ask) -> tuple[Solver, Introduction]:
-        module = self._module()
-        if not hasattr(module, self.name):
-            raise InputError(f"{self.place} defines nothing called {self.name}.")
-        found, imports = getattr(module, self.name), f"from {module.__name__} import {self.name}"
+        start, module = Path.cwd(), self._module()
+        try:
+            found = attrgetter(self.name)(module)
+        except AttributeError:
+            raise InputError(f"{self.place} defines nothing called {self.name}.") from None
+        imports, name = reach(module, self.name, start)
         if (declared := getattr(found, "_declared", None)) is not None:
-            return found.fit, Introduction(declared, imports, f"{self.name}.fit")
+            return found.fit, Introduction(declared, imports, f"{name}.fit")
+        if isinstance(found, Solver):
+            return found, Introduction(found.declared, imports, name)
         fit = Solver(found)
-        callee = f"svmcheck.suite({self.name}).fit" if is_estimator(fit.solver) else self.name
+        callee = f"svmcheck.suite({name}).fit" if is_estimator(fit.solver) else name
         return fit, Introduction(fit.declared, imports, callee)
 
     def caught_up(self, ask: Ask) -> bool:
@@ -170,8 +186,8 @@ class Commanded:
     fit: Command
 
     @classmethod
-    def parse(cls, line: str) -> Self:
-        return cls(command(line))
+    def parse(cls, line: str, cwd: Path | None = None) -> Self:
+        return cls(command(line, cwd=cwd))
 
     @property
     def name(self) -> str:

@@ -17,7 +17,7 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem
 from svmcheck.runtime.orphans import end_family, watcher
 from svmcheck.testing.suite.clock import GRACE, START_SECONDS
-from svmcheck.testing.suite.command_dialogue import USERS_PATH
+from svmcheck.testing.suite.imports import USERS_PATH, users_path
 from svmcheck.testing.suite.messages import (
     Answer,
     Introduction,
@@ -28,6 +28,7 @@ from svmcheck.testing.suite.messages import (
 )
 from svmcheck.testing.suite.mirror import Changes, Holdings
 from svmcheck.testing.suite.module_state import fingerprint
+from svmcheck.testing.suite.scratch import Turns
 from svmcheck.testing.suite.troubles import OUTPUT_BYTES, Trouble, died, hang
 
 LOAD_SECONDS = 60.0
@@ -51,6 +52,7 @@ class Sandbox:
         self.source, self.timeout = source, timeout
         self.seconds_hung = 0.0
         self._slowest = 0.0
+        self._turns = Turns()
         self._child: _Child | None = None
         self._mirrored: tuple[frozenset[str], object] = frozenset(), None
 
@@ -93,12 +95,14 @@ class Sandbox:
         limit = self.timeout
         if self.seconds_hung:
             limit = min(limit, SHORT_LIMIT + SLOWEST_FIT_FACTOR * self._slowest)
-        started = time.monotonic()
-        reply, output = self._ask(Request(problem, seed, limit, new_rows), limit)
+        with self._turns.taken(self.timeout + START_SECONDS):
+            started = time.monotonic()
+            reply, output = self._ask(Request(problem, seed, limit, new_rows), limit)
         if isinstance(reply, InputError):
             raise reply
         answer = reply if isinstance(reply, Answer) else Answer(trouble=reply)
         seconds = time.monotonic() - started
+        self._turns.learn(shares_files=answer.shares_files)
         if answer.trouble and answer.trouble.kind == "hang":
             self.seconds_hung += seconds
         else:
@@ -135,9 +139,11 @@ class _Child:
     def __init__(self) -> None:
         self._log: IO[bytes] = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._reader = ThreadPoolExecutor(1)
+        self._scratch = tempfile.TemporaryDirectory(prefix="svm", ignore_cleanup_errors=True)
         settings = {
+            "TMPDIR": self._scratch.name,
             "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
-            USERS_PATH: os.environ.get(USERS_PATH, os.environ.get("PYTHONPATH", "")),
+            USERS_PATH: users_path(),
             "PYTHONHASHSEED": "0",
             "PYTHONIOENCODING": "utf-8:backslashreplace",
             "MPLBACKEND": "agg",
@@ -150,7 +156,7 @@ class _Child:
             env=os.environ | settings,
             start_new_session=True,  # so that programs which the solver starts end with it
         )
-        self._watcher = watcher(os.getpid(), self._process.pid)
+        self._watcher = watcher(os.getpid(), self._process.pid, self._scratch.name)
 
     def ask(self, message: object, seconds: float) -> Any:
         requests, answers = self._process.stdin, self._process.stdout
@@ -188,5 +194,5 @@ class _Child:
         self._watcher.kill()
         self._watcher.wait()
         self._reader.shutdown()
-        with suppress(BrokenPipeError), self._log, self._process:  # closes the pipes, and waits
-            pass
+        with suppress(BrokenPipeError), self._scratch, self._log, self._process:
+            pass  # leaving the block closes the pipes, waits, and removes the files

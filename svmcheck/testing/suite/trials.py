@@ -9,6 +9,7 @@ import numpy as np
 
 from svmcheck.diagnosis import diagnose
 from svmcheck.diagnosis.misses import outside_box
+from svmcheck.diagnosis.outputs import of_rounded_file
 from svmcheck.diagnosis.tolerances import BEYOND_ROUNDING
 from svmcheck.explain.record import Context, record_of
 from svmcheck.judge.decision import Decision
@@ -27,6 +28,10 @@ from svmcheck.testing.suite.sandbox import Sandbox
 from svmcheck.testing.suite.troubles import Trouble
 
 Breach: TypeAlias = Literal["box_violated", "equality_violated"]
+
+_ROUNDED_FILE = (
+    "The model's file rounds its numbers too coarsely to show whether the fit was right."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +101,8 @@ class SolverUnderTest:
         except InputError as error:
             return _troubled(trial, Trouble("unusable", str(error)))
         trial = replace(trial, status=decision.verdict, result=result, decision=decision)
+        if of_rounded_file(decision, answer.blur, None) is not None:
+            return replace(trial, status="inconclusive", decision=None, remark=_ROUNDED_FILE)
         if decision.verdict == "fail":
             return replace(trial, kind="wrong")
         return replace(trial, remark=result.summary * (decision.verdict == "inconclusive"))

@@ -1,0 +1,128 @@
+"""What a fit returned, as a solution of the problem that it was given.
+
+A model file says which problem it solves, and may be wrong in that. So only its function is taken.
+"""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from svmcheck.model.arrays import Dense, Rows, Vector, dense
+from svmcheck.model.errors import InputError
+from svmcheck.model.matching import rows_differ
+from svmcheck.model.problem import Problem, coefficient_signs
+from svmcheck.model.solution import Solution, amended
+from svmcheck.readers.dispatch import Model
+from svmcheck.readers.files.svmlight import SvmlightModel
+from svmcheck.readers.objects.packages import package_format
+from svmcheck.readers.reading import Reading, Readings, Settings, WrongDataError
+from svmcheck.readers.stored import StoredModel
+from svmcheck.readers.tolerances import FLOAT32_FEATURE
+from svmcheck.readers.training.stated_kernel import other_kernel
+
+_SETTINGS = ("C", "nu", "epsilon", "loss", "intercept", "intercept_scaling", "sample_weight")
+
+
+class Opened(NamedTuple):
+    """A solution, or else an object to be read as an estimator. `blur` is as in `Reading`."""
+
+    answer: Any
+    blur: float = 0.0
+
+
+def opened(returned: Any, problem: Problem, *, allow_pickle: bool = False) -> Opened:
+    """Read a model's path, or a model of LIBSVM, LIBLINEAR or OpenCV. Anything else is kept."""
+    if isinstance(returned, str | os.PathLike):
+        if not os.path.exists(returned):  # noqa: PTH110  Path's may raise for a long text
+            raise InputError(
+                f"There is no model file {Path(returned).name!r:.80}. Did training write it, and "
+                "in a folder that outlasts the fit?"
+            )
+    elif package_format(returned) is None:
+        return Opened(returned)
+    model = Model(returned, allow_pickle=allow_pickle)
+    if not isinstance(stored := model.content, StoredModel):
+        return Opened(stored)
+    try:
+        return _on_columns(model, stored, problem, np.arange(problem.X.shape[1]))
+    except WrongDataError as error:
+        # A model that was trained with indices from 0 does not show it if it never uses that one.
+        try:
+            return _on_columns(model, stored, problem, np.roll(np.arange(problem.X.shape[1]), -1))
+        except InputError:
+            raise InputError(
+                f"The model is not one of the data that was given: {error.fact}. Train on "
+                "problem.X and problem.y as they are, and write them with all their digits."
+            ) from None
+
+
+def _on_columns(model: Model, stored: StoredModel, problem: Problem, columns: Rows) -> Opened:
+    """A sparse file does not tell its trainer of empty columns at the end."""
+    by_values = stored.kernel.name == "precomputed"
+    columns = columns if stored.literal else columns[: stored.features]
+
+    def table(X: Any) -> Dense:
+        if by_values and problem.kernel.name != "precomputed":
+            return problem.kernel(X, problem.X)
+        return dense(X)[:, columns]
+
+    readings = _read(model, stored, problem, table(problem.X))
+    (reading,) = readings.parts
+    scores = partial(_scores, readings, reading, table)
+    if _is_rescaled(reading.problem, table(problem.X), problem):
+        return Opened(Solution(decision_function=scores), reading.blur)
+    own, kernel = reading.solution, Settings(kernel=problem.kernel)
+    if not by_values and other_kernel(kernel, reading.problem.kernel, problem.X)[0] is not None:
+        b = None if own.alpha is None else own.b
+        return Opened(Solution(own.alpha, b=b, decision_function=scores), reading.blur)
+    if own.w is None or problem.kernel.name != "linear":
+        whole = Solution(decision_function=scores) if own.alpha is None else amended(own, w=None)
+        return Opened(whole, reading.blur)
+    w = np.zeros(problem.X.shape[1])
+    w[columns] = own.w
+    return Opened(Solution(own.alpha, w, own.b), reading.blur)
+
+
+def _read(model: Model, stored: StoredModel, problem: Problem, X: Dense) -> Readings:
+    """With all settings stated, nothing is inferred. Of two labels the larger is +1, as ever."""
+    if not isinstance(stored, SvmlightModel):  # which shows its kind only on its data
+        _require_kind(stored.kind, problem)
+    y = problem.y
+    if len(stored.labels) == 2:
+        y = np.array(sorted(stored.labels))[1 * (y > 0)]
+    stated = Settings(class_weight={}, **{name: getattr(problem, name) for name in _SETTINGS})
+    readings = model.read(X, y, stated)
+    _require_kind(readings.kind, problem)
+    if readings.contradiction:
+        raise InputError(f"The model contradicts itself: {readings.contradiction}.")
+    return readings
+
+
+def _require_kind(kind: str, problem: Problem) -> None:
+    if kind != problem.kind:
+        raise InputError(
+            f"The model is one of {kind}, and the problem is one of {problem.kind}. Set the "
+            "trainer by problem.kind, or state the kind that it solves."
+        )
+
+
+def _is_rescaled(theirs: Problem, X: Dense, posed: Problem) -> bool:
+    """Whether the model has steps of its own, so that its coefficients are another problem's."""
+    other_rows = theirs.X.shape != X.shape or rows_differ(theirs.X, X, FLOAT32_FEATURE).any()
+    return bool(other_rows or not np.array_equal(theirs.y, posed.y))
+
+
+def _scores(readings: Readings, reading: Reading, table: Callable[[Any], Dense], X: Any) -> Vector:
+    """The model's own function, under its own kernel and after its own steps."""
+    if readings.kind == "regression":
+        return np.asarray(readings.original.predict(table(X)), dtype=float)
+    assert reading.predictor is not None
+    problem, own, rows = reading.problem, reading.solution, reading.predictor.features(table(X))
+    if own.w is not None:
+        return np.asarray(rows @ own.w + own.b)
+    coefficients = np.asarray(own.alpha) * coefficient_signs(problem)
+    return np.asarray(problem.kernel(rows, problem.X) @ coefficients + own.b)
