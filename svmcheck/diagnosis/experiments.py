@@ -10,13 +10,23 @@ import numpy as np
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.spectrum import Spectrum
-from svmcheck.bounds.candidate import Candidate
-from svmcheck.diagnosis import data, formulation, kernels, parameters, repairs, symptoms, targets
+from svmcheck.diagnosis import (
+    data,
+    epsilon_nu,
+    formulation,
+    kernels,
+    parameters,
+    repairs,
+    scalings,
+    symptoms,
+    targets,
+)
 from svmcheck.diagnosis.hypotheses import Diagnosis, Hypothesis
 from svmcheck.diagnosis.outputs import of_labels
 from svmcheck.diagnosis.tester import HypothesisTester
 from svmcheck.diagnosis.tolerances import GAIN
 from svmcheck.judge.decision import Decision
+from svmcheck.judge.kkt import KKT
 from svmcheck.judge.rule import Terms, decide
 from svmcheck.model.arrays import Rows
 from svmcheck.model.problem import changed
@@ -29,30 +39,32 @@ _EXPERIMENTS: tuple[tuple[str, Experiment], ...] = (
     ("low_precision", data.float32),
     ("wrong_intercept", repairs.intercept),
     ("sign_flipped", repairs.signs),
+    ("sign_flipped", repairs.sign_of_epsilon),
     ("weights_ignored", formulation.weights),
     ("intercept_missing", formulation.presence_of_intercept),
     ("intercept_penalized", formulation.penalty_on_intercept),
     ("squared_hinge", formulation.loss),
     ("unexplained", formulation.least_squares),
-    ("rescaled", repairs.factor),
+    ("rescaled", scalings.factor),
     ("wrong_data", targets.other_targets),
     ("wrong_data", data.other_rows),
     ("wrong_kernel_parameter", kernels.other_kernel),
-    ("wrong_C", parameters.other_epsilon),
-    ("wrong_C", parameters.other_nu),
+    ("wrong_C", epsilon_nu.other_epsilon),
+    ("wrong_C", epsilon_nu.other_nu),
     ("wrong_C", parameters.other_cost),
+    ("wrong_C", epsilon_nu.any_epsilon),
     ("intercept_penalized", formulation.scaling_of_intercept),
 )
 """Searches that solve come last, so that they cannot spend the others' budget."""
 
 _TWO_SIDED = ("classification", "regression")
 _KINDS: dict[Experiment, tuple[str, ...]] = {
-    repairs.signs: ("classification",),
+    repairs.sign_of_epsilon: ("regression",),
     formulation.least_squares: ("classification",),
-    repairs.factor: ("classification",),
     targets.other_targets: ("regression",),
-    parameters.other_epsilon: ("regression",),
-    parameters.other_nu: ("one_class",),
+    epsilon_nu.other_epsilon: ("regression",),
+    epsilon_nu.any_epsilon: ("regression",),
+    epsilon_nu.other_nu: ("one_class",),
     formulation.presence_of_intercept: _TWO_SIDED,
     formulation.penalty_on_intercept: _TWO_SIDED,
     formulation.scaling_of_intercept: _TWO_SIDED,
@@ -116,15 +128,18 @@ def _cause(
         return None  # no function has the model's scores, so there is none to experiment on
     if best is not None and form.homogeneous and (found := symptoms.zero_optimum(decision, best)):
         return found
-    if form.mass and decision.reason != "multipliers":
-        decision = _without_nu(decision.candidate, decision.tol)
+    if decision.kkt is None and decision.candidate.alpha is not None:  # f alone was judged
+        decision = replace(decision, kkt=KKT(decision.candidate, decision.tol))
+    if form.mass and (decision.kkt is None or decision.kkt.verdict != "fail"):
+        decision = _without_nu(decision)
         if decision.verdict != "fail":
             return symptoms.other_nu(decision, form)
     if _meets_kkt(decision):  # it would meet those of every neighbouring problem too
         causes = ("not_converged",)
     numbers = form.origin if rows is None else rows[form.origin]
     b_given = solution.b is not None or not has_coefficients(solution)  # scores include b
-    return _by_experiment(HypothesisTester(decision, numbers, b_given=b_given), causes)
+    tester = HypothesisTester(decision, numbers, b_given=b_given, nu=form.problem.nu)
+    return _by_experiment(tester, causes)
 
 
 def _meets_kkt(decision: Decision) -> bool:
@@ -134,9 +149,16 @@ def _meets_kkt(decision: Decision) -> bool:
     return kkt.stationarity is None or kkt.w_mismatch[0] <= decision.tol * kkt.w_mismatch[2]
 
 
-def _without_nu(model: Candidate, tol: float) -> Decision:
-    """The decision on the C or ε form that a ν model amounts to."""
-    space = float_space(Form(changed(model.form.problem, nu=None)))
+def _without_nu(decision: Decision) -> Decision:
+    """The decision on the C or ε form that a ν model amounts to.
+
+    Only a right function of ν-SVC shows its C, so a wrong one is held to the optimum's.
+    """
+    model, tol, problem = decision.candidate, decision.tol, decision.form.problem
+    assert model is not None
+    optima = decision.forward and decision.forward.optima
+    rho = optima.rho if optima and model.alpha is None else 1.0
+    space = float_space(Form(changed(problem, nu=None, C=problem.C / rho)))
     return decide(replace(model, space=space), Terms(tol, proposals))
 
 

@@ -98,7 +98,7 @@ def penalty_on_intercept(tester: HypothesisTester) -> Iterator[Hypothesis]:
 def scaling_of_intercept(tester: HypothesisTester) -> Iterator[Hypothesis]:
     """A penalty ½(b/B)² with another B. With multipliers, b = B²·Σαy gives B."""
     stated, b = tester.stated, tester.failed.f.b
-    if stated.b is None or not abs(b) > tester.band:
+    if stated.b is None or tester.nu or not abs(b) > tester.band:
         return
     if stated.alpha is not None:
         if b * tester.failed.imbalance > 0:

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
+from svmcheck.bounds.nu import implied_problem
 from svmcheck.model.arrays import Vector
 from svmcheck.model.kernel import CallableKernel
 from svmcheck.model.problem import Problem
+from svmcheck.model.solution import Solution
 
 CAUSES = (
     "wrong_intercept",
@@ -89,6 +91,13 @@ class Variant:
         if (problem.loss, problem.intercept) != ("hinge", "free"):
             vars(problem).update(nu=None)
         return replace(self, problem=problem)
+
+    def implied(self, tol: float) -> Self:
+        """With the C or ε that these multipliers of a ν problem amount to."""
+        if self.alpha is None or self.problem.nu is None:
+            return self
+        solution = Solution(Form(self.problem).folded(self.alpha), b=self.b)
+        return replace(self, problem=implied_problem(self.problem, solution, tol))
 
     def times(self, factor: float) -> Self:
         """The model of factor·f."""

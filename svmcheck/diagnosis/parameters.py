@@ -1,4 +1,4 @@
-"""The optimum for another C, ε or ν."""
+"""The optimum for another C."""
 
 import math
 from collections.abc import Iterator
@@ -6,15 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from svmcheck.arithmetic.rounding import Interval
-from svmcheck.bounds.candidate import Candidate
-from svmcheck.bounds.nu import implied_epsilon
+from svmcheck.diagnosis.epsilon_nu import nu_hypothesis
 from svmcheck.diagnosis.hypotheses import Diagnosis, Hypothesis, Variant, other_than
+from svmcheck.diagnosis.misses import size_of_w
 from svmcheck.diagnosis.screens import CostScreen
 from svmcheck.diagnosis.search import PathSearch
 from svmcheck.diagnosis.tester import HypothesisTester
 from svmcheck.model.problem import Problem, form_of
-from svmcheck.model.solution import Solution
-from svmcheck.readers.reading import DEFAULT_EPSILON
 from svmcheck.wording import number
 
 _NARROWINGS = 4.0 ** -np.arange(6)  # of the screen, down to a sound solver's accuracy
@@ -22,13 +20,15 @@ _SPARE_NARROWINGS = 2  # the search takes a wider bracket than the last, which m
 _OPEN_END = 1e6  # how far a search goes on a side that the screen leaves open
 
 _CONVENTION = "Here C multiplies the sum of the losses, beside ½‖w‖²."
-
-_DEFAULT_EPSILONS = (DEFAULT_EPSILON, 0.0)  # the second is LinearSVR's
+_OF_NU = "So α ≤ C and Σ(α + α*) = C·ν·n, where many textbooks have C/n and C·ν."
 
 
 def other_cost(tester: HypothesisTester) -> Iterator[Hypothesis]:
     stated, form = tester.stated, tester.form
-    if not (form.hard or form_of(form.problem)) and tester.failed.shortfall.max() <= tester.tol:
+    if (
+        not (form.hard or form_of(form.problem) or tester.nu)
+        and tester.failed.shortfall.max() <= tester.tol
+    ):
         yield Hypothesis(_of_hard_margin(tester), stated.on(C=math.inf), guesses=1)
     yield from _from_scores(tester) if stated.alpha is None else _from_multipliers(tester)
 
@@ -63,7 +63,7 @@ def _from_scores(tester: HypothesisTester) -> Iterator[Hypothesis]:
     bracket = _beyond_stated(tester, brackets[max(len(brackets) - 1 - _SPARE_NARROWINGS, 0)])
     if not 0 < bracket.low <= bracket.high < math.inf or not 0 < guess < math.inf:
         return
-    search = PathSearch(tester, lambda C: stated.on(C=C), _size, bracket)
+    search = PathSearch(tester, lambda C: stated.on(C=C), size_of_w, bracket)
     if fit := search.among(
         sorted(_named_costs(tester.form.problem), key=lambda C: max(C / guess, guess / C))
     ):
@@ -89,24 +89,17 @@ def _beyond_stated(tester: HypothesisTester, bracket: Interval) -> Interval:
     if tester.reference is None:
         return bracket
     C = tester.form.problem.C
-    if _size(tester.failed) < _size(tester.reference):
+    if size_of_w(tester.failed) < size_of_w(tester.reference):
         return Interval(bracket.low, min(bracket.high, C))
     return Interval(max(bracket.low, C), bracket.high)
 
 
-def _size(candidate: Candidate) -> float:
-    return math.sqrt(max(candidate.objective.regulariser(), 0.0))
-
-
 def _cost_hypothesis(tester: HypothesisTester, variant: Variant) -> Hypothesis:
     C, name = variant.problem.C, _named_costs(tester.form.problem).get(variant.problem.C)
-    if tester.form.classifies and (nu := variant.problem.nu) is not None:
+    if tester.form.classifies and tester.nu:
         weights, slack = tester.form.weights, np.maximum(tester.failed.shortfall, 0)
         mass = tester.failed.scores.nominal_norm2 / C + weights @ slack  # Σα/C at an optimum
-        own = number(float(mass / weights.sum()))
-        clause = f"this is the optimum for ν = {own}, not {number(nu)}"
-        remedy = f"Make sure that ν reaches the solver, or state nu = {own}."
-        return Hypothesis(Diagnosis("wrong_C", clause, remedy), variant, fitted=1)
+        return nu_hypothesis(tester, float(mass / weights.sum()), variant)
     clause = f"this is the optimum for C = {number(C)}"
     if tester.form.hard:
         clause = f"this is the soft-margin optimum for C = {number(C)}"
@@ -115,7 +108,8 @@ def _cost_hypothesis(tester: HypothesisTester, variant: Variant) -> Hypothesis:
             "multiplier reaches it, and exists only for separable classes."
         )
     else:
-        remedy = f"{_CONVENTION} Convert the solver's parameter to that, or state C = {number(C)}."
+        convention = f"{_CONVENTION} {_OF_NU}" if tester.nu else _CONVENTION
+        remedy = f"{convention} Convert the solver's parameter to that, or state C = {number(C)}."
     if name:
         clause += f", which is {name}"
     elif not tester.form.hard:
@@ -130,34 +124,6 @@ def _of_hard_margin(tester: HypothesisTester) -> Diagnosis:
         f"this is the hard-margin optimum, which any large enough C gives, but not "
         f"C = {number(tester.form.problem.C)}",
         "Make sure that C reaches the solver and bounds the multipliers, or state C = math.inf.",
-    )
-
-
-def other_epsilon(tester: HypothesisTester) -> Iterator[Hypothesis]:
-    stated, problem = tester.stated, tester.form.problem
-    if problem.nu is not None:
-        return
-    candidates = [(epsilon, False) for epsilon in _DEFAULT_EPSILONS if epsilon != problem.epsilon]
-    if stated.alpha is not None and tester.form.boxed:
-        own = Solution(tester.form.folded(stated.alpha), b=stated.b)
-        candidates.append((implied_epsilon(problem, own), True))
-    for epsilon, fitted in candidates:
-        diagnosis = _other_value("ε", "epsilon", epsilon, problem.epsilon)
-        yield Hypothesis(diagnosis, stated.on(epsilon=epsilon), fitted, guesses=not fitted)
-
-
-def other_nu(tester: HypothesisTester) -> Iterator[Hypothesis]:
-    stated = tester.stated
-    if stated.alpha is not None and 0 < (nu := np.sum(stated.alpha) / tester.form.cost.sum()) < 1:
-        diagnosis = _other_value("ν", "nu", float(nu), stated.problem.nu)
-        yield Hypothesis(diagnosis, stated.on(nu=float(nu)), fitted=1)
-
-
-def _other_value(symbol: str, name: str, value: float, stated: float | None) -> Diagnosis:
-    return Diagnosis(
-        "wrong_C",
-        f"this is the optimum for {symbol} = {number(value)}, not {number(stated or 0.0)}",
-        f"Make sure that {symbol} reaches the solver, or state {name} = {number(value)}.",
     )
 
 

@@ -1,4 +1,4 @@
-"""One slip in reporting a right answer: its intercept, a sign, or a constant factor."""
+"""One slip in reporting a right answer: its intercept, or a sign."""
 
 import math
 from collections.abc import Iterator
@@ -8,10 +8,7 @@ import numpy as np
 
 from svmcheck.arithmetic.space import Function
 from svmcheck.diagnosis.hypotheses import Diagnosis, Hypothesis, Variant
-from svmcheck.diagnosis.misses import active_scores, dual_curvature
-from svmcheck.diagnosis.search import least
 from svmcheck.diagnosis.tester import HypothesisTester
-from svmcheck.diagnosis.tolerances import ALIGNED
 from svmcheck.model.arrays import Vector
 from svmcheck.wording import number
 
@@ -23,10 +20,29 @@ _RECOMPUTE_B = {
     "penalized": "With a penalised intercept, b is intercept_scaling²·Σαy.",
     "none": "This problem has no intercept, so report b = 0.",
 }
+_FREE_B = {
+    "classification": _RECOMPUTE_B["free"],
+    "regression": (
+        "Compute b from the rows on the tube's edges only: it is y − Σ(α − α*)K − ε where "
+        "0 < α < C, and y − Σ(α − α*)K + ε where 0 < α* < C. If there are none, take any b between "
+        "the limits that the other rows set."
+    ),
+    "one_class": (
+        "Compute b = −ρ from the rows with 0 < α < C only, where ρ = Σα·K; if there are none, take "
+        "any b between the limits that the other rows set."
+    ),
+}
 _MINIMISE_B = "With w fixed, set b to the value that minimises the objective."
-_NEGATE_B = "Negate it: here f(x) = w·x + b, and many solvers store a threshold that they subtract."
+_NEGATE_B = (
+    "Negate it: here f(x) = w·x + b, and many solvers store a threshold ρ that they subtract."
+)
+_DIVIDE_B = "Divide b by the margin ρ, as the multipliers are."
 
-_DIGITS = 4  # dividing by the printed factor must leave much less than tol
+_CONVENTIONS = {
+    "classification": "α ≥ 0, w = Σαyx and f(x) = w·x + b",
+    "regression": "f(x) = Σ(α − α*)K + b, where α ≥ 0 is above the tube and α* ≥ 0 below it",
+    "one_class": "α ≥ 0, and f(x) = Σα·K + b is negative on the outliers",
+}
 
 
 def intercept(tester: HypothesisTester) -> Iterator[Hypothesis]:
@@ -45,16 +61,32 @@ def intercept(tester: HypothesisTester) -> Iterator[Hypothesis]:
     right = lowest if high - low <= tester.band else f"between {lowest} and {highest}"
     if stated.alpha is not None:
         part, remedy = "the multipliers are", _RECOMPUTE_B[form.problem.intercept]
-        remedy = _MINIMISE_B if form.free and not form.classifies else remedy
+        remedy = _FREE_B[form.problem.kind] if form.free else remedy
     else:
         part = "the weights are" if form.linear else "apart from its intercept, f is"
         remedy = _RECOMPUTE_B["none"] if form.problem.intercept == "none" else _MINIMISE_B
     clause = f"{part} optimal; b should be {right}, not {given}"
     found = Diagnosis("wrong_intercept", clause, remedy)
-    if abs(b) > tester.band and low - tester.band <= -b <= high + tester.band:
-        clause = f"{clause}, so its sign is reversed"
-        found = found._replace(clause=clause, remedy=_NEGATE_B, slip="negated")
+    for mended, slip, words, advice in _slips_of_b(tester):
+        if abs(mended - b) > 2 * tester.band and low - tester.band <= mended <= high + tester.band:
+            found = found._replace(clause=f"{clause}, so {words}", remedy=advice, slip=slip)
+            break
     yield Hypothesis(found, replace(stated, b=low / 2 + high / 2))
+
+
+def _slips_of_b(tester: HypothesisTester) -> Iterator[tuple[float, str, str, str]]:
+    """What b would be without each, with its name, its words and its remedy."""
+    form, b = tester.form, tester.failed.f.b
+    # On a flat f, the b that a row of the wrong class asks for is the negated one too.
+    if not form.classifies or tester.failed.spread > tester.band:
+        yield -b, "negated", "its sign is reversed", _NEGATE_B
+    if form.mirrored and form.free and (epsilon := form.problem.epsilon):
+        for off, name in (epsilon, "ε"), (2 * epsilon, "2ε"):
+            for mended in b - off, b + off:
+                yield mended, f"off by {name}", f"it is off by {name}", _FREE_B["regression"]
+    if form.classifies and tester.nu:  # the caps of 1 or 1/n, divided by ρ, are C
+        for cap in 1, 1 / form.weights.sum():
+            yield b * form.problem.C / cap, "undivided", "it was not divided by ρ", _DIVIDE_B
 
 
 def signs(tester: HypothesisTester) -> Iterator[Hypothesis]:
@@ -68,17 +100,46 @@ def signs(tester: HypothesisTester) -> Iterator[Hypothesis]:
         variant = replace(mended, b=None if stated.b is None else sign * stated.b)
         whole = (sign < 0 or not stated.b) and bool(flipped)
         found = _of_signs(tester, names, signed=signed, whole=whole)
-        yield Hypothesis(found._replace(slip=" ".join(["signed"] * signed + names)), variant)
+        yield Hypothesis(found, variant.implied(tester.tol))
+    if flipped and stated.b is not None and tester.form.mirrored:  # b was read off the wrong f
+        found = _of_signs(tester, flipped, signed=signed, whole=False)
+        found = found._replace(
+            clause=f"{found.clause}, and with another b",
+            remedy=f"{found.remedy} Then compute b again.",
+        )
+        yield Hypothesis(found, replace(mended, b=None).implied(tester.tol), guesses=1)
+
+
+def sign_of_epsilon(tester: HypothesisTester) -> Iterator[Hypothesis]:
+    """A dual that gains by ε·Σ(α + α*) raises each pair to its cap, and keeps their difference."""
+    form, alpha = tester.form, tester.stated.alpha
+    if alpha is None or form.mass:
+        return
+    if (np.tile(np.maximum(*np.split(alpha, 2)), 2) >= (1 - tester.tol) * form.upper).all():
+        found = Diagnosis(
+            "sign_flipped",
+            "α − α* is optimal, but on every row one of the two is at its cap, as when ε has the "
+            "wrong sign",
+            "Negate ε: the dual maximises Σy(α − α*) − ε·Σ(α + α*) − ½‖w‖².",
+            slip="ε",
+        )
+        yield Hypothesis(found, replace(tester.stated, alpha=form.lifted(form.folded(alpha))))
 
 
 def _unsigned(tester: HypothesisTester) -> tuple[Variant, list[str], bool]:
     """The mended model, the parts that were negated, and whether α carried the labels' signs."""
-    stated, y = tester.stated, tester.form.y
+    stated, form, y = tester.stated, tester.form, tester.form.y
     if stated.alpha is None:
         return stated.times(-1.0), ["w"], False
     patterns: list[Vector] = [np.ones(len(y)), -np.ones(len(y)), y, -y]
     k = int(np.argmax([pattern @ stated.alpha for pattern in patterns]))
-    mended, flipped = replace(stated, alpha=patterns[k] * stated.alpha), ["α"] * (k % 2)
+    alpha, flipped = patterns[k] * stated.alpha, ["α"] * (k % 2)
+    if (
+        form.mirrored
+        and form.folded(alpha) @ (form.problem.y - form.problem.y.mean() * form.free) < 0
+    ):
+        alpha, flipped = np.roll(alpha, len(y) // 2), ["α − α*"]  # the optimum's follow the targets
+    mended = replace(stated, alpha=alpha)
     if stated.w is not None:
         own = tester.failed.space.scores(Function(mended.coef)).w
         if np.asarray(own) @ stated.w < 0:
@@ -90,105 +151,26 @@ def _of_signs(
     tester: HypothesisTester, names: list[str], *, signed: bool, whole: bool
 ) -> Diagnosis:
     parts = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    problem, slip = tester.form.problem, " ".join(["signed"] * signed + names)
+    clause = f"the model is optimal with {parts} negated"
+    remedy = f"Negate {parts}: here {_CONVENTIONS[problem.kind]}."
     if signed:
         clause = "alpha holds the signed coefficients α·y, and the model passes with α = |alpha|"
         remedy = "Pass them as Solution(dual_coef=...)"
+        if tester.form.mirrored:
+            clause = "α and α* have opposite signs, and the model passes with their absolute values"
+            remedy = "Give both without a sign, or their difference alone"
         if names:
-            clause, remedy = f"{clause} once {parts} are negated", f"{remedy}, and negate {parts}"
-        return Diagnosis("sign_flipped", clause.replace("once b are", "once b is"), f"{remedy}.")
-    clause = f"the model is optimal with {parts} negated"
-    if not whole:
-        remedy = f"Negate {parts}: here α ≥ 0, w = Σαyx and f(x) = w·x + b."
-        return Diagnosis("sign_flipped", clause, remedy)
-    negative, positive = tester.form.problem.classes
-    return Diagnosis(
-        "sign_flipped",
-        f"{clause}, as if {negative!r} were the positive class",
-        f"Negate {parts}: here the larger label, {positive!r}, is +1, while some solvers take the "
-        "first label that they meet.",
-    )
-
-
-def factor(tester: HypothesisTester) -> Iterator[Hypothesis]:
-    """A right answer times a constant. b may be scaled too, left alone, or recomputed."""
-    stated = tester.stated
-    found = _scaled_function(tester) if stated.alpha is None else _scaled_multipliers(tester)
-    if found is None:
-        return
-    mended, parts, s = found
-    name, alone = _factor_name(tester, 1 / s), parts.replace(",", " and")
-    times = f"{number(1 / s, _DIGITS)} times"
-    if name not in ("", "2", "½"):
-        times += f" (a factor of {name})"
-    remedy = f"by {number(1 / s, _DIGITS)}, and look for a dropped or a stray factor."
-    options = [(stated.b, alone, "", 0)]
-    if stated.b:
-        options = [
-            (s * stated.b, f"{parts} and b", "", 0),
-            (stated.b, alone, ", and b is right", 0),
-        ]
-    if stated.b is not None and tester.form.problem.intercept != "none":
-        options.append((None, alone, ", and b is wrong too", 1))
-    for b, what, rest, refitted in options:
-        verb, they = ("are", "they") if " and " in what else ("is", "it")
-        advice = f"Divide {what} {remedy}" + " Then compute b again." * refitted
-        clause = f"{what} {verb} {times} what {they} should be{rest}"
-        yield Hypothesis(
-            Diagnosis("rescaled", clause, advice, slip=name and f"{what} times {name}{rest}"),
-            replace(mended, b=b),
-            fitted=(not name) + refitted,
-            guesses=bool(name),
+            clause += f" once {parts} {'are' if len(names) > 1 else 'is'} negated"
+            remedy += f", and negate {parts}"
+        remedy += "."
+    elif whole and problem.classes:
+        negative, positive = problem.classes
+        clause += f", as if {negative!r} were the positive class"
+        remedy = (
+            f"Negate {parts}: here the larger label, {positive!r}, is +1, while some solvers take "
+            "the first label that they meet."
         )
-
-
-def _scaled_multipliers(tester: HypothesisTester) -> tuple[Variant, str, float] | None:
-    """The optimal α maximises the dual along its own ray, and the optimal w is Σαyx."""
-    stated, form = tester.stated, tester.form
-    alpha = np.asarray(stated.alpha)
-    own = tester.failed.space.scores(Function(stated.coef))
-    curvature = dual_curvature(tester.failed, own.nominal_norm2)
-    caps = form.upper / alpha
-    s = min(
-        float(alpha.sum() / curvature) if curvature > 0 else math.inf,
-        float(caps.min(initial=math.inf, where=form.active & (alpha > 0))),
-    )
-    if not 0 < s < math.inf:
-        return None
-    if stated.w is None or not stated.w.any():
-        return (stated.times(s), "α", s) if _differs(tester, s, 1) else None
-    t = s * float(np.asarray(own.w) @ stated.w / (stated.w @ stated.w))
-    if not _differs(tester, t, s):
-        return (stated.times(s), "α, w", s) if _differs(tester, s, 1) else None
-    if not _differs(tester, t, 1):
-        return replace(stated, alpha=s * alpha), "α", s
-    if not _differs(tester, s, 1) and 0 < t < math.inf:
-        return replace(stated, w=t * stated.w), "w", t
-    return None
-
-
-def _scaled_function(tester: HypothesisTester) -> tuple[Variant, str, float] | None:
-    """The regression of the optimal scores on f's, polished on the objective."""
-    if tester.reference is None:
-        return None
-    ours, best = active_scores(tester.failed), active_scores(tester.reference)
-    if not np.corrcoef(ours, best)[0, 1] >= ALIGNED:
-        return None
-    s, P = float(best.std() / ours.std()), tester.failed.objective
-    if not tester.form.hard:
-        reach = math.sqrt(tester.tol)
-        s *= least(lambda t: P(s * t, sum(P.best_shifts(s * t)) / 2), 1 - reach, 1 + reach)
-    part = "w" if tester.form.linear else "the kernel expansion"
-    return (tester.stated.times(s), part, s) if _differs(tester, s, 1) else None
-
-
-def _differs(tester: HypothesisTester, factor: float, other: float) -> bool:
-    return not math.isclose(factor, other, rel_tol=tester.close_fit)
-
-
-def _factor_name(tester: HypothesisTester, factor: float) -> str:
-    """What the factor is, if it is one that slips are known to make."""
-    C, n = tester.form.problem.C, len(tester.form.y)
-    names = {"2": 2.0, "½": 0.5, "n": n, "1/n": 1 / n, "C": C, "1/C": 1 / C}
-    name = next((key for key, value in names.items() if not _differs(tester, factor, value)), "")
-    unit = not _differs(tester, tester.failed.scores.nominal_norm2, 1) and tester.freedom > 1
-    return name or "1/‖w*‖, to unit length" * unit
+    elif "α − α*" in names:
+        clause += ", as if α* came first"
+    return Diagnosis("sign_flipped", clause, remedy, slip=slip)

@@ -7,6 +7,7 @@ import numpy as np
 
 from svmcheck.arithmetic.form import Form
 from svmcheck.bounds.certificate import Certificate, constant_bound
+from svmcheck.diagnosis.epsilon_nu import SUMS, nu_of, of_nu
 from svmcheck.diagnosis.float32 import least_nu
 from svmcheck.diagnosis.hypotheses import Diagnosis
 from svmcheck.diagnosis.misses import active_scores, dual_curvature, outside_box
@@ -62,12 +63,17 @@ def other_nu(decision: Decision, stated: Form) -> Diagnosis | None:
     alpha = None if best is None else (decision.kkt or best).candidate.alpha
     if decision.verdict != "pass" or alpha is None:
         return None
-    nu = stated.problem.nu or 0.0
-    own = number(nu * float(np.abs(stated.folded(alpha)).sum()) / stated.mass)
-    clause = f"this is the optimum for ν = {own}, not {number(nu)}"
-    return Diagnosis(
-        "wrong_C", clause, f"Make sure that ν reaches the solver, or state nu = {own}."
-    )
+    own, nu = nu_of(decision.form, alpha), stated.problem.nu or 0.0
+    if own > 1:  # the pairs of a closed tube can hold more than any ν allows
+        return _of_sum(stated, float(np.abs(alpha).sum()))
+    return of_nu(own, nu, decision.form.problem, decision.tol)
+
+
+def _of_sum(form: Form, found: float) -> Diagnosis:
+    what = "Σ(α + α*)" if form.mirrored else "Σα"
+    clause = f"{what} is {number(found, 4)}, where ν·ΣC is {number(form.total or form.mass, 4)}"
+    remedy = "Start from multipliers with the right sum, move them in pairs, and drop none."
+    return Diagnosis("equality_violated", clause, f"{remedy} {SUMS[form.problem.kind]}")
 
 
 def box(tester: HypothesisTester) -> Diagnosis | None:
@@ -78,29 +84,37 @@ def box(tester: HypothesisTester) -> Diagnosis | None:
     row = int(np.argmax(outside))
     rows = count(int(np.count_nonzero(outside > BEYOND_ROUNDING * np.abs(alpha).max())), "row")
     limit = "below 0" if alpha[row] < 0 else f"above its cap of {number(upper[row], 4)}"
+    mirrored = tester.form.mirrored
+    which = ("α = " if tester.form.y[row] > 0 else "α* = ") * mirrored
     return Diagnosis(
         "box_violated",
         f"α is outside its box on {rows}: row {tester.numbers[row]} has "
-        f"{number(alpha[row], 4)}, {limit}",
-        "Keep every αᵢ between 0 and its own cap, which for the hinge is C·weightᵢ.",
+        f"{which}{number(alpha[row], 4)}, {limit}",
+        f"Keep every αᵢ{' and α*ᵢ' * mirrored} between 0 and its own cap, which for the hinge is "
+        "C·weightᵢ.",
     )
 
 
 def equality(tester: HypothesisTester) -> Diagnosis | None:
-    if not _breaches(tester)[1]:
+    form, rule, imbalance = tester.form, tester.decision.kkt, tester.failed.imbalance
+    if rule is None:
         return None
-    imbalance = tester.failed.imbalance
-    share = percent(abs(imbalance) / float(np.abs(np.asarray(tester.failed.alpha)).sum()))
-    if tester.form.total:
-        total = tester.form.total
-        clause = f"Σα is {number(total + imbalance, 4)}, where ν·ΣC is {number(total, 4)}"
-        remedy = "Start from multipliers with that sum, and move them in pairs."
-        return Diagnosis("equality_violated", clause, remedy)
+    size = float(np.abs(np.asarray(tester.failed.alpha)).sum())
+    if not _breaches(tester)[1]:
+        # Too small a sum may be that of α − α* alone, on the way to the optimum.
+        return _of_sum(form, size) if form.mass and size > (1 + tester.tol) * form.mass else None
+    if form.total:
+        return _of_sum(form, form.total + imbalance)
+    what = "Σ(α − α*)" if form.mirrored else "Σαy"
+    remedy = (
+        f"Enforce {what} = 0 as an equality, by moving multipliers in pairs, and drop none of them "
+        "afterwards for being small."
+    )
     return Diagnosis(
         "equality_violated",
-        f"Σαy is {number(imbalance)}, or {share} of Σ|α|, where a free intercept requires 0",
-        "Enforce Σαy = 0 as an equality, by moving multipliers in pairs, and drop none of them "
-        "afterwards for being small.",
+        f"{what} is {number(imbalance)}, or {percent(abs(imbalance) / size)} of Σ|α|, where a free "
+        "intercept requires 0",
+        f"{remedy} {SUMS[form.problem.kind]}" if form.mass else remedy,
     )
 
 
@@ -137,7 +151,7 @@ def convergence(tester: HypothesisTester) -> Diagnosis | None:
 
 
 def _dual_progress(tester: HypothesisTester, rule: KKT) -> str | None:
-    """An ascent from α = 0 keeps α feasible and the dual objective positive."""
+    """An ascent keeps α feasible. Without ν it starts at 0, so the dual objective is positive."""
     form, failed, alpha = tester.form, tester.failed, np.asarray(tester.stated.alpha)
     if rule.stationarity is not None and rule.stationarity.status == "fail":
         return None
@@ -146,7 +160,7 @@ def _dual_progress(tester: HypothesisTester, rule: KKT) -> str | None:
     if rule.dual.status != "pass" or tester.decision.alpha_alone is not None:
         return None
     curvature = dual_curvature(failed, failed.scores.nominal_norm2)
-    if not (form.total or form.target @ alpha > curvature / 2):
+    if not (form.problem.nu or form.target @ alpha > curvature / 2):
         return None
     screen = RowScreen(
         form, replace(tester.stated, b=None), np.arange(len(alpha)), tester.exact_fit

@@ -1,18 +1,15 @@
 """A regression that was trained on other targets: scaled, centred, or their logarithms."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
-from svmcheck.bounds.nu import implied_problem
 from svmcheck.diagnosis.data import scalers_of
 from svmcheck.diagnosis.hypotheses import Diagnosis, Hypothesis, Variant
 from svmcheck.diagnosis.misses import score_miss
 from svmcheck.diagnosis.tester import HypothesisTester
 from svmcheck.diagnosis.tolerances import GAIN
 from svmcheck.model.arrays import Vector
-from svmcheck.model.solution import Solution
 from svmcheck.wording import number
 
 _REMEDY = "Give the targets exactly as the solver saw them."
@@ -73,13 +70,9 @@ def _line_through_the_tube(tester: HypothesisTester) -> tuple[float, float] | No
     t, f = form.problem.y[form.origin[free]], tester.failed.scores.values[free]
     columns = np.column_stack([f, np.ones(len(f)), form.y[free]])  # y·ε is the edge of the tube
     unit, shift, _ = np.linalg.lstsq(columns, t)[0]
-    return (float(shift), float(unit)) if unit > 0 else None
+    stretched = abs(unit - 1) > tester.close_fit  # a shift alone is any wrong b
+    return (float(shift), float(unit)) if 0 < unit and stretched else None
 
 
 def _on(tester: HypothesisTester, targets: Vector) -> Variant:
-    """A ν model amounts to another ε on other targets."""
-    variant = tester.stated.on(y=targets)
-    if variant.problem.nu is None or variant.alpha is None:
-        return variant
-    solution = Solution(tester.form.folded(variant.alpha), b=variant.b)
-    return replace(variant, problem=implied_problem(variant.problem, solution, tester.tol))
+    return tester.stated.on(y=targets).implied(tester.tol)

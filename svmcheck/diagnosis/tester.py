@@ -36,9 +36,13 @@ from svmcheck.solvers.sizes import rank_bound
 class HypothesisTester:
     """A failed model, and the means to try it on other problems."""
 
-    def __init__(self, decision: Decision, numbers: Rows, *, b_given: bool) -> None:
-        """`numbers` has the user's row for each row of the form."""
+    def __init__(
+        self, decision: Decision, numbers: Rows, *, b_given: bool, nu: float | None = None
+    ) -> None:
+        """`numbers` has the user's row for each row of the form. `nu` is the stated one, which
+        stays that where the decision is on the C or ε form."""
         assert decision.candidate is not None
+        self.nu = nu
         self.decision, self.tol, self.numbers = decision, (tol := decision.tol), numbers
         self.failed, self.form = decision.candidate, decision.candidate.form
         f, self.unit = self.failed.f, self.failed.unit

@@ -66,7 +66,8 @@ def rivals_of(part: Reading, model: Candidate, tol: float, cause: str | None) ->
     np.maximum.at(shortfall, model.form.origin, model.shortfall)
     if unknown.class_weights:
         yield from _class_caps(part, shortfall > tol * model.unit, cause)
-    if unknown.sample_weights and cause in _MIMICKED_BY_WEIGHTS:
+    scaled = cause == "rescaled" and model.form.total  # equal weights scale a one-class model
+    if unknown.sample_weights and (cause in _MIMICKED_BY_WEIGHTS or scaled):
         yield from _row_caps(part, model.form.problem, shortfall, tol * model.unit)
 
 
