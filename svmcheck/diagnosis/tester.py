@@ -195,7 +195,10 @@ class HypothesisTester:
             if optimum is self.reference:  # floats may not show that it is constant
                 yield from proposals(space, start, needed=needed)
 
-        return decide(candidate, Terms(self.tol, propose)).verdict == "pass"
+        found, forward = decide(candidate, Terms(self.tol, propose)), self.decision.forward
+        # A reconstruction has the model's scores only to a share of the margin.
+        rebuilt = forward is not None and forward.samples is not None
+        return found.verdict == "pass" or (rebuilt and found.reason == "between")
 
     def _cheap_optimum(self, variant: Variant) -> Candidate | None:
         """Solve the variant only if the verdict could afford to solve the stated problem."""
