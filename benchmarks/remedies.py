@@ -25,7 +25,8 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
 
 import svmcheck
-from benchmarks.sweep import Primal, each_examined
+from benchmarks.primal import Primal
+from benchmarks.sweep import each_examined
 from svmcheck.runtime.processes import within
 
 ROWS = 600

@@ -1,0 +1,140 @@
+"""Run the solver suite on real libraries, and print the table of docs/real-solvers.md.
+
+    python -m benchmarks.real_solvers --write
+    python -m benchmarks.real_solvers Weka ml-svm --forms C-SVC
+
+A defect is printed only if the library shows it again without svmcheck, beside an optimum that
+svmcheck had no part in. Any other failure of the suite is only counted, and goes to standard error.
+"""
+
+import argparse
+import re
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from joblib import Parallel, delayed
+
+from benchmarks.real_solvers.confirmation import evidence, outputs
+from benchmarks.real_solvers.example import FORMS, Example
+from benchmarks.real_solvers.libraries import LIBRARIES
+from tests.adapters import MissingError
+from tests.zoo.running import run_suite
+
+PAGE = Path(__file__).parents[2] / "docs" / "real-solvers.md"
+HEADER = ["library", "kinds", "verdict", "defect", "smallest example", "the library's own answer"]
+INFEASIBLE = ("box_violated", "equality_violated")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The cells of one row, after the library and its kinds."""
+
+    verdict: str
+    defect: str = ""
+    example: str = ""
+    evidence: str = ""
+
+
+def shown(e):
+    """In the shortest digits that give these very floats, so that it can be typed in again."""
+
+    def exact(*values):
+        return ", ".join(repr(float(v) + 0).removesuffix(".0") for v in values).replace("-", "−")
+
+    rows = [f"({exact(*x)})" if len(x) > 1 else exact(*x) for x in e.X]
+    settings = {"C": e.C} if e.form in ("C-SVC", "ε-SVR", "ν-SVR") else {}
+    settings |= {"C-SVC": {}, "ε-SVR": {"ε": e.epsilon}}.get(e.form, {"ν": e.nu})
+    settings |= {"RBF with γ": e.gamma} if e.kernel == "rbf" else {}
+    parts = [f"x = {', '.join(rows)}", *[f"y = {exact(*e.y)}"] * (e.form != "one class")]
+    return "; ".join([*parts, *(f"{name} = {exact(value)}" for name, value in settings.items())])
+
+
+def confirmed(library, form, failure, folder):
+    example = Example.from_case(form, failure.case)
+    symptom = "infeasible" if failure.cause in INFEASIBLE else failure.kind
+    printed = outputs(library.own_program(example, folder))
+    if said := evidence(example, printed, symptom):
+        return Finding("fail", f"`{failure.defect}`", shown(example), said)
+    print(
+        "Not confirmed:", failure.defect, shown(example), printed, *failure.story, file=sys.stderr
+    )
+    return None
+
+
+def findings(library, form, record, folder):
+    found = [confirmed(library, form, defect.failure, folder) for defect in record.defects]
+    if any(found):
+        return list(dict.fromkeys(filter(None, found)))
+    return [Finding("not confirmed" if found else record.verdict)]
+
+
+def rows_of(name, forms, only, seed):
+    """Kinds with nothing to show but the same verdict share a row."""
+    library, kinds = LIBRARIES[name], {}
+    with tempfile.TemporaryDirectory() as scratch:
+        solvers, title = library.solvers(folder := Path(scratch)), f"{name} {library.version()}"
+        for run in (run for run in library.runs if run.form in forms):
+            start = time.monotonic()
+            record = run_suite(solvers[run.form], only, **FORMS[run.form], **run.options, seed=seed)
+            for finding in findings(library, run.form, record, folder):
+                kinds.setdefault(finding, []).append(run.label)
+            seconds = time.monotonic() - start
+            print(f"{name}, {run.label}, {seconds:.0f} s: {record.summary}", file=sys.stderr)
+    return [[title, ", ".join(labels), *vars(found).values()] for found, labels in kinds.items()]
+
+
+def table(rows):
+    lines = [HEADER, ["---"] * len(HEADER), *rows]
+    cells = ([cell.replace("|", r"\|") for cell in line] for line in lines)
+    return "".join(f"| {' | '.join(line)} |\n" for line in cells)
+
+
+def merged(page, rows):
+    """The page, with these libraries' rows in place of those that it had."""
+    before, old, after = re.split(r"(^\| library \| kinds .*\n(?:\|.*\n)*)", page, flags=re.M)
+    header, rule, *lines = table(rows).splitlines(keepends=True)
+
+    def name(line):
+        return line.split()[1]
+
+    kept = [line for line in old.splitlines(True)[2:] if name(line) not in map(name, lines)]
+    lines = sorted(kept + lines, key=lambda line: list(LIBRARIES).index(name(line)))
+    return "".join([before, header, rule, *lines, after])
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(LIBRARIES)}; by default all")
+    parser.add_argument("--forms", nargs="+", choices=FORMS, default=list(FORMS), type=_form)
+    parser.add_argument("--only", default="*", help="a pattern for the ids of the suite's items")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--jobs", type=int, default=-1)
+    parser.add_argument("--write", action="store_true", help="put the rows into the page")
+    given = parser.parse_args()
+    if unknown := set(given.names) - LIBRARIES.keys():
+        parser.error(f"{min(unknown)} is not one of {', '.join(LIBRARIES)}")
+    if given.write and (given.only, given.forms) != ("*", list(FORMS)):
+        parser.error("--write takes whole libraries: leave out --only and --forms")
+    work = (
+        delayed(rows_of)(n, given.forms, given.only, given.seed) for n in given.names or LIBRARIES
+    )
+    try:
+        rows = [row for some in Parallel(given.jobs, batch_size=1)(work) for row in some]
+    except MissingError as error:
+        parser.error(f"this {error}")
+    print(table(rows), end="")
+    if given.write:
+        PAGE.write_text(merged(PAGE.read_text("utf-8"), rows), "utf-8")
+
+
+def _form(typed):
+    return typed.replace("nu-", "ν-").replace("epsilon-", "ε-").replace("one-", "one ")
+
+
+if __name__ == "__main__":
+    main()
