@@ -79,11 +79,16 @@ def draw_direction(draw: st.DrawFn, d: int) -> Vector:
 
 
 def arbitrary(draw: st.DrawFn, setting: Setting, table: Table) -> Table:
-    """As drawn, but for what makes it a problem: two classes, or one that leaves w* ≠ 0."""
+    """As drawn, but for what makes it a problem: two classes, targets that no constant fits, or
+    one class that has a margin."""
+    y, width = table.y, 2 * (setting.epsilon or 0.0)
     if setting.kind == "one_class":
         return separated(draw, setting, table)
-    if setting.kind == "classification" and (table.y == table.y[0]).all():
-        table.y[-1] *= -1
+    if setting.kind == "regression":
+        table.X[-1, 0] += (table.X == table.X[0]).all()
+        y[-1] = y[-1] if np.ptp(y) > width else y[0] + np.floor(width) + 1
+    elif (y == y[0]).all():
+        y[-1] *= -1
     return table
 
 
@@ -93,23 +98,22 @@ def separated(draw: st.DrawFn, setting: Setting, table: Table) -> Table:
     In regression that is a tube which holds every row, and for one class a margin from the origin.
     """
     X, u = table.X, draw_direction(draw, table.X.shape[1])
-    if setting.kind == "regression":
-        return _within_tube(draw, setting, table, u)
     j = np.flatnonzero(u)[0]  # a step along axis j changes u·x
     step = np.where(X[:, j] < 0, -1.0, 1.0)  # away from 0, so that no entry vanishes
-    if setting.kind == "one_class":
-        if setting.odd:
-            X[:, j] += step * (X @ u == 0)
-            X *= np.sign(X @ u)[:, None]
-        return table
-    if setting.through_origin:
+    if setting.kind == "classification" and setting.through_origin:
         X[:, j] += step * (X @ u == 0)
         if len(set(np.sign(X @ u))) == 1:
             X[0] = 0 - X[0]
         table.y = np.sign(X @ u)
         return table
+    if setting.kind == "one_class" and setting.odd:
+        X[:, j] += step * (X @ u == 0)
+        X *= np.sign(X @ u)[:, None]
+        step[-1] = np.sign(u[j])  # further from the origin
     if np.ptp(X @ u) == 0:
         X[-1, j] += step[-1]
+    if setting.kind != "classification":
+        return _within_tube(draw, setting, table, u) if setting.kind == "regression" else table
     if setting.kernel.name == "rbf":
         return _one_label_per_point(table)
     threshold = draw(st.sampled_from(np.unique(X @ u)[:-1].tolist()))
@@ -129,8 +133,12 @@ def _within_tube(draw: st.DrawFn, setting: Setting, table: Table, u: Vector) -> 
     f = (table.X @ u) ** (setting.kernel.degree if setting.odd and not setting.linear else 1)
     f /= 2 ** np.ceil(np.log2(max(np.abs(f).max() / REACH, 1)))
     b = 0.0 if setting.through_origin else draw_point(draw, 1)[0]
-    noise = np.floor(8 * min(setting.epsilon or 0.0, REACH)) / 8
-    table.y = f + b + np.clip(table.y, -noise, noise)
+    epsilon = setting.epsilon or 0.0
+    most = np.floor(8 * min(epsilon, REACH)) / 8
+    noise = np.clip(table.y, -most, most)
+    while np.ptp(f + noise) <= 2 * epsilon:  # a constant would do
+        f *= 2
+    table.y = f + b + noise
     return table
 
 

@@ -6,7 +6,14 @@ import numpy as np
 from hypothesis import strategies as st
 
 from svmcheck.testing.generation.formulations import ONE_CLASS
-from svmcheck.testing.generation.grid import MILLIONTH, OFFSET, Table, draw_point, solvable
+from svmcheck.testing.generation.grid import (
+    MILLIONTH,
+    OFFSET,
+    Table,
+    arbitrary,
+    draw_point,
+    solvable,
+)
 from svmcheck.testing.generation.options import Setting
 
 FAR = 32
@@ -25,12 +32,14 @@ def two_targets(draw: st.DrawFn, setting: Setting, table: Table) -> Table:
 
 
 def equal_targets(draw: st.DrawFn, setting: Setting, table: Table) -> Table:
+    table = arbitrary(draw, setting, table)
     table.y[:] = table.y[0]
     return table
 
 
 def raised(draw: st.DrawFn, setting: Setting, table: Table) -> Table:
     """Targets around some level, so that b = 0 is seldom right by chance."""
+    table = arbitrary(draw, setting, table)
     return replace(table, y=table.y + 2 * draw_point(draw, 1))
 
 

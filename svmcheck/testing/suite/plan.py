@@ -8,9 +8,9 @@ from random import Random
 from typing import Any
 
 from svmcheck.arithmetic.form import Form
-from svmcheck.model.arrays import as_number
+from svmcheck.model.arrays import as_number, dense
 from svmcheck.model.errors import InputError
-from svmcheck.model.problem import Problem, changed
+from svmcheck.model.problem import Problem, changed, form_of
 from svmcheck.testing.generation.formulations import NU_SVC, WITH_C, formulation_of
 from svmcheck.testing.generation.nu import below
 from svmcheck.testing.search import search
@@ -126,7 +126,7 @@ def _examples(
     problems: list[Problem] = []
 
     def enough(drawn: Problem) -> bool:
-        if len(problems) < wanted and (key := fingerprint(drawn)) not in seen:
+        if len(problems) < wanted and (key := _identity(drawn)) not in seen:
             seen.add(key)
             for problem in _ever_softer(drawn, item, profile):
                 if all(map(profile.admits, item.claim.fitted(problem))):
@@ -137,6 +137,13 @@ def _examples(
     strategy = item.family.problems(coverage, item.kernel)
     search(strategy, enough, _DRAWS_PER_EXAMPLE * wanted, random, shrink=False)
     return tuple((problem, random.randrange(_SEEDS)) for problem in problems)
+
+
+def _identity(problem: Problem) -> str:
+    """Given an ε or a ν to vary, Hypothesis spends a third of its draws on its simplest data."""
+    if form_of(problem):
+        return repr([dense(problem.X).tolist(), problem.y.tolist(), problem.sample_weight.tolist()])
+    return fingerprint(problem)
 
 
 def _ever_softer(drawn: Problem, item: Item, profile: Profile) -> Iterator[Problem]:
