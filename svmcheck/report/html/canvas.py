@@ -207,10 +207,11 @@ class Canvas:
     def rings(self, rows: Any, label: str = "α > 0") -> None:
         self.marks(*columns(rows), Key("ring", "muted", label))
 
-    def score_levels(self, axis: Literal["x", "y"]) -> None:
+    def score_levels(self, axis: Literal["x", "y"], *, margins: bool = True) -> None:
         """f = 0 and f = ±1, on the axis that shows f."""
-        for level, key in ((0, BOUNDARY._replace(colour="muted")), (-1, MARGINS), (1, MARGINS)):
-            self.rule(**{axis: level}, key=key)
+        self.rule(**{axis: 0}, key=BOUNDARY._replace(colour="muted"))
+        for level in (-1, 1) * margins:
+            self.rule(**{axis: level}, key=MARGINS)
 
     def boundary(self, grid: Sequence[Any], values: Any, key: Key = BOUNDARY) -> None:
         """f = 0 on a grid of two features. If it is not there, the legend says so."""

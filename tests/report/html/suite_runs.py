@@ -32,6 +32,12 @@ SOLID = Problem(RANDOM.integers(-3, 4, (6, 4)), [1, -1] * 3)
 LARGE = Problem(sparse.csr_array(RANDOM.normal(size=(60, 2))), ["no", "$yes$"] * 30)
 GRAM = Problem(SOLID.X @ SOLID.X.T, SOLID.y, kernel="precomputed")
 OVERLAP = Problem([[0, 0], [1, 1], [2, 2]], [1, -1, 1], C=math.inf)
+TUBE = Problem([[0], [1], [2], [4]], [0, 2, 1, 5], 4, kind="regression", epsilon=0.5)
+NU_TUBE = changed(TUBE, kernel=Kernel("rbf", gamma=0.5), epsilon=None, nu=0.5)
+WIDE_TUBE = Problem(SOLID.X, [3, 1, 4, 1, 5, 9], kind="regression", epsilon=0.5)
+LEVEL = changed(TUBE, y=[7] * 4, epsilon=0)
+CLOUD = Problem(PLANE.X, kernel=Kernel("rbf", gamma=0.5), kind="one_class", nu=0.5)
+NU_PLANE = Problem(CURVED.X, CURVED.y, kernel=CURVED.kernel, nu=0.5)
 RAISED = Trouble("raised", "It raised IndexError: no row.", "IndexError", "smo.py:7 in fit: a[0]")
 
 
@@ -61,6 +67,14 @@ ANSWERS = {
     "far off": (LINE, lambda p: Solution(w=[1e300], b=1e300)),
     "nan": (LINE, lambda p: Solution(alpha=[0.5, math.nan], b=math.inf)),
     "one nan score": (SOLID, lambda p: Solution(decision_function=[1, math.nan, 1, -1, 1, -1])),
+    "tube": (TUBE, shifted),
+    "tube of ν": (NU_TUBE, shifted),
+    "tube in four features": (WIDE_TUBE, shifted),
+    "equal targets": (LEVEL, shifted),
+    "one class": (CLOUD, lambda p: shifted(p, 0.4)),
+    "one class on a line": (changed(CLOUD, X=PLANE.X[:, :1]), lambda p: shifted(p, 0.4)),
+    "one class in four features": (changed(CLOUD, X=SOLID.X / 4), lambda p: shifted(p, 0.4)),
+    "ν": (NU_PLANE, shifted),
     "raised": (PLANE, lambda p: RAISED),
     "not refused": (OVERLAP, lambda p: Solution(w=[0.5, 0], b=0)),
     "hang on overlap": (OVERLAP, lambda p: Trouble("hang", "It was still running after 1 s.")),

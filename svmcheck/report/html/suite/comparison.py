@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from svmcheck.model.arrays import Mask, Vector, dense
+from svmcheck.model.problem import coefficient_signs
 from svmcheck.model.solution import has_coefficients
 from svmcheck.report.html.canvas import floats
 from svmcheck.report.html.page import number
@@ -62,7 +63,8 @@ def _rows_shown(n: int, tables: list[Table]) -> list[int]:
 
 def _data(example: Example, rows: list[int]) -> list[tuple[int, str, str, str]]:
     problem, X = example.problem, dense(example.problem.X)
-    labels = [class_name(problem.classes[int(sign > 0)]) for sign in problem.y]
+    names = list(map(class_name, problem.classes))
+    labels = [names[int(y > 0)] if names else _text(y, 9) for y in problem.y]
     weights = problem.sample_weight
     return [(row, _vector(X[row], 9), labels[row], _text(weights[row])) for row in rows]
 
@@ -73,7 +75,8 @@ def _multipliers(example: Example, expected: Model | None, returned: Model) -> T
     if alpha is not None and expected is not None:
         wrong = _wrong_alpha(example, expected, alpha)
     best = None if expected is None or expected.alpha is None else floats(expected.alpha)
-    return Table("Multipliers α", "row", _lines(_texts(best), _texts(alpha), wrong))
+    title = "Multipliers α − α*" if example.problem.kind == "regression" else "Multipliers α"
+    return Table(title, "row", _lines(_texts(best), _texts(alpha), wrong))
 
 
 def _scores(example: Example, expected: Model | None, returned: Model) -> Table:
@@ -83,7 +86,7 @@ def _scores(example: Example, expected: Model | None, returned: Model) -> Table:
     wrong = None if scores is None else ~np.isfinite(scores)
     if scores is not None and expected is not None:
         wrong = _wrong_scores(example, expected, scores, labels_only)
-    elif scores is not None and example.failure.kind == "not_refused":
+    elif scores is not None and example.problem.C == np.inf:
         wrong = ~(example.problem.y * scores >= 1 - example.tol)
     best = None if expected is None else _cleaned(floats(expected.scores))
     got = _texts(None if scores is None else _cleaned(scores), "not finite")
@@ -181,7 +184,7 @@ def _wrong_alpha(example: Example, expected: Model, alpha: Vector) -> Mask:
 
 def _differing_alpha(example: Example, expected: Model, alpha: Vector) -> Mask:
     best = floats(expected.alpha)
-    return _outside(alpha, best, best, example.tol * best.max())
+    return _outside(alpha, best, best, example.tol * np.abs(best).max())
 
 
 def _wrong_scores(example: Example, expected: Model, scores: Vector, labels_only: bool) -> Mask:
@@ -189,25 +192,26 @@ def _wrong_scores(example: Example, expected: Model, scores: Vector, labels_only
     low, high = (floats(expected.scores) + end - floats(expected.b) for end in _interval(expected))
     if labels_only:
         return _outside(scores, np.sign(low - example.tol), np.sign(high + example.tol), 0)
-    return _outside(scores, low, high, example.tol * np.maximum(np.abs(floats(expected.scores)), 1))
+    beyond = np.abs(floats(expected.scores)) * bool(example.problem.classes)
+    return _outside(scores, low, high, example.tol * np.maximum(beyond, example.margin))
 
 
 def _wrong_w(example: Example, expected: Model, w: Vector) -> bool:
     """Where the optimal w is 0, the measure is how far w moves a score."""
     best, reach = floats(expected.w), np.linalg.norm(np.ptp(dense(example.problem.X), axis=0))
     size = float(np.linalg.norm(best))
-    size = size if size * reach > example.tol else 1 / (float(reach) or 1)
+    size = size if size * reach > example.tol * example.margin else example.margin / (reach or 1)
     return not np.linalg.norm(w - best) <= example.tol * size
 
 
 def _wrong_b(example: Example, expected: Model, b: float) -> bool:
     low, high = _interval(expected)
-    return bool(_outside(floats(b), low, high, example.tol))
+    return bool(_outside(floats(b), low, high, example.tol * example.margin))
 
 
 def _wrong_objective(example: Example, expected: Model, objective: float) -> bool:
     best = floats(expected.objective)
-    return bool(_outside(floats(objective), best, best, example.tol * best))
+    return bool(_outside(floats(objective), best, best, example.tol * abs(best)))
 
 
 def _interval(expected: Model) -> Vector:
@@ -220,16 +224,25 @@ def _outside(values: Vector, low: Vector, high: Vector, slack: Vector | float) -
 
 
 def _is_another_optimum(example: Example, best: Vector, alpha: Vector) -> bool:
-    """A feasible α with the optimum's w and the optimum's sum has its dual objective too."""
+    """A feasible α with the optimum's w and the optimum's Σ|α| has its dual objective too, unless
+    it has moved between the targets of a regression."""
     problem, tol = example.problem, example.tol
     if problem.loss != "hinge":  # its dual is strictly concave
         return False
-    K, change = problem.kernel(problem.X, problem.X), (alpha - best) * problem.y
-    bounds, signed = np.nan_to_num(problem.C * problem.sample_weight), best * problem.y
-    balance = change.sum() * (problem.intercept != "none")
+    K, signs = problem.kernel(problem.X, problem.X), coefficient_signs(problem)
+    change, signed, slack = (alpha - best) * signs, best * signs, tol * np.abs(best).max()
+    bounds, regresses = (
+        np.nan_to_num(problem.C * problem.sample_weight),
+        problem.kind == "regression",
+    )
+    sums = (
+        change.sum() * (problem.intercept != "none"),
+        np.abs(alpha).sum() - np.abs(best).sum(),
+        regresses * (change @ problem.y) / example.margin,
+    )
     return bool(
-        not _outside(alpha, np.zeros_like(alpha), bounds, tol * best.max()).any()
-        and max(abs(balance), abs(alpha.sum() - best.sum())) <= tol * best.max()
+        not _outside(alpha, -bounds * regresses, bounds, slack).any()
+        and np.abs(sums).max() <= slack
         and change @ K @ change
-        <= tol**2 * max(float(signed @ K @ signed), tol**2 * float(best.sum()))
+        <= tol**2 * max(float(signed @ K @ signed), tol**2 * example.margin * np.abs(best).sum())
     )

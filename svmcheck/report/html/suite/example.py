@@ -9,7 +9,7 @@ import numpy as np
 
 from svmcheck.model.arrays import Dense, Mask, Vector, dense
 from svmcheck.model.case import parse_case
-from svmcheck.model.problem import Problem
+from svmcheck.model.problem import Problem, coefficient_signs
 from svmcheck.model.samples import Samples
 from svmcheck.model.solution import Solution, samples_of
 from svmcheck.report.html.canvas import floats
@@ -35,6 +35,19 @@ class Example:
         return bool((self.problem.sample_weight != 1).any())
 
     @property
+    def margin(self) -> float:
+        """The yardstick of an error in f, as in the theorems."""
+        best = self.failure.expected
+        if self.problem.classes or best is None:
+            return 1.0
+        f, y = floats(best.scores), self.problem.y
+        if self.problem.kind == "one_class":
+            sizes = [np.std(f), abs(best.b or 0)]
+        else:
+            sizes = [max(self.problem.epsilon or 0, np.median(np.abs(y - f))), np.std(y)]
+        return next((float(size) for size in sizes if size > _NO_SCORE * max(sizes)), 1.0)
+
+    @property
     def download(self) -> str:
         """The case file as a data URI, byte for byte as the run saves it."""
         content = self.failure.file_content()
@@ -49,7 +62,8 @@ class Answer:
         scores: f on the rows, or the labels. NaN where there is none.
         function: f everywhere, if the record determines it.
         samples: Otherwise, what the solver gave on the rows and on the probes.
-        support: Which rows have α > 0.
+        support: Which rows have a multiplier.
+        tube: In regression ε, if that is known.
     """
 
     scores: Vector
@@ -57,6 +71,7 @@ class Answer:
     samples: Samples | None
     labels_only: bool
     support: Mask
+    tube: float | None
 
     @property
     def drawable(self) -> bool:
@@ -96,8 +111,18 @@ def _answer(problem: Problem, model: Model, samples: Samples | None) -> Answer:
     if scores is None:
         scores = function(X) if function else np.full(n, np.nan)
     alpha = np.nan_to_num(floats(model.alpha or [0] * n))
-    support = alpha > _DUST * np.abs(alpha).max()
-    return Answer(scores, function, None if function else samples, model.labels_only, support)
+    sizes = np.abs(alpha) if problem.kind == "regression" else alpha
+    support, samples = sizes > _DUST * np.abs(alpha).max(), None if function else samples
+    tube = _tube(problem, scores, support)
+    return Answer(scores, function, samples, model.labels_only, support, tube)
+
+
+def _tube(problem: Problem, scores: Vector, support: Mask) -> float | None:
+    """With ν the answer chooses ε. No support vector lies inside the tube."""
+    if problem.kind != "regression" or problem.nu is None:
+        return problem.epsilon
+    residuals = np.abs(problem.y - scores)[support]
+    return float(residuals.min()) if len(residuals) and np.isfinite(residuals).all() else None
 
 
 def sampled_rows(X: Dense, samples: Samples) -> Dense:
@@ -110,7 +135,7 @@ def _functions(problem: Problem, model: Model, samples: Samples | None) -> Itera
     if b is not None and model.w is not None:
         yield _affine(floats(model.w), b)
     if b is not None and model.alpha is not None:
-        coefficients = floats(model.alpha) * problem.y
+        coefficients = floats(model.alpha) * coefficient_signs(problem)
         yield lambda rows: problem.kernel(rows, X) @ coefficients + b
     if samples is not None and problem.kernel.name == "linear":
         yield from _plane_through(sampled_rows(X, samples), samples.values)

@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmcheck.model.arrays import dense
-from svmcheck.report.html.canvas import Picture, Plot, bounded, drawing
+from svmcheck.arithmetic.form import Form
+from svmcheck.report.html.canvas import Picture, Plot, drawing
 from svmcheck.report.html.suite.example import Answer, Example, optimum_of, returned_of
 from svmcheck.report.html.suite.views import (
     NUMBERED_ROWS,
     Scene,
     copies,
-    frame_of,
     in_a_plane,
     on_a_line,
     row_by_row,
+    scene_of,
 )
 from svmcheck.wording import count
 
@@ -43,7 +43,7 @@ def pictures_of(example: Example) -> Pictures:
     with np.errstate(all="ignore"):
         returned, optimum = returned_of(example), optimum_of(example)
         answers = [answer for answer in (returned, optimum) if answer and answer.drawable]
-        scene = _scene(example, answers)
+        scene = scene_of(example.problem, answers)
         view = _view(scene, answers)
         panels = [
             _solver_panel(scene, view, returned, optimum),
@@ -58,19 +58,16 @@ def pictures_of(example: Example) -> Pictures:
 def _look_alike(example: Example, returned: Answer | None, optimum: Answer | None) -> bool:
     if returned is None or optimum is None or returned.function is None:
         return False
-    return bool(np.abs(returned.scores - optimum.scores).max() <= example.tol)
-
-
-def _scene(example: Example, answers: list[Answer]) -> Scene:
-    scores = bounded(np.concatenate([[-1, 1], *(answer.scores for answer in answers)]))
-    reach = float(np.nanmin(scores)), float(np.nanmax(scores))
-    return Scene(example.problem, frame_of(dense(example.problem.X)), reach)
+    return bool(np.abs(returned.scores - optimum.scores).max() <= example.tol * example.margin)
 
 
 def _view(scene: Scene, answers: list[Answer]) -> View:
-    if answers and (not scene.frame.exact or scene.problem.kernel.name == "precomputed"):
+    problem, on_line = scene.problem, len(scene.frame.basis) == 1
+    # A regression needs an axis for its targets.
+    fits = scene.frame.exact and (on_line or problem.kind != "regression")
+    if answers and (not fits or problem.kernel.name == "precomputed"):
         return row_by_row
-    return on_a_line if len(scene.frame.basis) == 1 else in_a_plane
+    return on_a_line if on_line else in_a_plane
 
 
 def _solver_panel(
@@ -93,6 +90,8 @@ def _optimum_panel(example: Example, scene: Scene, view: View, optimum: Answer |
         return Picture("The right answer", "", _plot(scene, view, "the optimum", optimum, None))
     if example.problem.C == np.inf:
         return Picture("The right answer", "To refuse: no function separates these rows.", None)
+    if (nu := example.problem.nu) is not None and nu > Form(example.problem).largest_nu:
+        return Picture("The right answer", "To refuse: no α is feasible with this ν.", None)
     return Picture("The right answer", "No optimum could be certified.", None)
 
 
@@ -110,7 +109,7 @@ def _plot(scene: Scene, view: View, name: str, answer: Answer | None, other: Ans
 def _guide(example: Example, scene: Scene, view: View) -> Iterator[str]:
     n, d = example.problem.X.shape
     if view is row_by_row:
-        yield f"The rows have {count(d, 'feature')}, so each is drawn at its score."
+        yield f"The rows have {count(d, 'feature')}, so each is drawn on a line of its own."
     elif not scene.frame.exact:
         yield f"The {d} features are projected onto a plane."
     elif not scene.frame.whole:
@@ -126,7 +125,8 @@ def _coincidences(example: Example) -> Iterator[str]:
     groups = [rows for rows in copies(example.problem) if len(rows) > 1]
     for rows in groups[:_GROUPS_NAMED]:
         both = np.ptp(example.problem.y[rows]) > 0
-        what = "one point, with both labels" if both else "duplicates"
+        outputs = "both labels" if example.problem.classes else "different targets"
+        what = f"one point, with {outputs}" if both else "duplicates"
         yield f"Rows {', '.join(map(str, rows[:-1]))} and {rows[-1]} are {what}."
     if more := len(groups[_GROUPS_NAMED:]):
         yield f"Rows also coincide at {count(more, 'other point')}."

@@ -24,6 +24,8 @@ NUMBERED_ROWS = 16  # past this, only coinciding rows are numbered
 _NEAR = (0.07, 0.07)  # of the window: the numbers of closer rows would overlap
 _LONGEST = 24  # characters in the numbers of rows that lie together
 _MARK_SCALE = 1.35  # a shrunk example has room for large marks
+_HEIGHTS = {"classification": "label y", "regression": "target y", "one_class": ""}
+_TUBE = Key("band", "muted", "the tube: f ± ε")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +58,7 @@ class Scene:
     """What the pictures of one example share, so that they can be compared.
 
     Attributes:
-        reach: The least and the greatest of ±1 and the scores.
+        reach: The least and the greatest value on the axis that shows f.
     """
 
     problem: Problem
@@ -66,6 +68,24 @@ class Scene:
     @property
     def coordinates(self) -> Dense:
         return self.frame.placed(dense(self.problem.X))
+
+
+def scene_of(problem: Problem, answers: list[Answer]) -> Scene:
+    values = [heights(problem), *(answer.scores for answer in answers)]
+    values += [answer.scores + side * (answer.tube or 0) for answer in answers for side in (-1, 1)]
+    reach = _reach(np.concatenate(values))
+    return Scene(problem, frame_of(dense(problem.X)), reach)
+
+
+def heights(problem: Problem) -> Vector:
+    """The score at which each row is on its margin, or in the middle of the tube."""
+    return problem.y * (problem.kind != "one_class")
+
+
+def _reach(values: Vector) -> tuple[float, float]:
+    low, high = float(np.nanmin(bounded(values))), float(np.nanmax(bounded(values)))
+    spare = 0.0 if high - low > LEAST_WINDOW * abs(high) else abs(high) or 1.0
+    return low - spare, high + spare
 
 
 def frame_of(X: Dense) -> Frame:
@@ -94,18 +114,22 @@ def _window_of(coordinates: Dense) -> Dense:
 
 
 def on_a_line(canvas: Canvas, scene: Scene, answer: Answer | None, other: Answer | None) -> None:
-    """Each row sits at the height of its label, so f passes through those on the margin."""
+    """Each row sits at its height, so f passes through those on the margin."""
     problem, (window,) = scene.problem, _window_of(scene.coordinates)
-    low, high = np.clip(scene.reach, -_TALLEST, _TALLEST)
+    low, high = np.clip(scene.reach, -_TALLEST, _TALLEST) if problem.classes else scene.reach
     canvas.axes.set(xlim=window, ylim=(low - 0.3 * (high - low), high + 0.3 * (high - low)))
-    at = np.column_stack([scene.coordinates[:, 0], problem.y])
+    at = np.column_stack([scene.coordinates[:, 0], heights(problem)])
     _mark_rows(canvas, problem, at, answer)
     _number_rows(canvas, problem, at)
-    canvas.name_axes(scene.frame.names[0], "label y, and score f(x)" if answer else "label y")
+    up = filter(None, (_HEIGHTS[problem.kind], answer and "score f(x)"))
+    canvas.name_axes(scene.frame.names[0], ", and ".join(up))
     if answer is None:
-        canvas.axes.set_yticks([-1, 1])
+        canvas.axes.set_yticks(np.unique(at[:, 1])[:: 1 + len(at) // NUMBERED_ROWS])
         return
-    canvas.score_levels("y")
+    if problem.kind == "regression":
+        _tube_on_a_line(canvas, scene, answer)
+    else:
+        canvas.score_levels("y", margins=bool(problem.classes))
     if answer.function is None:
         _samples_on_a_line(canvas, scene, answer)
     _curve(canvas, scene, answer, Key("line", "ink", "f"))
@@ -120,7 +144,9 @@ def in_a_plane(canvas: Canvas, scene: Scene, answer: Answer | None, other: Answe
     _number_rows(canvas, scene.problem, at)
     canvas.name_axes(*scene.frame.names)
     if answer and answer.function:
-        _regions(canvas, *_surface(scene, answer))
+        grid, f = _surface(scene, answer)
+        _regions(canvas, grid, f)
+        canvas.contour(grid, f, [-1, 1] * bool(scene.problem.classes), MARGINS)
     elif answer:
         _samples_in_a_plane(canvas, scene, answer)
     if other and other.function:
@@ -133,16 +159,21 @@ def row_by_row(canvas: Canvas, scene: Scene, answer: Answer | None, other: Answe
     problem, (low, high) = scene.problem, scene.reach
     rows, border = np.arange(len(problem.y)), 0.1 * (high - low)
     canvas.axes.set(xlim=(low - border, high + border), ylim=(len(rows) - 0.4, -0.6))
-    at = np.column_stack([bounded(answer.scores), rows.astype(float)])
-    _mark_rows(canvas, problem, at, answer)
+    scores = bounded(answer.scores)
+    if problem.kind == "regression":
+        _mark_rows(canvas, problem, np.column_stack([problem.y, rows]), answer)
+        _tube_row_by_row(canvas, answer)
+        canvas.name_axes("target y, and score f(x)", "row")
+    else:
+        _mark_rows(canvas, problem, np.column_stack([scores, rows]), answer)
+        canvas.score_levels("x", margins=bool(problem.classes))
+        canvas.name_axes("label given" if answer.labels_only else "score f(x)", "row")
     if len(rows) <= NUMBERED_ROWS:
         canvas.axes.set_yticks(rows, [_row_name(problem, row) for row in range(len(rows))])
     else:
         canvas.axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
-    canvas.score_levels("x")
-    canvas.name_axes("label given" if answer.labels_only else "score f(x)", "row")
     if other is not None:
-        canvas.axes.hlines(rows, at[:, 0], bounded(other.scores), COLOURS["second"], linewidth=0.6)
+        canvas.axes.hlines(rows, scores, bounded(other.scores), COLOURS["second"], linewidth=0.6)
         key = Key("square", "second", "the optimum's score")
         canvas.marks(bounded(other.scores), rows, key, markersize=2.6)
 
@@ -165,6 +196,21 @@ def _curve(canvas: Canvas, scene: Scene, answer: Answer | None, key: Key) -> Non
         canvas.line(x, f, key._replace(label=key.label + ", not in view" * hidden))
 
 
+def _tube_on_a_line(canvas: Canvas, scene: Scene, answer: Answer) -> None:
+    if answer.tube and answer.function is not None:
+        (x,), f = _surface(scene, answer)
+        above, below = (np.column_stack([x, f + side * answer.tube]) for side in (1, -1))
+        canvas.shade(bounded(np.vstack([above, below[::-1]])), _TUBE)
+
+
+def _tube_row_by_row(canvas: Canvas, answer: Answer) -> None:
+    scores = bounded(answer.scores)
+    for row, f in enumerate(scores.tolist() if answer.tube else ()):
+        across = f + (answer.tube or 0) * np.array([-1, 1, 1, -1])
+        canvas.shade(np.column_stack([across, row + 0.3 * np.array([-1, -1, 1, 1])]), _TUBE)
+    canvas.marks(scores, np.arange(len(scores)), Key("cross", "ink", "f"), markersize=4)
+
+
 def _regions(canvas: Canvas, grid: list[Vector], f: Dense) -> None:
     """The sides are shaded and named, since a flipped sign leaves the boundary where it was."""
     for sign, colour, name in ((1, "positive", "f > 0"), (-1, "negative", "f < 0")):
@@ -172,7 +218,6 @@ def _regions(canvas: Canvas, grid: list[Vector], f: Dense) -> None:
             canvas.axes.contourf(*grid, sign * f, [0, 2 * top], colors=[COLOURS[colour]], alpha=0.1)
             _name_side(canvas, sign * f, name)
     canvas.boundary(grid, f)
-    canvas.contour(grid, f, [-1, 1], MARGINS)
 
 
 def _name_side(canvas: Canvas, f: Dense, name: str) -> None:
@@ -210,9 +255,12 @@ def _samples_in_a_plane(canvas: Canvas, scene: Scene, answer: Answer) -> None:
 
 def _mark_rows(canvas: Canvas, problem: Problem, at: Dense, answer: Answer | None) -> None:
     canvas.mark_scale *= _MARK_SCALE
-    canvas.classes(*columns(at), problem.y, class_names(map(class_name, problem.classes)))
+    if problem.classes:
+        canvas.classes(*columns(at), problem.y, class_names(map(class_name, problem.classes)))
+    else:
+        canvas.marks(*columns(at), Key("circle", "negative", _HEIGHTS[problem.kind] or "a row"))
     if answer is not None:
-        canvas.rings(at[answer.support])
+        canvas.rings(at[answer.support], "α ≠ 0" if problem.kind == "regression" else "α > 0")
 
 
 def _number_rows(canvas: Canvas, problem: Problem, at: Dense) -> None:
