@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from svmcheck.model.case import load_case, save_case
     from svmcheck.model.errors import InputError
     from svmcheck.model.kernel import Kernel
+    from svmcheck.model.multiclass import MulticlassProblem
     from svmcheck.model.problem import Problem
     from svmcheck.model.solution import Solution
     from svmcheck.records.audit import Finding
@@ -38,6 +39,7 @@ __all__ = [
     "InputError",
     "Kernel",
     "LeaveOneOut",
+    "MulticlassProblem",
     "NotSeparableError",
     "Optimum",
     "Problem",
@@ -64,6 +66,7 @@ _HOMES = {
     "InputError": "model.errors",
     "Kernel": "model.kernel",
     "LeaveOneOut": "loo",
+    "MulticlassProblem": "model.multiclass",
     "NotSeparableError": "solvers.errors",
     "Optimum": "solvers.optimum",
     "Problem": "model.problem",

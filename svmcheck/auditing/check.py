@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from svmcheck.auditing.live import NO_OPTIMUM, Live, is_at_hand, is_worth_weighing
+from svmcheck.auditing.multiclass import checked_in_parts
 from svmcheck.auditing.result import Result
 from svmcheck.diagnosis import diagnose
 from svmcheck.explain.record import Context, record_of
@@ -16,9 +17,11 @@ from svmcheck.explain.remarks import one_class_only
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.rule import Terms, judge
 from svmcheck.model.arrays import validated_tol
+from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.problem import Problem, changed
 from svmcheck.model.solution import Solution, functions_of, require_problem, settled
-from svmcheck.readers.objects.estimator import is_estimator, solution_of
+from svmcheck.readers.objects.estimator import is_estimator
+from svmcheck.readers.objects.multiclass import binary_solution, split_of
 from svmcheck.readers.reading import Predictor
 from svmcheck.readers.returned import opened
 from svmcheck.readers.sides import sides
@@ -29,7 +32,7 @@ from svmcheck.tolerances import DEFAULT_TOL
 
 
 def check(
-    problem: Problem,
+    problem: Problem | MulticlassProblem,
     solution: Solution | Any,
     tol: float = DEFAULT_TOL,
     *,
@@ -42,7 +45,8 @@ def check(
     and a passing model costs one pass over the data. With w alone, or scores alone, the problem is
     solved, and each score may be √tol from the optimum's. Labels alone can fail, but are otherwise
     inconclusive. An estimator that was fitted to ``problem.X`` and ``problem.y`` may stand for the
-    solution, and so may the path of a model file.
+    solution, and so may the path of a model file. A `MulticlassProblem` also takes a list, with a
+    solution for each of its parts.
 
     ``assume_psd`` is as in `Problem`. A case file does not keep it, so it can be stated here.
 
@@ -56,12 +60,16 @@ def check(
     'fail'
     """
     with parallel.workers(n_jobs), progress.task("Checking"):
+        if isinstance(problem, MulticlassProblem):
+            split = split_of(opened(solution, problem).answer, problem)
+            each = partial(check, tol=tol, assume_psd=assume_psd)
+            return checked_in_parts(problem, split, validated_tol(tol), each)
         require_problem(problem)
         if assume_psd is not False:
             problem = changed(problem, assume_psd=assume_psd)
         solution = opened(solution, problem).answer
         if is_estimator(solution):  # a copy, since the result outlives a refit of the caller's
-            solution = solution_of(copy.copy(solution), problem)
+            solution = binary_solution(copy.copy(solution), problem)
         return _checked(problem, solution, tol)
 
 

@@ -30,6 +30,7 @@ CAUSES = (
     "low_precision",
     "indefinite_kernel",
     "zero_optimum",
+    "wrong_vote",
     "not_converged",
     "unexplained",
 )

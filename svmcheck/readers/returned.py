@@ -7,13 +7,14 @@ import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from svmcheck.model.arrays import Dense, Rows, Vector, dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.matching import rows_differ
+from svmcheck.model.multiclass import SCHEMES, MulticlassProblem
 from svmcheck.model.problem import Problem, coefficient_signs
 from svmcheck.model.solution import Solution, amended
 from svmcheck.readers.dispatch import Model
@@ -26,16 +27,26 @@ from svmcheck.readers.training.stated_kernel import other_kernel
 
 _SETTINGS = ("C", "nu", "epsilon", "loss", "intercept", "intercept_scaling", "sample_weight")
 
+Posed: TypeAlias = Problem | MulticlassProblem
+
 
 class Opened(NamedTuple):
-    """A solution, or else an object to be read as an estimator. `blur` is as in `Reading`."""
+    """A solution, a list of one for each part, or else an object to be read as an estimator.
+
+    `blur` is as in `Reading`.
+    """
 
     answer: Any
     blur: float = 0.0
 
 
-def opened(returned: Any, problem: Problem, *, allow_pickle: bool = False) -> Opened:
+def opened(returned: Any, problem: Posed, *, allow_pickle: bool = False) -> Opened:
     """Read a model's path, or a model of LIBSVM, LIBLINEAR or OpenCV. Anything else is kept."""
+    if isinstance(problem, MulticlassProblem) and isinstance(returned, list | tuple):
+        if len(returned) != len(problem.parts):
+            return Opened(returned)
+        pairs = zip(returned, problem.parts, strict=True)
+        return _listed([opened(one, p.problem, allow_pickle=allow_pickle) for one, p in pairs])
     if isinstance(returned, str | os.PathLike):
         if not os.path.exists(returned):  # noqa: PTH110  Path's may raise for a long text
             raise InputError(
@@ -60,7 +71,11 @@ def opened(returned: Any, problem: Problem, *, allow_pickle: bool = False) -> Op
             ) from None
 
 
-def _on_columns(model: Model, stored: StoredModel, problem: Problem, columns: Rows) -> Opened:
+def _listed(parts: list[Opened]) -> Opened:
+    return Opened([part.answer for part in parts], max(part.blur for part in parts))
+
+
+def _on_columns(model: Model, stored: StoredModel, problem: Posed, columns: Rows) -> Opened:
     """A sparse file does not tell its trainer of empty columns at the end."""
     by_values = stored.kernel.name == "precomputed"
     columns = columns if stored.literal else columns[: stored.features]
@@ -71,7 +86,23 @@ def _on_columns(model: Model, stored: StoredModel, problem: Problem, columns: Ro
         return dense(X)[:, columns]
 
     readings = _read(model, stored, problem, table(problem.X))
-    (reading,) = readings.parts
+    if isinstance(problem, Problem):
+        (reading,) = readings.parts
+        return _of_function(readings, reading, problem, table, columns)
+    if {f.negative is None for f in stored.functions} != {problem.scheme == "ovr"}:
+        raise InputError(f"The model is not one of {SCHEMES[problem.scheme]}. State its scheme.")
+    pairs = zip(readings.parts, problem.parts, strict=True)
+    return _listed([_of_function(readings, one, p.problem, table, columns) for one, p in pairs])
+
+
+def _of_function(
+    readings: Readings,
+    reading: Reading,
+    problem: Problem,
+    table: Callable[[Any], Dense],
+    columns: Rows,
+) -> Opened:
+    by_values = reading.problem.kernel.name == "precomputed"
     scores = partial(_scores, readings, reading, table)
     if _is_rescaled(reading.problem, table(problem.X), problem):
         return Opened(Solution(decision_function=scores), reading.blur)
@@ -87,13 +118,17 @@ def _on_columns(model: Model, stored: StoredModel, problem: Problem, columns: Ro
     return Opened(Solution(own.alpha, w, own.b), reading.blur)
 
 
-def _read(model: Model, stored: StoredModel, problem: Problem, X: Dense) -> Readings:
+def _read(model: Model, stored: StoredModel, problem: Posed, X: Dense) -> Readings:
     """With all settings stated, nothing is inferred. Of two labels the larger is +1, as ever."""
     if not isinstance(stored, SvmlightModel):  # which shows its kind only on its data
         _require_kind(stored.kind, problem)
-    y = problem.y
-    if len(stored.labels) == 2:
-        y = np.array(sorted(stored.labels))[1 * (y > 0)]
+    y: Any = problem.y
+    if stored.labels and len(stored.labels) != len(problem.classes):
+        raise InputError(
+            f"The model has {len(stored.labels)} classes, and y has {len(problem.classes)}."
+        )
+    if stored.labels:
+        y = np.array(sorted(stored.labels))[np.unique(y, return_inverse=True)[1]]
     stated = Settings(class_weight={}, **{name: getattr(problem, name) for name in _SETTINGS})
     readings = model.read(X, y, stated)
     _require_kind(readings.kind, problem)
@@ -102,7 +137,7 @@ def _read(model: Model, stored: StoredModel, problem: Problem, X: Dense) -> Read
     return readings
 
 
-def _require_kind(kind: str, problem: Problem) -> None:
+def _require_kind(kind: str, problem: Posed) -> None:
     if kind != problem.kind:
         raise InputError(
             f"The model is one of {kind}, and the problem is one of {problem.kind}. Set the "

@@ -17,8 +17,10 @@ from zlib import crc32
 import numpy as np
 
 from svmcheck.model.errors import InputError
+from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.problem import Problem
 from svmcheck.testing.suite.messages import SEEDS
+from svmcheck.testing.suite.multiclass import trial_of
 from svmcheck.testing.suite.reference import fingerprint
 from svmcheck.testing.suite.sandbox import Sandbox
 from svmcheck.testing.suite.transforms import with_rows
@@ -55,20 +57,20 @@ class Comparison:
         """The trial as it is, or excused; or an infeasible rerun, which counts in its place."""
         if trial.status != "fail" or trial.infeasible:
             return trial
-        if not trial.alone:
+        if not trial.alone and trial.whole is None:
             return _excused(trial, NO_FIT_FAILS)
-        if (key := (fingerprint(trial.problem), trial.symptom)) not in self._found:
+        if (key := (_fingerprint(trial.posed), trial.symptom)) not in self._found:
             self._found[key] = self._miss(trial) if trial.kind == "wrong" else self._mishap(trial)
         found = self._found[key]
         return _excused(trial, found) if isinstance(found, str) else found or trial
 
     def _miss(self, trial: Trial) -> str | Trial | None:
         """In turns, since most excuses show in the first round or two."""
-        rounds = _rounds(trial.problem)
+        rounds = _rounds(trial.posed)
         for _ in range(ROUNDS):
             if self._of_baseline(*next(rounds)).status != "pass":
                 return BASELINE_MISSES
-            rerun = self._solver.trial(*next(rounds))
+            rerun = trial_of(self._solver, *next(rounds))
             if rerun.infeasible:
                 return rerun
             if rerun.status != "fail":
@@ -77,12 +79,12 @@ class Comparison:
 
     def _mishap(self, trial: Trial) -> str | None:
         """An exception or a NaN is no bad luck, so a better run of the solver is no excuse."""
-        runs = (self._of_baseline(*run) for run in islice(_rounds(trial.problem), ROUNDS))
+        runs = (self._of_baseline(*run) for run in islice(_rounds(trial.posed), ROUNDS))
         return BASELINE_FAILS_ALIKE if any(run.kind == trial.kind for run in runs) else None
 
-    def _of_baseline(self, problem: Problem, seed: int) -> Trial:
+    def _of_baseline(self, problem: Problem | MulticlassProblem, seed: int) -> Trial:
         try:
-            return self._baseline.trial(problem, seed)
+            return trial_of(self._baseline, problem, seed)
         except InputError as error:
             raise unusable(error) from None
 
@@ -91,10 +93,20 @@ def _excused(trial: Trial, reason: str) -> Trial:
     return replace(trial, status="inconclusive", kind=None, remark=reason, excused=True)
 
 
-def _rounds(problem: Problem) -> Iterator[tuple[Problem, int]]:
+def _fingerprint(problem: Problem | MulticlassProblem) -> str:
+    parts = [problem] if isinstance(problem, Problem) else [part.problem for part in problem.parts]
+    return "".join(map(fingerprint, parts))
+
+
+def _rounds(
+    problem: Problem | MulticlassProblem,
+) -> Iterator[tuple[Problem | MulticlassProblem, int]]:
     """The rows as they stand, then in ever other orders. Every solver gets the same rounds."""
-    random = np.random.default_rng(crc32(fingerprint(problem).encode()))
+    random = np.random.default_rng(crc32(_fingerprint(problem).encode()))
     rows = np.arange(len(problem.y))
     while True:
-        yield with_rows(problem, rows), int(random.integers(SEEDS))
+        ordered = (
+            with_rows(problem, rows) if isinstance(problem, Problem) else problem.of_rows(rows)
+        )
+        yield ordered, int(random.integers(SEEDS))
         rows = random.permutation(rows)

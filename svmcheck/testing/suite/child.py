@@ -15,9 +15,11 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from svmcheck.model.errors import InputError
+from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution, settled
-from svmcheck.readers.objects.estimator import is_estimator, solution_of
+from svmcheck.readers.objects.estimator import is_estimator
+from svmcheck.readers.objects.multiclass import binary_solution, split_of
 from svmcheck.readers.sides import sides
 from svmcheck.runtime.orphans import end_family
 from svmcheck.testing.suite.clock import TimeUp, limited, paused
@@ -105,7 +107,9 @@ def _read(returned: Any, request: Request) -> Answer:
     problem, rows = request.problem, request.new_rows
     try:
         model, blur = _opened(returned, problem)
-        solution = model if isinstance(model, Solution) else solution_of(model, problem)
+        if isinstance(problem, MulticlassProblem):
+            return Answer(split=split_of(model, problem), blur=blur)
+        solution = binary_solution(model, problem)
         found = None if rows is None else sides(problem, solution, rows)
         return Answer(settled(problem, solution), found, blur=blur)
     except InputError as error:
@@ -113,7 +117,7 @@ def _read(returned: Any, request: Request) -> Answer:
         return Answer(trouble=Trouble("unusable", str(error), traceback=frames))
 
 
-def _opened(returned: Any, problem: Problem) -> tuple[Any, float]:
+def _opened(returned: Any, problem: Problem | MulticlassProblem) -> tuple[Any, float]:
     if isinstance(returned, Solution) or is_estimator(returned):
         return returned, 0.0
     with paused():  # the readers are slow to load, and few solvers need them

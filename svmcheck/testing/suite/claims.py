@@ -9,6 +9,7 @@ from svmcheck.arithmetic.form import Form
 from svmcheck.judge.residual import SEVERITY
 from svmcheck.loo.skips import last_of_class
 from svmcheck.model.arrays import dense
+from svmcheck.model.multiclass import SCHEMES
 from svmcheck.model.problem import Problem
 from svmcheck.solvers.optimum import Optimum
 from svmcheck.testing.generation.formulations import (
@@ -24,6 +25,7 @@ from svmcheck.testing.suite import transforms
 from svmcheck.testing.suite.coverage import Coverage, KernelChoice
 from svmcheck.testing.suite.families import FAMILIES
 from svmcheck.testing.suite.messages import Answer
+from svmcheck.testing.suite.multiclass import divided, divided_trial
 from svmcheck.testing.suite.reference import reference, support_vectors
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 
@@ -48,6 +50,17 @@ class SolverClaim:
 
     def run(self, solver: SolverUnderTest, problem: Problem, seed: int) -> Trial:
         return solver.trial(problem, seed)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ManyClasses(SolverClaim):
+    scheme: str
+
+    def fitted(self, problem: Problem) -> list[Problem]:
+        return [part.problem for part in divided(problem, self.scheme).parts]
+
+    def run(self, solver: SolverUnderTest, problem: Problem, seed: int) -> Trial:
+        return divided_trial(solver, problem, divided(problem, self.scheme), seed)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,6 +145,18 @@ def _invariance(
     )
 
 
+def _many_classes(scheme: str) -> ManyClasses:
+    return ManyClasses(
+        f"multiclass-{scheme}",
+        f"Given 3 to 5 classes, the solver solves each problem of {SCHEMES[scheme]}, and its model "
+        "elects a class that those functions elect.",
+        (*_PLAIN, "blobs", "unbalanced", "duplicates", "weighted"),
+        4,
+        lambda coverage, kernel: coverage.multiclass == scheme,
+        scheme=scheme,
+    )
+
+
 OPTIMALITY = SolverClaim(
     "optimality",
     "The answer meets the optimality conditions of its problem.",
@@ -211,6 +236,7 @@ CLAIMS = (
         examples=3,
         formulations=(C_SVC,),
     ),
+    *map(_many_classes, SCHEMES),
     SolverClaim(
         "refusal",
         "Given a hard margin that no function meets, the solver raises an error or returns None.",

@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from svmcheck.model.errors import InputError, as_choice
 from svmcheck.model.kernel import Kernel
+from svmcheck.model.multiclass import SCHEMES
 from svmcheck.model.problem import Kind, Problem
 from svmcheck.testing.generation.formulations import (
     ALL,
@@ -133,6 +134,8 @@ def _require_known_form(coverage: Coverage) -> None:
     title = coverage.formulation.title
     if coverage.hard_margin and coverage.formulation is not C_SVC:
         raise InputError(f"The {title} has no hard margin. Leave hard_margin out.")
+    if coverage.multiclass and coverage.kind != "classification":
+        raise InputError(f"The {title} has no classes. Leave multiclass out.")
     if coverage.nu and (coverage.loss, coverage.intercept) != ("hinge", "free"):
         raise InputError(
             f"The {title} has the hinge loss and a free intercept, not loss={coverage.loss!r} "
@@ -145,7 +148,7 @@ def _require_known_form(coverage: Coverage) -> None:
 def _scheme(multiclass: Any) -> str | None:
     if multiclass is None or multiclass is False:
         return None
-    return as_choice(multiclass, "multiclass", ("ovo", "ovr"))
+    return as_choice(multiclass, "multiclass", SCHEMES)
 
 
 def _choices(kernels: Any) -> tuple[KernelChoice, ...]:

@@ -9,7 +9,9 @@ from typing import Any
 
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import settings_of
+from svmcheck.model.multiclass import SCHEMES
 from svmcheck.model.problem import Problem
+from svmcheck.readers.objects.multiclass import final_step
 from svmcheck.readers.objects.sklearn_estimator import family_of
 from svmcheck.readers.objects.sklearn_linear import one_class_scale
 from svmcheck.testing.generation.formulations import ALL, EPSILON_SVR, WITH_C, Formulation
@@ -48,7 +50,21 @@ def declared_by(estimator: Any) -> dict[str, Any]:
         declared["intercept"] = "none"
     elif "intercept_scaling" in values:  # LIBLINEAR's constant feature
         declared["intercept"] = "penalized"
+    if declared["brought"].formulations[0].kind == "classification":
+        declared["multiclass"] = _scheme(estimator, words)
     return declared
+
+
+def _scheme(estimator: Any, words: dict[str, str]) -> str | None:
+    """The one that its class or its parameters are known to stand for."""
+    lineage = {cls.__name__ for cls in type(final_step(estimator)).__mro__}
+    if "OneVsOneClassifier" in lineage:
+        return "ovo"
+    if lineage & {"OneVsRestClassifier", "SGDClassifier"}:
+        return "ovr"
+    if "decision_function_shape" in words:  # which changes only what LIBSVM's pairs show
+        return "ovo"
+    return words["multi_class"] if words.get("multi_class") in SCHEMES else None
 
 
 def _brought(estimator: Any, values: dict[str, Any]) -> Brought:

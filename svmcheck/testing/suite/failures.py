@@ -7,14 +7,15 @@ from typing import Any
 
 from svmcheck.model.arrays import Vector, dense
 from svmcheck.model.case import case_of
+from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.problem import Problem, form_of
 from svmcheck.model.solution import Solution, has_coefficients, training_labels, training_scores
 from svmcheck.solvers.optimum import Optimum
 from svmcheck.testing.suite.investigation import VAGUE_CAUSES, Investigation
 from svmcheck.testing.suite.messages import Introduction
-from svmcheck.testing.suite.records import Failure, Kind, Model, Note
+from svmcheck.testing.suite.records import Failure, Kind, Model, Multiclass, Note
 from svmcheck.testing.suite.reference import reference
-from svmcheck.testing.suite.trials import Trial
+from svmcheck.testing.suite.trials import Trial, Whole
 from svmcheck.wording import count
 
 _TITLES: dict[Kind, str] = {
@@ -28,6 +29,7 @@ _TITLES: dict[Kind, str] = {
     "not_refused": "The solver returns a model where none exists",
     "refused": "The program refuses a problem that has a solution",
     "garbled": "The program's answer cannot be read",
+    "wrong_vote": "The model elects the wrong class",
 }
 
 _REMEDIES: dict[Kind, str] = {
@@ -41,6 +43,7 @@ _REMEDIES: dict[Kind, str] = {
     "not_refused": "Check that the margins hold before returning, and raise an error if not.",
     "refused": "Solve it, or test only the kinds and kernels that the program takes.",
     "garbled": "Answer each line with one line of JSON, and print all else to standard error.",
+    "wrong_vote": "Look at how the binary functions are combined.",
 }
 
 
@@ -54,7 +57,9 @@ def failure_of(found: Investigation, solver: Introduction, tol: float) -> Failur
     story = tuple(_story(found))
     # Where the solver gave nothing, the file still has to be one that can be loaded.
     solution = trial.answer.solution or Solution(alpha=[math.nan] * len(problem.y))
-    note = asdict(Note(defect, trial.seed, story[0]))
+    multiclass = None if trial.whole is None else _multiclass(trial.whole)
+    noted = asdict(Note(defect, trial.seed, story[0], multiclass))
+    note = {key: value for key, value in noted.items() if value is not None}
     return Failure(
         defect=defect,
         kind=kind,
@@ -62,7 +67,9 @@ def failure_of(found: Investigation, solver: Introduction, tol: float) -> Failur
         title=_TITLES[kind],
         story=story,
         diagnosis=result.diagnosis if result is not None and cause else None,
-        remedy=(result.remedy if result is not None and definite else None) or _REMEDIES[kind],
+        remedy=(result.remedy if result is not None and definite else None)
+        or (trial.whole and trial.whole.remedy)
+        or _REMEDIES[kind],
         case=case_of(problem, solution) | {"failure": note},
         expected=_expected(problem),
         returned=_returned(trial),
@@ -74,7 +81,16 @@ def failure_of(found: Investigation, solver: Introduction, tol: float) -> Failur
         traceback=trouble.traceback if trouble else "",
         output=trial.answer.output,
         snippet=_snippet(found, solver, tol),
+        multiclass=multiclass,
     )
+
+
+def _multiclass(whole: Whole) -> Multiclass:
+    problem, part = whole.problem, whole.part
+    X = tuple(map(tuple, dense(problem.X).tolist()))
+    y, weights = tuple(problem.y.tolist()), tuple(problem.sample_weight.tolist())
+    place = () if part is None else (part.name, tuple(part.rows.tolist()))
+    return Multiclass(problem.scheme, X, y, weights, *place)
 
 
 def _story(found: Investigation) -> Iterator[str]:
@@ -85,7 +101,7 @@ def _story(found: Investigation) -> Iterator[str]:
         yield "It returned NaN or an infinite value."
     elif trial.kind == "not_refused":
         yield "It returned a model, though the classes provably overlap and the margin is hard."
-    elif trial.result is not None and trial.alone:
+    elif trial.result is not None and (trial.alone or trial.whole):
         failed = [finding for finding in trial.result.findings if finding.status == "fail"]
         yield failed[0].sentence if failed else trial.result.summary
     if found.drawn.remark:
@@ -147,7 +163,7 @@ def _finite(value: float | None) -> float | None:
 
 def _snippet(found: Investigation, solver: Introduction, tol: float) -> str:
     trial = found.smallest
-    imports, lines = ["import svmcheck", solver.imports], [f"problem = {_call(trial.problem)}"]
+    imports, lines = ["import svmcheck", solver.imports], [f"problem = {_call(trial.posed)}"]
     if found.intermittent or trial.kind == "hang":
         imports.insert(0, "import random\nimport numpy")
         lines += [f"random.seed({trial.seed})", f"numpy.random.seed({trial.seed})"]
@@ -159,7 +175,7 @@ def _snippet(found: Investigation, solver: Introduction, tol: float) -> str:
     return "\n".join([*filter(None, imports), "", *lines])
 
 
-def _call(problem: Problem) -> str:
+def _call(problem: Problem | MulticlassProblem) -> str:
     arguments = {
         "X": _short(dense(problem.X).tolist()),
         "y": problem.kind != "one_class" and _short(problem.y.tolist()),
@@ -171,9 +187,10 @@ def _call(problem: Problem) -> str:
         "sample_weight": (problem.sample_weight != 1).any()
         and _short(problem.sample_weight.tolist()),
         **{name: _short(value) for name, value in form_of(problem).items()},
+        "scheme": isinstance(problem, MulticlassProblem) and repr(problem.scheme),
     }
     stated = ", ".join(f"{name}={value}" for name, value in arguments.items() if value)
-    return f"svmcheck.Problem({stated})"
+    return f"svmcheck.{type(problem).__name__}({stated})"
 
 
 def _short(value: Any) -> str:

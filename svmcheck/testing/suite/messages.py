@@ -13,9 +13,11 @@ from typing import Any, Self, TypeAlias
 
 from svmcheck.model.arrays import Dense, Vector
 from svmcheck.model.errors import InputError
+from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution
 from svmcheck.readers.objects.estimator import is_estimator
+from svmcheck.readers.objects.multiclass import Split
 from svmcheck.testing.suite.command import Command, command
 from svmcheck.testing.suite.imports import Imports, module_from
 from svmcheck.testing.suite.mirror import Changes, Holdings, StandIns
@@ -31,7 +33,7 @@ SEEDS = 2**32
 class Request:
     """Fit this problem within `limit` seconds, and say on which side `new_rows` fall."""
 
-    problem: Problem
+    problem: Problem | MulticlassProblem
     seed: int
     limit: float
     new_rows: Dense | None = None
@@ -51,6 +53,8 @@ class Answer:
     output: str = ""
     blur: float = 0.0
     shares_files: bool = False
+    split: Split | None = None
+    """For a multiclass problem, in place of the solution."""
 
 
 Ask: TypeAlias = Callable[[Holdings], Changes]

@@ -13,9 +13,11 @@ from svmcheck.model import strict_json
 from svmcheck.model.case import parse_case
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
+from svmcheck.model.multiclass import SCHEMES, MulticlassProblem, with_classes
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution
 from svmcheck.model.strict_json import FORMAT_VERSION, read_saved
+from svmcheck.wording import count
 
 REPLAYED = "case"
 """Stands for the family of a problem that was read from a case file."""
@@ -32,6 +34,7 @@ Kind: TypeAlias = Literal[
     "not_refused",
     "refused",
     "garbled",
+    "wrong_vote",
 ]
 ItemStatus: TypeAlias = Literal["pass", "fail", "inconclusive", "known", "crashed"]
 
@@ -52,6 +55,27 @@ class Model:
     objective: float | None = None
     scores: tuple[float | None, ...] | None = None
     labels_only: bool = False
+
+
+@dataclass(frozen=True)
+class Multiclass:
+    """The data of several classes that the solver was given. The settings are the case's.
+
+    Attributes:
+        part, rows: The binary problem that is the case, and its rows here. If the fault lies in no
+            one part, these are None, and the case serves only to replay it.
+    """
+
+    scheme: str
+    X: tuple[tuple[float, ...], ...]
+    y: tuple[int, ...]
+    sample_weight: tuple[float, ...]
+    part: str | None = None
+    rows: tuple[int, ...] | None = None
+
+    @property
+    def caption(self) -> str:
+        return f"{count(len(self.y), 'row')} of {max(self.y) + 1} classes, {SCHEMES[self.scheme]}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,6 +117,7 @@ class Failure:
     traceback: str
     output: str
     snippet: str
+    multiclass: Multiclass | None = None
 
     @property
     def symptom(self) -> str:
@@ -251,16 +276,29 @@ class Note:
     Attributes:
         seed: What `random` and NumPy were seeded with.
         what: What the solver did, in a sentence.
+        multiclass: The attributes of a `Multiclass`, if the problem is a part of one.
     """
 
     defect: str
     seed: int
     what: str
+    multiclass: Any = None
 
 
 def load_noted_case(path: FilePath) -> tuple[Problem, Solution, Note | None]:
     """`load_case`, with the note. The file is read once, since it may be a pipe."""
     return read_saved(path, lambda case: (*parse_case(case), _note(case)), "a case file")
+
+
+def load_posed(path: FilePath) -> tuple[Problem | MulticlassProblem, Note | None]:
+    """The problem that the solver was given, of which the case may be a part."""
+    problem, _, note = load_noted_case(path)
+    match note and note.multiclass:
+        case None:
+            return problem, note
+        case {"X": X, "y": y, "sample_weight": weights, "scheme": scheme}:
+            return with_classes(problem, X, y, weights, scheme), note
+    raise InputError(f"In {path}, failure.multiclass needs X, y, sample_weight and scheme.")
 
 
 def is_saved_failure(path: Path) -> bool:
@@ -275,5 +313,5 @@ def _note(case: dict[str, Any]) -> Note | None:
     """To `parse_case` the key is the user's own, so it may hold anything."""
     match case.get("failure"):
         case {"defect": str(defect), "seed": int(seed), "what": str(what)}:
-            return Note(defect, seed, what)
+            return Note(defect, seed, what, case["failure"].get("multiclass"))
     return None

@@ -10,6 +10,7 @@ from typing import Any
 from joblib import cpu_count, delayed
 
 from svmcheck.model.errors import InputError
+from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.problem import Problem
 from svmcheck.runtime import progress
 from svmcheck.runtime.processes import under_way
@@ -19,6 +20,7 @@ from svmcheck.testing.suite.defects import solver_record, suite_result, with_cas
 from svmcheck.testing.suite.failures import failure_of
 from svmcheck.testing.suite.investigation import Investigation, investigate
 from svmcheck.testing.suite.messages import Commanded, Introduction, Named, Source
+from svmcheck.testing.suite.multiclass import investigate_whole, trial_of
 from svmcheck.testing.suite.plan import Item, Plan, plan_of
 from svmcheck.testing.suite.records import (
     REPLAYED,
@@ -28,7 +30,7 @@ from svmcheck.testing.suite.records import (
     Setup,
     SuiteResult,
     covers,
-    load_noted_case,
+    load_posed,
 )
 from svmcheck.testing.suite.sandbox import Sandbox
 from svmcheck.testing.suite.solver import DEFAULT_TIMEOUT
@@ -66,15 +68,17 @@ class Runner:
         record = self._record(names, trials, None)
         failed = [trial for trial in trials if trial.status == "fail"]
         while failed and record.status != "fail":  # a known failure must not hide another
-            found = investigate(self.tested, failed, fixed_kernel=item.kernel.fixed)
+            binary = [trial for trial in failed if trial.whole is None]
+            inquiry = investigate if binary else investigate_whole
+            found = inquiry(self.tested, binary or failed, fixed_kernel=item.kernel.fixed)
             latest = self._record(names, trials, found)
             record = record if record.known and latest.known else latest
             failed = [trial for trial in failed if trial.symptom != found.drawn.symptom]
         return record
 
-    def replay(self, problem: Problem, seed: int) -> ItemRecord:
+    def replay(self, problem: Problem | MulticlassProblem, seed: int) -> ItemRecord:
         """One fit of one problem, as it stands."""
-        trial = self._weighed(self.tested.trial(problem, seed, causes=None))
+        trial = self._weighed(trial_of(self.tested, problem, seed, causes=None))
         found = Investigation(trial, trial, trial) if trial.status == "fail" else None
         return self._record((OPTIMALITY.id, REPLAYED, problem.kernel.name), [trial], found)
 
@@ -145,7 +149,7 @@ def run_named(
 ) -> SuiteResult:
     """`stated` holds keyword arguments of `suite`, and overrides what the solver declares."""
     stated, baseline = options_and_baseline(stated)
-    problem, _, note = (None, None, None) if case is None else load_noted_case(case)
+    problem, note = (None, None) if case is None else load_posed(case)
     target = source.target + ("" if baseline is None else f" --baseline {baseline.target}")
     with Sandbox(source, stated.get("timeout", DEFAULT_TIMEOUT)) as sandbox:
         solver = sandbox.start()
@@ -189,7 +193,7 @@ def require_usable(baseline: Named, plan: Plan) -> None:
         raise unusable(error) from None
 
 
-def _of_case(setup: Setup, problem: Problem) -> Setup:
+def _of_case(setup: Setup, problem: Problem | MulticlassProblem) -> Setup:
     return replace(setup, planned_items=1, kind=problem.kind, nu=problem.nu is not None)
 
 

@@ -14,6 +14,7 @@ from typing import IO, Any, Self
 
 from svmcheck.model.arrays import Dense
 from svmcheck.model.errors import InputError
+from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.problem import Problem
 from svmcheck.runtime.orphans import end_family, watcher
 from svmcheck.testing.suite.clock import GRACE, START_SECONDS
@@ -89,7 +90,9 @@ class Sandbox:
             self.close()
         self.source = source
 
-    def fit(self, problem: Problem, seed: int, new_rows: Dense | None = None) -> Answer:
+    def fit(
+        self, problem: Problem | MulticlassProblem, seed: int, new_rows: Dense | None = None
+    ) -> Answer:
         if self._child is None:
             self.start()
         limit = self.timeout

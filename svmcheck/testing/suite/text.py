@@ -23,7 +23,7 @@ def defect_text(defect: Defect) -> str:
     paragraphs = [
         _prose(headline(failure), *failure.story, failure.intermittent),
         _block("Where:", failure.traceback),
-        _block(_caption(failure), _comparison(failure)),
+        *_example(failure),
         _block("It printed, at the end:", failure.output),
         _prose("Remedy:", failure.remedy),
         _block("To see it yourself:", failure.snippet),
@@ -72,6 +72,17 @@ def _block(title: str, body: str) -> str:
     return body and f"{title}\n{textwrap.indent(body, '    ')}"
 
 
+def _example(failure: Failure) -> Iterator[str]:
+    if (whole := failure.multiclass) is None:
+        yield _block(_caption(failure), _comparison(failure))
+        return
+    weights = whole.sample_weight if set(whole.sample_weight) != {1} else None
+    data = _table({"row": range(len(whole.y)), "x": whole.X, "y": whole.y, "weight": weights})
+    yield _block(f"On {whole.caption}; {failure.setting('{:g}'.format)}:", data)
+    if whole.part is not None:
+        yield _block(f"For {whole.part}:", _comparison(failure))
+
+
 def _caption(failure: Failure) -> str:
     settings = failure.setting("{:g}".format)
     shrunk = f", shrunk from {failure.rows_drawn}" * (failure.rows < failure.rows_drawn)
@@ -90,7 +101,7 @@ def _by_row(failure: Failure, models: dict[str, Model]) -> _Columns:
     problem = parse_case(failure.case)[0]
     labels = [f"{y:+g}" if isinstance(y, float) else y for y in failure.case["y"]]
     return {
-        "row": range(failure.rows),
+        "row": (failure.multiclass and failure.multiclass.rows) or range(failure.rows),
         "x": dense(problem.X).tolist(),
         "y": {"classification": labels, "regression": problem.y.tolist()}.get(problem.kind),
         "weight": problem.sample_weight.tolist() if (problem.sample_weight != 1).any() else None,

@@ -3,7 +3,7 @@
 import pickle
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from svmcheck.judge.decision import Decision
 from svmcheck.judge.residual import Verdict
 from svmcheck.judge.rule import Terms, judge
 from svmcheck.model.errors import InputError
+from svmcheck.model.multiclass import MulticlassProblem, Part
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution, not_finite, settled
 from svmcheck.records.audit import AuditRecord
@@ -32,6 +33,21 @@ Breach: TypeAlias = Literal["box_violated", "equality_violated"]
 _ROUNDED_FILE = (
     "The model's file rounds its numbers too coarsely to show whether the fit was right."
 )
+
+
+class Whole(NamedTuple):
+    """The multiclass problem that the solver was given.
+
+    Attributes:
+        part: The one that is on trial. None if the fault lies in no one part.
+        undivided: The binary example of which it was made.
+        remedy: For a failure without a definite cause.
+    """
+
+    problem: MulticlassProblem
+    part: Part | None = None
+    undivided: Problem | None = None
+    remedy: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +70,12 @@ class Trial:
     remark: str = ""
     alone: bool = True
     excused: bool = False
+    whole: Whole | None = None
+
+    @property
+    def posed(self) -> Problem | MulticlassProblem:
+        """What the solver was given."""
+        return self.problem if self.whole is None else self.whole.problem
 
     @property
     def cause(self) -> str | None:

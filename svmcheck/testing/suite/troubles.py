@@ -16,12 +16,15 @@ class Trouble:
     Attributes:
         kind: ``"raised"`` an exception, returned ``"nothing"`` or something ``"unusable"``, ran
             into a ``"hang"``, or ``"died"`` with its whole process. A program may also have
-            ``"refused"`` the problem, or ``"garbled"`` its answer.
+            ``"refused"`` the problem, or ``"garbled"`` its answer. A multiclass model may
+            have solutions, and cast a ``"wrong_vote"``.
         name: The exception's type, or the signal.
         traceback: The frames of the author's code.
     """
 
-    kind: Literal["raised", "nothing", "unusable", "hang", "died", "refused", "garbled"]
+    kind: Literal[
+        "raised", "nothing", "unusable", "hang", "died", "refused", "garbled", "wrong_vote"
+    ]
     sentence: str
     name: str = ""
     traceback: str = ""
