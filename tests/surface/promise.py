@@ -118,7 +118,8 @@ STRINGS = {
     "statuses": "pass fail inconclusive not_applicable",
     "causes": """wrong_intercept sign_flipped rescaled wrong_C intercept_penalized intercept_missing
         squared_hinge wrong_kernel_parameter wrong_data weights_ignored box_violated
-        equality_violated low_precision indefinite_kernel zero_optimum not_converged unexplained""",
+        equality_violated low_precision indefinite_kernel zero_optimum wrong_vote not_converged
+        unexplained""",
     "findings": """primal-feasibility dual-feasibility stationarity complementary-slackness
         support-vectors intercept-recovery strong-duality psd distance nu-property predictions
         loo-bound""",

@@ -3,7 +3,6 @@
 An example is a binary one whose classes are cut up, so it is drawn and shrunk like any other.
 """
 
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -14,9 +13,7 @@ from svmcheck.judge.residual import SEVERITY
 from svmcheck.model.arrays import dense
 from svmcheck.model.multiclass import MulticlassProblem, with_classes
 from svmcheck.model.problem import Problem, changed
-from svmcheck.testing.suite.investigation import VAGUE_CAUSES, Investigation
 from svmcheck.testing.suite.messages import Answer
-from svmcheck.testing.suite.shrinking import complexity, shrunk
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial, Whole
 from svmcheck.testing.suite.troubles import Trouble
 
@@ -25,10 +22,6 @@ FEWEST_CLASSES, MOST_CLASSES = 3, 5
 
 _ALONE = "It solves each of the binary problems when it is given that alone."
 _PART_ALONE = "It solves this binary problem when it is given it alone, but not among the others."
-_TOGETHER = (
-    "Look at which rows, labels and settings each binary problem gets, and at where its answer is "
-    "kept: the order is that of problem.parts."
-)
 
 
 def divided(problem: Problem, scheme: str, classes: int | None = None) -> MulticlassProblem:
@@ -68,10 +61,8 @@ def trial_of(
         return replace(solver.judged(first, seed, answer), whole=whole, alone=False)
     trials = [
         replace(
-            solver.judged(
-                part.problem, seed, replace(answer, solution=solution, split=None), causes
-            ),
-            whole=whole._replace(part=part),
+            solver.judged(part.problem, seed, replace(answer, solution=solution), causes),
+            whole=whole._replace(part=part, votes=answer.split.votes),
             alone=False,
         )
         for part, solution in zip(problem.parts, answer.split.solutions, strict=False)
@@ -106,50 +97,6 @@ def divided_trial(
         return trial
     parts = whole.parts if trial.whole.part is None else [trial.whole.part]
     alone = (solver.trial(part.problem, seed) for part in parts)
-    remedy = trial.whole.remedy or (_TOGETHER if trial.kind == "wrong" else None)
     remark = _ALONE if trial.whole.part is None else _PART_ALONE
-    together = replace(
-        trial, whole=trial.whole._replace(undivided=problem, remedy=remedy), remark=remark
-    )
+    together = replace(trial, whole=trial.whole._replace(undivided=problem), remark=remark)
     return next((found for found in alone if found.status == "fail"), together)
-
-
-def investigate_whole(
-    solver: SolverUnderTest, failed: list[Trial], *, fixed_kernel: bool
-) -> Investigation:
-    """The smallest example that keeps the cause, or the remedy, of the largest."""
-    symptom = Counter(trial.symptom for trial in failed).most_common(1)[0][0]
-    alike = [(t.whole.undivided, t) for t in failed if t.symptom == symptom and t.whole]
-    problem, drawn = max(alike, key=lambda found: complexity(found[0] or found[1].problem))
-    assert problem is not None
-    assert drawn.whole is not None
-    if drawn.result is not None:
-        result = solver.judged(drawn.problem, drawn.seed, drawn.answer, None).result
-        drawn = replace(drawn, result=result)
-    vague = drawn.cause in (None, *VAGUE_CAUSES)
-    causes = VAGUE_CAUSES if vague else (str(drawn.cause),)
-    original, mark = drawn.whole.problem, _mark(drawn, vague)
-
-    def again(simpler: Problem, attempt: int = 0) -> Trial | None:
-        for classes in range(FEWEST_CLASSES, len(original.classes) + 1):
-            whole = divided(simpler, original.scheme, classes)
-            if len(whole.classes) == classes and all(
-                solver.profile.admits(part.problem) for part in whole.parts
-            ):
-                trial = divided_trial(solver, simpler, whole, drawn.seed, causes)
-                if _mark(trial, vague) == mark:
-                    return trial
-        return None
-
-    start = replace(drawn, problem=problem)
-    smallest = shrunk(solver, start, again, tries=1, fixed_kernel=fixed_kernel)
-    return Investigation(drawn if smallest is start else smallest, drawn, drawn)
-
-
-def _mark(trial: Trial, vague: bool) -> object:
-    return trial.whole and (
-        trial.symptom,
-        trial.infeasible,
-        vague or trial.cause,
-        trial.whole.remedy,
-    )

@@ -20,7 +20,8 @@ from svmcheck.testing.suite.defects import solver_record, suite_result, with_cas
 from svmcheck.testing.suite.failures import failure_of
 from svmcheck.testing.suite.investigation import Investigation, investigate
 from svmcheck.testing.suite.messages import Commanded, Introduction, Named, Source
-from svmcheck.testing.suite.multiclass import investigate_whole, trial_of
+from svmcheck.testing.suite.multiclass import trial_of
+from svmcheck.testing.suite.multiclass_investigation import investigate_whole
 from svmcheck.testing.suite.plan import Item, Plan, plan_of
 from svmcheck.testing.suite.records import (
     REPLAYED,

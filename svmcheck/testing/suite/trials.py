@@ -19,6 +19,7 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.multiclass import MulticlassProblem, Part
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution, not_finite, settled
+from svmcheck.readers.votes import Votes
 from svmcheck.records.audit import AuditRecord
 from svmcheck.solvers import proposals
 from svmcheck.testing.suite.messages import Answer
@@ -41,12 +42,14 @@ class Whole(NamedTuple):
     Attributes:
         part: The one that is on trial. None if the fault lies in no one part.
         undivided: The binary example of which it was made.
+        votes: With the scores of every part on all the rows.
         remedy: For a failure without a definite cause.
     """
 
     problem: MulticlassProblem
     part: Part | None = None
     undivided: Problem | None = None
+    votes: Votes | None = None
     remedy: str | None = None
 
 
