@@ -20,7 +20,7 @@ WRONG_VOTE: Final = "wrong_vote"
 HIDDEN = Diagnosis(
     "unexplained",
     "the model shows no function for each binary problem, and votes cannot show an optimum",
-    "Give it estimators_, or coef_, or a decision_function with a column for each.",
+    "Give it estimators_, or a row of coef_ or a column of decision_function for each problem.",
 )
 
 _RULES = {
@@ -94,6 +94,10 @@ def _tallies(problem: MulticlassProblem, scores: Dense) -> dict[str, Dense]:
             "the largest |score|": np.abs(scores),
             "the largest sign, as if it compared predictions and not scores": np.sign(scores),
         }
-    classes = np.eye(len(problem.classes))
-    towards = np.array([classes[part.positive] - classes[part.negative] for part in problem.parts])
-    return {"the largest sum of scores": scores @ towards}
+    classes, parts = np.eye(len(problem.classes)), problem.parts
+    positive, negative = (classes[[part.sides[side] for part in parts]] for side in (1, 0))
+    wins = np.where(scores[:, :, None] > 0, positive, negative)
+    return {"the largest sum of scores": scores @ (positive - negative)} | {
+        f"the most votes, but one pair is not counted: {part.name}": wins.sum(axis=1) - wins[:, j]
+        for j, part in enumerate(parts)
+    }

@@ -144,14 +144,14 @@ class CSharedByClasses(OneAgainstRest):
 SOUND = (OneAgainstOne, WithMembers, OneAgainstRest)
 
 FAULTY = {
-    OthersJoinTheSecond: "against the rest",
-    CSharedByPairs: "C",
-    PairsInAnotherOrder: "order",
+    OthersJoinTheSecond: "one against the rest in its place",
+    CSharedByPairs: "divides C by the number of binary problems",
+    PairsInAnotherOrder: "another order",
     SumsScores: "largest sum of scores",
-    LastPairNotCounted: "wins the most pairs",
+    LastPairNotCounted: "pair is not counted",
     ComparesSigns: "predictions and not scores",
-    RestIsTheNextClass: "which rows",
+    RestIsTheNextClass: "one against one in its place",
     NamesInOrderOfAppearance: "another class's name",
-    CSharedByClasses: "C",
+    CSharedByClasses: "divides C by the number of other classes",
 }
-"""Words that name each one's mistake, and that its remedy should have."""
+"""Words that name each one's mistake, as its remedy would have them."""

@@ -9,10 +9,11 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
+from svmcheck.diagnosis.votes import HIDDEN
 from svmcheck.judge.residual import SEVERITY, Verdict
 from svmcheck.model.case import write_case_text
 from svmcheck.model.errors import InputError
-from svmcheck.testing.suite.claims import CLAIMS, OPTIMALITY, Invariance
+from svmcheck.testing.suite.claims import CLAIMS, OPTIMALITY, Invariance, ManyClasses
 from svmcheck.testing.suite.families import FAMILIES
 from svmcheck.testing.suite.profiles import PROFILES
 from svmcheck.testing.suite.records import (
@@ -37,7 +38,10 @@ _FAMILIES = {name: family.description for name, family in FAMILIES.items()} | {
 }
 
 
-CHECKS_FITS = {OPTIMALITY.id} | {claim.id for claim in CLAIMS if isinstance(claim, Invariance)}
+_MULTICLASS = {claim.id for claim in CLAIMS if isinstance(claim, ManyClasses)}
+_INVARIANCES = {claim.id for claim in CLAIMS if isinstance(claim, Invariance)}
+
+CHECKS_FITS = {OPTIMALITY.id} | _INVARIANCES | _MULTICLASS
 """The other claims can hold for a solver that is nowhere optimal."""
 
 _EXPOSE = (
@@ -205,6 +209,11 @@ def doubt(items: Sequence[ItemRecord]) -> str | None:
         return (
             "Too many of its failures were excused for the comparison to say anything. Test the "
             "baseline itself, and give the solver as many iterations as the baseline has."
+        )
+    many = [item for item in checks if item.claim in _MULTICLASS]
+    if many and sum(item.inconclusive - item.excused for item in many) >= sum(map(_optimal, many)):
+        return (
+            f"Most multiclass fits could not be decided. {HIDDEN.remedy} Or set multiclass=False."
         )
     if not any(map(_optimal, checks)):
         return f"No fit could be shown to be optimal. {_EXPOSE}"

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from svmcheck.model.arrays import Vector
 from svmcheck.model.multiclass import SCHEMES, MulticlassProblem, Part, with_classes
 from svmcheck.model.problem import Problem, changed
 from svmcheck.model.solution import Solution, settled
@@ -65,22 +66,26 @@ def _shared_cause(solver: SolverUnderTest, alike: list[Trial]) -> tuple[str, ...
 
 
 def _shared_mixup(solver: SolverUnderTest, alike: list[Trial]) -> str | None:
-    """The first that every failure shows, of those that can be tried on it."""
-    shown = [list(_mixups_shown(solver, trial.whole)) for trial in alike if trial.whole]
-    return next((remedy for remedy in shown[0] if all(remedy in found for found in shown)), None)
+    """The first that every failure shows."""
+    wholes = sorted((trial.whole for trial in alike if trial.whole), key=lambda w: len(w.problem.y))
+    tried = [list(_mixed_up(whole)) for whole in wholes]
+
+    def solves(problem: Problem, f: Vector) -> bool:
+        solutions = (settled(problem, Solution(decision_function=sign * f)) for sign in (1, -1))
+        return any(solver.judged(problem, 0, Answer(s)).status == "pass" for s in solutions)
+
+    for remedy in dict.fromkeys(remedy for remedy, *_ in tried[0]):
+        if all(any(solves(p, f) for said, p, f in own if said == remedy) for own in tried):
+            return remedy
+    return None
 
 
-def _mixups_shown(solver: SolverUnderTest, whole: Whole) -> Iterator[str]:
-    """Those under which the function that failed is an optimum, of either sign."""
-    if whole.part is None or whole.votes is None or whole.votes.scores is None:
-        return
-    place = [part.sides for part in whole.problem.parts].index(whole.part.sides)
-    f = whole.votes.scores[:, place]
-    for remedy, other in _mixups(whole.problem, whole.part):
-        for sign in (1, -1):
-            scores = settled(other.problem, Solution(decision_function=sign * f[other.rows]))
-            if solver.judged(other.problem, 0, Answer(scores)).status == "pass":
-                yield remedy
+def _mixed_up(whole: Whole) -> Iterator[tuple[str, Problem, Vector]]:
+    """Each mix-up, with the scores that the function which failed has on its problem."""
+    if whole.part is not None and whole.votes is not None and whole.votes.scores is not None:
+        place = [part.sides for part in whole.problem.parts].index(whole.part.sides)
+        for remedy, other in _mixups(whole.problem, whole.part):
+            yield remedy, other.problem, whole.votes.scores[other.rows, place]
 
 
 def _mixups(problem: MulticlassProblem, part: Part) -> Iterator[tuple[str, Part]]:
