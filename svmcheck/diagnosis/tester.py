@@ -196,9 +196,11 @@ class HypothesisTester:
                 yield from proposals(space, start, needed=needed)
 
         found, forward = decide(candidate, Terms(self.tol, propose)), self.decision.forward
-        # A reconstruction has the model's scores only to a share of the margin.
-        rebuilt = forward is not None and forward.samples is not None
-        return found.verdict == "pass" or (rebuilt and found.reason == "between")
+        if forward is None or forward.samples is None or found.forward is None:
+            return found.verdict == "pass"
+        # A reconstruction has the scores only nearly, and takes from w* what they do not show.
+        on_rows = found.forward.clauses[0]
+        return on_rows.status == "pass" or on_rows.most < on_rows.limit.low
 
     def _cheap_optimum(self, variant: Variant) -> Candidate | None:
         """Solve the variant only if the verdict could afford to solve the stated problem."""

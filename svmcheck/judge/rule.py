@@ -250,7 +250,7 @@ def _is_as_promised(found: Decision, forward: Forward, accuracy: float) -> bool:
     """Whether the model is that near to the optimum, or to meeting the KKT conditions."""
     if not accuracy:
         return False
-    if found.backward is not None and found.backward.delta <= accuracy:
+    if found.kkt is not None and Backward(found.kkt).delta <= accuracy:
         return True
     on_rows, *others = (clause.value for clause in forward.clauses)
     return max(on_rows, others[0] * forward.certificate.candidate.space.radius) <= accuracy
