@@ -3,7 +3,7 @@
 import itertools
 import os
 import shlex
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from importlib.metadata import version
@@ -15,11 +15,11 @@ from svmcheck.model.case import write_case_text
 from svmcheck.model.errors import InputError
 from svmcheck.testing.suite.claims import CLAIMS, OPTIMALITY, Invariance, ManyClasses
 from svmcheck.testing.suite.families import FAMILIES
+from svmcheck.testing.suite.grouping import defects_of
 from svmcheck.testing.suite.profiles import PROFILES
 from svmcheck.testing.suite.records import (
     REPLAYED,
     Defect,
-    Failure,
     ItemRecord,
     Setup,
     SolverRecord,
@@ -64,7 +64,7 @@ def suite_result(solvers: Sequence[SolverRecord]) -> SuiteResult:
 
 def solver_record(setup: Setup, records: Iterable[ItemRecord]) -> SolverRecord:
     items = tuple(sorted(records, key=_place))
-    defects = _defects(items)
+    defects = defects_of(items)
     verdict = _verdict(items)
     return SolverRecord(
         verdict=verdict,
@@ -119,38 +119,6 @@ def replay_commands(setup: Setup, file: str) -> tuple[str, str]:
 
 def _place(item: ItemRecord) -> tuple[str, int, int]:
     return item.kernel, list(_CLAIMS).index(item.claim), list(_FAMILIES).index(item.family)
-
-
-def _defects(items: tuple[ItemRecord, ...]) -> tuple[Defect, ...]:
-    """On data this small, several causes fit one fault. So under each kernel all wrong answers
-    count as the defect that most of them have. A second fault shows once the first is mended."""
-    alike: defaultdict[tuple[str, str, str | None], dict[str, Failure]] = defaultdict(dict)
-    for item in items:
-        if item.failure is not None:
-            alike[item.kernel, item.failure.symptom, item.known][item.id] = item.failure
-    groups: defaultdict[tuple[str, str | None], dict[str, Failure]] = defaultdict(dict)
-    for (_, symptom, known), failures in alike.items():
-        votes = Counter(failure.defect for failure in failures.values())
-        # A tie goes to the bare symptom, since a wrong diagnosis is worse than none.
-        _, _, name = max((count, name == symptom, name) for name, count in votes.items())
-        groups[name, known] |= failures
-    defects = [_defect(name, group, known) for (name, known), group in groups.items()]
-    return tuple(sorted(defects, key=lambda defect: (bool(defect.known), -len(defect.items))))
-
-
-def _defect(name: str, failures: dict[str, Failure], known: str | None) -> Defect:
-    best = min(
-        (failure for failure in failures.values() if failure.defect == name), key=_difficulty
-    )
-    others = {failure.defect for failure in failures.values()} - {name, best.symptom}
-    return Defect(
-        failure=best, items=tuple(failures), known=known, other_causes=tuple(sorted(others))
-    )
-
-
-def _difficulty(failure: Failure) -> tuple[int, ...]:
-    distinct_rows = len(set(map(str, failure.case["X"])))
-    return failure.rows, -distinct_rows, len(failure.snippet)
 
 
 def _verdict(items: tuple[ItemRecord, ...]) -> Verdict:

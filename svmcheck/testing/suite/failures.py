@@ -5,16 +5,18 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+from svmcheck.diagnosis import CAUSES, Diagnosis
 from svmcheck.model.arrays import Vector, dense
 from svmcheck.model.case import case_of
 from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.problem import Problem, form_of
 from svmcheck.model.solution import Solution, has_coefficients, training_labels, training_scores
+from svmcheck.records.audit import AuditRecord
 from svmcheck.solvers.optimum import Optimum
-from svmcheck.testing.suite.investigation import VAGUE_CAUSES, Investigation
+from svmcheck.testing.suite.investigation import Investigation
 from svmcheck.testing.suite.messages import Introduction
-from svmcheck.testing.suite.records import Failure, Kind, Model, Multiclass, Note
-from svmcheck.testing.suite.reference import reference
+from svmcheck.testing.suite.records import VAGUE_CAUSES, Failure, Kind, Model, Multiclass, Note
+from svmcheck.testing.suite.reference import inseparable, reference
 from svmcheck.testing.suite.trials import Trial, Whole
 from svmcheck.wording import count
 
@@ -46,14 +48,31 @@ _REMEDIES: dict[Kind, str] = {
     "wrong_vote": "Look at how the binary functions are combined.",
 }
 
+_INFEASIBLE = {
+    "box_violated": (
+        "Keep every α in its box, whose cap is C·weightᵢ. In SMO, look at the limits L and H of a "
+        "step: they must keep both α of the pair in their boxes, and depend on whether the labels "
+        "agree."
+    ),
+    "equality_violated": (
+        "Keep the equality constraint: start from an α that meets it, move multipliers in pairs "
+        "by the same amount, and do not clip or drop one of them alone afterwards."
+    ),
+}
+_STATE = "Look for state that outlives a fit, such as a kernel cache, and clear it at the start."
+_UNBOUNDED = (
+    "No hard margin separates this data, so the dual is unbounded and α grows for ever. Detect "
+    "that, or limit the steps, and raise an error."
+)
+
 
 def failure_of(found: Investigation, solver: Introduction, tol: float) -> Failure:
-    trial, result, trouble = found.smallest, found.smallest.result, found.smallest.answer.trouble
+    trial, trouble, said = found.smallest, found.smallest.answer.trouble, found.smallest.diagnosis
     kind, problem = trial.kind, trial.problem
     assert kind is not None
-    cause = result.cause if result is not None and result.verdict == "fail" else None
-    definite = cause is not None and cause not in VAGUE_CAUSES
-    defect = str(cause) if definite else ":".join(filter(None, trial.symptom))
+    cause = said.cause if said else trial.infeasible
+    plain = trial.symptom == ("wrong", "")
+    defect = trial.infeasible or (plain and cause) or ":".join(filter(None, trial.symptom))
     story = tuple(_story(found))
     # Where the solver gave nothing, the file still has to be one that can be loaded.
     solution = trial.answer.solution or Solution(alpha=[math.nan] * len(problem.y))
@@ -64,12 +83,14 @@ def failure_of(found: Investigation, solver: Introduction, tol: float) -> Failur
         defect=defect,
         kind=kind,
         cause=cause,
-        title=_TITLES[kind],
+        slip=said.slip if said else "",
+        also=found.also,
+        evidence=found.evidence,
+        passes_at=found.passes_at,
+        title=_title(found, kind),
         story=story,
-        diagnosis=result.diagnosis if result is not None and cause else None,
-        remedy=(result.remedy if result is not None and definite else None)
-        or (trial.whole and trial.whole.remedy)
-        or _REMEDIES[kind],
+        diagnosis=said.sentence if said else None,
+        remedy=_remedy(found, kind),
         case=case_of(problem, solution) | {"failure": note},
         expected=_expected(problem),
         returned=_returned(trial),
@@ -93,6 +114,29 @@ def _multiclass(whole: Whole) -> Multiclass:
     return Multiclass(problem.scheme, X, y, weights, *place)
 
 
+def _title(found: Investigation, kind: Kind) -> str:
+    if found.smallest.infeasible:
+        return "The multipliers are infeasible"
+    if found.passes_at is not None:
+        return "The answer is near the optimum, but not accurate enough"
+    if found.smallest.cause == "stopped_early":
+        return "The solver stops short of the optimum"
+    return _TITLES[kind]
+
+
+def _remedy(found: Investigation, kind: Kind) -> str:
+    trial = found.smallest
+    if found.stateful:
+        return _STATE
+    if trial.whole and trial.whole.remedy and trial.cause in (None, *VAGUE_CAUSES):
+        return trial.whole.remedy
+    if trial.diagnosis is not None:
+        return trial.diagnosis.remedy
+    if trial.infeasible:
+        return _INFEASIBLE[trial.infeasible]
+    return _UNBOUNDED if kind in ("hang", "nan") and inseparable(trial.problem) else _REMEDIES[kind]
+
+
 def _story(found: Investigation) -> Iterator[str]:
     trial, largest = found.smallest, found.largest
     if trial.answer.trouble is not None:
@@ -102,13 +146,26 @@ def _story(found: Investigation) -> Iterator[str]:
     elif trial.kind == "not_refused":
         yield "It returned a model, though the classes provably overlap and the margin is hard."
     elif trial.result is not None and (trial.alone or trial.whole):
-        failed = [finding for finding in trial.result.findings if finding.status == "fail"]
-        yield failed[0].sentence if failed else trial.result.summary
+        yield found.breach.sentence if found.breach else _miss(trial.result)
     if found.drawn.remark:
         yield found.drawn.remark
-    # On two rows C/2 is also C/n, so a number means more on a larger example.
-    if largest.result is not None and largest.cause == trial.cause == "wrong_C":
-        yield f"On {count(len(largest.problem.y), 'row')}: {largest.result.diagnosis}"
+    if largest.diagnosis is not None and found.confirmed and largest.cause not in VAGUE_CAUSES:
+        yield from _confirmation(found, largest.diagnosis)
+
+
+def _miss(result: AuditRecord) -> str:
+    failed = (finding.sentence for finding in result.findings if finding.status == "fail")
+    return next(failed, result.headline)
+
+
+def _confirmation(found: Investigation, there: Diagnosis) -> Iterator[str]:
+    """A number that was fitted to the answer says more on a larger example."""
+    rows, here = len(found.largest.problem.y), found.smallest.diagnosis
+    if rows > len(found.smallest.problem.y):
+        sizes = f"{'up to ' * (found.confirmed > 1)}{rows} rows"
+        yield f"The cause was confirmed on {count(found.confirmed, 'failure')} of {sizes}."
+        if here != there and there.cause in CAUSES:
+            yield f"On those {rows} rows, {there.clause}."
 
 
 def _expected(problem: Problem) -> Model | None:

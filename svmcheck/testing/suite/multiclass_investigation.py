@@ -1,6 +1,5 @@
 """Why a solver fails among several classes, though it solves each binary problem alone."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,9 +7,10 @@ from svmcheck.model.arrays import Vector
 from svmcheck.model.multiclass import SCHEMES, MulticlassProblem, Part, with_classes
 from svmcheck.model.problem import Problem, changed
 from svmcheck.model.solution import Solution, settled
-from svmcheck.testing.suite.investigation import VAGUE_CAUSES, Investigation
+from svmcheck.testing.suite.investigation import Investigation
 from svmcheck.testing.suite.messages import Answer
 from svmcheck.testing.suite.multiclass import FEWEST_CLASSES, divided, divided_trial
+from svmcheck.testing.suite.records import VAGUE_CAUSES
 from svmcheck.testing.suite.shrinking import shrunk
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial, Whole
 
@@ -18,11 +18,9 @@ _LOOK = "Look at which rows, labels and settings each binary problem gets, and w
 
 
 def investigate_whole(
-    solver: SolverUnderTest, failed: list[Trial], *, fixed_kernel: bool
+    solver: SolverUnderTest, alike: list[Trial], *, fixed_kernel: bool
 ) -> Investigation:
     """What the failures have in common is found before shrinking, since much fits three rows."""
-    symptom = Counter(trial.symptom for trial in failed).most_common(1)[0][0]
-    alike = [trial for trial in failed if trial.symptom == symptom]
     drawn = max(alike, key=lambda trial: len(trial.posed.y))
     assert drawn.whole is not None
     assert drawn.whole.undivided is not None
@@ -31,7 +29,7 @@ def investigate_whole(
     if drawn.kind == "wrong":
         remedy = _shared_mixup(solver, alike)
         causes = () if remedy else _shared_cause(solver, alike)
-        drawn = replace(drawn, result=_diagnosed(solver, drawn, causes).result)
+        drawn = replace(drawn, diagnosis=_diagnosed(solver, drawn, causes).diagnosis)
 
     def again(simpler: Problem, attempt: int = 0) -> Trial | None:
         for classes in range(FEWEST_CLASSES, len(whole.classes) + 1):

@@ -22,6 +22,12 @@ from svmcheck.wording import count
 REPLAYED = "case"
 """Stands for the family of a problem that was read from a case file."""
 
+BREACHES = ("box_violated", "equality_violated")
+VAGUE_CAUSES = ("not_converged", "unexplained")
+"""These describe an answer, and say nothing of how it came about."""
+
+_UNCONVERGED = ("absolute_cutoff", "zero_curvature")
+"""`check` has no solver to experiment on, and calls what these leave `not_converged`."""
 
 Kind: TypeAlias = Literal[
     "wrong",
@@ -83,9 +89,13 @@ class Failure:
     """The smallest example found of one way in which a solver goes wrong.
 
     Attributes:
-        defect: Names the failure, and is equal for failures that seem to have one origin: the
-            cause, or else the kind with the exception's type.
-        cause: For a wrong answer, its diagnosis.
+        defect: Names the failure: the constraint that α breaks, the cause of another wrong
+            answer, or else the kind with the exception's type.
+        cause: Its diagnosis. An exception or an infeasible α may have one too.
+        slip: The well-known form of that cause, if it has one, such as a negated b.
+        also: The other causes that fit most of the item's largest failures.
+        evidence: How many rows there are in those of them on which the cause was confirmed.
+        passes_at: For a mere inaccuracy, a tolerance that all the item's examples meet.
         title: The defect in a few words.
         story: What came back, and how the claim is broken. One sentence an entry.
         case: The content of the case file.
@@ -102,6 +112,10 @@ class Failure:
     defect: str
     kind: Kind
     cause: str | None
+    slip: str = ""
+    also: tuple[str, ...] = ()
+    evidence: int = 0
+    passes_at: float | None = None
     title: str
     story: tuple[str, ...]
     diagnosis: str | None
@@ -122,7 +136,12 @@ class Failure:
     @property
     def symptom(self) -> str:
         """`defect`, before any diagnosis."""
-        return self.kind if self.kind == "wrong" else self.defect
+        return "wrong" if self.kind == "wrong" and self.defect not in BREACHES else self.defect
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """What a report calls it. Each of these lists it as a known failure."""
+        return tuple(dict.fromkeys(filter(None, (self.defect, self.cause))))
 
     @property
     def answer(self) -> Model | None:
@@ -266,7 +285,9 @@ class SuiteResult(strict_json.Record):
 
 def covers(pattern: str, item: str, failure: Failure) -> bool:
     """Whether an entry of the known failures names this item, or this defect."""
-    return any(fnmatchcase(name, pattern) for name in (item, failure.defect, failure.cause or ""))
+    broader = ["not_converged"] * (failure.defect in _UNCONVERGED)
+    others = failure.also if failure.symptom == "wrong" else ()
+    return any(fnmatchcase(name, pattern) for name in (item, *failure.names, *others, *broader))
 
 
 @dataclass(frozen=True)

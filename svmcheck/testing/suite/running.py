@@ -18,7 +18,12 @@ from svmcheck.testing.suite.baseline import Comparison, unusable
 from svmcheck.testing.suite.claims import OPTIMALITY
 from svmcheck.testing.suite.defects import solver_record, suite_result, with_case_files
 from svmcheck.testing.suite.failures import failure_of
-from svmcheck.testing.suite.investigation import Investigation, investigate
+from svmcheck.testing.suite.investigation import (
+    Investigation,
+    as_it_stands,
+    by_symptom,
+    investigations,
+)
 from svmcheck.testing.suite.messages import Commanded, Introduction, Named, Source
 from svmcheck.testing.suite.multiclass import trial_of
 from svmcheck.testing.suite.multiclass_investigation import investigate_whole
@@ -68,19 +73,26 @@ class Runner:
         names = item.claim.id, item.family.name, item.kernel.label
         record = self._record(names, trials, None)
         failed = [trial for trial in trials if trial.status == "fail"]
-        while failed and record.status != "fail":  # a known failure must not hide another
-            binary = [trial for trial in failed if trial.whole is None]
-            inquiry = investigate if binary else investigate_whole
-            found = inquiry(self.tested, binary or failed, fixed_kernel=item.kernel.fixed)
+        for found in self._investigations(failed, fixed_kernel=item.kernel.fixed):
             latest = self._record(names, trials, found)
             record = record if record.known and latest.known else latest
-            failed = [trial for trial in failed if trial.symptom != found.drawn.symptom]
+            if not record.known:  # a known failure must not hide another
+                break
         return record
+
+    def _investigations(
+        self, failed: list[Trial], *, fixed_kernel: bool
+    ) -> Iterator[Investigation]:
+        counts = None if self._comparison is None else self._comparison.counts
+        binary = [trial for trial in failed if trial.whole is None]
+        yield from investigations(self.tested, binary, fixed_kernel=fixed_kernel, counts=counts)
+        for alike in by_symptom([trial for trial in failed if trial.whole is not None]):
+            yield investigate_whole(self.tested, alike, fixed_kernel=fixed_kernel)
 
     def replay(self, problem: Problem | MulticlassProblem, seed: int) -> ItemRecord:
         """One fit of one problem, as it stands."""
         trial = self._weighed(trial_of(self.tested, problem, seed, causes=None))
-        found = Investigation(trial, trial, trial) if trial.status == "fail" else None
+        found = as_it_stands(self.tested, trial) if trial.status == "fail" else None
         return self._record((OPTIMALITY.id, REPLAYED, problem.kernel.name), [trial], found)
 
     def _weighed(self, trial: Trial) -> Trial:

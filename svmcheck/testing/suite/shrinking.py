@@ -59,7 +59,7 @@ def complexity(problem: Problem) -> tuple[float, ...]:
     targets = problem.y if problem.kind == "regression" else np.zeros(0)
     settings = problem.C, problem.kernel.gamma, problem.epsilon or 0.0, problem.nu or 0.0
     numbers = [*X.ravel().tolist(), *weights.tolist(), *targets.tolist(), *settings]
-    characters = sum(len(repr(number + 0.0)) for number in numbers)
+    characters = sum(len(repr(number + 0.0).removesuffix(".0")) for number in numbers)
     odd = (problem.C != 1) + (problem.nu not in (None, 0.5)) + (problem.epsilon not in (None, 0, 1))
     sizes = odd, np.abs(weights - 1).sum(), np.abs(X).sum() + np.abs(targets).sum()
     return len(X), -len(np.unique(X + 0.0, axis=0)), X.shape[1], characters, *sizes

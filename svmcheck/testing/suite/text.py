@@ -37,13 +37,13 @@ def _minority(defect: Defect) -> str | None:
     if not defect.other_causes:
         return None
     return (
-        f"On a few of them another cause fits ({', '.join(defect.other_causes)}), as it can by "
-        "chance on small data. Mend this defect, and run again."
+        f"On some of them another cause fits too ({', '.join(defect.other_causes)}), as it can on "
+        "small data. Mend this defect, and run again."
     )
 
 
 def headline(failure: Failure) -> str:
-    cause = f" ({failure.cause})" if failure.cause else ""
+    cause = f" ({', '.join(failure.names)})" if failure.cause else ""
     return " ".join(filter(None, [f"{failure.title}{cause}.", failure.diagnosis]))
 
 

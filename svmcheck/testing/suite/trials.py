@@ -3,11 +3,12 @@
 import pickle
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from svmcheck.diagnosis import diagnose
+from svmcheck.diagnosis import Diagnosis, diagnose
 from svmcheck.diagnosis.misses import outside_box
 from svmcheck.diagnosis.outputs import of_rounded_file
 from svmcheck.diagnosis.tolerances import BEYOND_ROUNDING
@@ -60,6 +61,7 @@ class Trial:
         kind: For a failure, how it shows.
         remark: Why it is inconclusive; or for a failure, how the claim led to this problem.
         alone: Whether the fit fails by itself, and not only as part of a claim.
+        diagnosis: Why it failed, as far as that was asked for and found.
         excused: Whether it failed, and is inconclusive only because of a baseline.
     """
 
@@ -68,23 +70,31 @@ class Trial:
     answer: Answer
     status: Verdict
     kind: Kind | None = None
-    result: AuditRecord | None = None
     decision: Decision | None = None
     remark: str = ""
     alone: bool = True
     excused: bool = False
     whole: Whole | None = None
+    diagnosis: Diagnosis | None = None
 
     @property
     def posed(self) -> Problem | MulticlassProblem:
         """What the solver was given."""
         return self.problem if self.whole is None else self.whole.problem
 
-    @property
-    def cause(self) -> str | None:
-        return None if self.result is None else self.result.cause
+    @cached_property
+    def result(self) -> AuditRecord | None:
+        """The decision in words, which few trials need."""
+        if self.decision is None or self.answer.solution is None:
+            return None
+        solution = settled(self.problem, self.answer.solution)
+        return record_of(self.decision, Context(solution=solution, found=self.diagnosis))
 
     @property
+    def cause(self) -> str | None:
+        return None if self.diagnosis is None else self.diagnosis.cause
+
+    @cached_property
     def infeasible(self) -> Breach | None:
         """The constraint that the returned α breaks by enough to fail, whatever the reason."""
         return None if self.decision is None else _breach(self.decision)
@@ -93,7 +103,8 @@ class Trial:
     def symptom(self) -> tuple[Kind | None, str]:
         """What has to stay the same while an example shrinks."""
         trouble = self.answer.trouble
-        return self.kind, trouble.name if trouble and self.kind else ""
+        name = trouble.name if trouble else self.infeasible
+        return self.kind, (self.kind and name) or ""
 
 
 class SolverUnderTest:
@@ -103,7 +114,13 @@ class SolverUnderTest:
         self.sandbox, self.profile = sandbox, profile
         self.needs_history: dict[tuple[Kind | None, str], bool] = {}
         # Many items shrink through the same small problems, to the same answers.
-        self._results: dict[tuple[object, ...], tuple[Decision, AuditRecord]] = {}
+        self._decisions: dict[object, Decision] = {}
+        self._diagnoses: dict[object, Diagnosis | None] = {}
+        self._at: dict[float, SolverUnderTest] = {}
+
+    def at(self, tol: float) -> "SolverUnderTest":
+        """The same solver, held to another tolerance."""
+        return self._at.setdefault(tol, SolverUnderTest(self.sandbox, self.profile.at(tol)))
 
     def trial(self, problem: Problem, seed: int, causes: Collection[str] | None = ()) -> Trial:
         return self.judged(problem, seed, self.sandbox.fit(problem, seed), causes)
@@ -122,27 +139,27 @@ class SolverUnderTest:
         if must_refuse:
             return replace(trial, kind="not_refused")
         try:
-            decision, result = self._examined(problem, answer.solution, causes)
+            decision, found = self._examined(problem, answer.solution, causes)
         except InputError as error:
             return _troubled(trial, Trouble("unusable", str(error)))
-        trial = replace(trial, status=decision.verdict, result=result, decision=decision)
+        trial = replace(trial, status=decision.verdict, decision=decision)
         if of_rounded_file(decision, answer.blur, None) is not None:
             return replace(trial, status="inconclusive", decision=None, remark=_ROUNDED_FILE)
         if decision.verdict == "fail":
-            return replace(trial, kind="wrong")
-        return replace(trial, remark=result.summary * (decision.verdict == "inconclusive"))
+            return replace(trial, kind="wrong", diagnosis=found)
+        undecided = decision.verdict == "inconclusive" and trial.result
+        return replace(trial, remark=undecided.summary) if undecided else trial
 
     def _examined(
         self, problem: Problem, given: Solution, causes: Collection[str] | None
-    ) -> tuple[Decision, AuditRecord]:
-        key = fingerprint(problem), pickle.dumps(given), causes and tuple(causes)
-        if key not in self._results:
-            solution = settled(problem, given)
+    ) -> tuple[Decision, Diagnosis | None]:
+        fit, solution = (fingerprint(problem), pickle.dumps(given)), settled(problem, given)
+        if fit not in self._decisions:
             terms = Terms(self.profile.tol, proposals, self.profile.accuracy_on(problem))
-            decision = judge(problem, solution, terms)
-            context = Context(solution=solution, found=diagnose(decision, solution, causes))
-            self._results[key] = decision, record_of(decision, context)
-        return self._results[key]
+            self._decisions[fit] = judge(problem, solution, terms)
+        if (key := (fit, causes and tuple(causes))) not in self._diagnoses:
+            self._diagnoses[key] = diagnose(self._decisions[fit], solution, causes)
+        return self._decisions[fit], self._diagnoses[key]
 
 
 def _troubled(trial: Trial, trouble: Trouble) -> Trial:
@@ -152,9 +169,12 @@ def _troubled(trial: Trial, trouble: Trouble) -> Trial:
 def _breach(decision: Decision) -> Breach | None:
     """Of the two, the box is named unless the equality is broken by over twice as much."""
     kkt = (decision.coefficients or decision).kkt
-    if decision.verdict != "fail" or kkt is None or kkt.dual.status != "fail":
+    if decision.verdict != "fail" or kkt is None:
         return None
     form, alpha = kkt.candidate.form, np.asarray(kkt.candidate.alpha)
+    if kkt.dual.status != "fail":  # in ν-SVR, too small a Σ|α| is feasible and only not optimal
+        spent = kkt.nu is not None and kkt.nu.status == "fail" and alpha.sum() > form.mass
+        return "equality_violated" if spent else None
     outside = float(outside_box(form, alpha).sum())
     imbalance = abs(kkt.candidate.imbalance) * form.free
     if max(outside, imbalance) <= BEYOND_ROUNDING * np.abs(alpha).sum():

@@ -4,37 +4,47 @@ from pathlib import Path
 import pytest
 
 from svmcheck.testing.suite.defects import solver_record, with_case_files
+from svmcheck.testing.suite.records import covers
 from svmcheck.testing.suite.text import defect_text
 from tests.report.html.suite_runs import failure, record
 
-SHIFTED = replace(failure("line"), defect="wrong_intercept")
-FLIPPED = replace(failure("scores"), defect="sign_flipped")
-VAGUE = replace(failure("line"), defect="wrong")
+SHIFTED = replace(failure("line"), defect="wrong_intercept", cause="wrong_intercept", evidence=9)
+FLIPPED = replace(failure("scores"), defect="sign_flipped", cause="sign_flipped", evidence=9)
+INFEASIBLE = replace(SHIFTED, defect="box_violated", cause="box_violated", evidence=2)
 
 
 def defects(*failures, **options):
     return [(d.failure.defect, len(d.items)) for d in record(*failures, **options).defects]
 
 
-def test_a_minority_of_another_cause_is_no_second_defect():
-    (defect,) = record(SHIFTED, FLIPPED, FLIPPED, VAGUE).defects
-    assert (defect.failure, len(defect.items)) == (FLIPPED, 4)
-    assert "another cause fits (wrong_intercept)" in " ".join(defect_text(defect).split())
+def test_a_failure_joins_a_better_attested_defect_only_if_that_fits_it_too():
+    either = replace(SHIFTED, also=("sign_flipped",))
+    (defect,) = record(either, FLIPPED, FLIPPED).defects
+    assert (defect.failure, len(defect.items)) == (FLIPPED, 3)
+    assert "another cause fits too (wrong_intercept)" in " ".join(defect_text(defect).split())
+    assert covers("sign_flipped", "item", either)
+    assert defects(SHIFTED, FLIPPED, FLIPPED) == [("sign_flipped", 2), ("wrong_intercept", 1)]
 
 
-def test_a_tie_names_no_cause():
-    assert defects(SHIFTED, VAGUE) == [("wrong", 2)]
+def test_an_exception_and_an_infeasible_alpha_are_defects_of_their_own():
+    infeasible = replace(INFEASIBLE, also=("wrong_intercept",))
+    found = defects(SHIFTED, SHIFTED, failure("raised"), infeasible)
+    assert found == [("wrong_intercept", 2), ("raised:IndexError", 1), ("box_violated", 1)]
+    assert not covers("wrong_intercept", "item", infeasible)
 
 
-def test_an_exception_is_a_defect_of_its_own():
-    assert defects(SHIFTED, SHIFTED, failure("raised"))[1] == ("raised:IndexError", 1)
+def test_the_remedy_is_the_one_that_was_confirmed_on_the_larger_failures():
+    negated = replace(SHIFTED, slip="negated", remedy="Negate it.", rows=1, evidence=3)
+    assert record(negated, negated, SHIFTED).defects[0].failure == SHIFTED
 
 
-def test_each_kernel_may_have_its_own_defect():
-    kernels = ["linear", "rbf"]
-    other = {0: {"kernel": "linear"}, 1: {"kernel": "rbf"}}
-    assert len(defects(SHIFTED, FLIPPED, changes=other, kernels=kernels)) == 2
-    assert len(defects(SHIFTED, SHIFTED, changes=other, kernels=kernels)) == 1
+def test_a_defect_is_a_mere_inaccuracy_only_if_all_its_misses_are():
+    gross = replace(SHIFTED, defect="stopped_early", cause="stopped_early", rows=9)
+    near, nearer = (replace(gross, passes_at=tol, rows=2) for tol in (0.1, 0.05))
+    assert record(nearer, near, nearer).defects[0].failure == near
+    assert record(near, near, gross).defects[0].failure == gross
+    unsure = replace(gross, defect="not_converged", cause="not_converged", also=("stopped_early",))
+    assert record(near, near, unsure).defects[0].failure == unsure
 
 
 UNDECIDED = {"status": "inconclusive", "passed": 0, "inconclusive": 20}

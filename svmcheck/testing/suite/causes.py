@@ -1,0 +1,108 @@
+"""The causes that explain one failed fit, and the one that most of several have."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from svmcheck.diagnosis import Diagnosis
+from svmcheck.diagnosis.tolerances import GAIN
+from svmcheck.model.arrays import dense
+from svmcheck.model.errors import InputError
+from svmcheck.model.solution import Solution, has_coefficients
+from svmcheck.testing.suite.messages import Answer
+from svmcheck.testing.suite.records import BREACHES, VAGUE_CAUSES
+from svmcheck.testing.suite.transforms import with_rows
+from svmcheck.testing.suite.trials import SolverUnderTest, Trial
+from svmcheck.testing.suite.twins import by_twins
+
+_SUM_W = "Compute w = Σαᵢyᵢxᵢ over all the support vectors, those at the bound too."
+_ADD_UP = "A row that is given k times counts k times. If duplicates are merged, add up their C."
+
+
+class Explained(NamedTuple):
+    """A failed trial and the causes that were confirmed for it, the likeliest first.
+
+    Attributes:
+        by_refits: Those of them that a twin showed. With its control, one example is enough.
+    """
+
+    trial: Trial
+    causes: dict[str, Diagnosis]
+    by_refits: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> set[str]:
+        """With the rivals that the diagnosis passed over."""
+        return {name for cause, found in self.causes.items() for name in (cause, *found.rivals)}
+
+    def has(self, found: Diagnosis) -> bool:
+        return found.cause in self.causes and self.causes[found.cause].slip == found.slip
+
+    def by(self, cause: str) -> Trial:
+        return replace(self.trial, diagnosis=self.causes[cause])
+
+
+def explained(solver: SolverUnderTest, trial: Trial, *, refit: bool = True) -> Explained:
+    """The exact optimum of another problem comes before a twin. A wrong b comes after it, since a
+    cut-off on the support vectors shows as that."""
+    own = list(_of_answer(solver, trial))
+    twins = list(by_twins(solver, trial)) if refit else []
+    ranked = sorted(own + twins, key=lambda found: found.cause == "wrong_intercept")
+    causes = {found.cause: found for found in ranked}
+    return Explained(trial, causes, tuple(found.cause for found in twins))
+
+
+def common(examples: Sequence[Explained]) -> Diagnosis | None:
+    """The cause of most of the examples, in the form that it has on most of their rows."""
+    votes = Counter(cause for example in examples for cause in example.causes)
+    certain = {cause for example in examples for cause in example.by_refits}
+    cause = next(
+        (cause for cause, n in votes.most_common() if 2 * n > len(examples) or cause in certain),
+        None,
+    )
+    forms = [example.causes[cause] for example in examples if cause in example.causes]
+    return max(forms, key=lambda form: (evidence(examples, form), not form.slip), default=None)
+
+
+def evidence(examples: Sequence[Explained], found: Diagnosis) -> int:
+    """The more rows an example has, the less likely a cause is to fit it by chance."""
+    return sum(len(example.trial.problem.y) for example in examples if example.has(found))
+
+
+def _of_answer(solver: SolverUnderTest, trial: Trial) -> Iterator[Diagnosis]:
+    if trial.kind != "wrong":
+        return
+    judged = solver.judged(trial.problem, trial.seed, trial.answer, None)
+    found, decision = judged.diagnosis, judged.decision
+    assert decision is not None
+    stationarity = decision.kkt and decision.kkt.stationarity
+    if found is not None and found.cause not in (*VAGUE_CAUSES, *BREACHES):
+        yield found
+    elif found is not None and found.cause == "unexplained":  # the optimum of an unnamed problem
+        yield found._replace(cause="wrong_problem")
+    elif decision.reason in ("scores", "labels") and (result := judged.result):
+        clause = str(result.diagnosis).removesuffix(".")
+        yield Diagnosis("outputs_disagree", clause, str(result.remedy))
+    elif stationarity and stationarity.status == "fail" and decision.alpha_alone:
+        yield Diagnosis("wrong_w", "the multipliers are optimal, but w is not theirs", _SUM_W)
+    if _merges_rows(solver, trial):
+        clause = "this is the optimum if each repeated row counts only once"
+        yield Diagnosis("repeated_rows", clause, _ADD_UP)
+
+
+def _merges_rows(solver: SolverUnderTest, trial: Trial) -> bool:
+    problem, given = trial.problem, trial.answer.solution
+    table = np.column_stack([dense(problem.X), problem.y]) + 0.0
+    _, first, copy_of = np.unique(table, axis=0, return_index=True, return_inverse=True)
+    if len(first) == len(table) or given is None or not has_coefficients(given):
+        return False
+    alpha = None if given.alpha is None else np.bincount(copy_of, given.alpha)
+    answer = Answer(Solution(alpha, given.w, given.b))
+    try:
+        once = with_rows(problem, first)
+    except InputError:  # the copies that are kept have no weight
+        return False
+    return solver.at(solver.profile.tol / GAIN).judged(once, trial.seed, answer).status == "pass"

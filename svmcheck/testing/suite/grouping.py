@@ -1,0 +1,70 @@
+"""Which failures of a run are one defect, and which example stands for it.
+
+A failure joins a defect only if that defect's name fits it. So the name, listed as a known
+failure, covers all of the defect's items.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+
+from svmcheck.testing.suite.records import VAGUE_CAUSES, Defect, Failure, ItemRecord
+
+_Failures = dict[str, Failure]  # by item
+
+
+def defects_of(items: Iterable[ItemRecord]) -> tuple[Defect, ...]:
+    alike: defaultdict[tuple[str, str | None], _Failures] = defaultdict(dict)
+    for item in items:
+        if item.failure is not None:
+            alike[item.failure.symptom, item.known][item.id] = item.failure
+    defects = [
+        _defect(name, group, known)
+        for (_, known), failures in alike.items()
+        for name, group in _groups(failures)
+    ]
+    return tuple(sorted(defects, key=lambda defect: (bool(defect.known), -len(defect.items))))
+
+
+def _groups(failures: _Failures) -> Iterator[tuple[str, _Failures]]:
+    """On small data several causes fit one fault. The best attested takes all that it fits."""
+    while failures:
+        name = _best_attested(failures.values(), lambda failure: failure.defect)[0].defect
+        group = {item: f for item, f in failures.items() if name in (f.defect, *f.also)}
+        failures = {item: failure for item, failure in failures.items() if item not in group}
+        yield name, group
+
+
+def _defect(name: str, failures: _Failures, known: str | None) -> Defect:
+    # One gross miss shows that more than accuracy is at stake.
+    worst = max(failure.passes_at or math.inf for failure in failures.values())
+    own = [failure for failure in failures.values() if failure.defect == name]
+    if all(failure.passes_at for failure in own):
+        own = [failure for failure in failures.values() if (failure.passes_at or math.inf) == worst]
+    else:
+        own = [failure for failure in own if not failure.passes_at]
+    own = _best_attested(own, lambda failure: failure.cause)
+    best = min(_best_attested(own, lambda failure: failure.slip), key=_difficulty)
+    others = {failure.defect for failure in failures.values()} - {name, best.defect, *VAGUE_CAUSES}
+    return Defect(
+        failure=best, items=tuple(failures), known=known, other_causes=tuple(sorted(others))
+    )
+
+
+def _best_attested(
+    failures: Iterable[Failure], view: Callable[[Failure], Hashable]
+) -> list[Failure]:
+    """Those with the view that was confirmed on the most rows."""
+    failures, rows = list(failures), Counter[Hashable]()
+    for failure in failures:
+        rows[view(failure)] += failure.evidence or failure.rows_drawn
+    ((winner, _),) = rows.most_common(1)
+    return [failure for failure in failures if view(failure) == winner]
+
+
+def _difficulty(failure: Failure) -> tuple[int, ...]:
+    """An example that only one cause fits comes before a smaller one."""
+    distinct_rows = len(set(map(str, failure.case["X"])))
+    scores = failure.expected.scores if failure.expected and failure.kind == "wrong" else None
+    flat = scores is not None and len(set(scores)) == 1
+    return len(failure.also), flat, failure.rows, -distinct_rows, len(failure.snippet)

@@ -1,0 +1,92 @@
+"""A wrong answer that no slip explains: has the solver only stopped short, or is its logic wrong?
+
+It has stopped short if the miss is small, or if it has made progress and does reach the optimum
+where that takes fewer steps, or other ones.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from svmcheck.diagnosis import Diagnosis
+from svmcheck.model.errors import InputError
+from svmcheck.model.problem import Problem, changed
+from svmcheck.testing.generation.formulations import WITH_C, formulation_of
+from svmcheck.testing.suite.transforms import reordered, with_rows
+from svmcheck.testing.suite.trials import SolverUnderTest, Trial
+
+_LOOSER = (1e-6, 1e-4, 1e-3, 0.01, 0.05, 0.1, 0.2)
+"""From tol = 0.25 on, half the optimal w would pass, and that is no matter of accuracy."""
+
+_OTHER_SEEDS = 3
+_SOFTER = 64  # the steps that a gradient method needs grow with C
+
+_TIGHTEN = (
+    "Tighten the solver's stopping tolerance, or allow it more steps. If this accuracy is all that "
+    "it promises, test it with tol={tol:g} (--tol {tol:g})."
+)
+_RULE = (
+    "Look at the stopping rule and the step budget. Stop only when no row violates the optimality "
+    "conditions by more than the tolerance, with the errors computed afresh from α: a sweep in "
+    "which nothing moved does not show that. Raise an error if the steps run out."
+)
+_BUDGET = (
+    "Look at the stopping rule and the step budget: allow more steps, let the step size fall, and "
+    "stop on the whole objective. A stochastic gradient method is for the approximate profile."
+)
+_STEP = (
+    "Work the example by hand beside the solver, and find the first number that differs: the "
+    "kernel matrix, the errors after each step, the curvature Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ, or the clipping."
+)
+_GRADIENT = (
+    "Work the example by hand beside the solver, and find the first number that differs: the "
+    "objective, its gradient on each side of the margin, or the step."
+)
+
+
+def passes_at(solver: SolverUnderTest, trials: Sequence[Trial]) -> float | None:
+    """The least of the looser tolerances at which none of these answers fails."""
+    least = None
+    for tol in (tol for tol in reversed(_LOOSER) if tol > solver.profile.tol):
+        lenient = solver.at(tol)
+        if any(lenient.judged(t.problem, t.seed, t.answer).status == "fail" for t in trials):
+            break
+        least = tol
+    return least
+
+
+def inaccuracy(tol: float) -> Diagnosis:
+    clause = f"the miss is one of accuracy alone: at tol = {tol:g} it is no failure"
+    return Diagnosis("stopped_early", clause, _TIGHTEN.format(tol=tol))
+
+
+def shortfall(solver: SolverUnderTest, trial: Trial) -> Diagnosis:
+    """`stopped_early` if an experiment confirms it, and otherwise what can be said without one."""
+    given = trial.answer.solution
+    by_alpha = given is not None and given.alpha is not None
+    logic = _STEP if by_alpha else _GRADIENT
+    progress = solver.judged(trial.problem, trial.seed, trial.answer, ("not_converged",))
+    if progress.diagnosis is None:
+        return Diagnosis("unexplained", "no known slip explains it", logic)
+    for problem, seed, how in _easier(trial, by_alpha=by_alpha):
+        if solver.trial(problem, seed).status == "pass":
+            clause = f"it is on its way to the optimum, and gets there {how}"
+            return Diagnosis("stopped_early", clause, _RULE if by_alpha else _BUDGET)
+    clause = "it has made progress, but does not reach the optimum of an easier problem either"
+    return Diagnosis("not_converged", clause, f"{logic} If none does, allow it more steps.")
+
+
+def _easier(trial: Trial, *, by_alpha: bool) -> Iterator[tuple[Problem, int, str]]:
+    problem, seed = trial.problem, trial.seed
+    for other in range(seed + 1, seed + 1 + _OTHER_SEEDS):
+        yield problem, other, "with another seed"
+    yield reordered(problem), seed, "with the rows in reverse order"
+    if len(problem.y) > 2:
+        rows = np.argsort(problem.y, kind="stable")[[0, -1]]
+        how = "on rows {} and {} alone, which take fewer steps".format(*sorted(rows))
+        with suppress(InputError):  # their weights may be 0
+            yield with_rows(problem, rows), seed, how
+    if not by_alpha and problem.C < np.inf and formulation_of(problem) in WITH_C:
+        softer = changed(problem, C=problem.C / _SOFTER)
+        yield softer, seed, f"with C divided by {_SOFTER}, which takes fewer steps"
