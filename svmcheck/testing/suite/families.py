@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -11,7 +10,6 @@ from hypothesis import strategies as st
 
 from svmcheck.arithmetic.form import Form
 from svmcheck.model.problem import Problem, changed
-from svmcheck.testing.generation.assembly import of_family
 from svmcheck.testing.generation.families import DEGENERATE, OVERLAPPING, SEPARABLE, Family
 from svmcheck.testing.generation.formulations import (
     ALL,
@@ -28,9 +26,10 @@ from svmcheck.testing.generation.formulations import (
 )
 from svmcheck.testing.generation.grid import Table, arbitrary
 from svmcheck.testing.generation.nu import below
-from svmcheck.testing.generation.options import Options, Setting
+from svmcheck.testing.generation.options import Setting
 from svmcheck.testing.search import SEEDS
 from svmcheck.testing.suite.coverage import Coverage, KernelChoice
+from svmcheck.testing.suite.family import MAX_FEATURES, DataFamily
 from svmcheck.testing.suite.transforms import (
     LEVEL,
     SCALE,
@@ -42,76 +41,7 @@ from svmcheck.testing.suite.transforms import (
     with_targets_shifted,
 )
 
-MAX_FEATURES = 4
-
-ORDINARY_C = (1.0, 4.0, 0.25, 16.0, 0.1)
-"""With 0.1, sums of multipliers round, as they do on real data."""
-
-ORDINARY_EPSILON = (0.5, 0.25, 0.1, 1.0, 0.125)
-
 BLOB_SIZES = (16, 24, 40)
-
-
-@dataclass(frozen=True)
-class DataFamily:
-    """
-    Attributes:
-        construction: What builds the rows. It may fix C itself, and then `C` is None.
-        C: The values to draw from. Infinity is left out for a solver with no hard margin.
-        separable: C is not lowered to suit the profile, since α stays far below it.
-        formulations: Those that it is for, as far as the construction has a meaning in them.
-        change: What is done to the problem afterwards.
-    """
-
-    name: str
-    description: str
-    construction: Family
-    rows: tuple[int, int] = (4, 12)
-    features: int = MAX_FEATURES
-    C: tuple[float, ...] | None = ORDINARY_C
-    weighted: bool = False
-    separable: bool = False
-    change: st.SearchStrategy[Callable[[Problem], Problem]] | None = None
-    formulations: tuple[Formulation, ...] = ALL
-
-    def applies(self, coverage: Coverage, kernel: KernelChoice) -> bool:
-        construction = self.construction
-        return not (
-            coverage.formulation not in set(self.formulations) & set(construction.formulations)
-            or self._values_of_C(coverage) == ()
-            or (self.weighted and not coverage.weights)
-            or (self.name == "rescaled" and not coverage.scalable(kernel))
-            or (self.name == "magnified" and kernel.name != "linear")
-            or (self.name == "around_origin" and kernel.name != "linear")
-            or (self.name == "offset_targets" and coverage.intercept != "free")
-            or (self.name == "shifted" and not kernel.shiftable)
-            or construction.kernel not in (None, kernel.name)
-            or (construction.saturated and coverage.loss != "hinge")
-        )
-
-    def problems(self, coverage: Coverage, kernel: KernelChoice) -> st.SearchStrategy[Problem]:
-        values = self._values_of_C(coverage)
-        options = Options(
-            *self.rows,
-            self.features,
-            C=None if values is None else st.sampled_from(values),
-            kernels=st.sampled_from(kernel.variants),
-            losses=st.just(coverage.loss),
-            intercepts=st.just(coverage.intercept),
-            weighted=st.just(self.weighted),
-            kinds=st.just(coverage.kind),
-            nu=st.just(coverage.nu),
-            epsilon=None if self.construction.parameter else st.sampled_from(ORDINARY_EPSILON),
-        )
-        problems = of_family(self.construction, options)
-        if self.change is None:
-            return problems
-        return st.builds(lambda change, problem: change(problem), self.change, problems)
-
-    def _values_of_C(self, coverage: Coverage) -> tuple[float, ...] | None:
-        if coverage.formulation not in WITH_C:
-            return None
-        return self.C and tuple(C for C in self.C if C < math.inf or coverage.hard_margin)
 
 
 def _unbalanced(draw: st.DrawFn, setting: Setting, table: Table) -> Table:
@@ -147,6 +77,10 @@ def _by(
     return amounts.map(lambda amount: lambda problem: change(problem, amount))
 
 
+def _linear(coverage: Coverage, kernel: KernelChoice) -> bool:
+    return kernel.name == "linear"
+
+
 def _degenerate(name: str, description: str, **more: Any) -> DataFamily:
     return DataFamily(name, description, DEGENERATE[name], **more)
 
@@ -173,91 +107,113 @@ _of_classes = partial(DataFamily, formulations=CLASSIFIERS)
 _of_targets = partial(DataFamily, formulations=REGRESSIONS)
 _of_margins = partial(DataFamily, formulations=(C_SVC,))
 
-FAMILIES = {
-    family.name: family
-    for family in (
-        DataFamily("tiny", "Two or three rows.", _ANY, rows=(2, 3), features=2),
-        _of_classes("separable", "A hard margin exists.", SEPARABLE),
-        _of_classes("overlapping", "The classes' hulls meet.", OVERLAPPING),
-        _of_targets("within_tube", "Some function is within ε of every target.", SEPARABLE),
-        _of_targets("noisy", "The targets have nothing to do with X.", _ANY),
-        DataFamily(
-            "scattered",
-            "Any points that have a margin from the origin.",
-            _ANY,
-            formulations=(ONE_CLASS,),
-        ),
-        DataFamily(
-            "blobs", "Gaussian clouds of 16 to 40 rows.", _ANY, (2, 2), change=_by(_blobs, SEEDS)
-        ),
-        _of_classes(
-            "unbalanced", "One class has at most a quarter of the rows.", Family("", _unbalanced)
-        ),
-        DataFamily("duplicates", "Rows are repeated.", DEGENERATE["duplicates"]),
-        DataFamily("conflicting", "A point has both labels.", DEGENERATE["both_labels"]),
-        _degenerate("two_targets", "A point has two targets, more than 2ε apart."),
-        DataFamily("wide", "More features than rows.", DEGENERATE["d_gt_n"], (3, 7), features=8),
-        DataFamily("weighted", "Weights from 1/4 to 4, and 0.", _ANY, (5, 12), weighted=True),
-        _degenerate("equal_targets", "All targets are equal."),
-        _degenerate("wide_tube", "ε is so large that there is no support vector."),
-        _degenerate("no_tube", "ε is 0."),
-        _degenerate("whole_nu", "ν·n is whole, so there may be no free support vector."),
-        DataFamily("shifted", "The data lies 8 to 32 from the origin.", _ANY, change=_SHIFTS),
-        DataFamily("rescaled", "X times 2¹⁰ or 2⁻¹⁰, with C or γ to match.", _ANY, change=_SCALES),
-        DataFamily(
-            "magnified",
-            "X times 32.",
-            _ANY,
-            change=st.just(magnified),
-            formulations=(NU_SVC, ONE_CLASS),
-        ),
-        _of_targets(
-            "large_targets",
-            "Targets times 16 to 1,024, with ε and C to match.",
-            _ANY,
-            change=_UNITS,
-        ),
-        _of_targets("offset_targets", "The targets lie 20 to 1,024 from 0.", _ANY, change=_LEVELS),
-        _degenerate("outlier", "One target, or for one class one point, is far from the others."),
-        _degenerate("one_point", "All rows are one point."),
-        _degenerate("around_origin", "The points lie evenly around the origin, so w is 0."),
-        _degenerate("small_nu", "ν is so small that no α reaches its bound."),
-        _degenerate("large_nu", "ν is short of the largest by less than a row."),
-        DataFamily(
-            "nu_1", "ν is 1, so the tube closes.", DEGENERATE["largest_nu"], formulations=(NU_SVR,)
-        ),
-        DataFamily(
-            "small_C", "C from 0.001 to 0.03.", _ANY, C=(0.01, 1 / 32, 0.001), formulations=WITH_C
-        ),
-        DataFamily(
-            "large_C",
-            "No row needs slack, and C is from 1e3 to 1e5.",
-            SEPARABLE,
-            C=(1e3, 1e4, 1e5),
-            separable=True,
-            formulations=(C_SVC, EPSILON_SVR),
-        ),
-        _of_margins("hard_margin", "Separable, C = ∞.", SEPARABLE, C=(math.inf,), separable=True),
-        _of_margins(
-            "inseparable", "C = ∞, and the hulls meet.", OVERLAPPING, (3, 8), C=(math.inf,)
-        ),
-        _ill_conditioned("collinear", "All points lie on a line."),
-        _ill_conditioned("grid_ties", "Three or more points lie on the margin."),
-        _ill_conditioned("all_at_bound", "Every α is at its bound."),
-        _ill_conditioned("w_zero", "The optimal w is 0.", (C_SVC,)),
-        _ill_conditioned("margin_1e-6", "The hard margin is 2⁻²⁰."),
-        _ill_conditioned("feature_scales", "Features in units from 2⁻²⁰ to 2²⁰."),
-        _ill_conditioned("offset_1e6", "The data lies 1e6 from the origin."),
-        _ill_conditioned("C_1e-6", "C is 1e-6."),
-        _ill_conditioned("C_1e8", "C is 1e8."),
-        _ill_conditioned("barely_separable", "The hard margin is at most 2⁻¹⁰."),
-        _ill_conditioned("barely_not_separable", "The hulls overlap by at most 2⁻¹⁰."),
-        _ill_conditioned("poly_unscaled", "A polynomial kernel on features of order 100."),
-        _ill_conditioned("targets_1e6", "Targets in units of 2²⁰."),
-        _ill_conditioned("targets_1e-6", "Targets in units of 2⁻²⁰."),
-        _ill_conditioned("target_offset_1e6", "The targets lie 1e6 from 0."),
-        _ill_conditioned(
-            "largest_nu", "ν is the largest feasible, so ρ has no upper end.", (NU_SVC,)
-        ),
-    )
-}
+EVERYDAY = (
+    DataFamily("tiny", "Two or three rows.", _ANY, rows=(2, 3), features=2),
+    _of_classes("separable", "A hard margin exists.", SEPARABLE),
+    _of_classes("overlapping", "The classes' hulls meet.", OVERLAPPING),
+    _of_targets("within_tube", "Some function is within ε of every target.", SEPARABLE),
+    _of_targets("noisy", "The targets have nothing to do with X.", _ANY),
+    DataFamily(
+        "scattered",
+        "Any points that have a margin from the origin.",
+        _ANY,
+        formulations=(ONE_CLASS,),
+    ),
+    DataFamily(
+        "blobs", "Gaussian clouds of 16 to 40 rows.", _ANY, (2, 2), change=_by(_blobs, SEEDS)
+    ),
+    _of_classes(
+        "unbalanced", "One class has at most a quarter of the rows.", Family("", _unbalanced)
+    ),
+    DataFamily("duplicates", "Rows are repeated.", DEGENERATE["duplicates"]),
+    DataFamily("conflicting", "A point has both labels.", DEGENERATE["both_labels"]),
+    _degenerate("two_targets", "A point has two targets, more than 2ε apart."),
+    DataFamily("wide", "More features than rows.", DEGENERATE["d_gt_n"], (3, 7), features=8),
+    DataFamily("weighted", "Weights from 1/4 to 4, and 0.", _ANY, (5, 12), weighted=True),
+    _degenerate("equal_targets", "All targets are equal."),
+    _degenerate("wide_tube", "ε is so large that there is no support vector."),
+    _degenerate("no_tube", "ε is 0."),
+    _degenerate("whole_nu", "ν·n is whole, so there may be no free support vector."),
+)
+
+DEMANDING = (
+    DataFamily(
+        "shifted",
+        "The data lies 8 to 32 from the origin.",
+        _ANY,
+        change=_SHIFTS,
+        needs=lambda coverage, kernel: kernel.shiftable,
+    ),
+    DataFamily(
+        "rescaled",
+        "X times 2¹⁰ or 2⁻¹⁰, with C or γ to match.",
+        _ANY,
+        change=_SCALES,
+        needs=Coverage.scalable,
+    ),
+    DataFamily(
+        "magnified",
+        "X times 32.",
+        _ANY,
+        change=st.just(magnified),
+        formulations=(NU_SVC, ONE_CLASS),
+        needs=_linear,
+    ),
+    _of_targets(
+        "large_targets",
+        "Targets times 16 to 1,024, with ε and C to match.",
+        _ANY,
+        change=_UNITS,
+    ),
+    _of_targets(
+        "offset_targets",
+        "The targets lie 20 to 1,024 from 0.",
+        _ANY,
+        change=_LEVELS,
+        needs=lambda coverage, kernel: coverage.intercept == "free",
+    ),
+    _degenerate("outlier", "One target, or for one class one point, is far from the others."),
+    _degenerate("one_point", "All rows are one point."),
+    _degenerate(
+        "around_origin", "The points lie evenly around the origin, so w is 0.", needs=_linear
+    ),
+    _degenerate("small_nu", "ν is so small that no α reaches its bound."),
+    _degenerate("large_nu", "ν is short of the largest by less than a row."),
+    DataFamily(
+        "nu_1", "ν is 1, so the tube closes.", DEGENERATE["largest_nu"], formulations=(NU_SVR,)
+    ),
+    DataFamily(
+        "small_C", "C from 0.001 to 0.03.", _ANY, C=(0.01, 1 / 32, 0.001), formulations=WITH_C
+    ),
+    DataFamily(
+        "large_C",
+        "No row needs slack, and C is from 1e3 to 1e5.",
+        SEPARABLE,
+        C=(1e3, 1e4, 1e5),
+        separable=True,
+        formulations=(C_SVC, EPSILON_SVR),
+    ),
+    _of_margins("hard_margin", "Separable, C = ∞.", SEPARABLE, C=(math.inf,), separable=True),
+    _of_margins("inseparable", "C = ∞, and the hulls meet.", OVERLAPPING, (3, 8), C=(math.inf,)),
+)
+
+ILL_CONDITIONED = (
+    _ill_conditioned("collinear", "All points lie on a line."),
+    _ill_conditioned("grid_ties", "Three or more points lie on the margin."),
+    _ill_conditioned("all_at_bound", "Every α is at its bound."),
+    _ill_conditioned("w_zero", "The optimal w is 0.", (C_SVC,)),
+    _ill_conditioned("margin_1e-6", "The hard margin is 2⁻²⁰."),
+    _ill_conditioned("feature_scales", "Features in units from 2⁻²⁰ to 2²⁰."),
+    _ill_conditioned("offset_1e6", "The data lies 1e6 from the origin."),
+    _ill_conditioned("C_1e-6", "C is 1e-6."),
+    _ill_conditioned("C_1e8", "C is 1e8."),
+    _ill_conditioned("barely_separable", "The hard margin is at most 2⁻¹⁰."),
+    _ill_conditioned("barely_not_separable", "The hulls overlap by at most 2⁻¹⁰."),
+    _ill_conditioned("poly_unscaled", "A polynomial kernel on features of order 100."),
+    _ill_conditioned("targets_1e6", "Targets in units of 2²⁰."),
+    _ill_conditioned("targets_1e-6", "Targets in units of 2⁻²⁰."),
+    _ill_conditioned("target_offset_1e6", "The targets lie 1e6 from 0."),
+    _ill_conditioned("largest_nu", "ν is the largest feasible, so ρ has no upper end.", (NU_SVC,)),
+)
+
+FAMILIES = {family.name: family for family in EVERYDAY + DEMANDING + ILL_CONDITIONED}

@@ -16,7 +16,8 @@ from svmcheck.testing.generation.nu import below
 from svmcheck.testing.search import search
 from svmcheck.testing.suite.claims import CLAIMS, SolverClaim
 from svmcheck.testing.suite.coverage import Coverage, KernelChoice, coverage_of
-from svmcheck.testing.suite.families import FAMILIES, DataFamily
+from svmcheck.testing.suite.families import FAMILIES
+from svmcheck.testing.suite.family import DataFamily
 from svmcheck.testing.suite.profiles import Profile, profile_named
 from svmcheck.testing.suite.records import Setup
 from svmcheck.testing.suite.reference import fingerprint
@@ -58,7 +59,8 @@ class Plan:
             if self.coverage.formulation in claim.formulations
             if claim.applies(self.coverage, kernel) and claim.id not in self.profile.waived
             for name in claim.families
-            if name in self.profile.families and FAMILIES[name].applies(self.coverage, kernel)
+            if FAMILIES[name] in self.profile.families
+            if FAMILIES[name].applies(self.coverage, kernel)
         )
 
     def examples(self, item: Item) -> tuple[tuple[Problem, int], ...]:

@@ -11,6 +11,8 @@ from svmcheck.model.errors import as_choice
 from svmcheck.model.problem import Problem
 from svmcheck.solvers.optimum import Optimum
 from svmcheck.testing.generation.formulations import NU_SVC, formulation_of
+from svmcheck.testing.suite.families import DEMANDING, EVERYDAY, ILL_CONDITIONED
+from svmcheck.testing.suite.family import DataFamily
 from svmcheck.testing.suite.reference import inseparable, reference
 from svmcheck.testing.suite.stiffness import (
     at_largest_nu,
@@ -30,40 +32,6 @@ from svmcheck.testing.suite.tolerances import (
 from svmcheck.testing.suite.transforms import rescaled
 from svmcheck.tolerances import DEFAULT_TOL
 
-_EVERYDAY = (
-    "tiny",
-    "separable",
-    "overlapping",
-    "blobs",
-    "unbalanced",
-    "duplicates",
-    "conflicting",
-    "wide",
-    "weighted",
-    *("within_tube", "noisy", "two_targets", "equal_targets", "wide_tube", "no_tube"),
-    *("scattered", "whole_nu"),
-)
-_DEMANDING = (
-    *("shifted", "rescaled", "small_C", "large_C", "hard_margin", "inseparable"),
-    *("large_targets", "offset_targets", "outlier", "one_point", "around_origin", "magnified"),
-    *("small_nu", "large_nu", "nu_1"),
-)
-_ILL_CONDITIONED = (
-    "collinear",
-    "grid_ties",
-    "all_at_bound",
-    "w_zero",
-    "margin_1e-6",
-    "feature_scales",
-    "offset_1e6",
-    "C_1e-6",
-    "C_1e8",
-    "barely_separable",
-    "barely_not_separable",
-    "poly_unscaled",
-    *("targets_1e6", "targets_1e-6", "target_offset_1e6", "largest_nu"),
-)
-
 
 @dataclass(frozen=True)
 class Profile:
@@ -77,7 +45,7 @@ class Profile:
     """
 
     name: str
-    families: tuple[str, ...]
+    families: tuple[DataFamily, ...]
     stiffness: float
     tol: float = DEFAULT_TOL
     accuracy: float = SOLVER_ACCURACY
@@ -146,10 +114,10 @@ class Profile:
 PROFILES = {
     profile.name: profile
     for profile in (
-        Profile("standard", _EVERYDAY + _DEMANDING, STIFFNESS),
+        Profile("standard", EVERYDAY + DEMANDING, STIFFNESS),
         Profile(
             "approximate",
-            _EVERYDAY,
+            EVERYDAY,
             APPROXIMATE_STIFFNESS,
             APPROXIMATE_TOL,
             APPROXIMATE_ACCURACY,
@@ -164,7 +132,7 @@ PROFILES = {
                 "invariance-units",
             ),
         ),
-        Profile("harsh", _EVERYDAY + _DEMANDING + _ILL_CONDITIONED, math.inf),
+        Profile("harsh", EVERYDAY + DEMANDING + ILL_CONDITIONED, math.inf),
     )
 }
 
