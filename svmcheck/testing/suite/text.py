@@ -79,8 +79,9 @@ def _example(failure: Failure) -> Iterator[str]:
     weights = whole.sample_weight if set(whole.sample_weight) != {1} else None
     data = _table({"row": range(len(whole.y)), "x": whole.X, "y": whole.y, "weight": weights})
     yield _block(f"On {whole.caption}; {failure.setting('{:g}'.format)}:", data)
-    if whole.part is not None:
-        yield _block(f"For {whole.part}:", _comparison(failure))
+    if whole.rows is not None:
+        rows = ", ".join(map(str, whole.rows))
+        yield _block(f"For {whole.part}, rows {rows} are numbered anew:", _comparison(failure))
 
 
 def _caption(failure: Failure) -> str:
@@ -101,7 +102,7 @@ def _by_row(failure: Failure, models: dict[str, Model]) -> _Columns:
     problem = parse_case(failure.case)[0]
     labels = [f"{y:+g}" if isinstance(y, float) else y for y in failure.case["y"]]
     return {
-        "row": (failure.multiclass and failure.multiclass.rows) or range(failure.rows),
+        "row": range(failure.rows),
         "x": dense(problem.X).tolist(),
         "y": {"classification": labels, "regression": problem.y.tolist()}.get(problem.kind),
         "weight": problem.sample_weight.tolist() if (problem.sample_weight != 1).any() else None,

@@ -3,17 +3,20 @@
 import math
 from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 from scipy import sparse
 
-from svmcheck import Kernel, Problem, Solution
+from svmcheck import Kernel, MulticlassProblem, Problem, Solution
 from svmcheck.model.problem import changed
 from svmcheck.model.solution import settled
+from svmcheck.readers.objects.multiclass import split_of
 from svmcheck.testing.suite.defects import solver_record
 from svmcheck.testing.suite.failures import failure_of
 from svmcheck.testing.suite.investigation import Investigation
 from svmcheck.testing.suite.messages import Answer, Introduction
+from svmcheck.testing.suite.multiclass import trial_of
 from svmcheck.testing.suite.plan import plan_of
 from svmcheck.testing.suite.records import ItemRecord
 from svmcheck.testing.suite.reference import reference
@@ -38,6 +41,8 @@ WIDE_TUBE = Problem(SOLID.X, [3, 1, 4, 1, 5, 9], kind="regression", epsilon=0.5)
 LEVEL = changed(TUBE, y=[7] * 4, epsilon=0)
 CLOUD = Problem(PLANE.X, kernel=Kernel("rbf", gamma=0.5), kind="one_class", nu=0.5)
 NU_PLANE = Problem(CURVED.X, CURVED.y, kernel=CURVED.kernel, nu=0.5)
+THREE = MulticlassProblem(PLANE.X, [0, 0, 1, 2, 1, 2], sample_weight=[1, 2] * 3)
+FIVE = MulticlassProblem([[0], [2], [4], [6], [8]], range(5), C=4)
 RAISED = Trouble("raised", "It raised IndexError: no row.", "IndexError", "smo.py:7 in fit: a[0]")
 
 
@@ -75,6 +80,8 @@ ANSWERS = {
     "one class on a line": (changed(CLOUD, X=PLANE.X[:, :1]), lambda p: shifted(p, 0.4)),
     "one class in four features": (changed(CLOUD, X=SOLID.X / 4), lambda p: shifted(p, 0.4)),
     "ν": (NU_PLANE, shifted),
+    "a pair of three classes": (THREE, lambda p: [shifted(part.problem) for part in p.parts]),
+    "a wrong vote": (FIVE, lambda p: SimpleNamespace(predict=lambda X: [0] * len(X))),
     "raised": (PLANE, lambda p: RAISED),
     "not refused": (OVERLAP, lambda p: Solution(w=[0.5, 0], b=0)),
     "hang on overlap": (OVERLAP, lambda p: Trouble("hang", "It was still running after 1 s.")),
@@ -85,10 +92,14 @@ ANSWERS = {
 def failure(name):
     problem, solve = ANSWERS[name]
     given, profile = solve(problem), plan_of().profile
-    answer = (
-        Answer(trouble=given) if isinstance(given, Trouble) else Answer(settled(problem, given))
-    )
-    trial = SolverUnderTest(None, profile).judged(problem, 7, answer, causes=None)
+    if isinstance(problem, MulticlassProblem):
+        answer = Answer(split=split_of(given, problem))
+    elif isinstance(given, Trouble):
+        answer = Answer(trouble=given)
+    else:
+        answer = Answer(settled(problem, given))
+    solver = SolverUnderTest(SimpleNamespace(fit=lambda *_: answer), profile)
+    trial = trial_of(solver, problem, 7, causes=None)
     return failure_of(Investigation(trial, trial, trial), Introduction(), profile.tol)
 
 

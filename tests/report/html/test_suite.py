@@ -66,6 +66,22 @@ def test_the_answer_stands_beside_the_right_one(open_report):
     assert shown == [(near(expected), near(returned)) for expected, returned in pairs]
 
 
+def test_only_what_was_returned_is_called_so(open_report):
+    tab = open_report(page(record(failure("line"))))  # it gives α and b
+    headings = tab.locator(".compared thead th:last-child").all_text_contents()
+    assert headings == ["returned", "implied", "the solver's"]
+    model = cells(tab, "[aria-label*='The model'] tbody tr")
+    assert [name for name, _, given in model if "implied" in given] == ["w", "objective"]
+
+
+def test_a_multiclass_failure_shows_all_the_classes_and_then_its_part(open_report):
+    tab = open_report(page(record(failure("a pair of three classes"), multiclass="ovo")))
+    classes = [row[2] for row in cells(tab, "[aria-label*='all the classes'] tbody tr")]
+    assert classes == list("001212")
+    assert "For class 1 against class 0 4 rows (0, 1, 2, 4)" in tab.text_content("article")
+    assert "The C-SVC, also one against one;" in tab.text_content("#solver-1")
+
+
 def test_the_download_is_a_case_file_that_fails_for_the_same_cause(open_report, tmp_path):
     tab = open_report(page(record(failure("line"))))
     with tab.expect_download() as download:

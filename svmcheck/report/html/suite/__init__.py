@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from svmcheck.model import strict_json
 from svmcheck.model.arrays import dense
+from svmcheck.model.multiclass import SCHEMES
 from svmcheck.records.evidence import data_hash, joint_hash
 from svmcheck.records.watch import SeenFit
 from svmcheck.report.html.page import number, render
 from svmcheck.report.html.suite.comparison import comparison_of
 from svmcheck.report.html.suite.example import Example, example_of, setting_of
-from svmcheck.report.html.suite.pictures import pictures_of
+from svmcheck.report.html.suite.pictures import classes_of, pictures_of
 from svmcheck.report.html.watch import watch_section
+from svmcheck.testing.generation.formulations import C_SVC, formulation
 from svmcheck.testing.suite.records import (
     Defect,
     Failure,
@@ -106,6 +108,7 @@ def render_suite(result: SuiteResult, fits: Sequence[SeenFit] = ()) -> str:
         data_hash=_hash([entry.example for solver in solvers for entry in solver.entries]),
         comparison_of=comparison_of,
         pictures_of=pictures_of,
+        classes_of=classes_of,
         setting_of=setting_of,
         declared=_declared,
         reasons_of=_reasons_of,
@@ -140,15 +143,20 @@ def _headline(result: SuiteResult) -> str:
 
 def _declared(setup: Setup) -> str:
     """What the author said that the solver covers."""
+    form = formulation(setup.kind, setup.nu)
     parts = [
-        f"{', '.join(setup.kernels)} kernel{'s' * (len(setup.kernels) > 1)}",
-        f"the {setup.loss.replace('_', ' ')} loss",
+        form.title + (f", also {SCHEMES[setup.multiclass]}" if setup.multiclass else ""),
+        f"the {', '.join(setup.kernels)} kernel{'s' * (len(setup.kernels) > 1)}",
+        *["a squared loss"] * (setup.loss != "hinge"),
         _INTERCEPTS.get(setup.intercept, f"a {setup.intercept} intercept"),
-        "hard and soft margins" if setup.hard_margin else "soft margins only",
+        *["hard and soft margins" if setup.hard_margin else "soft margins only"] * (form is C_SVC),
         "sample weights" if setup.weights else "no sample weights",
     ]
+    against = f" against the baseline {setup.baseline}," if setup.baseline else ""
     limits = f"a tolerance of {number(setup.tol, 6)} and {number(setup.timeout, 6)} s for a fit"
-    return f"The {'; '.join(parts)}. Tested under the {setup.profile} profile, with {limits}."
+    return (
+        f"The {'; '.join(parts)}. Tested{against} under the {setup.profile} profile, with {limits}."
+    )
 
 
 def _reasons_of(record: SolverRecord) -> list[tuple[str, int]]:
@@ -170,7 +178,8 @@ def _verdict(record: SolverRecord) -> str:
 def _all_clear(subject: str, *records: SolverRecord) -> str:
     new = "new " * any(record.defects for record in records)
     partly = ", on part of the suite" * any(map(_is_partial, records))
-    return f"No {new}defect was found in {subject}{partly}"
+    beyond = " beyond the baseline's" * any(record.setup.baseline for record in records)
+    return f"No {new}defect was found in {subject}{beyond}{partly}"
 
 
 def _is_partial(record: SolverRecord) -> bool:
@@ -214,7 +223,8 @@ def _grids_of(result: SuiteResult, solvers: Sequence[Solver]) -> list[Grid]:
 
 
 def _tally_of(item: ItemRecord) -> Tally:
-    counts = {"failed": item.failed, "passed": item.passed, "undecided": item.inconclusive}
+    counts = {"failed": item.failed, "passed": item.passed, "excused": item.excused}
+    counts["undecided"] = item.inconclusive - item.excused
     words = [f"{n:,} {word}" for word, n in counts.items() if n] or ["no example"]
     if item.status == "crashed":
         return Tally("fail", "crashed", ["no result"])

@@ -27,6 +27,8 @@ class Line(NamedTuple):
     expected: str | None
     returned: str | None
     wrong: bool
+    implied: bool = False
+    """Whether the solver did not return it, so that it was computed from the rest."""
 
 
 class Table(NamedTuple):
@@ -34,6 +36,12 @@ class Table(NamedTuple):
     key: str
     """The heading of the first column."""
     lines: list[Line]
+
+    @property
+    def source(self) -> str:
+        """The heading of the solver's column."""
+        implied = {line.implied for line in self.lines if line.returned is not None}
+        return "the solver's" if len(implied) > 1 else "implied" if any(implied) else "returned"
 
 
 class Comparison(NamedTuple):
@@ -93,7 +101,9 @@ def _scores(example: Example, expected: Model | None, returned: Model) -> Table:
     if labels_only and got:
         got = ["+1" if text == "1" else text for text in got]
     title = "Scores f(x), and the labels returned" if labels_only else "Scores f(x)"
-    return Table(title, "row", _lines(_texts(best), got, wrong))
+    implied = example.failure.returned is not None and example.failure.returned.scores is None
+    lines = [line._replace(implied=implied) for line in _lines(_texts(best), got, wrong)]
+    return Table(title, "row", lines)
 
 
 def _totals(example: Example, expected: Model | None, returned: Model) -> Iterator[Line]:
@@ -104,16 +114,17 @@ def _totals(example: Example, expected: Model | None, returned: Model) -> Iterat
     if best.w is not None or w is not None:
         wrong = w is not None and best.w is not None and _wrong_w(example, best, w)
         right = None if best.w is None else _vector(floats(best.w))
-        yield Line("w", right, None if w is None else _vector(w), wrong)
+        yield Line("w", right, None if w is None else _vector(w), wrong, given.w is None)
     b = given.b if returned.b is None else returned.b
     if best.b is not None or b is not None:
         wrong = b is not None and best.b is not None and _wrong_b(example, best, b)
-        yield Line("b", _intercept(best), None if b is None else _text(_cleaned(b)), wrong)
+        got = None if b is None else _text(_cleaned(b))
+        yield Line("b", _intercept(best), got, wrong, given.b is None)
     right, got = (None if m.objective is None else _text(m.objective) for m in (best, returned))
     if right or got:
         value = returned.objective
         wrong = bool(right) and value is not None and _wrong_objective(example, best, value)
-        yield Line("objective", right, got, wrong)
+        yield Line("objective", right, got, wrong, implied=True)
 
 
 def _notes(example: Example, tables: list[Table], shown: int) -> Iterator[str]:
@@ -129,11 +140,9 @@ def _notes(example: Example, tables: list[Table], shown: int) -> Iterator[str]:
         differs = _differing_alpha(example, expected, given.alpha).any()
         if differs and not _wrong_alpha(example, expected, given.alpha).any():
             yield "The returned α differs from the expected one, but is optimal too."
-    derived = [k for k in ("w", "b") if vars(given)[k] is None and vars(returned)[k] is not None]
-    if derived:
+    if any(line.implied and line.returned for table in tables for line in table.lines):
         source = "coefficients" if has_coefficients(given) else "outputs"
-        verb = "are" if derived[1:] else "is"
-        yield f"The returned {' and '.join(derived)} {verb} derived from the solver's {source}."
+        yield f"Implied numbers were not returned: they are computed from the solver's {source}."
 
 
 def _lines(

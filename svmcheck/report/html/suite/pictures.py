@@ -11,12 +11,15 @@ from svmcheck.report.html.suite.example import Answer, Example, optimum_of, retu
 from svmcheck.report.html.suite.views import (
     NUMBERED_ROWS,
     Scene,
+    by_class,
     copies,
+    frame_of,
     in_a_plane,
     on_a_line,
     row_by_row,
     scene_of,
 )
+from svmcheck.testing.suite.records import Multiclass
 from svmcheck.wording import count
 
 View = Callable[..., None]
@@ -53,6 +56,17 @@ def pictures_of(example: Example) -> Pictures:
             panels.insert(0, Picture("The data", "", _plot(scene, view, "no answer", None, None)))
         alike = [_ALIKE] * _look_alike(example, returned, optimum)
     return Pictures(panels, " ".join([*_guide(example, scene, view), *alike]))
+
+
+def classes_of(whole: Multiclass) -> Pictures:
+    """The data of a multiclass failure."""
+    X, y = np.array(whole.X), np.array(whole.y)
+    frame = frame_of(X)
+    with drawing(height=_VIEWS[in_a_plane][1], rows=len(y)) as canvas:
+        by_class(canvas, frame, X, y)
+        plot = canvas.plot(f"{whole.caption}. The table has the numbers.")
+    guide = f"The {X.shape[1]} features are projected onto a plane." * (not frame.exact)
+    return Pictures([Picture("All the classes", "", plot)], guide)
 
 
 def _look_alike(example: Example, returned: Answer | None, optimum: Answer | None) -> bool:

@@ -1,16 +1,17 @@
-"""Three ways to draw an answer on a small example: on a line, in a plane, and row by row."""
+"""Ways to draw a small example: on a line, in a plane, row by row, and by class."""
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from svmcheck.model.arrays import Dense, Vector, dense
+from svmcheck.model.arrays import Dense, Rows, Vector, dense
 from svmcheck.model.problem import Problem
 from svmcheck.records.grid import LEAST_WINDOW, nodes
-from svmcheck.report.html.canvas import COLOURS, MARGINS, Canvas, Key, bounded, columns
+from svmcheck.report.html.canvas import COLOURS, MARGINS, Canvas, Key, Shape, bounded, columns
 from svmcheck.report.html.page import class_names, number, shortened
 from svmcheck.report.html.suite.example import Answer, class_name, sampled_rows
 
@@ -25,6 +26,13 @@ _NEAR = (0.07, 0.07)  # of the window: the numbers of closer rows would overlap
 _LONGEST = 24  # characters in the numbers of rows that lie together
 _MARK_SCALE = 1.35  # a shrunk example has room for large marks
 _HEIGHTS = {"classification": "label y", "regression": "target y", "one_class": ""}
+_CLASS_STYLES: tuple[tuple[Shape, str], ...] = (
+    ("circle", "negative"),
+    ("triangle", "positive"),
+    ("square", "second"),
+    ("cross", "ink"),
+    ("ring", "muted"),
+)
 _TUBE = Key("band", "muted", "the tube: f ± ε")
 
 
@@ -176,6 +184,19 @@ def row_by_row(canvas: Canvas, scene: Scene, answer: Answer | None, other: Answe
         canvas.axes.hlines(rows, scores, bounded(other.scores), COLOURS["second"], linewidth=0.6)
         key = Key("square", "second", "the optimum's score")
         canvas.marks(bounded(other.scores), rows, key, markersize=2.6)
+
+
+def by_class(canvas: Canvas, frame: Frame, X: Dense, y: Rows) -> None:
+    """On a line, each row sits at the height of its class."""
+    at = np.column_stack([frame.placed(X), y])[:, :2]
+    across, up = (_window_of(at[:, [axis]])[0] for axis in (0, 1))
+    canvas.axes.set(xlim=across, ylim=up)
+    canvas.name_axes(*(*frame.names, "class")[:2])
+    if len(frame.names) == 1:
+        canvas.axes.set_yticks(np.unique(y))
+    for label, (shape, colour) in zip(np.unique(y), cycle(_CLASS_STYLES), strict=False):
+        canvas.marks(*columns(at[y == label]), Key(shape, colour, f"class {label}"))
+    _number_rows(canvas, Problem(X, y == 0), at)
 
 
 def _surface(scene: Scene, answer: Answer) -> tuple[list[Vector], Vector]:
