@@ -94,7 +94,7 @@ def _of_two_classes(model: Any, problem: Problem) -> Solution | None:
         return None
     with suppress(InputError):
         width = _table(model, problem.X[:1]).shape[1]
-    if members not in (1, 2) and width != 2:
+    if members != 1 and (width or members) != 2:
         return None
     scheme = "ovo" if members == 1 else "ovr"
     whole = with_classes(problem, problem.X, problem.y, problem.sample_weight, scheme)
