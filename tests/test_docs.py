@@ -15,7 +15,7 @@ PAGES = [README, ROOT / "reports" / "README.md", *sorted((ROOT / "docs").glob("*
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 # These take many seconds, and tests/cli runs their like. Here their options are only parsed.
-SLOW = re.compile(r"svmcheck (demo|test |claims($| --))")
+SLOW = re.compile(r"svmcheck (demo|test |grade |claims($| --))")
 
 
 def blocks(page, language):

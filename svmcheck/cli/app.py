@@ -8,6 +8,7 @@ import typer
 
 from svmcheck.cli import BAD_INPUT, INTERRUPTED
 from svmcheck.cli.audit import audit, check, demo
+from svmcheck.cli.grading import grade
 from svmcheck.cli.loo import loo
 from svmcheck.cli.saved import report, verify
 from svmcheck.cli.testing import claims, suite
@@ -29,6 +30,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 for command in (demo, audit, check, claims, loo):
     app.command()(_deferred(command))
 app.command("test")(_deferred(suite))
+app.command()(_deferred(grade))
 app.command()(_deferred(report))
 app.command()(_deferred(verify))
 

@@ -124,18 +124,27 @@ def finish(
 
     If ``html`` names a file, ``page()`` is written to it and the path is printed.
     """
-    print(output if isinstance(output, str) else _rendered(output))
+    show(output)
     if html is not None and page is not None:
         from svmcheck.report.html.destination import write_report
 
         with working("Writing the report"):
             write_report(html, page())
-        line = str(plain(f"Report: {html}"))
-        if isinstance(output, str):
-            print(line, file=sys.stderr)
-        else:
-            print(f"\n{line}")
+        tell_written(output, f"Report: {html}")
     raise typer.Exit(VERDICT_CODES[verdict])
+
+
+def show(output: RenderableType) -> None:
+    print(output if isinstance(output, str) else _rendered(output))
+
+
+def tell_written(output: RenderableType, *lines: str) -> None:
+    """After a report. JSON stands alone, so beside that they go to standard error."""
+    text = "\n".join(str(plain(line)) for line in lines)
+    if isinstance(output, str):
+        print(text, file=sys.stderr)
+    else:
+        print(f"\n{text}")
 
 
 def _rendered(output: RenderableType) -> str:

@@ -43,6 +43,11 @@ KINDS = {
         "report.terminal.suite:render_suite",
         "report.html.suite:render_suite",
     ),
+    "grades": Kind(
+        "testing.grading.records:Grades",
+        "report.terminal.grading:render_grades",
+        "report.html.grading:overview_page",
+    ),
 }
 
 
@@ -61,9 +66,11 @@ def terminal_view_of(record: Any) -> Any:
 
 
 def verdict_of(record: Any) -> str:
-    """That of the command which makes such a record. Two kinds save none."""
+    """That of the command which makes such a record. Some kinds save none."""
     if _kind_of(record) is KINDS["demo"]:
         return "pass"  # it shows a wrong model on purpose
+    if _kind_of(record) is KINDS["grades"]:
+        return "pass" if record.complete else "inconclusive"
     if _kind_of(record) is KINDS["leave_one_out"]:
         return "inconclusive" if record.undecided_rows else "pass"
     return str(record.verdict)

@@ -40,7 +40,7 @@ def command(arguments: Sequence[FilePath] | FilePath, *, cwd: FilePath | None = 
     """
     if sys.platform == "win32":
         raise InputError("A command needs Linux or macOS. On Windows, run svmcheck under WSL.")
-    words, folder = _words(arguments), Path(cwd or "").absolute()
+    words, folder = words_of(arguments), Path(cwd or "").absolute()
     if not folder.is_dir():
         raise InputError(f"There is no folder {cwd} for the command to run in.")
     _require_program(words[0], folder)
@@ -78,7 +78,7 @@ class Command:
         return f"svmcheck.command({list(self.arguments)!r}{folder})"
 
 
-def _words(arguments: Any) -> tuple[str, ...]:
+def words_of(arguments: Any) -> tuple[str, ...]:
     try:
         words = shlex.split(arguments) if isinstance(arguments, str) else arguments
     except ValueError as error:

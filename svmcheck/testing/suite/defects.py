@@ -50,12 +50,16 @@ _EXPOSE = (
 )
 
 
+def versions() -> dict[str, str]:
+    return {package: version(package) for package in _PACKAGES}
+
+
 def suite_result(solvers: Sequence[SolverRecord]) -> SuiteResult:
     items = [item for solver in solvers for item in solver.items]
     claims, families = {item.claim for item in items}, {item.family for item in items}
     return SuiteResult(
         verdict=max((solver.verdict for solver in solvers), key=SEVERITY.index),
-        versions={package: version(package) for package in _PACKAGES},
+        versions=versions(),
         claims={name: text for name, text in _CLAIMS.items() if name in claims},
         families={name: text for name, text in _FAMILIES.items() if name in families},
         solvers=tuple(solvers),
@@ -195,4 +199,4 @@ def doubt(items: Sequence[ItemRecord]) -> str | None:
 
 def _optimal(item: ItemRecord) -> int:
     """A replay asks only whether its one problem is now handled rightly."""
-    return item.passed if item.family == REPLAYED else item.passed - item.refused
+    return item.passed + item.excused if item.family == REPLAYED else item.passed - item.refused

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count as counting
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from svmcheck.model import strict_json
 from svmcheck.model.arrays import dense
@@ -97,9 +97,13 @@ class Tally(NamedTuple):
 
 
 def render_suite(result: SuiteResult, fits: Sequence[SeenFit] = ()) -> str:
+    return render("suite.html", **suite_context(result, fits))
+
+
+def suite_context(result: SuiteResult, fits: Sequence[SeenFit] = ()) -> dict[str, Any]:
+    """What suite.html needs, and so any page that extends it."""
     solvers = _solvers_of(result)
-    return render(
-        "suite.html",
+    return dict(  # noqa: C408
         result=result,
         headline=_headline(result),
         watched=watch_section(fits) if fits else None,

@@ -1,0 +1,150 @@
+"""`svmcheck grade`, which tests and scores each submission in a folder."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from svmcheck.cli import OWN_ERROR, testing
+from svmcheck.cli.common import AsJson, command_line, show, tell_written
+from svmcheck.model.errors import InputError
+from svmcheck.runtime import progress
+
+if TYPE_CHECKING:
+    from svmcheck.testing.grading.records import Grade
+    from svmcheck.testing.grading.running import Assignment
+    from svmcheck.testing.grading.submissions import Submission
+
+
+def grade(
+    folder: Annotated[Path, typer.Argument(help="It holds a Python file or a subfolder a name.")],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where grades.csv and the pages are written.")
+    ] = Path("svmcheck-grades"),
+    entry: Annotated[
+        str | None,
+        typer.Option(
+            metavar="[FILE.py:]NAME",
+            help="The solver within each submission.",
+            show_default="fit, in the file that defines it",
+        ),
+    ] = None,
+    command: Annotated[
+        str | None,
+        typer.Option(metavar="LINE", help="Test this program instead, started in each subfolder."),
+    ] = None,
+    kind: testing.Kind = None,
+    nu: testing.Nu = False,
+    multiclass: testing.Multiclass = None,
+    kernels: testing.Kernels = None,
+    loss: testing.Loss = None,
+    intercept: testing.Intercept = None,
+    hard_margin: testing.HardMargin = False,
+    weights: testing.Weights = False,
+    profile: testing.Profile = None,
+    tol: testing.Tol = None,
+    baseline: testing.Baseline = None,
+    seed: testing.Seed = None,
+    timeout: testing.Timeout = None,
+    known: testing.Known = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, help="Submissions at a time.", show_default="one for each core"
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Test and score the fit in each file or subfolder. This runs the submitted code."""
+    stated = testing.suite_options(locals())
+
+    from svmcheck.report.grades_table import TABLE, grades_csv
+    from svmcheck.report.html.destination import require_writable, write_report
+    from svmcheck.report.html.grading import overview_page
+    from svmcheck.report.terminal.grading import render_grades
+    from svmcheck.testing.grading.records import Grades
+    from svmcheck.testing.grading.submissions import page_beside, submissions_in
+    from svmcheck.testing.suite.defects import versions
+
+    submissions, passed_over = submissions_in(folder, out, files=command is None)
+    _require_outside(out, folder, submissions)
+    table, overview = out / "grades.csv", out / page_beside("overview", submissions)
+    TABLE.require_writable(table)
+    for page in (overview, *(out / submission.page for submission in submissions)):
+        require_writable(page)
+    grades = tuple(_graded(submissions, _assignment(stated, entry, command), out, jobs))
+    result = Grades(
+        command=command_line(),
+        versions=versions(),
+        baseline=baseline,
+        grades=grades,
+        passed_over=tuple(passed_over),
+    )
+    TABLE.write(table, grades_csv(result))
+    write_report(overview, overview_page(result))
+    show(output := result.to_json() if as_json else render_grades(result))
+    tell_written(output, f"Grades: {table}", f"Overview: {overview}")
+    raise typer.Exit(0 if result.complete else OWN_ERROR)
+
+
+def _require_outside(out: Path, folder: Path, submissions: "list[Submission]") -> None:
+    real = Path(os.path.realpath(out))
+    inside = any(real.is_relative_to(os.path.realpath(each.path)) for each in submissions)
+    if inside or real == Path(os.path.realpath(folder)):
+        raise InputError(f"--out {out} would mix grades with submissions. Name another folder.")
+
+
+def _assignment(stated: dict[str, Any], entry: str | None, command: str | None) -> "Assignment":
+    """A mistake in the options must not be taken for one in every submission."""
+    from svmcheck.testing.grading.running import Assignment
+    from svmcheck.testing.suite.command import words_of
+    from svmcheck.testing.suite.plan import plan_of
+    from svmcheck.testing.suite.running import options_and_baseline, require_usable
+
+    if entry is not None:
+        place, _, name = entry.rpartition(":")
+        if command is not None or not name.isidentifier() or not (place or ".py").endswith(".py"):
+            raise InputError(
+                f"--entry takes NAME or FILE.py:NAME, without --command; not {entry!r:.80}."
+            )
+    if command is not None:
+        words_of(command)
+    options, baseline = options_and_baseline(stated)
+    if baseline is not None:
+        require_usable(baseline, plan_of(**options))
+    return Assignment(options, shlex.join(_flags(stated)), baseline, entry, command)
+
+
+def _flags(stated: dict[str, Any]) -> Iterator[str]:
+    """The options as `svmcheck test` takes them. The baseline's file may be a classmate's."""
+    for name, value in stated.items():
+        flag = "--" + name.replace("_", "-")
+        if name == "known_failures":
+            yield from (f"--known={pattern}={reason}" for pattern, reason in value.items())
+        elif name == "baseline":
+            yield from (flag, "BASELINE.py:FIT")
+        elif isinstance(value, bool):
+            yield from [flag] * value
+        else:
+            yield from (flag, ",".join(value) if name == "kernels" else str(value))
+
+
+def _graded(
+    submissions: "list[Submission]", assignment: "Assignment", out: Path, jobs: int | None
+) -> "Iterator[Grade]":
+    """Each page is written as soon as its grade is known."""
+    from svmcheck.report.html.destination import write_report
+    from svmcheck.report.html.grading import grade_page
+    from svmcheck.testing.grading.running import grading
+
+    with (
+        progress.task("Grading", len(submissions)) as advance,
+        grading(submissions, assignment, jobs) as results,
+    ):
+        for found, record in results:
+            write_report(out / found.page, grade_page(found, record))
+            advance()
+            yield found

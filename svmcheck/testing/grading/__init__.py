@@ -1,0 +1,1 @@
+"""Grading a class: the suite on each submission, with partial credit."""
