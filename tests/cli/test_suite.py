@@ -52,6 +52,12 @@ def test_a_crash_is_saved_and_can_be_read_without_the_solver(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        ([], "Name one solver"),
+        (["test_mine.py:sound", "--command", "node"], "Name one solver"),
+        (["test_mine.py:sound", "--kind", "ranking"], "not 'ranking'"),
+        (["test_mine.py:sound", "--multiclass", "all"], "not 'all'"),
+        (["test_mine.py:sound", "--tol", "0"], "tol"),
+        (["test_mine.py:sound", "--baseline", "test_mine.py"], "The baseline cannot be used"),
         (["test_mine.py"], "FILE.py:FUNCTION"),
         (["absent.py:fit"], "no file absent.py"),
         (["absent:fit"], "No module named 'absent'"),

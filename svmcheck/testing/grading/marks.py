@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from svmcheck.diagnosis.votes import WRONG_VOTE
 from svmcheck.model.solution import Solution, has_coefficients, samples_of
 from svmcheck.testing.grading.records import SCHEME, Mark
 from svmcheck.testing.suite.defects import CHECKS_FITS
@@ -69,6 +70,8 @@ def _step(solver: SolverUnderTest, trial: Trial) -> Step | None:
     if trial.status == "pass":
         left_out = solution is not None and trial.problem.intercept == "free" and _lacks_b(solution)
         return Step.OPTIMAL if left_out else Step.WHOLE
+    if trial.kind == WRONG_VOTE:  # every binary problem was solved
+        return Step.OPTIMAL
     if trial.kind != "wrong" or trial.infeasible or not (solution and has_coefficients(solution)):
         return Step.NONE
     # A primal method has w in the place of α. Without b, the judge takes the best one.

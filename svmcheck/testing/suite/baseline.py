@@ -1,17 +1,18 @@
 """Hold a solver to what a baseline achieves, where the algorithm itself may stop short.
 
-A miss counts if the baseline passes in each of k rounds, and the solver misses in each of m more.
-Let both be the same algorithm, which solves this problem with probability p. Then that happens by
-chance with probability pᵏ(1 − p)ᵐ, whatever the problem.
+A miss counts if the baseline passes in each of k runs, and the solver misses in each of m more. If
+both are the same algorithm, and solve this problem with probability p, that happens by chance with
+probability pᵏ(1 − p)ᵐ.
 
-The rounds have to be independent. Seeds alone do not make them so for a solver that fixes its own
-generator: it would repeat one unlucky run, and only pᵏ(1 − p) would protect it. So each round also
+The runs have to be independent. Seeds alone do not make them so for a solver that fixes its own
+generator: it would repeat one unlucky run, and only pᵏ(1 − p) would protect it. So each run also
 has the rows in another order, which is the same problem and another run.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -19,15 +20,30 @@ import numpy as np
 from svmcheck.model.errors import InputError
 from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.problem import Problem
+from svmcheck.testing.suite.coverage import coverage_of
 from svmcheck.testing.suite.messages import SEEDS
 from svmcheck.testing.suite.multiclass import trial_of
+from svmcheck.testing.suite.plan import Plan
 from svmcheck.testing.suite.reference import fingerprint
 from svmcheck.testing.suite.sandbox import Sandbox
 from svmcheck.testing.suite.transforms import with_rows
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 
-ROUNDS = 12
-"""k and m. pᵏ(1 − p)ᵏ ≤ 4⁻ᵏ = 6e-8, so 1,500 problems give a false alarm in one run of 10,000."""
+
+class Runs(NamedTuple):
+    baseline: int
+    solver: int
+
+
+PROOF = Runs(16, 64)
+"""For a miss that decides the verdict. For any p, the chance is at most 0.2¹⁶·0.8⁶⁴ = 4e-18.
+
+So many are for a faithful solver that gives up sooner than the baseline, and has a smaller p. With
+p = 0.2 against the baseline's 1, the chance is still only 6e-7.
+"""
+
+TALLY = Runs(4, 4)
+"""For the misses of a solver that has failed already: at most 4⁻⁴ = 0.004."""
 
 BASELINE_MISSES = "Excused, since the baseline does not always solve this problem either."
 BASELINE_FAILS_ALIKE = "Excused, since the baseline fails on this problem in the same way."
@@ -39,14 +55,20 @@ class BaselineError(InputError):
     """The baseline could not be loaded, which is no fault of the solver."""
 
 
+def require_same_kind(declared: dict[str, Any], plan: Plan) -> None:
+    """An estimator of another kind would fail everywhere, and so excuse everything."""
+    coverage_of(kind=plan.coverage.kind, nu=plan.coverage.nu, brought=declared.get("brought"))
+
+
 def unusable(error: InputError) -> BaselineError:
     return BaselineError(f"The baseline cannot be used. {error}")
 
 
 class Comparison:
-    """Which failures of a solver count against a baseline."""
+    """Which failures of a solver count against a baseline. A known one decides no verdict."""
 
-    def __init__(self, solver: SolverUnderTest, baseline: Sandbox) -> None:
+    def __init__(self, solver: SolverUnderTest, baseline: Sandbox, *, some_known: bool) -> None:
+        self.runs, self._after_a_miss = PROOF, PROOF if some_known else TALLY
         self._solver, self._baseline = solver, SolverUnderTest(baseline, solver.profile)
         self._found: dict[object, str | Trial | None] = {}
 
@@ -54,7 +76,7 @@ class Comparison:
         return self.weighed(trial).status == "fail"
 
     def weighed(self, trial: Trial) -> Trial:
-        """The trial as it is, or excused; or an infeasible rerun, which counts in its place."""
+        """The trial as it is, or excused; or in its place, a rerun that did worse than miss."""
         if trial.status != "fail" or trial.infeasible:
             return trial
         if not trial.alone and trial.whole is None:
@@ -65,21 +87,23 @@ class Comparison:
         return _excused(trial, found) if isinstance(found, str) else found or trial
 
     def _miss(self, trial: Trial) -> str | Trial | None:
-        """In turns, since most excuses show in the first round or two."""
-        rounds = _rounds(trial.posed)
-        for _ in range(ROUNDS):
-            if self._of_baseline(*next(rounds)).status != "pass":
+        """In turns, since most excuses show at once."""
+        own = islice(_runs(trial.posed), PROOF.baseline, None)
+        for run in islice(_runs(trial.posed), self.runs.baseline):
+            if self._of_baseline(*run).status != "pass":
                 return BASELINE_MISSES
-            rerun = trial_of(self._solver, *next(rounds))
-            if rerun.infeasible:
-                return rerun
-            if rerun.status != "fail":
-                return SOLVER_RECOVERS
+            for again in islice(own, self.runs.solver // self.runs.baseline):
+                rerun = trial_of(self._solver, *again)
+                if rerun.status != "fail":
+                    return SOLVER_RECOVERS
+                if rerun.infeasible or (rerun.kind != "wrong" and self.counts(rerun)):
+                    return rerun
+        self.runs = min(self.runs, self._after_a_miss)
         return None
 
     def _mishap(self, trial: Trial) -> str | None:
         """An exception or a NaN is no bad luck, so a better run of the solver is no excuse."""
-        runs = (self._of_baseline(*run) for run in islice(_rounds(trial.posed), ROUNDS))
+        runs = (self._of_baseline(*run) for run in islice(_runs(trial.posed), TALLY.baseline))
         return BASELINE_FAILS_ALIKE if any(run.kind == trial.kind for run in runs) else None
 
     def _of_baseline(self, problem: Problem | MulticlassProblem, seed: int) -> Trial:
@@ -98,10 +122,10 @@ def _fingerprint(problem: Problem | MulticlassProblem) -> str:
     return "".join(map(fingerprint, parts))
 
 
-def _rounds(
+def _runs(
     problem: Problem | MulticlassProblem,
 ) -> Iterator[tuple[Problem | MulticlassProblem, int]]:
-    """The rows as they stand, then in ever other orders. Every solver gets the same rounds."""
+    """The rows as they stand, then in ever other orders. Every solver gets the same runs."""
     random = np.random.default_rng(crc32(_fingerprint(problem).encode()))
     rows = np.arange(len(problem.y))
     while True:

@@ -16,7 +16,7 @@ import pytest
 from svmcheck.model import strict_json
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import Kernel
-from svmcheck.testing.suite.baseline import unusable
+from svmcheck.testing.suite.baseline import require_same_kind, unusable
 from svmcheck.testing.suite.claims import OPTIMALITY
 from svmcheck.testing.suite.command import Command
 from svmcheck.testing.suite.defects import doubt
@@ -97,22 +97,25 @@ def suite(
     declared = solver.declared | {key: value for key, value in stated.items() if value is not None}
     declared |= {"hard_margin": hard_margin, "weights": weights, "profile": profile}
     declared |= {"seed": seed, "timeout": timeout, "known_failures": known_failures}
-    return _as_test(solver, declared, _baseline(baseline))
+    return _as_test(solver, declared, baseline)
 
 
-def _baseline(given: Any) -> Solver | None:
+def _baseline(given: Any, plan: Plan) -> Solver:
     try:
-        return None if given is None else Solver(given)
+        baseline = Solver(given)
+        require_same_kind(baseline.declared, plan)
     except InputError as error:
         raise unusable(error) from None
+    return baseline
 
 
 def _listed(kernels: Any) -> Any:
     return list(kernels) if isinstance(kernels, Iterable) else kernels
 
 
-def _as_test(fit: Solver, declared: dict[str, Any], baseline: Solver | None) -> Callable[..., None]:
+def _as_test(fit: Solver, declared: dict[str, Any], other: Any) -> Callable[..., None]:
     plan = plan_of(**declared)
+    baseline = None if other is None else _baseline(other, plan)
 
     @pytest.mark.parametrize("svmcheck_item", plan.items, ids=lambda item: item.id)
     def test(*_: object, **fixtures: Any) -> None:

@@ -14,7 +14,7 @@ from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.problem import Problem
 from svmcheck.runtime import progress
 from svmcheck.runtime.processes import under_way
-from svmcheck.testing.suite.baseline import Comparison, unusable
+from svmcheck.testing.suite.baseline import TALLY, Comparison, require_same_kind, unusable
 from svmcheck.testing.suite.claims import OPTIMALITY
 from svmcheck.testing.suite.defects import solver_record, suite_result, with_case_files
 from svmcheck.testing.suite.failures import failure_of
@@ -52,7 +52,9 @@ class Runner:
         self.plan, self.solver = plan, solver
         self.sandboxes = [sandbox] if baseline is None else [sandbox, baseline]
         self.tested = SolverUnderTest(sandbox, plan.profile)
-        self._comparison = None if baseline is None else Comparison(self.tested, baseline)
+        self._comparison = baseline and Comparison(
+            self.tested, baseline, some_known=bool(plan.known_failures)
+        )
 
     def close(self) -> None:
         for sandbox in self.sandboxes:
@@ -91,6 +93,8 @@ class Runner:
 
     def replay(self, problem: Problem | MulticlassProblem, seed: int) -> ItemRecord:
         """One fit of one problem, as it stands."""
+        if self._comparison is not None:
+            self._comparison.runs = TALLY  # as when it was saved, or it might be excused now
         trial = self._weighed(trial_of(self.tested, problem, seed, causes=None))
         found = as_it_stands(self.tested, trial) if trial.status == "fail" else None
         return self._record((OPTIMALITY.id, REPLAYED, problem.kernel.name), [trial], found)
@@ -201,7 +205,7 @@ def require_usable(baseline: Named, plan: Plan) -> None:
     """Now, since otherwise it is not loaded until the solver misses."""
     try:
         with Sandbox(baseline, plan.timeout) as sandbox:
-            sandbox.start()
+            require_same_kind(sandbox.start().declared, plan)
     except InputError as error:
         raise unusable(error) from None
 
