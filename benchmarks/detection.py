@@ -3,42 +3,70 @@
     python -m benchmarks.detection faulty --seeds 1
     python -m benchmarks.detection sound --seeds 1
 
-docs/failures.md sums up what they print. Names after the options select some solvers.
+docs/failures.md sums up what they print. Names after the options select some solvers. A fault is
+named if the advice for its first defect has the words that tests/zoo/mistakes.py asks of it.
 """
 
 import argparse
 import statistics
 import sys
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from joblib import Parallel, delayed
 
 from svmcheck.testing.suite.records import SolverRecord
-from tests.zoo import FAULTY, SOUND
+from tests import zoo
+from tests.zoo import multiclass
+from tests.zoo.kinds import catalogue as kinds
+from tests.zoo.mistakes import MISTAKES, is_named
 from tests.zoo.running import run_suite
 
 
-def one_seed(names: list[str], seed: int) -> dict[str, SolverRecord]:
+def _estimators(classes: Iterable[type]) -> dict[str, zoo.Entry]:
+    return {each.__name__: zoo.Entry(None, each.__name__, make=each) for each in classes}
+
+
+FAULTY = zoo.FAULTY | kinds.FAULTY | _estimators(multiclass.FAULTY)
+SOUND = zoo.SOUND | kinds.SOUND | _estimators(multiclass.SOUND)
+WORDS = MISTAKES | {each.__name__: words for each, words in multiclass.FAULTY.items()}
+
+
+def one_seed(names: list[str], seed: int, failures: int) -> dict[str, SolverRecord]:
     records = {}
     for name in names:
         entry = (FAULTY | SOUND)[name]
-        records[name] = record = run_suite(entry.solver(), **entry.options, seed=seed)
-        found = [(d.failure.defect, len(d.items), d.failure.rows) for d in record.defects]
-        print(seed, name, record.verdict, *found, file=sys.stderr, flush=True)
+        record = run_suite(entry.solver(), until_failure=failures, **entry.options, seed=seed)
+        records[name] = record
+        found = [(*d.failure.names, len(d.items), d.failure.rows) for d in record.defects]
+        print(
+            seed,
+            name,
+            record.verdict,
+            *found,
+            "named" * named(name, record),
+            file=sys.stderr,
+            flush=True,
+        )
     return records
+
+
+def named(name: str, run: SolverRecord) -> bool:
+    return name in WORDS and any(is_named(WORDS[name], d.failure) for d in run.defects[:1])
 
 
 def faulty_row(name: str, runs: list[SolverRecord]) -> list[object]:
     first = [run.defects[0].failure for run in runs if run.defects]
     if not first:
-        return [FAULTY[name].fault, f"0/{len(runs)}", "", "", ""]
+        return [FAULTY[name].fault, f"0/{len(runs)}", "", "", "", ""]
     rows = sorted(failure.rows for failure in first)
-    named = Counter(failure.cause or failure.kind for failure in first)
+    reported = Counter(name for failure in first for name in failure.names)
     return [
         FAULTY[name].fault,
         f"{len(first)}/{len(runs)}",
         f"{statistics.median(rows):g} ({rows[-1]})",
-        ", ".join(f"`{cause}`" for cause, _ in named.most_common()),
+        ", ".join(f"`{cause}`" for cause, _ in reported.most_common()),
+        f"{sum(named(name, run) for run in runs)}/{len(runs)}",
         f"{statistics.median(len(run.defects) for run in runs):g}",
     ]
 
@@ -54,7 +82,7 @@ def sound_row(name: str, runs: list[SolverRecord]) -> list[object]:
 
 
 TABLES = {
-    "faulty": (FAULTY, faulty_row, ["fault", "caught", "rows", "reported as", "defects"]),
+    "faulty": (FAULTY, faulty_row, ["fault", "caught", "rows", "reported as", "named", "defects"]),
     "sound": (SOUND, sound_row, ["solver", "alarms", "examples passed", "inconclusive"]),
 }
 
@@ -64,16 +92,20 @@ def main() -> None:
     parser.add_argument("kind", choices=TABLES)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--jobs", type=int, default=-1)
+    parser.add_argument("--failures", type=int, default=0, help="end a run at so many failed items")
     parser.add_argument("names", nargs="*")
     arguments = parser.parse_intermixed_args()
     entries, row_of, header = TABLES[arguments.kind]
     names, runs = arguments.names or list(entries), defaultdict(list)
-    seeds = (delayed(one_seed)(names, seed) for seed in range(arguments.seeds))
+    seeds = (delayed(one_seed)(names, seed, arguments.failures) for seed in range(arguments.seeds))
     for records in Parallel(arguments.jobs)(seeds):
         for name, record in records.items():
             runs[name].append(record)
     for row in (header, ["---"] * len(header), *(row_of(name, runs[name]) for name in names)):
         print("|", " | ".join(map(str, row)), "|")
+    if arguments.kind == "faulty":
+        hits = [named(name, run) for name in names for run in runs[name]]
+        print(f"\nNamed in {sum(hits)} of {len(hits)} runs: {statistics.mean(hits):.0%}.")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from tests.zoo import behaviours, cutoffs, formulations, intercepts, sound, stopping, wrappers
+from tests.zoo import (
+    behaviours,
+    cutoffs,
+    formulations,
+    intercepts,
+    sound,
+    stopping,
+    textbook,
+    wrappers,
+)
 
 
 @dataclass(frozen=True)
@@ -296,6 +305,33 @@ FAULTY = {
         "Reuses the kernel matrix of an earlier fit of the same shape",
         causes=("wrong_data",),
     ),
+    "cutoff-on-curvature": Entry(
+        textbook.CurvatureCutOff.fit,
+        "Skips pairs whose curvature is positive but below 1e-3",
+        causes=("not_converged",),
+    ),
+    "cutoff-on-support": Entry(
+        textbook.SupportCutOff.fit,
+        "Reads b from the free α above 1e-4, and sets it to 0 if there is none",
+        causes=("wrong_intercept",),
+    ),
+    "flat-pairs-divided-by": Entry(
+        textbook.DividesByCurvature.fit, "Divides by a pair's curvature, even if that is 0"
+    ),
+    "flat-rows-skipped": Entry(
+        textbook.flat_rows_skipped,
+        "Skips rows with Kᵢᵢ = 0 in coordinate ascent",
+        {"intercept": "none"},
+        causes=("not_converged",),
+    ),
+    "epoch-limit": Entry(
+        textbook.epoch_limit, "Stops after three sweeps over all pairs", causes=("not_converged",)
+    ),
+    "wrong-upper-limit": Entry(
+        textbook.WrongUpperLimit.fit,
+        "Has a wrong limit H for a pair with different labels",
+        causes=("box_violated",),
+    ),
 }
 
 SOUND = {
@@ -304,6 +340,7 @@ SOUND = {
         "The SMO of examples/smo.py",
         {"kernels": ["linear", "rbf", "poly", "conjunctions"], "weights": True},
     ),
+    "platt": Entry(textbook.Platt.fit, "SMO with the limits L and H"),
     "interior-point": Entry(
         sound.interior_point, "Leaves dust on every α", {"kernels": ["linear", "rbf"]}
     ),

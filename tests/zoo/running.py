@@ -10,7 +10,8 @@ from svmcheck.testing.suite.sandbox import Sandbox
 from svmcheck.testing.suite.solver import Solver
 
 
-def run_suite(solver, only="*", *, until_failure=False, **options):
+def run_suite(solver, only="*", *, until_failure=0, **options):
+    """`until_failure` ends the run once so many items have failed."""
     fit = Solver(solver)
     plan, records = plan_of(**fit.declared | options), []
     with Sandbox(Live(fit), plan.timeout) as sandbox:
@@ -18,6 +19,6 @@ def run_suite(solver, only="*", *, until_failure=False, **options):
         for item in plan.items:
             if fnmatchcase(item.id, only):
                 records.append(runner.run(item))
-                if until_failure and records[-1].failure:
+                if 0 < until_failure <= sum(record.failure is not None for record in records):
                     break
     return solver_record(plan.setup("solver", "file.py:fit", "svmcheck test file.py:fit"), records)
