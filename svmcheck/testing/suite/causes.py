@@ -19,6 +19,7 @@ from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 from svmcheck.testing.suite.twins import by_twins
 
 _SUM_W = "Compute w = Σαᵢyᵢxᵢ over all the support vectors, those at the bound too."
+_SAME_F = "Make decision_function use the coefficients and the b that the solver reports."
 _ADD_UP = "A row that is given k times counts k times. If duplicates are merged, add up their C."
 
 
@@ -46,12 +47,12 @@ class Explained(NamedTuple):
 
 
 def explained(solver: SolverUnderTest, trial: Trial, *, refit: bool = True) -> Explained:
-    """The exact optimum of another problem comes before a twin. A wrong b comes after it, since a
-    cut-off on the support vectors shows as that."""
+    """The exact optimum of another problem comes before a twin. A wrong b that a twin cures is
+    only how the twin's cause shows."""
     own = list(_of_answer(solver, trial))
     twins = list(by_twins(solver, trial)) if refit else []
-    ranked = sorted(own + twins, key=lambda found: found.cause == "wrong_intercept")
-    causes = {found.cause: found for found in ranked}
+    own = [found for found in own if not (twins and found.cause == "wrong_intercept")]
+    causes = {found.cause: found for found in own + twins}
     return Explained(trial, causes, tuple(found.cause for found in twins))
 
 
@@ -86,6 +87,9 @@ def _of_answer(solver: SolverUnderTest, trial: Trial) -> Iterator[Diagnosis]:
     elif decision.reason in ("scores", "labels") and (result := judged.result):
         clause = str(result.diagnosis).removesuffix(".")
         yield Diagnosis("outputs_disagree", clause, str(result.remedy))
+    elif decision.coefficients is not None and decision.coefficients.verdict == "pass":
+        clause = "the coefficients are optimal, but its decision_function is another function"
+        yield Diagnosis("outputs_disagree", clause, _SAME_F)
     elif stationarity and stationarity.status == "fail" and decision.alpha_alone:
         yield Diagnosis("wrong_w", "the multipliers are optimal, but w is not theirs", _SUM_W)
     if _merges_rows(solver, trial):

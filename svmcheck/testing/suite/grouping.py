@@ -6,7 +6,8 @@ failure, covers all of the defect's items.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from functools import partial
 
 from svmcheck.testing.suite.records import VAGUE_CAUSES, Defect, Failure, ItemRecord
 
@@ -29,10 +30,22 @@ def defects_of(items: Iterable[ItemRecord]) -> tuple[Defect, ...]:
 def _groups(failures: _Failures) -> Iterator[tuple[str, _Failures]]:
     """On small data several causes fit one fault. The best attested takes all that it fits."""
     while failures:
-        name = _best_attested(failures.values(), lambda failure: failure.defect)[0].defect
+        names = dict.fromkeys(failure.defect for failure in failures.values())
+        name = max(names, key=partial(_support, failures.values()))
         group = {item: f for item, f in failures.items() if name in (f.defect, *f.also)}
         failures = {item: failure for item, failure in failures.items() if item not in group}
         yield name, group
+
+
+def _support(failures: Collection[Failure], name: str) -> tuple[int, int]:
+    """The rows that it fits, then those that it fits best. To have stopped short fits too much."""
+    first = sum(_rows(failure) for failure in failures if failure.defect == name)
+    second = sum(_rows(failure) for failure in failures if name in failure.also)
+    return first + second * (name not in (*VAGUE_CAUSES, "stopped_early")), first
+
+
+def _rows(failure: Failure) -> int:
+    return failure.evidence or failure.rows_drawn
 
 
 def _defect(name: str, failures: _Failures, known: str | None) -> Defect:
@@ -57,7 +70,7 @@ def _best_attested(
     """Those with the view that was confirmed on the most rows."""
     failures, rows = list(failures), Counter[Hashable]()
     for failure in failures:
-        rows[view(failure)] += failure.evidence or failure.rows_drawn
+        rows[view(failure)] += _rows(failure)
     ((winner, _),) = rows.most_common(1)
     return [failure for failure in failures if view(failure) == winner]
 
