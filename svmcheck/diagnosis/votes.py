@@ -95,7 +95,7 @@ def _tallies(problem: MulticlassProblem, scores: Dense) -> dict[str, Dense]:
             "the largest sign, as if it compared predictions and not scores": np.sign(scores),
         }
     classes, parts = np.eye(len(problem.classes)), problem.parts
-    positive, negative = (classes[[part.sides[side] for part in parts]] for side in (1, 0))
+    negative, positive = classes[np.array([part.sides for part in parts]).T]
     wins = np.where(scores[:, :, None] > 0, positive, negative)
     return {"the largest sum of scores": scores @ (positive - negative)} | {
         f"the most votes, but one pair is not counted: {part.name}": wins.sum(axis=1) - wins[:, j]

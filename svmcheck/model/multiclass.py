@@ -116,6 +116,10 @@ class MulticlassProblem:
         )
 
 
+Posed: TypeAlias = Problem | MulticlassProblem
+"""What a solver may be given."""
+
+
 def with_classes(settings: Problem, X: Any, y: Any, weights: Any, scheme: str) -> MulticlassProblem:
     """Other data, under the settings of a binary problem."""
     data = {"X": X, "y": y, "sample_weight": weights}

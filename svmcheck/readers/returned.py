@@ -7,14 +7,14 @@ import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from svmcheck.model.arrays import Dense, Rows, Vector, dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.matching import rows_differ
-from svmcheck.model.multiclass import SCHEMES, MulticlassProblem
+from svmcheck.model.multiclass import SCHEMES, MulticlassProblem, Posed
 from svmcheck.model.problem import Problem, coefficient_signs
 from svmcheck.model.solution import Solution, amended
 from svmcheck.readers.dispatch import Model
@@ -26,8 +26,6 @@ from svmcheck.readers.tolerances import FLOAT32_FEATURE
 from svmcheck.readers.training.stated_kernel import other_kernel
 
 _SETTINGS = ("C", "nu", "epsilon", "loss", "intercept", "intercept_scaling", "sample_weight")
-
-Posed: TypeAlias = Problem | MulticlassProblem
 
 
 class Opened(NamedTuple):

@@ -55,11 +55,12 @@ class _Function:
     def scores(self, kernel: Kernel, X: Dense) -> Vector:
         if self.decision_function is not None:
             return self.decision_function(X)
+        assert self.b is not None
         if self.w is not None:
-            return np.asarray(X @ self.w + self.b)
-        if self.support_vectors is None:
+            return X @ self.w + self.b
+        if self.support_vectors is None or self.dual_coef is None:
             return np.full(len(X), self.b)
-        return np.asarray(kernel(X, self.support_vectors) @ self.dual_coef + self.b)
+        return kernel(X, self.support_vectors) @ self.dual_coef + self.b
 
 
 def split_of(model: Any, problem: MulticlassProblem) -> Split:
@@ -232,7 +233,7 @@ def _scores_classes(
     if table.shape[1] == len(problem.parts) and "predict" not in elected:
         return False
     if table.shape[1] != 3 or len(problem.classes) != 3:
-        return table.shape[1] == len(problem.classes)
+        return bool(table.shape[1] == len(problem.classes))
     labels = elected["predict"]
     as_pairs = min(misvoted(problem, labels, near(sign * table)).sum() for sign in (1, -1))
     return bool((winners(table, range(3)) != labels).sum() <= as_pairs)

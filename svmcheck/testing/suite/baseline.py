@@ -18,7 +18,7 @@ from zlib import crc32
 import numpy as np
 
 from svmcheck.model.errors import InputError
-from svmcheck.model.multiclass import MulticlassProblem
+from svmcheck.model.multiclass import Posed
 from svmcheck.model.problem import Problem
 from svmcheck.testing.suite.coverage import coverage_of
 from svmcheck.testing.suite.messages import SEEDS
@@ -106,7 +106,7 @@ class Comparison:
         runs = (self._of_baseline(*run) for run in islice(_runs(trial.posed), TALLY.baseline))
         return BASELINE_FAILS_ALIKE if any(run.kind == trial.kind for run in runs) else None
 
-    def _of_baseline(self, problem: Problem | MulticlassProblem, seed: int) -> Trial:
+    def _of_baseline(self, problem: Posed, seed: int) -> Trial:
         try:
             return trial_of(self._baseline, problem, seed)
         except InputError as error:
@@ -117,14 +117,14 @@ def _excused(trial: Trial, reason: str) -> Trial:
     return replace(trial, status="inconclusive", kind=None, remark=reason, excused=True)
 
 
-def _fingerprint(problem: Problem | MulticlassProblem) -> str:
+def _fingerprint(problem: Posed) -> str:
     parts = [problem] if isinstance(problem, Problem) else [part.problem for part in problem.parts]
     return "".join(map(fingerprint, parts))
 
 
 def _runs(
-    problem: Problem | MulticlassProblem,
-) -> Iterator[tuple[Problem | MulticlassProblem, int]]:
+    problem: Posed,
+) -> Iterator[tuple[Posed, int]]:
     """The rows as they stand, then in ever other orders. Every solver gets the same runs."""
     random = np.random.default_rng(crc32(_fingerprint(problem).encode()))
     rows = np.arange(len(problem.y))

@@ -15,8 +15,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from svmcheck.model.errors import InputError
-from svmcheck.model.multiclass import MulticlassProblem
-from svmcheck.model.problem import Problem
+from svmcheck.model.multiclass import MulticlassProblem, Posed
 from svmcheck.model.solution import Solution, settled
 from svmcheck.readers.objects.estimator import is_estimator
 from svmcheck.readers.objects.multiclass import binary_solution, split_of
@@ -117,7 +116,7 @@ def _read(returned: Any, request: Request) -> Answer:
         return Answer(trouble=Trouble("unusable", str(error), traceback=frames))
 
 
-def _opened(returned: Any, problem: Problem | MulticlassProblem) -> tuple[Any, float]:
+def _opened(returned: Any, problem: Posed) -> tuple[Any, float]:
     if isinstance(returned, Solution) or is_estimator(returned):
         return returned, 0.0
     with paused():  # the readers are slow to load, and few solvers need them

@@ -9,8 +9,7 @@ from typing import Any
 
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import settings_of
-from svmcheck.model.multiclass import SCHEMES
-from svmcheck.model.problem import Problem
+from svmcheck.model.multiclass import SCHEMES, Posed
 from svmcheck.readers.objects.multiclass import final_step
 from svmcheck.readers.objects.sklearn_estimator import family_of
 from svmcheck.readers.objects.sklearn_linear import one_class_scale
@@ -113,7 +112,7 @@ def _kind_of_parameters(estimator: Any, values: dict[str, Any]) -> str:
     return "regression" if is_tube else "classification"
 
 
-def fitted(unfitted: Any, problem: Problem) -> Any:
+def fitted(unfitted: Any, problem: Posed) -> Any:
     estimator, own = copy.deepcopy(unfitted), _parameters(unfitted)
     wanted = {**settings_of(problem.kernel), "C": problem.C, "intercept_scaling": 1.0}
     wanted["kernel"] = wanted.pop("name")
@@ -135,7 +134,7 @@ def fitted(unfitted: Any, problem: Problem) -> Any:
     return estimator
 
 
-def _at_the_problems_scale(estimator: Any, problem: Problem) -> Any:
+def _at_the_problems_scale(estimator: Any, problem: Posed) -> Any:
     """SGDOneClassSVM has Σα = 1, not ν·ΣC. Its ν is a share of n, so the weights average 1."""
     weights = problem.sample_weight
     estimator.fit(problem.X, sample_weight=weights / weights.mean())

@@ -8,7 +8,7 @@ from typing import Any
 from svmcheck.diagnosis import CAUSES, Diagnosis
 from svmcheck.model.arrays import Vector, dense
 from svmcheck.model.case import case_of
-from svmcheck.model.multiclass import MulticlassProblem
+from svmcheck.model.multiclass import MulticlassProblem, Posed
 from svmcheck.model.problem import Problem, form_of
 from svmcheck.model.solution import Solution, has_coefficients, training_labels, training_scores
 from svmcheck.records.audit import AuditRecord
@@ -232,7 +232,8 @@ def _snippet(found: Investigation, solver: Introduction, tol: float) -> str:
     return "\n".join([*filter(None, imports), "", *lines])
 
 
-def _call(problem: Problem | MulticlassProblem) -> str:
+def _call(problem: Posed) -> str:
+    binary = problem if isinstance(problem, Problem) else problem.parts[0].problem
     arguments = {
         "X": _short(dense(problem.X).tolist()),
         "y": problem.kind != "one_class" and _short(problem.y.tolist()),
@@ -243,7 +244,7 @@ def _call(problem: Problem | MulticlassProblem) -> str:
         "intercept_scaling": problem.intercept_scaling != 1 and _short(problem.intercept_scaling),
         "sample_weight": (problem.sample_weight != 1).any()
         and _short(problem.sample_weight.tolist()),
-        **{name: _short(value) for name, value in form_of(problem).items()},
+        **{name: _short(value) for name, value in form_of(binary).items()},
         "scheme": isinstance(problem, MulticlassProblem) and repr(problem.scheme),
     }
     stated = ", ".join(f"{name}={value}" for name, value in arguments.items() if value)

@@ -13,8 +13,7 @@ from typing import Any, Self, TypeAlias
 
 from svmcheck.model.arrays import Dense, Vector
 from svmcheck.model.errors import InputError
-from svmcheck.model.multiclass import MulticlassProblem
-from svmcheck.model.problem import Problem
+from svmcheck.model.multiclass import Posed
 from svmcheck.model.solution import Solution
 from svmcheck.readers.objects.estimator import is_estimator
 from svmcheck.readers.objects.multiclass import Split
@@ -33,7 +32,7 @@ SEEDS = 2**32
 class Request:
     """Fit this problem within `limit` seconds, and say on which side `new_rows` fall."""
 
-    problem: Problem | MulticlassProblem
+    problem: Posed
     seed: int
     limit: float
     new_rows: Dense | None = None

@@ -11,7 +11,7 @@ import numpy as np
 from svmcheck.diagnosis.votes import HIDDEN, WRONG_VOTE, wrong_vote
 from svmcheck.judge.residual import SEVERITY
 from svmcheck.model.arrays import dense
-from svmcheck.model.multiclass import MulticlassProblem, with_classes
+from svmcheck.model.multiclass import MulticlassProblem, Posed, with_classes
 from svmcheck.model.problem import Problem, changed
 from svmcheck.testing.suite.messages import Answer
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial, Whole
@@ -29,7 +29,7 @@ def divided(problem: Problem, scheme: str, classes: int | None = None) -> Multic
     has one row. ν keeps its share of the most that all the parts allow."""
     classes = classes or FEWEST_CLASSES + len(problem.y) % (MOST_CLASSES - FEWEST_CLASSES + 1)
     X, y, counted = dense(problem.X), 1 * (problem.y > 0), problem.sample_weight > 0
-    for new in range(2, min(classes, counted.sum())):
+    for new in range(2, min(classes, int(counted.sum()))):
         rows = np.flatnonzero(counted & (y == np.bincount(y[counted]).argmax()))
         order = np.argsort(X[rows, np.ptp(X[rows], axis=0).argmax()], kind="stable")
         y[rows[order[: len(rows) // 2]]] = new
@@ -48,7 +48,7 @@ def _most_nu(problem: Problem) -> float:
 
 def trial_of(
     solver: SolverUnderTest,
-    problem: Problem | MulticlassProblem,
+    problem: Posed,
     seed: int,
     causes: Collection[str] | None = (),
 ) -> Trial:

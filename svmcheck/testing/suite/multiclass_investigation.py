@@ -24,7 +24,7 @@ def investigate_whole(
     drawn = max(alike, key=lambda trial: len(trial.posed.y))
     assert drawn.whole is not None
     assert drawn.whole.undivided is not None
-    whole, remedy = drawn.whole.problem, drawn.whole.remedy
+    whole, undivided, remedy = drawn.whole.problem, drawn.whole.undivided, drawn.whole.remedy
     causes: tuple[str, ...] = ()
     if drawn.kind == "wrong":
         remedy = _shared_mixup(solver, alike)
@@ -41,7 +41,7 @@ def investigate_whole(
                     return trial
         return None
 
-    start = replace(drawn, problem=drawn.whole.undivided)
+    start = replace(drawn, problem=undivided)
     smallest = shrunk(solver, start, again, tries=1, fixed_kernel=fixed_kernel)
     smallest = drawn if smallest is start else smallest
     assert smallest.whole is not None

@@ -13,7 +13,7 @@ from svmcheck.model import strict_json
 from svmcheck.model.case import parse_case
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
-from svmcheck.model.multiclass import SCHEMES, MulticlassProblem, with_classes
+from svmcheck.model.multiclass import SCHEMES, Posed, with_classes
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution
 from svmcheck.model.strict_json import FORMAT_VERSION, read_saved
@@ -311,7 +311,7 @@ def load_noted_case(path: FilePath) -> tuple[Problem, Solution, Note | None]:
     return read_saved(path, lambda case: (*parse_case(case), _note(case)), "a case file")
 
 
-def load_posed(path: FilePath) -> tuple[Problem | MulticlassProblem, Note | None]:
+def load_posed(path: FilePath) -> tuple[Posed, Note | None]:
     """The problem that the solver was given, of which the case may be a part."""
     problem, _, note = load_noted_case(path)
     match note and note.multiclass:

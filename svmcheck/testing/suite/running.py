@@ -10,8 +10,7 @@ from typing import Any
 from joblib import cpu_count, delayed
 
 from svmcheck.model.errors import InputError
-from svmcheck.model.multiclass import MulticlassProblem
-from svmcheck.model.problem import Problem
+from svmcheck.model.multiclass import Posed
 from svmcheck.runtime import progress
 from svmcheck.runtime.processes import under_way
 from svmcheck.testing.suite.baseline import TALLY, Comparison, require_same_kind, unusable
@@ -91,7 +90,7 @@ class Runner:
         for alike in by_symptom([trial for trial in failed if trial.whole is not None]):
             yield investigate_whole(self.tested, alike, fixed_kernel=fixed_kernel)
 
-    def replay(self, problem: Problem | MulticlassProblem, seed: int) -> ItemRecord:
+    def replay(self, problem: Posed, seed: int) -> ItemRecord:
         """One fit of one problem, as it stands."""
         if self._comparison is not None:
             self._comparison.runs = TALLY  # as when it was saved, or it might be excused now
@@ -210,7 +209,7 @@ def require_usable(baseline: Named, plan: Plan) -> None:
         raise unusable(error) from None
 
 
-def _of_case(setup: Setup, problem: Problem | MulticlassProblem) -> Setup:
+def _of_case(setup: Setup, problem: Posed) -> Setup:
     return replace(setup, planned_items=1, kind=problem.kind, nu=problem.nu is not None)
 
 

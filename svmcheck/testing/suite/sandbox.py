@@ -14,8 +14,7 @@ from typing import IO, Any, Self
 
 from svmcheck.model.arrays import Dense
 from svmcheck.model.errors import InputError
-from svmcheck.model.multiclass import MulticlassProblem
-from svmcheck.model.problem import Problem
+from svmcheck.model.multiclass import Posed
 from svmcheck.runtime.orphans import end_family, watcher
 from svmcheck.testing.suite.clock import GRACE, START_SECONDS
 from svmcheck.testing.suite.imports import USERS_PATH, users_path
@@ -90,9 +89,7 @@ class Sandbox:
             self.close()
         self.source = source
 
-    def fit(
-        self, problem: Problem | MulticlassProblem, seed: int, new_rows: Dense | None = None
-    ) -> Answer:
+    def fit(self, problem: Posed, seed: int, new_rows: Dense | None = None) -> Answer:
         if self._child is None:
             self.start()
         limit = self.timeout

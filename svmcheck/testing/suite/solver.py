@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from svmcheck.model.errors import InputError
-from svmcheck.model.problem import Problem
+from svmcheck.model.multiclass import Posed
 from svmcheck.readers.objects.estimator import is_estimator
 from svmcheck.testing.suite.estimators import declared_by, fitted
 
@@ -32,12 +32,12 @@ class Solver:
         """What an estimator's own parameters say that it covers."""
         return declared_by(self.solver) if is_estimator(self.solver) else {}
 
-    def __call__(self, problem: Problem) -> Any:
+    def __call__(self, problem: Posed) -> Any:
         problem = _writable(problem)
         return fitted(self.solver, problem) if is_estimator(self.solver) else self.solver(problem)
 
 
-def _writable(problem: Problem) -> Problem:
+def _writable(problem: Posed) -> Posed:
     """Solvers shuffle and centre in place, and Cython refuses read-only arrays."""
     mine = copy.copy(problem)
     vars(mine).update({name: vars(problem)[name].copy() for name in ("X", "y", "sample_weight")})

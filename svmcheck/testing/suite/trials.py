@@ -17,7 +17,7 @@ from svmcheck.judge.decision import Decision
 from svmcheck.judge.residual import Verdict
 from svmcheck.judge.rule import Terms, judge
 from svmcheck.model.errors import InputError
-from svmcheck.model.multiclass import MulticlassProblem, Part
+from svmcheck.model.multiclass import MulticlassProblem, Part, Posed
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution, not_finite, settled
 from svmcheck.readers.votes import Votes
@@ -78,7 +78,7 @@ class Trial:
     diagnosis: Diagnosis | None = None
 
     @property
-    def posed(self) -> Problem | MulticlassProblem:
+    def posed(self) -> Posed:
         """What the solver was given."""
         return self.problem if self.whole is None else self.whole.problem
 

@@ -129,7 +129,7 @@ def on_a_line(canvas: Canvas, scene: Scene, answer: Answer | None, other: Answer
     at = np.column_stack([scene.coordinates[:, 0], heights(problem)])
     _mark_rows(canvas, problem, at, answer)
     _number_rows(canvas, problem, at)
-    up = filter(None, (_HEIGHTS[problem.kind], answer and "score f(x)"))
+    up = filter(None, (_HEIGHTS[problem.kind], "score f(x)" * (answer is not None)))
     canvas.name_axes(scene.frame.names[0], ", and ".join(up))
     if answer is None:
         canvas.axes.set_yticks(np.unique(at[:, 1])[:: 1 + len(at) // NUMBERED_ROWS])
