@@ -1,8 +1,6 @@
-"""The causes that explain one failed fit, and the one that most of several have."""
+"""The causes that explain one failed fit."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -28,49 +26,43 @@ class Explained(NamedTuple):
 
     Attributes:
         by_refits: Those of them that a twin showed. With its control, one example is enough.
+        guises: What the answer alone suggests, where a twin shows the cause behind it.
     """
 
     trial: Trial
     causes: dict[str, Diagnosis]
-    by_refits: tuple[str, ...] = ()
+    by_refits: tuple[str, ...]
+    guises: set[str]
 
     @property
     def names(self) -> set[str]:
-        """With the rivals that the diagnosis passed over."""
-        return {name for cause, found in self.causes.items() for name in (cause, *found.rivals)}
+        return _names(self.causes.values())
 
     def has(self, found: Diagnosis) -> bool:
         return found.cause in self.causes and self.causes[found.cause].slip == found.slip
 
-    def by(self, cause: str) -> Trial:
-        return replace(self.trial, diagnosis=self.causes[cause])
-
 
 def explained(solver: SolverUnderTest, trial: Trial, *, refit: bool = True) -> Explained:
-    """The exact optimum of another problem comes before a twin. A wrong b that a twin cures is
-    only how the twin's cause shows."""
+    """The exact optimum of another problem comes before a twin."""
     own = list(_of_answer(solver, trial))
     twins = list(by_twins(solver, trial)) if refit else []
-    own = [found for found in own if not (twins and found.cause == "wrong_intercept")]
-    causes = {found.cause: found for found in own + twins}
-    return Explained(trial, causes, tuple(found.cause for found in twins))
+    guises = [found for found in own if twins and _bends(found, trial)]
+    causes = {found.cause: found for found in own + twins if found not in guises}
+    return Explained(trial, causes, tuple(found.cause for found in twins), _names(guises))
 
 
-def common(examples: Sequence[Explained]) -> Diagnosis | None:
-    """The cause of most of the examples, in the form that it has on most of their rows."""
-    votes = Counter(cause for example in examples for cause in example.causes)
-    certain = {cause for example in examples for cause in example.by_refits}
-    cause = next(
-        (cause for cause, n in votes.most_common() if 2 * n > len(examples) or cause in certain),
-        None,
+def _names(diagnoses: Iterable[Diagnosis]) -> set[str]:
+    """With the rivals that the diagnosis passed over."""
+    return {name for found in diagnoses for name in (found.cause, *found.rivals)}
+
+
+def _bends(found: Diagnosis, trial: Trial) -> bool:
+    """Whether it fits much else: a cut-off can show as a wrong b, and α = 0 suits some C or ε."""
+    given = trial.answer.solution
+    idle = given is not None and given.alpha is not None and not given.alpha.any()
+    return found.cause == "wrong_intercept" or (
+        found.cause == "wrong_C" and (idle or not found.slip)
     )
-    forms = [example.causes[cause] for example in examples if cause in example.causes]
-    return max(forms, key=lambda form: (evidence(examples, form), not form.slip), default=None)
-
-
-def evidence(examples: Sequence[Explained], found: Diagnosis) -> int:
-    """The more rows an example has, the less likely a cause is to fit it by chance."""
-    return sum(len(example.trial.problem.y) for example in examples if example.has(found))
 
 
 def _of_answer(solver: SolverUnderTest, trial: Trial) -> Iterator[Diagnosis]:

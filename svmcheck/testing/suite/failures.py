@@ -48,17 +48,11 @@ _REMEDIES: dict[Kind, str] = {
     "wrong_vote": "Look at how the binary functions are combined.",
 }
 
-_INFEASIBLE = {
-    "box_violated": (
-        "Keep every α in its box, whose cap is C·weightᵢ. In SMO, look at the limits L and H of a "
-        "step: they must keep both α of the pair in their boxes, and depend on whether the labels "
-        "agree."
-    ),
-    "equality_violated": (
-        "Keep the equality constraint: start from an α that meets it, move multipliers in pairs "
-        "by the same amount, and do not clip or drop one of them alone afterwards."
-    ),
-}
+_BOX = (
+    "Keep every α in its box, whose cap is C·weightᵢ, and make sure that C reaches the solver. In "
+    "SMO, look at the limits L and H of a step: they must keep both α of the pair in their boxes, "
+    "and depend on whether the labels agree."
+)
 _STATE = "Look for state that outlives a fit, such as a kernel cache, and clear it at the start."
 _UNBOUNDED = (
     "No hard margin separates this data, so the dual is unbounded and α grows for ever. Detect "
@@ -125,15 +119,17 @@ def _title(found: Investigation, kind: Kind) -> str:
 
 
 def _remedy(found: Investigation, kind: Kind) -> str:
-    trial = found.smallest
+    trial, said = found.smallest, found.smallest.diagnosis
     if found.stateful:
         return _STATE
     if trial.whole and trial.whole.remedy and trial.cause in (None, *VAGUE_CAUSES):
         return trial.whole.remedy
-    if trial.diagnosis is not None:
-        return trial.diagnosis.remedy
-    if trial.infeasible:
-        return _INFEASIBLE[trial.infeasible]
+    # Any α with no cap at all is the optimum for some larger C.
+    unnamed = said is None or (said.cause == "wrong_C" and not said.slip)
+    if trial.infeasible == "box_violated" and unnamed:
+        return _BOX
+    if said := said or found.breach:
+        return said.remedy
     return _UNBOUNDED if kind in ("hang", "nan") and inseparable(trial.problem) else _REMEDIES[kind]
 
 

@@ -1,0 +1,134 @@
+"""The cause of failures with one symptom, and whether a smaller example still shows only that.
+
+It is settled on the largest failures, before any shrinking, since on few rows many causes fit.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from svmcheck.diagnosis import Diagnosis
+from svmcheck.solvers.optimum import Optimum
+from svmcheck.testing.suite.causes import Explained, explained
+from svmcheck.testing.suite.reference import reference
+from svmcheck.testing.suite.stopping import inaccuracy, passes_at, shortfall
+from svmcheck.testing.suite.trials import SolverUnderTest, Trial
+
+EXAMINED = 3
+
+_FLAT = 1e-9  # of the largest score: what a certified optimum's rounding leaves of a constant
+
+_LIKE = {"stopped_early": ("not_converged",), "not_converged": ("stopped_early", "unexplained")}
+"""Progress that no experiment accounts for may be either."""
+
+
+class Consensus:
+    """
+    Attributes:
+        examined: The largest failures, the largest first.
+        found: Their cause. None for an exception or an infeasible α that nothing explains.
+        also: The causes that fit most of them.
+        passes_at: For a mere inaccuracy, a tolerance that all the failures meet.
+        model: The examined failure that shows the cause most clearly.
+    """
+
+    def __init__(self, solver: SolverUnderTest, alike: Sequence[Trial]) -> None:
+        """`alike` has the largest first."""
+        self._solver, self._stops = solver, False
+        self._refit = alike[0].kind != "hang" or not solver.sandbox.out_of_patience
+        self.examined = [explained(solver, trial, refit=self._refit) for trial in alike[:EXAMINED]]
+        self.found = self._commonest()
+        self.passes_at: float | None = None
+        votes = Counter(name for example in self.examined for name in example.names)
+        self.also = {name for name, n in votes.items() if 2 * n > len(self.examined)}
+        if alike[0].symptom == ("wrong", "") and (self.found is None or len(self.confirming) == 1):
+            self._consider_stopping(alike)
+        self.model = min(self.confirming, key=lambda each: (len(each.names), _is_flat(each.trial)))
+
+    @property
+    def confirming(self) -> list[Explained]:
+        return [each for each in self.examined if self.found is None or each.has(self.found)]
+
+    def diagnosis(self, trial: Trial) -> Diagnosis | None:
+        """That of another example, if it has the same cause in the same form."""
+        if self.found is None:
+            return None
+        if self.passes_at is not None:
+            near = self._solver.at(self.passes_at).judged(trial.problem, trial.seed, trial.answer)
+            return None if near.status == "fail" else self.found
+        if self._stops:
+            own = shortfall(self._solver, trial)
+            return own if own.cause == self.found.cause else None
+        example = explained(self._solver, trial, refit=self._refit)
+        return example.causes[self.found.cause] if example.has(self.found) else None
+
+    def plausible(self, trial: Trial) -> bool:
+        """What can be told without a refit. Slips that differ elsewhere give the same answer where
+        f* is constant, and so do those by a factor of n and of 2 on two rows."""
+        model, found = self.model, self.found
+        if trial.symptom != model.trial.symptom or _is_flat(trial) > _is_flat(model.trial):
+            return False
+        own = explained(self._solver, trial, refit=False)
+        if not own.names <= model.names | model.guises:
+            return False
+        if found is None or self._stops or found.cause in model.by_refits:
+            return True
+        by_factor = found.cause in ("wrong_C", "rescaled") and found.slip
+        n, most = len(trial.problem.y), len(model.trial.problem.y)
+        return own.has(found) and not (by_factor and n == 2 < most)
+
+    def clear(self, trial: Trial) -> bool:
+        """Whether it has the cause, and none that the model lacks."""
+        return (
+            self.plausible(trial)
+            and explained(self._solver, trial, refit=self._refit).names <= self.model.names
+            and (self.found is None or self.diagnosis(trial) is not None)
+        )
+
+    def _commonest(self) -> Diagnosis | None:
+        """The cause of most examples, in the form that it has on most of their rows."""
+        examples = self.examined
+        votes = Counter(cause for example in examples for cause in example.causes)
+        certain = {cause for example in examples for cause in example.by_refits}
+        accepted = (c for c, n in votes.most_common() if 2 * n > len(examples) or c in certain)
+        cause = next(accepted, None)
+        forms = [example.causes[cause] for example in examples if cause in example.causes]
+
+        def support(form: Diagnosis) -> tuple[int, bool]:
+            return rows_of([each for each in examples if each.has(form)]), not form.slip
+
+        return max(forms, key=support, default=None)
+
+    def _consider_stopping(self, alike: Sequence[Trial]) -> None:
+        """A small miss fits many causes, so one example of it is not enough to blame the logic."""
+        tol = passes_at(self._solver, alike)
+        if tol is None and any(example.by_refits for example in self.examined):
+            return
+        stops = [
+            shortfall(self._solver, example.trial) if tol is None else inaccuracy(tol)
+            for example in self.examined
+        ]
+        ((cause, _),) = Counter(stop.cause for stop in stops).most_common(1)
+        if tol is None and self.found is not None:
+            self.also.add(cause)
+            return
+        for example, stop in zip(self.examined, stops, strict=True):
+            example.causes[stop.cause] = stop
+        self.found = next(stop for stop in stops if stop.cause == cause)
+        self.passes_at, self._stops = tol, True
+        self.also.update(_LIKE.get(cause, ()))
+
+
+def rows_of(examples: Sequence[Explained]) -> int:
+    """The more rows there are, the less likely a cause is to fit them by chance."""
+    return sum(len(example.trial.problem.y) for example in examples)
+
+
+def _is_flat(trial: Trial) -> bool:
+    """Whether the optimum is constant on the rows of a feasible wrong answer."""
+    best = reference(trial.problem) if trial.symptom == ("wrong", "") else None
+    if not isinstance(best, Optimum):
+        return False
+    scores = best.decision_function(trial.problem.X)
+    return bool(np.ptp(scores) <= _FLAT * np.abs(scores).max())
