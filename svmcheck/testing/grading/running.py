@@ -16,7 +16,7 @@ from svmcheck.testing.grading.marks import Attempt, attempts_of, marks_of
 from svmcheck.testing.grading.records import SCHEME, Grade, Mark, Status
 from svmcheck.testing.grading.submissions import Submission, copy_of, source_in
 from svmcheck.testing.suite.baseline import BaselineError
-from svmcheck.testing.suite.defects import doubt, replay_commands, solver_record
+from svmcheck.testing.suite.defects import replay_commands, solver_record
 from svmcheck.testing.suite.messages import Commanded, Introduction, Named
 from svmcheck.testing.suite.records import SolverRecord
 from svmcheck.testing.suite.running import Job
@@ -100,7 +100,7 @@ def _tested(submission: Submission, source: Named | Commanded, assignment: Assig
     command = f"svmcheck test {source.target} {assignment.flags}".strip()
     setup = runner.plan.setup(submission.name, source.target, command)
     record = solver_record(replace(setup, baseline=assignment.baseline and _BASELINE), records)
-    marks = marks_of(attempts, conclusive=doubt(record.items) is None)
+    marks = marks_of(attempts, conclusive=record.verdict != "inconclusive")
     grade = Grade(
         name=submission.name,
         page=submission.page,

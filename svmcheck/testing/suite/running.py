@@ -172,7 +172,7 @@ def run_named(
         options = solver.declared | stated
         brought = options.pop("baseline", None)
         plan = plan_of(**options)
-        name = brought if baseline is None else baseline.name
+        name = brought if baseline is None else f"{baseline.place}:{baseline.name}"
         setup = replace(plan.setup(source.name, target, command), baseline=name)
         if baseline is not None:
             require_usable(baseline, plan)
@@ -214,7 +214,7 @@ def _of_case(setup: Setup, problem: Posed) -> Setup:
 
 
 def run_items(job: Job) -> list[ItemRecord]:
-    """Every item, in one process per core. The records do not depend on that."""
+    """Every item, in one process per core. The verdict does not depend on that."""
     jobs = max(1, min(cpu_count(), len(plan_of(**job.options).items) // _ITEMS_PER_PROCESS))
     own, *others = (slice(k, None, jobs) for k in range(jobs))
     # The shares are alike, so the one that runs here shows the progress of all.

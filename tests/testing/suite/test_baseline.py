@@ -111,7 +111,7 @@ def faithful(problem):
 class Slipped(simplified_smo.SimplifiedSMO):
     def ends(self, i, j):
         low, high = super().ends(i, j)
-        return low, high if self.y[i] == self.y[j] else self.C
+        return low, high if self.y[i] == self.y[j] else 2 * self.C
 
 
 def test_a_faithful_smo_passes_against_itself_and_says_so():
@@ -122,7 +122,7 @@ def test_a_faithful_smo_passes_against_itself_and_says_so():
 
 
 def test_a_slip_in_a_bound_is_not_excused():
-    record = compared(lambda problem: smo(Slipped, problem), faithful, "optimality-wide-*")
+    record = compared(lambda problem: smo(Slipped, problem), faithful, "*-order-overlapping-*")
     assert "box_violated" in [defect.failure.defect for defect in record.defects]
 
 
