@@ -40,6 +40,7 @@ class Program:
                 for end, mode in zip(os.pipe(), ("rb", "wb"), strict=True)
             )
             self._line, theirs = socket.socketpair()
+            undo.enter_context(self._line)
             with theirs:
                 keeper = subprocess.Popen(
                     [sys.executable, "-P", _KEEPER, str(theirs.fileno()), *arguments],
@@ -114,6 +115,6 @@ def _ending(report: str) -> int | str:
 
 def _let_go(line: socket.socket, owner: int) -> None:
     """A fork holds the socket too, so closing it would not be enough."""
-    with line, suppress(OSError):
+    with suppress(OSError):
         if owner == os.getpid():
             line.shutdown(socket.SHUT_RDWR)

@@ -54,11 +54,13 @@ def read_liblinear(path: FilePath, text: str) -> StoredModel:
     kind, loss = _SOLVERS[solver]
     labels = header.labels() if kind == "classification" else ()
     (features,), (bias,) = header.values("nr_feature", int), header.values("bias", float)
-    if not math.isfinite(bias) or features < 1:
-        raise header.error("bias", f"bias must be finite, and nr_feature positive. {COPY_AGAIN}")
+    if not math.isfinite(bias) or features < 0:
+        raise header.error("bias", f"bias must be finite, and nr_feature a count. {COPY_AGAIN}")
     # The first of two labels is the positive one.
     sign = -1 if len(labels) == 2 else 1
     W = sign * _weights(header, features + (bias >= 0), len(labels) if len(labels) > 2 else 1)
+    if not features:  # its data was all zeros, which a sparse file does not mention
+        W, features = np.insert(W, 0, 0.0, axis=1), 1
     recorded = Settings(loss=loss, intercept="none")
     intercepts = np.zeros(len(W))
     if kind == "one_class":
@@ -78,7 +80,7 @@ def read_liblinear(path: FilePath, text: str) -> StoredModel:
         free_intercept=bias == 1 and solver in _TAKE_R,
         assumed=_DEFAULTS.get(kind, Settings()),
         log=SolverLog(solver=loss, library="LIBLINEAR"),
-        write=partial(_written, header.lines),
+        write=partial(_written, header.lines | {"nr_feature": [str(features)]}),
     )
 
 
@@ -97,7 +99,7 @@ def _weights(header: Header, lines: int, columns: int) -> Dense:
         W = (
             np.loadtxt(io.StringIO(body), ndmin=2)
             if body.partition("#")[0].strip()
-            else np.empty((0, 0))
+            else np.empty((0, columns))
         )
     except ValueError as error:
         raise InputError(

@@ -109,7 +109,7 @@ def test_a_banner_is_not_taken_for_an_answer():
 @pytest.mark.parametrize(
     "unlucky",
     [
-        "os.write(1, b'\\xef\\xbb\\xbf{\"w\": 13, \"alpha\": null, \"error\": null}\\r\\n\\r\\n')",
+        'os.write(1, b\'\\xef\\xbb\\xbf{"w": 13, "alpha": null, "error": null}\\r\\n\\r\\n\')',
         "say(''); answer(iterations=7)",
         "os.write(1, b'{\"w\": [13]}'); break",
         "answer(); break",
@@ -159,7 +159,7 @@ def test_it_runs_in_its_folder_and_its_repr_makes_it_again(tmp_path):
         (["no-such-program"], "There is no program 'no-such-program'"),
         (["sh fit.sh"], "an entry of its own"),
         (["plain"], "not executable"),
-        (["script"], r"write \./script"),
+        (["mine"], r"write \./mine"),
         ("sh 'fit", "cannot be split"),
         (["sh", "a\0"], "null character"),
         *((wrong, "a program and its arguments") for wrong in ([], "", None, ["sh", 1])),
@@ -167,7 +167,7 @@ def test_it_runs_in_its_folder_and_its_repr_makes_it_again(tmp_path):
 )
 def test_a_command_that_names_no_program_is_refused_at_once(arguments, words, tmp_path):
     (tmp_path / "plain").touch()
-    (tmp_path / "script").touch(0o755)
+    (tmp_path / "mine").touch(0o755)
     with pytest.raises(InputError, match=words):
         svmcheck.command(arguments, cwd=tmp_path)
 

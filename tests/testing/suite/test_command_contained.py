@@ -1,6 +1,7 @@
 """A command within the suite: its time limit, its findings, and that nothing outlives the run."""
 
 import json
+import math
 import os
 import shlex
 import signal
@@ -14,13 +15,14 @@ import pytest
 import svmcheck
 from svmcheck import InputError
 from svmcheck.testing.suite import child, clock
-from svmcheck.testing.suite.messages import Commanded, Request
+from svmcheck.testing.suite.messages import Commanded, Live, Request
+from svmcheck.testing.suite.plan import plan_of
 from svmcheck.testing.suite.sandbox import Sandbox
 from svmcheck.testing.suite.solver import Solver
+from svmcheck.testing.suite.trials import SolverUnderTest
 from tests.runtime.work import soon, survivors
 from tests.testing.suite.programs import UNLUCKY, arguments, problem, program
 from tests.testing.suite.project import python
-from tests.zoo.running import run_suite
 
 FAMILY = """\
 sleep = ["sleep", "600"]
@@ -82,12 +84,12 @@ def test_a_program_that_cannot_start_is_no_finding():
 def test_a_refusal_is_right_only_where_there_is_no_solution(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", "mine")
     refuses = 'while read line; do echo "path $PYTHONPATH" >&2; echo \'{"error": "no"}\'; done'
-    only = "[or][pe]*-[to][iv][ne]*"
-    record = run_suite(svmcheck.command(["sh", "-c", refuses]), only, hard_margin=True)
-    (defect,) = record.defects
-    assert (defect.failure.kind, defect.failure.rows) == ("refused", 2)
-    assert defect.failure.output == "path mine"
-    assert any(item.status == "pass" and item.refused for item in record.items)
+    hard = [svmcheck.Problem([[0], [1], [2]], y, math.inf) for y in ([0, 1, 0], [0, 1, 1])]
+    with Sandbox(Live(Solver(svmcheck.command(["sh", "-c", refuses]))), 30) as box:
+        tested = SolverUnderTest(box, plan_of().profile)
+        inseparable, separable = (tested.trial(posed, 0) for posed in hard)
+    assert (inseparable.status, separable.status, separable.kind) == ("pass", "fail", "refused")
+    assert separable.answer.output == "path mine"
 
 
 def test_the_snippet_and_the_replay_of_a_failure_show_it_again(tmp_path):
