@@ -175,7 +175,8 @@ class Named:
         file = Path(os.path.abspath(self.place))  # noqa: PTH100
         root = _root(file)
         sys.path[:0] = [str(root), str(_root(file.resolve())), str(Path.cwd())]
-        return module_from(".".join(file.relative_to(root).with_suffix("").parts), file)
+        name = ".".join(file.relative_to(root).with_suffix("").parts)
+        return module_from(name.removesuffix(".__init__"), file)
 
 
 def _root(file: Path) -> Path:
