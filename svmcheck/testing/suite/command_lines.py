@@ -10,6 +10,7 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem, changed
 from svmcheck.model.solution import Solution, has_coefficients
 from svmcheck.testing.suite.troubles import Trouble, TroubleError
+from svmcheck.wording import escaped
 
 _QUOTED_BYTES = 80
 
@@ -23,9 +24,9 @@ def question_of(problem: Problem) -> dict[str, Any]:
 
 def solution_in(line: bytes, question: dict[str, Any]) -> Solution:
     parts = _object(line)
-    if (reason := parts.pop("error", None)) not in (None, []):
+    if (reason := parts.pop("error", None)) or (reason is not None and not parts):
         said = reason if isinstance(reason, str) else json.dumps(reason)
-        raise TroubleError(Trouble("refused", f"It refused the problem: {said:.400}"))
+        raise TroubleError(Trouble("refused", f"It refused the problem: {escaped(said):.400}"))
     if "solution" in parts:
         raise garbled('Its answer has the key "solution". Write only what is under that key.')
     try:
@@ -53,7 +54,7 @@ def quoted(output: bytes | bytearray) -> str:
 
 def _object(line: bytes) -> dict[str, Any]:
     try:
-        parts = strict_json.loads(line.decode("utf-8-sig"))
+        parts = strict_json.loads(line.decode("utf-8-sig").replace('"NA"', '"NaN"'))  # as R has it
     except UnicodeDecodeError:
         raise garbled(f"It wrote {quoted(line)}, which is not UTF-8.") from None
     except json.JSONDecodeError as error:

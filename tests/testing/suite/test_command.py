@@ -101,6 +101,12 @@ def test_what_comes_late_is_not_taken_for_the_next_answer(later, words):
         assert fit(problem(3)).w == [3]
 
 
+def test_nan_is_read_however_a_language_writes_it():
+    with program("say('{\"alpha\": [null, \"NA\"], \"b\": NaN}')") as fit:
+        solution = fit(UNLUCKY)
+    assert np.isnan([*solution.alpha, solution.b]).all()
+
+
 def test_a_banner_is_not_taken_for_an_answer():
     with program(before="say('{\"w\": [0]}')") as fit, pytest.raises(SolverError, match="Before"):
         fit(problem(1))
@@ -110,7 +116,7 @@ def test_a_banner_is_not_taken_for_an_answer():
     "unlucky",
     [
         'os.write(1, b\'\\xef\\xbb\\xbf{"w": 13, "alpha": null, "error": null}\\r\\n\\r\\n\')',
-        "say(''); answer(iterations=7)",
+        "say(''); answer(iterations=7, error='')",
         "os.write(1, b'{\"w\": [13]}'); break",
         "answer(); break",
         "sys.stderr.write('x' * 10**7); answer()",
