@@ -13,12 +13,14 @@ import numpy as np
 
 from svmcheck.model.arrays import Dense, Rows, Vector, dense
 from svmcheck.model.errors import InputError
+from svmcheck.model.files import read_bytes
 from svmcheck.model.matching import rows_differ
 from svmcheck.model.multiclass import SCHEMES, MulticlassProblem, Posed
 from svmcheck.model.problem import Problem, coefficient_signs
 from svmcheck.model.solution import Solution, amended
 from svmcheck.readers.dispatch import Model
 from svmcheck.readers.files.svmlight import SvmlightModel
+from svmcheck.readers.formats import format_of
 from svmcheck.readers.objects.packages import package_format
 from svmcheck.readers.reading import Reading, Readings, Settings, WrongDataError
 from svmcheck.readers.stored import StoredModel
@@ -53,7 +55,7 @@ def opened(returned: Any, problem: Posed, *, allow_pickle: bool = False) -> Open
             )
     elif package_format(returned) is None:
         return Opened(returned)
-    model = Model(returned, allow_pickle=allow_pickle)
+    model = _model(returned, allow_pickle=allow_pickle)
     if not isinstance(stored := model.content, StoredModel):
         return Opened(stored)
     try:
@@ -67,6 +69,22 @@ def opened(returned: Any, problem: Posed, *, allow_pickle: bool = False) -> Open
                 f"The model is not one of the data that was given: {error.fact}. Train on "
                 "problem.X and problem.y as they are, and write them with all their digits."
             ) from None
+
+
+def _model(returned: Any, *, allow_pickle: bool) -> Model:
+    """Errors name the file alone, since its folder is another at every fit."""
+    if package_format(returned) is not None:
+        return Model(returned)
+    path = Path(returned)
+    try:
+        if not allow_pickle and path.is_file() and format_of(read_bytes(path)) == "pickle":
+            raise InputError(
+                f"{path} is a pickle, and opening one runs code. If you trust it, pass "
+                "joblib.load of it."
+            )
+        return Model(path, allow_pickle=allow_pickle)
+    except InputError as error:
+        raise InputError(str(error).replace(str(path), path.name)) from None
 
 
 def _listed(parts: list[Opened]) -> Opened:

@@ -13,8 +13,6 @@ import sys
 import threading
 from contextlib import suppress
 
-import psutil
-
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -49,11 +47,13 @@ def _keep(owner: int, arguments: list[str]) -> None:
 
 def _end_orphans() -> None:
     """Each that ends may leave more. Most programs leave none, which `waitpid` tells at once."""
-    with suppress(ChildProcessError, psutil.AccessDenied):
+    with suppress(ChildProcessError):
         os.waitpid(-1, os.WNOHANG)
+        import psutil
+
         while True:
             for orphan in psutil.Process().children(recursive=True):
-                with suppress(psutil.NoSuchProcess):
+                with suppress(psutil.Error):
                     orphan.kill()
             os.wait()
 

@@ -7,10 +7,11 @@ import sys
 import threading
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, overload
 
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
+from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution, require_problem
 from svmcheck.testing.suite.command_dialogue import Dialogue
@@ -55,8 +56,15 @@ class Command:
         self._dialogue = Dialogue(arguments, folder)
         self._turn = threading.Lock()
 
-    def __call__(self, problem: Problem) -> Solution:
-        require_problem(problem)
+    @overload
+    def __call__(self, problem: Problem) -> Solution: ...
+
+    @overload
+    def __call__(self, problem: MulticlassProblem) -> list[Solution]: ...
+
+    def __call__(self, problem: Problem | MulticlassProblem) -> Solution | list[Solution]:
+        if not isinstance(problem, MulticlassProblem):
+            require_problem(problem)
         with self._turn:
             return self._dialogue.fit(problem)
 

@@ -12,13 +12,14 @@ from collections.abc import Sequence
 
 from svmcheck.model import strict_json
 from svmcheck.model.errors import InputError
+from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution
 from svmcheck.runtime.program import Program
 from svmcheck.testing.suite import clock
-from svmcheck.testing.suite.command_lines import garbled, question_of, quoted, solution_in
+from svmcheck.testing.suite.command_lines import answer_in, garbled, question_of, quoted
 from svmcheck.testing.suite.imports import USERS_PATH
-from svmcheck.testing.suite.troubles import OUTPUT_BYTES, TroubleError, died
+from svmcheck.testing.suite.troubles import TroubleError, died, end_of
 from svmcheck.wording import escaped
 
 _ENDING = b"}\n"  # a parser that streams would answer at the brace
@@ -42,10 +43,10 @@ class Dialogue:
         self._has_read = self._has_stalled = False
         self._room = _LEAST_ROOM
 
-    def fit(self, problem: Problem) -> Solution:
-        question = question_of(problem)
+    def fit(self, problem: Problem | MulticlassProblem) -> Solution | list[Solution]:
+        question = strict_json.dumps(question_of(problem)).encode()
         try:
-            return solution_in(self._answer(strict_json.dumps(question).encode()), question)
+            return answer_in(self._answer(question), problem)
         except BaseException as error:  # Ctrl-C too
             if not (isinstance(error, TroubleError) and error.trouble.kind == "refused"):
                 with clock.paused():
@@ -121,11 +122,11 @@ class Dialogue:
             raise garbled(f"{when}, it wrote {quoted(program.output)}.")
 
     def _unstartable(self, reason: str, printed: bytes) -> StartError:
-        end = printed[-OUTPUT_BYTES:].decode(errors="replace").strip()
+        end = " ".join(end_of(printed.decode(errors="replace")).split())
         return StartError(
             f"The command {shlex.join(self._arguments):.200} could not start: {reason}. Run it by "
             "hand: it should wait for a line on standard input."
-            + escaped(f" It printed:\n{end}", "\n")
+            + f" It printed: {escaped(end)}"
             * bool(end)
         )
 

@@ -7,7 +7,9 @@ from svmcheck.model import strict_json
 from svmcheck.model.arrays import dense
 from svmcheck.model.case import parse_case, problem_as_case
 from svmcheck.model.errors import InputError
-from svmcheck.model.problem import Problem, changed
+from svmcheck.model.kernel import CallableKernel
+from svmcheck.model.multiclass import MulticlassProblem
+from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution, has_coefficients
 from svmcheck.testing.suite.troubles import Trouble, TroubleError
 from svmcheck.wording import escaped
@@ -15,22 +17,52 @@ from svmcheck.wording import escaped
 _QUOTED_BYTES = 80
 
 
-def question_of(problem: Problem) -> dict[str, Any]:
+def question_of(problem: Problem | MulticlassProblem) -> dict[str, Any]:
     """Whole labels have no decimal point, so that a typed language can read them as either."""
-    case = problem_as_case(changed(problem, X=dense(problem.X)))
-    labels = {"y": problem.y.astype(int).tolist()} if problem.kind != "regression" else {}
-    return {"format_version": strict_json.FORMAT_VERSION} | case | labels
+    binary = problem if isinstance(problem, Problem) else problem.parts[0].problem
+    settings = problem_as_case(binary)["problem"] | {
+        "sample_weight": problem.sample_weight.tolist()
+    }
+    if isinstance(problem, MulticlassProblem):
+        settings["scheme"] = problem.scheme
+    X, y = problem.X, problem.y if problem.kind == "regression" else problem.y.astype(int)
+    table = dense(problem.kernel(X, X) if isinstance(problem.kernel, CallableKernel) else X)
+    case = {"X": table.tolist(), "y": y.tolist(), "problem": settings}
+    return {"format_version": strict_json.FORMAT_VERSION} | case
 
 
-def solution_in(line: bytes, question: dict[str, Any]) -> Solution:
-    parts = _object(line)
-    if (reason := parts.pop("error", None)) or (reason is not None and not parts):
+def answer_in(line: bytes, problem: Problem | MulticlassProblem) -> Solution | list[Solution]:
+    """For a multiclass problem, a solution for each of its parts."""
+    content = _content(line)
+    _require_no_refusal(content)
+    if isinstance(problem, Problem):
+        return _solution(content, problem, line)
+    if not isinstance(content, list) or len(content) != len(problem.parts):
+        raise garbled(
+            f"It wrote {quoted(line)}, and not a list with a solution for each of the "
+            f"{len(problem.parts)} binary problems."
+        )
+    pairs = zip(content, problem.parts, strict=True)
+    return [_solution(parts, part.problem, line) for parts, part in pairs]
+
+
+def _require_no_refusal(content: Any) -> None:
+    """A typed language may write an empty error beside its solution."""
+    reason = content.pop("error", None) if isinstance(content, dict) else None
+    if reason or (reason is not None and not content):
         said = reason if isinstance(reason, str) else json.dumps(reason)
-        raise TroubleError(Trouble("refused", f"It refused the problem: {escaped(said):.400}"))
+        raise TroubleError(
+            Trouble("refused", f"It refused the problem: {escaped(said.strip()):.400}")
+        )
+
+
+def _solution(parts: Any, problem: Problem, line: bytes) -> Solution:
+    if not isinstance(parts, dict):
+        raise garbled(f'It wrote {quoted(line)}, and not an object such as {{"alpha": …, "b": …}}.')
     if "solution" in parts:
         raise garbled('Its answer has the key "solution". Write only what is under that key.')
     try:
-        problem, solution = parse_case(question | {"solution": parts})
+        _, solution = parse_case(question_of(problem) | {"solution": parts})
     except InputError as error:
         raise garbled(f"Its answer {quoted(line)} cannot be used. {error}") from None
     # Read as absent, b would be replaced by the best one, and a solver that lost it would pass.
@@ -52,9 +84,9 @@ def quoted(output: bytes | bytearray) -> str:
     return repr(shown + "…" * (len(text) > _QUOTED_BYTES))
 
 
-def _object(line: bytes) -> dict[str, Any]:
+def _content(line: bytes) -> Any:
     try:
-        parts = strict_json.loads(line.decode("utf-8-sig").replace('"NA"', '"NaN"'))  # as R has it
+        return strict_json.loads(line.decode("utf-8-sig").replace('"NA"', '"NaN"'))  # as R has it
     except UnicodeDecodeError:
         raise garbled(f"It wrote {quoted(line)}, which is not UTF-8.") from None
     except json.JSONDecodeError as error:
@@ -64,6 +96,3 @@ def _object(line: bytes) -> dict[str, Any]:
         ) from None
     except (ValueError, RecursionError) as error:
         raise garbled(f"Its answer {quoted(line)} cannot be read. {error}") from None
-    if not isinstance(parts, dict):
-        raise garbled(f'It wrote {quoted(line)}, and not an object such as {{"alpha": …, "b": …}}.')
-    return parts

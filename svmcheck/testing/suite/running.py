@@ -42,6 +42,8 @@ from svmcheck.testing.suite.solver import DEFAULT_TIMEOUT
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 
 _ITEMS_PER_PROCESS = 6  # fewer would not repay starting one
+_RESTARTS = ("died", "garbled")
+_COSTLY_INVESTIGATIONS = 2  # of one such symptom: each starts the solver some dozens of times
 
 
 class Runner:
@@ -51,6 +53,7 @@ class Runner:
         self.plan, self.solver = plan, solver
         self.sandboxes = [sandbox] if baseline is None else [sandbox, baseline]
         self.tested = SolverUnderTest(sandbox, plan.profile)
+        self._restarted = Counter[object]()
         self._comparison = baseline and Comparison(
             self.tested, baseline, some_known=bool(plan.known_failures)
         )
@@ -66,7 +69,7 @@ class Runner:
         trials = []
         for problem, seed in self.plan.examples(item):
             trials.append(self._weighed(item.claim.run(self.tested, problem, seed)))
-            if trials[-1].kind in ("hang", "died"):  # each costs seconds
+            if trials[-1].kind in ("hang", *_RESTARTS):  # each costs seconds
                 break
         return trials
 
@@ -86,7 +89,11 @@ class Runner:
     ) -> Iterator[Investigation]:
         counts = None if self._comparison is None else self._comparison.counts
         binary = [trial for trial in failed if trial.whole is None]
+        self._restarted.update(trial.symptom for trial in binary if trial.kind in _RESTARTS)
+        seen = [t for t in binary if self._restarted[t.symptom] > _COSTLY_INVESTIGATIONS]
+        binary = [trial for trial in binary if trial not in seen]
         yield from investigations(self.tested, binary, fixed_kernel=fixed_kernel, counts=counts)
+        yield from (Investigation(trial, trial, trial) for trial in seen)
         for alike in by_symptom([trial for trial in failed if trial.whole is not None]):
             yield investigate_whole(self.tested, alike, fixed_kernel=fixed_kernel)
 

@@ -29,7 +29,7 @@ from svmcheck.testing.suite.messages import (
 from svmcheck.testing.suite.mirror import Changes, Holdings
 from svmcheck.testing.suite.module_state import fingerprint
 from svmcheck.testing.suite.scratch import Turns
-from svmcheck.testing.suite.troubles import OUTPUT_BYTES, Trouble, died, hang
+from svmcheck.testing.suite.troubles import Trouble, died, end_of, hang
 
 LOAD_SECONDS = 60.0
 """The least time allowed for importing the solver."""
@@ -42,6 +42,7 @@ PATIENCE = 1.5
 LEAST_PATIENCE = 4.0
 """Shrinking stops once fits have hung for 1.5 times the limit in all, and for 4 s at least."""
 
+_OUTPUT_BYTES = 2**16
 _SILENCE = 5.0  # seconds past the watchdog's own deadline
 
 
@@ -125,7 +126,7 @@ class Sandbox:
                 changes = Changes.between(reply, self.source.fit)
                 self._mirrored = reply.modules, fingerprint(reply.modules, reply.home)
                 reply = child.ask(changes, LOAD_SECONDS + limit)
-            return reply, child.output()
+            return reply, end_of(child.output())
         except (EOFError, OSError, pickle.UnpicklingError) as error:  # TimeoutError is an OSError
             trouble = child.last_words(limit, silent=isinstance(error, TimeoutError))
             self.close()
@@ -170,21 +171,19 @@ class _Child:
         self._log.seek(0)
         self._log.truncate()
 
-    def output(self, size: int = OUTPUT_BYTES) -> str:
+    def output(self) -> str:
         """The end of what was printed since the last request."""
-        self._log.seek(max(self._log.seek(0, os.SEEK_END) - size, 0))
-        return self._log.read(size).decode(errors="replace").strip()
+        self._log.seek(max(self._log.seek(0, os.SEEK_END) - _OUTPUT_BYTES, 0))
+        return self._log.read(_OUTPUT_BYTES).decode(errors="replace").strip()
 
     def last_words(self, limit: float, *, silent: bool) -> tuple[Trouble, str]:
         """What ended the process, from its exit status and the stack that faulthandler dumped."""
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(0 if silent else _SILENCE)
-        printed, *dump = re.split(
-            r"(Timeout \(\d+:|Fatal Python error)", self.output(2**16), maxsplit=1
-        )
+        printed, *dump = re.split(r"(Timeout \(\d+:|Fatal Python error)", self.output(), maxsplit=1)
         frames = re.findall(r'File "(?:.*[/\\])?(.*)", line (\d+) in (.*)', "".join(dump))
         where = "{}:{} in {}".format(*frames[0]) if frames else ""
-        printed, code = printed[-OUTPUT_BYTES:].strip(), self._process.returncode
+        printed, code = end_of(printed), self._process.returncode
         if code is None or "".join(dump).startswith("Timeout"):
             return hang(limit, where), printed
         return died(code, traceback=where), printed

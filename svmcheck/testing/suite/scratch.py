@@ -20,6 +20,8 @@ _POLL = 0.001  # seconds: less than the pause between two fits of one process, s
 
 def is_shared(returned: object) -> bool:
     """In the solver's process: whether this is a path outside its temporary folder."""
+    if isinstance(returned, list | tuple):
+        return any(map(is_shared, returned))
     if not isinstance(returned, str | os.PathLike) or not os.path.exists(returned):  # noqa: PTH110
         return False
     return not Path(returned).resolve().is_relative_to(Path(tempfile.gettempdir()).resolve())

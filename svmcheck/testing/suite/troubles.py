@@ -1,13 +1,14 @@
 """Why a fit gave no solution."""
 
+import re
 import signal
 from dataclasses import dataclass
 from typing import Literal
 
 from svmcheck.solvers.errors import SolverError
 
-OUTPUT_BYTES = 600
-"""How much of the end of a solver's output is shown."""
+_OUTPUT_SHOWN = 600  # characters
+_DEEP_FRAMES = re.compile(r"(?m)((?:^[ \t]+at .*\n){2})(?:^[ \t]+at .*\n?){2,}")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,11 @@ class TroubleError(SolverError):
 
     def __str__(self) -> str:
         return f"The program gave no solution. {self.trouble.sentence}"
+
+
+def end_of(output: str) -> str:
+    """JavaScript and Java print an error before its stack, which would crowd it out."""
+    return _DEEP_FRAMES.sub(r"\1    ...\n", output).strip()[-_OUTPUT_SHOWN:]
 
 
 def hang(limit: float, traceback: str, remark: str = "") -> Trouble:

@@ -5,6 +5,7 @@ import pytest
 
 from svmcheck.testing.suite import child
 from svmcheck.testing.suite.messages import Answer, Request
+from svmcheck.testing.suite.troubles import TroubleError
 from tests.zoo import running
 
 
@@ -26,6 +27,8 @@ class InProcess(AbstractContextManager):
         random.seed(seed)
         try:
             return child._read(self.solver(problem), Request(problem, seed, self.timeout, new_rows))
+        except TroubleError as error:
+            return Answer(trouble=error.trouble)
         except Exception as error:
             return Answer(trouble=child._raised(error))
 

@@ -48,6 +48,16 @@ def test_a_question_is_a_dense_case_file_without_its_solution(posed, y, settings
     assert case["problem"] | settings == case["problem"]
 
 
+@pytest.mark.parametrize(("scheme", "rows"), [("ovo", [3, 2, 3]), ("ovr", [4, 4, 4])])
+def test_several_classes_get_a_solution_for_each_binary_problem(scheme, rows):
+    posed = svmcheck.MulticlassProblem([[0], [1], [2], [3]], list("abbc"), C=13, scheme=scheme)
+    asked = f"assert (case['y'], case['problem']['scheme']) == ([0, 1, 1, 2], {scheme!r})"
+    with program(f"{asked}; say(json.dumps([{{'alpha': [n] * n}} for n in {rows}]))") as fit:
+        assert [solution.alpha[0] for solution in fit(posed)] == rows
+    with program() as fit, pytest.raises(SolverError, match="each of the 3 binary problems"):
+        fit(posed)
+
+
 def test_it_is_started_once_and_a_refusal_does_not_end_it(capsys):
     with program('say(\'{"error": "too hard"}\')') as fit:
         first = fit(problem(1))
@@ -102,7 +112,7 @@ def test_what_comes_late_is_not_taken_for_the_next_answer(later, words):
 
 
 def test_nan_is_read_however_a_language_writes_it():
-    with program("say('{\"alpha\": [null, \"NA\"], \"b\": NaN}')") as fit:
+    with program('say(\'{"alpha": [null, "NA"], "b": NaN}\')') as fit:
         solution = fit(UNLUCKY)
     assert np.isnan([*solution.alpha, solution.b]).all()
 

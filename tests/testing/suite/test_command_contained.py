@@ -20,9 +20,12 @@ from svmcheck.testing.suite.plan import plan_of
 from svmcheck.testing.suite.sandbox import Sandbox
 from svmcheck.testing.suite.solver import Solver
 from svmcheck.testing.suite.trials import SolverUnderTest
+from svmcheck.testing.suite.troubles import TroubleError, died
+from tests.readers.files import writers
 from tests.runtime.work import soon, survivors
 from tests.testing.suite.programs import UNLUCKY, arguments, problem, program
 from tests.testing.suite.project import python
+from tests.zoo.running import run_suite
 
 FAMILY = """\
 sleep = ["sleep", "600"]
@@ -79,6 +82,29 @@ def test_a_program_that_cannot_start_is_no_finding():
     box = Sandbox(Commanded(program(before="import absent")), 30)
     with box, pytest.raises(InputError, match="No module named 'absent'"):
         box.fit(problem(1), 0)
+
+
+def test_a_deep_stack_does_not_crowd_out_its_error():
+    source = "const f = n => n ? f(n - 1) : null.pivot; Error.stackTraceLimit = 99; f(50)"
+    with pytest.raises(InputError, match=r"TypeError.*pivot"):
+        svmcheck.command([writers.program("node"), "-e", source])(problem(1))
+
+
+@pytest.mark.usefixtures("in_process")
+def test_a_crash_is_shrunk_for_the_first_items_only():
+    starts = []
+
+    def fit(posed):
+        starts.append(len(posed.y))
+        if len(posed.y) > 2:
+            raise TroubleError(died(3))
+        return svmcheck.solve(posed)
+
+    record = run_suite(fit, "optimality-*")
+    assert [(defect.failure.kind, defect.failure.rows) for defect in record.defects] == [
+        ("died", 3)
+    ]
+    assert sum(rows > 2 for rows in starts) < 8 * len(record.items)
 
 
 def test_a_refusal_is_right_only_where_there_is_no_solution(monkeypatch):
