@@ -3,7 +3,7 @@
 import re
 import signal
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from svmcheck.solvers.errors import SolverError
 
@@ -34,13 +34,12 @@ class Trouble:
 class TroubleError(SolverError):
     """A program's trouble, on its way through the Python code that called the program."""
 
-    @property
-    def trouble(self) -> Trouble:
-        trouble: Trouble = self.args[0]
-        return trouble
+    def __init__(self, trouble: Trouble) -> None:
+        super().__init__(f"The program gave no solution. {trouble.sentence}")
+        self.trouble = trouble
 
-    def __str__(self) -> str:
-        return f"The program gave no solution. {self.trouble.sentence}"
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TroubleError, (self.trouble,)
 
 
 def end_of(output: str) -> str:

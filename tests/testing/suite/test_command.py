@@ -61,8 +61,9 @@ def test_several_classes_get_a_solution_for_each_binary_problem(scheme, rows):
 def test_it_is_started_once_and_a_refusal_does_not_end_it(capsys):
     with program('say(\'{"error": "too hard"}\')') as fit:
         first = fit(problem(1))
-        with pytest.raises(SolverError, match="refused the problem: too hard"):
+        with pytest.raises(SolverError, match="refused the problem: too hard") as refusal:
             fit(UNLUCKY)
+        assert str(pickle.loads(pickle.dumps(refusal.value))) == str(refusal.value)
         second = fit(problem(2))
     assert (first.w, second.w, first.b) == ([1], [2], second.b)
     assert capsys.readouterr() == ("", "log of 1.0\nlog of 13.0\nlog of 2.0\n")
