@@ -58,6 +58,12 @@ def test_right_multipliers_under_another_kernel_fail(train):
     assert check(problem, train("-c 0.5 -g 0.05", rows, labels)).verdict == "fail"
 
 
+def test_copies_of_a_row_may_have_coefficients_of_both_signs(train):
+    rows, targets = np.array([[1, 1], [-1, 1], [1, 1], [0, -1]]), np.array([1, 0, 1, 0])
+    path = train("-s 4 -t 0 -n 0.6 -e 1e-6", rows, targets)
+    assert check(Problem(rows, targets, kind="regression", nu=0.6), path).verdict == "pass"
+
+
 def test_the_data_may_be_written_in_any_usual_way(train):
     padded = np.pad(X, ((0, 0), (1, 1)))
     for zero_based in (False, True):

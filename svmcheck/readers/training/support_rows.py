@@ -169,9 +169,11 @@ def _matched(model: StoredModel, block: Rows, X: Matrix, weights: Vector) -> Row
 def _matched_by_target(model: StoredModel, X: Matrix, targets: Vector) -> Rows:
     """Among equal rows, the coefficients rise with the targets."""
     c = np.asarray(model.functions[0].coefficients)
-    rows = np.empty(len(c), dtype=np.intp)
+    rows = np.full(len(c), UNMATCHED, dtype=np.intp)
     for block, sign in ((np.flatnonzero(c > 0), 1), (np.flatnonzero(~(c > 0)), -1)):
-        rows[block] = _matched(model, block, X, sign * targets)
+        preference = sign * targets
+        preference[rows[rows != UNMATCHED]] = -np.inf  # with no tube, copies may differ in sign
+        rows[block] = _matched(model, block, X, preference)
     repeated = np.ones(len(rows), dtype=bool)
     repeated[np.unique(rows, return_index=True)[1]] = False
     return np.where(repeated, UNMATCHED, rows)
