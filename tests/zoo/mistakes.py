@@ -34,10 +34,10 @@ MISTAKES = {
     "cutoff-half-step": _CUTOFF,
     "cutoff-on-curvature": _CUTOFF,
     "cutoff-on-support": _CUTOFF,
-    "stale-error-cache": "computed afresh",
+    "stale-error-cache": "error cache",
     "one-partner": _STOP,
     "one-quiet-sweep": _STOP,
-    "line-search-on-loss": "whole objective",
+    "line-search-on-loss": "line search",
     "iteration-limit": "step budget",
     "epoch-limit": "step budget",
     "loose-tolerance": "stopping tolerance",
@@ -125,5 +125,6 @@ MISTAKES = {
 
 
 def is_named(words, failure):
-    """The advice is the diagnosis with its remedy."""
-    return re.search(words, f"{failure.diagnosis or ''} {failure.remedy}") is not None
+    """The advice is the diagnosis with its remedy. A list of places to look at names nothing."""
+    advice = f"{failure.diagnosis or ''} {failure.remedy}"
+    return failure.cause not in ("not_converged", "unexplained") and bool(re.search(words, advice))

@@ -11,13 +11,15 @@ from svmcheck.model.arrays import dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.solution import Solution, has_coefficients
 from svmcheck.testing.suite.messages import Answer
-from svmcheck.testing.suite.records import BREACHES, VAGUE_CAUSES
+from svmcheck.testing.suite.records import BREACHES
 from svmcheck.testing.suite.transforms import with_rows
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
-from svmcheck.testing.suite.twins import by_twins
+from svmcheck.testing.suite.twins import by_twins, without_b
+from svmcheck.wording import number
 
 _SUM_W = "Compute w = Σαᵢyᵢxᵢ over all the support vectors, those at the bound too."
 _SAME_F = "Make decision_function use the coefficients and the b that the solver reports."
+_BEST_B = "Keep the rest fixed, and set b to the value that minimises the objective."
 _ADD_UP = "A row that is given k times counts k times. If duplicates are merged, add up their C."
 
 
@@ -53,7 +55,12 @@ def explained(solver: SolverUnderTest, trial: Trial, *, refit: bool = True) -> E
 
 def _names(diagnoses: Iterable[Diagnosis]) -> set[str]:
     """With the rivals that the diagnosis passed over."""
-    return {name for found in diagnoses for name in (found.cause, *found.rivals)}
+    return {name for found in diagnoses for name in (found.cause, *map(_named, found.rivals))}
+
+
+def _named(cause: str) -> str:
+    """`check` has no name for the optimum of a problem that cannot be stated."""
+    return "wrong_problem" if cause == "unexplained" else cause
 
 
 def _bends(found: Diagnosis, trial: Trial) -> bool:
@@ -72,10 +79,8 @@ def _of_answer(solver: SolverUnderTest, trial: Trial) -> Iterator[Diagnosis]:
     found, decision = judged.diagnosis, judged.decision
     assert decision is not None
     stationarity = decision.kkt and decision.kkt.stationarity
-    if found is not None and found.cause not in (*VAGUE_CAUSES, *BREACHES):
-        yield found
-    elif found is not None and found.cause == "unexplained":  # the optimum of an unnamed problem
-        yield found._replace(cause="wrong_problem")
+    if found is not None and found.cause not in ("not_converged", *BREACHES):
+        yield found._replace(cause=_named(found.cause))
     elif decision.reason in ("scores", "labels") and (result := judged.result):
         clause = str(result.diagnosis).removesuffix(".")
         yield Diagnosis("outputs_disagree", clause, str(result.remedy))
@@ -84,9 +89,24 @@ def _of_answer(solver: SolverUnderTest, trial: Trial) -> Iterator[Diagnosis]:
         yield Diagnosis("outputs_disagree", clause, _SAME_F)
     elif stationarity and stationarity.status == "fail" and decision.alpha_alone:
         yield Diagnosis("wrong_w", "the multipliers are optimal, but w is not theirs", _SUM_W)
+    elif _passes_without_b(solver, trial):
+        best = solver.judged(trial.problem, trial.seed, without_b(trial)).decision
+        assert best is not None
+        assert best.candidate is not None
+        clause = f"the model passes with b = {number(best.candidate.f.b + 0.0)}"
+        yield Diagnosis("wrong_intercept", clause, _BEST_B)
     if _merges_rows(solver, trial):
         clause = "this is the optimum if each repeated row counts only once"
         yield Diagnosis("repeated_rows", clause, _ADD_UP)
+
+
+def _passes_without_b(solver: SolverUnderTest, trial: Trial) -> bool:
+    """By so much that the miss is not merely moved to the other side of the tolerance."""
+    given = trial.answer.solution
+    if given is None or given.b is None:
+        return False
+    strict = solver.at(solver.profile.tol / GAIN)
+    return strict.judged(trial.problem, trial.seed, without_b(trial)).status == "pass"
 
 
 def _merges_rows(solver: SolverUnderTest, trial: Trial) -> bool:

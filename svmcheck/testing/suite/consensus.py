@@ -17,6 +17,7 @@ from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 
 EXAMINED = 3
 
+_TINY = 3  # rows
 _FLAT = 1e-9  # of the largest score: what a certified optimum's rounding leaves of a constant
 
 _LIKE = {"stopped_early": ("not_converged",), "not_converged": ("stopped_early", "unexplained")}
@@ -42,7 +43,7 @@ class Consensus:
         self.passes_at: float | None = None
         votes = Counter(name for example in self.examined for name in example.names)
         self.also = {name for name, n in votes.items() if 2 * n > len(self.examined)}
-        if alike[0].symptom == ("wrong", "") and (self.found is None or len(self.confirming) == 1):
+        if alike[0].symptom == ("wrong", "") and not self._well_attested():
             self._consider_stopping(alike)
         self.model = min(self.confirming, key=lambda each: (len(each.names), _is_flat(each.trial)))
 
@@ -100,8 +101,20 @@ class Consensus:
 
         return max(forms, key=support, default=None)
 
+    def _well_attested(self) -> bool:
+        """On several examples, one of which is not tiny, and has a known slip or no rival."""
+        found, examples = self.found, self.confirming
+        return (
+            found is not None
+            and len(examples) > 1
+            and any(
+                len(each.trial.problem.y) > _TINY and (found.slip or len(each.names) == 1)
+                for each in examples
+            )
+        )
+
     def _consider_stopping(self, alike: Sequence[Trial]) -> None:
-        """A small miss fits many causes, so one example of it is not enough to blame the logic."""
+        """A small miss fits many causes, so weak evidence is not enough to blame the logic."""
         tol = passes_at(self._solver, alike)
         if tol is None and any(example.by_refits for example in self.examined):
             return
@@ -111,7 +124,7 @@ class Consensus:
         ]
         ((cause, _),) = Counter(stop.cause for stop in stops).most_common(1)
         if tol is None and self.found is not None:
-            self.also.add(cause)
+            self.also.update((cause, *_LIKE.get(cause, ())))
             return
         for example, stop in zip(self.examined, stops, strict=True):
             example.causes[stop.cause] = stop

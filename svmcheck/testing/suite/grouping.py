@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from functools import partial
 
-from svmcheck.testing.suite.records import VAGUE_CAUSES, Defect, Failure, ItemRecord
+from svmcheck.testing.suite.records import BREACHES, VAGUE_CAUSES, Defect, Failure, ItemRecord
 
 _Failures = dict[str, Failure]  # by item
 
@@ -24,7 +24,13 @@ def defects_of(items: Iterable[ItemRecord]) -> tuple[Defect, ...]:
         for (_, known), failures in alike.items()
         for name, group in _groups(failures)
     ]
-    return tuple(sorted(defects, key=lambda defect: (bool(defect.known), -len(defect.items))))
+    return tuple(sorted(defects, key=_place))
+
+
+def _place(defect: Defect) -> tuple[int, ...]:
+    """An infeasible α is the surest lead, and a miss that nothing explains is the weakest."""
+    name = defect.failure.defect
+    return bool(defect.known), name not in BREACHES, name in VAGUE_CAUSES, -len(defect.items)
 
 
 def _groups(failures: _Failures) -> Iterator[tuple[str, _Failures]]:

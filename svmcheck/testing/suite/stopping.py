@@ -13,13 +13,14 @@ from svmcheck.diagnosis import Diagnosis
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem, changed
 from svmcheck.testing.generation.formulations import WITH_C, formulation_of
-from svmcheck.testing.suite.transforms import reordered, with_rows
+from svmcheck.testing.suite.transforms import reordered, rescaled, with_rows
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 
 _LOOSER = (1e-6, 1e-4, 1e-3, 0.01, 0.05, 0.1, 0.2)
 """From tol = 0.25 on, half the optimal w would pass, and that is no matter of accuracy."""
 
 _OTHER_SEEDS = 3
+_SHORTER = (8, 1024)  # a step size that suits short rows overshoots on long ones
 _SOFTER = 64  # the steps that a gradient method needs grow with C
 
 _TIGHTEN = (
@@ -32,9 +33,11 @@ _RULE = (
     "which nothing moved does not show that. Raise an error if the steps run out."
 )
 _BUDGET = (
-    "Look at the stopping rule and the step budget: allow more steps, let the step size fall, and "
-    "stop on the whole objective. A stochastic gradient method is for the approximate profile."
+    "Look at the stopping rule and the step budget: allow more steps, let the step size fall, "
+    "scale the features, and stop on the whole objective. Test a stochastic gradient method with "
+    "the approximate profile."
 )
+_OTHERS_FIRST = "Mend any other defect first, since this may be one of them again."
 _STEP = (
     "Work the example by hand beside the solver, and find the first number that differs: the "
     "kernel matrix, the errors after each step, the curvature Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ, or the clipping."
@@ -65,13 +68,13 @@ def shortfall(solver: SolverUnderTest, trial: Trial) -> Diagnosis:
     """`stopped_early` if an experiment confirms it, and otherwise what can be said without one."""
     given = trial.answer.solution
     by_alpha = given is not None and given.alpha is not None
-    logic = _STEP if by_alpha else _GRADIENT
+    logic = f"{_OTHERS_FIRST} {_STEP if by_alpha else _GRADIENT}"
     progress = solver.judged(trial.problem, trial.seed, trial.answer, ("not_converged",))
     if progress.diagnosis is None:
         return Diagnosis("unexplained", "no known slip explains it", logic)
     for problem, seed, how in _easier(trial, by_alpha=by_alpha):
         if solver.trial(problem, seed).status == "pass":
-            clause = f"it is on its way to the optimum, and gets there {how}"
+            clause = f"it has made progress, and it passes {how}"
             return Diagnosis("stopped_early", clause, _RULE if by_alpha else _BUDGET)
     clause = "it has made progress, but does not reach the optimum of an easier problem either"
     return Diagnosis("not_converged", clause, f"{logic} If none does, allow it more steps.")
@@ -87,6 +90,9 @@ def _easier(trial: Trial, *, by_alpha: bool) -> Iterator[tuple[Problem, int, str
         how = "on rows {} and {} alone, which take fewer steps".format(*sorted(rows))
         with suppress(InputError):  # their weights may be 0
             yield with_rows(problem, rows), seed, how
+    if not by_alpha and problem.kernel.name == "linear":
+        for c in _SHORTER:
+            yield rescaled(problem, 1 / c), seed, f"in other units, with X divided by {c}"
     if not by_alpha and problem.C < np.inf and formulation_of(problem) in WITH_C:
         softer = changed(problem, C=problem.C / _SOFTER)
         yield softer, seed, f"with C divided by {_SOFTER}, which takes fewer steps"

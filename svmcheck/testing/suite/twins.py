@@ -115,8 +115,18 @@ class _Refits:
         given = trial.answer.solution
         if trial.symptom != ("wrong", "") or given is None or not has_coefficients(given):
             return False
-        answer = Answer(Solution(given.alpha, given.w))
-        return self.solver.judged(trial.problem, trial.seed, answer).status != "fail"
+        return self.solver.judged(trial.problem, trial.seed, without_b(trial)).status != "fail"
+
+    def agree(self, *twins: Problem) -> bool:
+        fit, seed = self.solver.sandbox.fit, self.trial.seed
+        return len({_outline(twin, fit(twin, seed)) for twin in twins}) == 1
+
+
+def without_b(trial: Trial) -> Answer:
+    """Its coefficients alone, which are judged with the b that suits them."""
+    given = trial.answer.solution
+    assert given is not None
+    return Answer(Solution(given.alpha, given.w))
 
 
 def _outline(problem: Problem, answer: Answer) -> bytes | None:
@@ -133,16 +143,21 @@ def _outline(problem: Problem, answer: Answer) -> bytes | None:
 
 
 def _cutoff(refits: _Refits) -> Diagnosis | None:
-    """Scaling by a power of 2 is exact, so only an absolute constant can tell the twins apart."""
+    """Scaling by a power of 2 is exact, so only an absolute constant can tell the twins apart.
+
+    Every gradient method on w depends on the units. Past a cut-off, the answer no longer does.
+    """
     problem, given = refits.problem, refits.trial.answer.solution
+    by_w = given is not None and given.alpha is None
     for twins, how, remedy in _rescalings(problem):
         if refits.cure(*twins) and refits.keep(problem):
+            if by_w and refits.trial.kind == "wrong" and not refits.agree(*twins):
+                continue
             clause = (
                 f"the failure goes away once the problem is rescaled, with {how}, which is the "
                 "same problem in other units"
             )
-            step = _FIXED_STEP * (given is not None and given.alpha is None)
-            return Diagnosis("absolute_cutoff", clause, remedy + step)
+            return Diagnosis("absolute_cutoff", clause, remedy + _FIXED_STEP * by_w)
     return None
 
 

@@ -29,7 +29,7 @@ def test_a_failure_joins_a_better_attested_defect_only_if_that_fits_it_too():
 def test_an_exception_and_an_infeasible_alpha_are_defects_of_their_own():
     infeasible = replace(INFEASIBLE, also=("wrong_intercept",))
     found = defects(SHIFTED, SHIFTED, failure("raised"), infeasible)
-    assert found == [("wrong_intercept", 2), ("raised:IndexError", 1), ("box_violated", 1)]
+    assert found == [("box_violated", 1), ("wrong_intercept", 2), ("raised:IndexError", 1)]
     assert not covers("wrong_intercept", "item", infeasible)
 
 

@@ -133,6 +133,28 @@ def test_outputs_that_contradict_the_coefficients_are_named():
     assert (found.cause, "decision_function" in found.remedy) == ("outputs_disagree", True)
 
 
+def test_a_wrong_b_beside_a_w_that_is_only_rounding_is_named():
+    problem = Problem([[0], [1], [2]], [1, -1, 1])  # w = 0 and b = 1
+    found = replayed(lambda p: Solution(w=[1e-17], b=0), problem)
+    assert (found.cause, "set b to the value" in found.remedy) == ("wrong_intercept", True)
+
+
+def test_a_gradient_method_has_no_cut_off_though_it_depends_on_the_units():
+    def descent(problem):
+        w, b = np.zeros(1), 0.0
+        for t in range(1, 2001):  # b takes the same steps as w, which suits one scale
+            pull = problem.C * problem.y * (problem.y * (problem.X @ w + b) < 1)
+            w, b = w - (w - pull @ problem.X) / t, b + pull.sum() / t
+        return Solution(w=w, b=b)
+
+    def without_alpha(problem):
+        found = FAULTY["cutoff-on-step"].fit(problem)
+        return Solution(w=parts.weights(problem, found.alpha), b=found.b)
+
+    assert replayed(descent, HUGE).cause != "absolute_cutoff"
+    assert replayed(without_alpha, HUGE).cause == "absolute_cutoff"
+
+
 def overfull(problem):
     """On six rows, one α is far above C. On fewer, α is feasible and only too small."""
     alpha = solve(problem).alpha * 0.3
