@@ -134,8 +134,9 @@ class Consensus:
 
 
 def rows_of(examples: Sequence[Explained]) -> int:
-    """The more rows there are, the less likely a cause is to fit them by chance."""
-    return sum(len(example.trial.problem.y) for example in examples)
+    """The more rows there are, the less likely a cause is to fit them by chance. Where f* is
+    constant, they all say the same."""
+    return sum(1 if _is_flat(each.trial) else len(each.trial.problem.y) for each in examples)
 
 
 def _is_flat(trial: Trial) -> bool:

@@ -197,6 +197,12 @@ def test_a_b_from_the_wrong_row_is_not_shrunk_to_where_it_looks_reversed():
     assert "Negate" not in found.remedy
 
 
+def test_a_negated_b_is_named_though_the_largest_failures_cannot_show_it():
+    flat = [Problem([[0], [1], [2]] * k, [1, -1, 1] * k) for k in (2, 3)]  # w = 0 and b = 1
+    (found,) = shrunk(FAULTY["b-negated"].fit, *flat, SPREAD)
+    assert found.remedy.startswith("Negate it")
+
+
 def test_c_over_n_is_not_shrunk_to_where_it_is_half_of_c():
     (found,) = shrunk(FAULTY["c-over-n"].fit, changed(SPREAD, C=0.25))
     assert (found.rows, found.slip) == (3, "your C divided by n")
