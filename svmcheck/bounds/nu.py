@@ -25,14 +25,23 @@ def implied_problem(problem: Problem, solution: Solution, tol: float) -> Problem
     """The problem with the C or the ε that a finite solution of its ν form would have."""
     if problem.nu is None or problem.kind == "one_class" or not has_coefficients(solution):
         return problem
-    mass = _mass(problem)
     if problem.kind == "classification":
         if solution.alpha is None:
             return implied_by(candidate_of(float_space(Form(problem)), solution))
         return _with_C(problem, _C_of_multipliers(problem, solution.alpha))
     unshifted = _unshifted(problem, solution)
-    tube, alpha = _tube(problem, solution, unshifted), solution.alpha
-    short = alpha is not None and np.abs(alpha).sum() < (1 - tol) * problem.C * mass
+    return _with_tube(unshifted, solution.alpha, _tube(problem, solution, unshifted), tol)
+
+
+def implied_by_scores(problem: Problem, solution: Solution, tol: float) -> Problem:
+    """The same for a ν-SVR, with the ε that suits its f. Dust can make α show another."""
+    unshifted = _unshifted(problem, solution)
+    return _with_tube(unshifted, solution.alpha, _tube_by_mass(unshifted, solution.b), tol)
+
+
+def _with_tube(unshifted: Candidate, alpha: Vector | None, tube: Interval, tol: float) -> Problem:
+    problem = unshifted.form.problem
+    short = alpha is not None and np.abs(alpha).sum() < (1 - tol) * problem.C * _mass(problem)
     # The equality lapses where the tube has closed, or where rounding may hide that it has.
     closed = short and tube.low <= ABSOLUTE_STOP + _noise(unshifted)
     return changed(problem, epsilon=0.0 if closed else tube.high)

@@ -28,13 +28,16 @@ def of_labels(optimum: Candidate, labels: Samples, tol: float) -> Diagnosis | No
     if not given.min() < 0 < given.max():  # a constant label could come from anything
         return None
     low, high = shifts_with(scores, given)
-    flipped = largest(contradiction(-scores, given)) <= tol
-    shifted = low <= high + resolution(tol, float(np.ptp(scores)))
+    unit = float(np.std(scores)) if optimum.form.homogeneous else 1.0  # those have no scale
+    flipped = largest(contradiction(-scores, given)) <= tol * unit
+    shifted = low <= high + resolution(tol, float(np.ptp(scores)) / (unit or 1.0)) * unit
     if flipped and not shifted:
-        remedy = "Negate the predictions: the larger label is the positive class."
+        positive = "an inlier" if optimum.form.total else "the larger label"
+        remedy = f"Negate the predictions: {positive} is the positive class."
         return Diagnosis("sign_flipped", "the optimum predicts the opposite labels", remedy)
     if shifted and not flipped and labels.probes.shape[0]:  # only probes pin the boundary
-        fact = f"the optimal w gives these labels if b is off by {number(low / 2 + high / 2, 2)}"
+        off = "another b" if optimum.form.mass else f"b is off by {number(low / 2 + high / 2, 2)}"
+        fact = f"the optimal w gives these labels {'with' if optimum.form.mass else 'if'} {off}"
         return Diagnosis("wrong_intercept", fact, "Check how predict gets b, and with which sign.")
     return None
 

@@ -113,9 +113,9 @@ def signs(tester: HypothesisTester) -> Iterator[Hypothesis]:
 def sign_of_epsilon(tester: HypothesisTester) -> Iterator[Hypothesis]:
     """A dual that gains by ε·Σ(α + α*) raises each pair to its cap, and keeps their difference."""
     form, alpha = tester.form, tester.stated.alpha
-    if alpha is None or form.mass:
+    if alpha is None or form.mass or not form.boxed or alpha.min() < 0:
         return
-    if (np.tile(np.maximum(*np.split(alpha, 2)), 2) >= (1 - tester.tol) * form.upper).all():
+    if np.allclose(np.tile(np.maximum(*np.split(alpha, 2)), 2), form.upper, tester.close_fit, 0):
         found = Diagnosis(
             "sign_flipped",
             "α − α* is optimal, but on every row one of the two is at its cap, as when ε has the "

@@ -21,19 +21,18 @@ from svmcheck.arithmetic.rounding import largest
 from svmcheck.arithmetic.space import Space, Witness
 from svmcheck.bounds.candidate import Candidate, candidate_of
 from svmcheck.bounds.certificate import Certificate, certify
-from svmcheck.bounds.nu import implied_by, implied_problem
-from svmcheck.bounds.optima import optima_of
+from svmcheck.bounds.nu import implied_by, implied_by_scores, implied_problem
 from svmcheck.bounds.proposal import Overlap, Proposer, certificate_of
 from svmcheck.judge.backward import Backward
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.forward import Forward
 from svmcheck.judge.kkt import KKT
 from svmcheck.judge.recovery import function_with
-from svmcheck.judge.residual import Residual, Verdict, conjunction
+from svmcheck.judge.residual import Verdict, conjunction
 from svmcheck.judge.ruling import Reason, Ruling
 from svmcheck.judge.samples import (
     label_agreement,
-    label_distance,
+    label_miss,
     score_agreement,
     stated_intercept,
 )
@@ -78,12 +77,11 @@ def judge(
         return Decision(Ruling("fail", "nu_too_large"), form, terms.tol)
     space, (scores, labels) = float_space(form), samples_of(solution)
     if has_coefficients(solution):
-        if (alpha := multipliers_of(solution)) is not None:
-            solution = amended(solution, alpha=form.lifted(alpha))
-        solution = amended(solution, b=stated_intercept(space, solution, terms.tol))
-        decision = decide(candidate_of(space, solution), terms)
-        if exact is not None:
-            decision = _unrounded(decision, candidate_of(space, solution, exact), terms)
+        decision = _by_coefficients(space, solution, terms, exact)
+        if form.mass and form.mirrored and decision.reason in ("multipliers", "nu"):
+            other = float_space(Form(implied_by_scores(problem, solution, terms.tol)))
+            if _suits(other, solution, terms.tol):
+                decision = _by_coefficients(other, solution, terms, exact)
         decision = decision if scores is None else _held_to_scores(decision, scores, terms)
     elif scores is not None:
         decision = _by_scores(space, scores, terms)
@@ -96,6 +94,29 @@ def judge(
         return decision
     agreement = label_agreement(decision.candidate, scores, labels, terms.tol, decision.margin)
     return decision.held_to("labels", agreement)
+
+
+def _by_coefficients(
+    space: Space, solution: Solution, terms: Terms, exact: Witness | None
+) -> Decision:
+    solution = _on_form(space, solution, terms.tol)
+    decision = decide(candidate_of(space, solution), terms)
+    if exact is None:
+        return decision
+    return _unrounded(decision, candidate_of(space, solution, exact), terms)
+
+
+def _on_form(space: Space, solution: Solution, tol: float) -> Solution:
+    """With the form's α, and the b that any outputs show."""
+    if (alpha := multipliers_of(solution)) is not None:
+        solution = amended(solution, alpha=space.form.lifted(alpha))
+    return amended(solution, b=stated_intercept(space, solution, tol))
+
+
+def _suits(space: Space, solution: Solution, tol: float) -> bool:
+    """Whether the multipliers of a ν-SVR do not fail with this space's ε."""
+    kkt = _as_libsvm_stops(KKT(candidate_of(space, _on_form(space, solution, tol)), tol))
+    return kkt.verdict != "fail" and conjunction([kkt.nu]) != "fail"
 
 
 def decide(candidate: Candidate, terms: Terms) -> Decision:
@@ -274,16 +295,11 @@ def _by_labels(space: Space, labels: Samples, terms: Terms) -> Decision:
     found = Decision(Ruling("inconclusive", "convexity"), space.form, terms.tol)
     if not space.form.spectrum.psd:
         return found
-    if space.form.homogeneous:  # only the optimum fixes the scale by which a miss would count
-        unmeasured = Residual(0.0, terms.tol, "inconclusive")
-        found = replace(found, residuals={"labels_alone": unmeasured})
-        return _ruled(found, "inconclusive", "labels_alone")
     for best in _certificates(space, None, None, terms, True):
         if isinstance(best, Overlap):
             if _is_proof(space.form, best):
                 return replace(_ruled(found, "fail", "inseparable"), overlap=best)
-        elif (optima := optima_of(best)) is not None and optima.error <= terms.tol:
-            miss = label_distance(optima, labels, terms.tol)
+        elif (miss := label_miss(best, labels, terms.tol)) is not None:
             found = replace(found, certificate=best, residuals={"labels_alone": miss})
             return _ruled(found, miss.status, "labels_alone")
     return _ruled(found, "inconclusive", "no_optimum")

@@ -10,14 +10,15 @@ from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.rounding import Interval, largest, length
 from svmcheck.arithmetic.space import Space
 from svmcheck.bounds.candidate import Candidate, candidate_of
-from svmcheck.bounds.optima import Optima
+from svmcheck.bounds.certificate import Certificate
+from svmcheck.bounds.optima import Optima, optima_of, optimal_margins
 from svmcheck.judge.residual import Residual, residual, worst_rows
 from svmcheck.limits import ANCHOR_ROWS
 from svmcheck.model.arrays import Dense, Matrix, Rows, Vector
 from svmcheck.model.kernel import kernel_matrix
 from svmcheck.model.samples import Samples
 from svmcheck.model.solution import Solution, samples_of
-from svmcheck.tolerances import EVALUATION_NOISE, SAMPLE_SHARE
+from svmcheck.tolerances import EVALUATION_NOISE, RESOLUTION, SAMPLE_SHARE
 
 
 class Evaluation(NamedTuple):
@@ -98,6 +99,23 @@ def shifts_with(scores: Vector, labels: Vector) -> tuple[float, float]:
     )
 
 
+def label_miss(best: Certificate, labels: Samples, tol: float) -> Residual | None:
+    """Their `label_distance`, or None if the certificate does not enclose the optimum closely.
+
+    It is 0 where a homogeneous problem has no one margin to measure by: f* is flat, or has many ρ.
+    """
+    form, unmeasured = best.candidate.form, Residual(0.0, tol, "inconclusive")
+    low, high = optimal_margins(best) if form.mass else (1.0, 1.0)
+    if best.vanishes or (optima := optima_of(best, low)) is None:
+        return unmeasured if best.vanishes else None
+    yardstick = optima.yardstick(optima.shifts)
+    flat = form.homogeneous and optima.may_be_constant(yardstick)
+    if not optima.error <= tol * optima.margin(optima.shifts).low:
+        return unmeasured if flat and optima.is_constant(yardstick) else None
+    one_margin = not flat and high / low - 1 <= RESOLUTION + optima.error
+    return label_distance(optima, labels, tol) if one_margin else unmeasured
+
+
 def label_distance(optima: Optima, labels: Samples, tol: float) -> Residual:
     """How far the labels are from those of any function that the forward theorem would not fail.
 
@@ -106,23 +124,26 @@ def label_distance(optima: Optima, labels: Samples, tol: float) -> Residual:
     """
     best, root = optima.certificate.candidate, math.sqrt(tol)
     own, form, n = evaluate(best, labels), best.form, len(labels.training)
-    turn = optima.radius + root * optima.norm.high
-    if optima.may_be_constant(Interval(1.0, 1.0)):
+    values, noise = own.values / optima.rho, own.noise / optima.rho
+    margin, turn = optima.margin(optima.shifts).high, optima.radius + root * optima.norm.high
+    if not form.homogeneous and optima.may_be_constant(Interval(1.0, 1.0)):
         turn += root * max(math.sqrt(2 * optima.certificate.high), 1 / best.space.radius)
-    at_rows = root * units(form, np.abs(own.values[:n]) + max(map(abs, optima.shifts))) / (1 - root)
+    furthest = np.abs(values[:n]) + max(map(abs, optima.shifts))
+    at_rows = root * units(form, furthest, margin) / (1 - root)
     near = np.flatnonzero(form.active)[np.argsort(np.abs(optima.scores))[:ANCHOR_ROWS]]
     at_probes = (at_rows[near] + turn * _distances(form, labels.probes, near)).min(axis=1)
-    allowed = np.append(np.where(form.active, root, math.inf), at_probes) + optima.error + own.noise
+    on_rows = np.where(form.active, root * margin, math.inf)
+    allowed = np.append(on_rows, at_probes) + optima.error + noise
 
     def overlap(allowed: Vector, low: float, high: float) -> float:
         """By how much no δ in [low, high] lets f* + δ, moved by `allowed`, have the labels."""
-        least = np.max((-own.values - allowed)[labels.values >= 0], initial=low)
-        return float(least - np.min((allowed - own.values)[labels.values <= 0], initial=high))
+        least = np.max((-values - allowed)[labels.values >= 0], initial=low)
+        return float(least - np.min((allowed - values)[labels.values <= 0], initial=high))
 
     # Where f* is flat the second is sharper: whatever b is, w puts the rows in the same order.
-    by_order = overlap(own.noise + turn * own.lengths, -math.inf, math.inf)
-    miss = max(overlap(allowed, *optima.shifts), by_order, 0.0)
-    wrong = contradiction(own.values, labels.values)[:n]
+    by_order = overlap(noise + turn * own.lengths, -math.inf, math.inf)
+    miss = max(overlap(allowed, *optima.shifts), by_order, 0.0) / margin
+    wrong = contradiction(values, labels.values)[:n] / margin
     return residual(miss, miss, math.inf, tol, wrong * (wrong > tol))
 
 

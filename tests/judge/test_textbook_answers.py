@@ -182,12 +182,37 @@ def test_the_scores_of_a_regression_count_in_its_own_units(scale):
         check(problem, Solution(predict=problem.y, decision_function=problem.y))
 
 
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
 @pytest.mark.parametrize("kind", ["one_class", "nu_svc"])
-def test_labels_alone_never_pass_and_may_not_contradict_the_scores(kind):
-    problem, model = fitted(kind)
+def test_labels_alone_never_pass_but_can_fail(kind, kernel):
+    problem, model = fitted(kind, kernel)
+    f = scorer(model)
     assert check(problem, Solution(predict=model.predict)).verdict == "inconclusive"
-    reversed_ = Solution(decision_function=scorer(model), predict=-model.predict(X))
+    assert check(problem, Solution(predict=lambda X: f(X) < 0)).cause == "sign_flipped"
+    shifted = Solution(predict=lambda rows: f(rows) > np.quantile(f(X), 0.8))
+    assert check(problem, shifted).cause == "wrong_intercept"
+    reversed_ = Solution(decision_function=f, predict=-model.predict(X))
     assert check(problem, reversed_).cause == "sign_flipped"
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        Problem([[-1], [1]], kind="one_class", nu=0.5),  # f* = 0
+        Problem([[1, 1], [1, -1]], kind="one_class", nu=0.5),  # both rows are on the boundary
+        Problem([[-1], [1]], [-1, 1], nu=1),  # any ρ from some size on
+    ],
+)
+def test_labels_cannot_miss_an_optimum_that_has_no_one_margin(problem):
+    result = check(problem, Solution(predict=[1, -1]))
+    assert (result.verdict, result.classifier_optimal) == ("inconclusive", None)
+
+
+def test_dust_does_not_hide_the_tube_of_a_nu_regression():
+    """The last two rows are free, so w = (0.0375, 0), and the first lies inside the tube."""
+    problem = Problem([[-1, 0], [0, -1], [1, -1]], [0, 0, 1], 0.1, kind="regression", nu=0.25)
+    assert check(problem, Solution([-1e-9, -0.0375, 0.0375], b=0.48125)).verdict == "pass"
+    assert check(problem, Solution([-0.01, -0.0275, 0.0375], b=0.48125)).verdict == "fail"
 
 
 def test_copies_of_a_support_vector_go_by_their_targets():

@@ -47,6 +47,20 @@ def by_scores(case, draw):
                 case.report("wrong pass", solution, miss.shares)
 
 
+def by_labels(case, draw):
+    """Nor do the labels of a model fail, if its scores do not."""
+    problem, own = case.problem, model_of(case.truth)
+    rival = draw(st.sampled_from(RIVALS))(draw, case.truth)
+    for model in [own.towards(rival, Fraction(1, 2**k)) for k in (0, 3, 6)] if rival else [own]:
+        f = scores_of(model, problem)
+        decision = decided(problem, labels := Solution(predict=lambda X, f=f: np.sign(f(X))))
+        case.tally.counts[decision.verdict] += 1
+        if decision.verdict == "fail":
+            shown = model.rounded(problem, "w")
+            if decided(problem, shown).verdict == "pass":
+                case.report("false alarm", labels, decision.reason)
+
+
 def by_pairs(case, draw):
     """The optimum's α and α*, and the same with something added to both of each pair."""
     problem, n = case.problem, len(case.problem.y)
@@ -72,6 +86,14 @@ def test_scores_alone_get_no_wrong_verdict(family):
     tally = search(by_scores, family, 6)
     assert tally.faults == []
     assert tally.counts["pass"]
+
+
+@pytest.mark.sweep(one_in=2)
+@pytest.mark.parametrize("family", ["one_class", "nu_classification"])
+def test_nor_do_labels_alone(family):
+    tally = search(by_labels, family, 12)
+    assert tally.faults == []
+    assert tally.counts["inconclusive"] > tally.counts["pass"] == 0
 
 
 def test_the_search_finds_one_without_the_clause_on_the_rows(monkeypatch):
