@@ -21,7 +21,9 @@ from svmcheck.tolerances import ABSOLUTE_STOP, BALANCE_TIE, DEFAULT_TOL
 _EXTREME = 2.0**300  # a C whose square, times any data's, is still a float
 
 
-def implied_problem(problem: Problem, solution: Solution, tol: float) -> Problem:
+def implied_problem(
+    problem: Problem, solution: Solution, tol: float, stop: float = ABSOLUTE_STOP
+) -> Problem:
     """The problem with the C or the ε that a finite solution of its ν form would have."""
     if problem.nu is None or problem.kind == "one_class" or not has_coefficients(solution):
         return problem
@@ -43,7 +45,7 @@ def _with_tube(unshifted: Candidate, alpha: Vector | None, tube: Interval, tol: 
     problem = unshifted.form.problem
     short = alpha is not None and np.abs(alpha).sum() < (1 - tol) * problem.C * _mass(problem)
     # The equality lapses where the tube has closed, or where rounding may hide that it has.
-    closed = short and tube.low <= ABSOLUTE_STOP + _noise(unshifted)
+    closed = short and tube.low <= stop + _noise(unshifted)
     return changed(problem, epsilon=0.0 if closed else tube.high)
 
 

@@ -61,6 +61,11 @@ class Terms(NamedTuple):
     propose: Proposer
     accuracy: float = 0.0
 
+    @property
+    def stop(self) -> float:
+        """The absolute miss at which the solver of a regression, or of one class, may stop."""
+        return max(ABSOLUTE_STOP, self.accuracy)
+
 
 @np.errstate(all="ignore")  # overflow ends as NaN or infinity, which never passes
 def judge(
@@ -72,7 +77,7 @@ def judge(
     """
     if not_finite(solution):
         return Decision(Ruling("fail", "not_finite"), Form(problem), terms.tol)
-    form = Form(implied_problem(problem, solution, terms.tol))
+    form = Form(implied_problem(problem, solution, terms.tol, terms.stop))
     if not form.nu_is_feasible:
         return Decision(Ruling("fail", "nu_too_large"), form, terms.tol)
     space, (scores, labels) = float_space(form), samples_of(solution)
@@ -124,7 +129,7 @@ def decide(candidate: Candidate, terms: Terms) -> Decision:
     form, tol = candidate.form, terms.tol
     strict = _kkt(candidate, tol)
     backward = None if strict is None else Backward(strict)
-    kkt = None if strict is None else _as_libsvm_stops(strict)
+    kkt = None if strict is None else _as_libsvm_stops(strict, terms.stop)
     candidate = candidate if kkt is None else kkt.candidate
     found = Decision(Ruling("inconclusive", "convexity"), form, tol, candidate, kkt, backward)
     if kkt is not None and kkt.nu is not None and kkt.nu.status == "fail":
@@ -165,11 +170,11 @@ def _kkt(candidate: Candidate, tol: float) -> KKT | None:
     return None if _has_no_margin(kkt) or _is_all_dust(kkt) else kkt
 
 
-def _as_libsvm_stops(kkt: KKT) -> KKT:
+def _as_libsvm_stops(kkt: KKT, stop: float) -> KKT:
     """LIBSVM stops at an absolute miss, whatever the scale of f. Within that, α does not fail."""
-    if kkt.verdict != "fail" or kkt.candidate.form.classifies or kkt.band >= ABSOLUTE_STOP:
+    if kkt.verdict != "fail" or kkt.candidate.form.classifies or kkt.band >= stop:
         return kkt
-    lenient = KKT(kkt.candidate, kkt.tol, least_band=ABSOLUTE_STOP)
+    lenient = KKT(kkt.candidate, kkt.tol, least_band=stop)
     return kkt if lenient.verdict == "fail" else lenient
 
 
