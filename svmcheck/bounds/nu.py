@@ -32,16 +32,18 @@ def implied_problem(
             return implied_by(candidate_of(float_space(Form(problem)), solution))
         return _with_C(problem, _C_of_multipliers(problem, solution.alpha))
     unshifted = _unshifted(problem, solution)
-    return _with_tube(unshifted, solution.alpha, _tube(problem, solution, unshifted), tol)
+    return _with_tube(unshifted, solution.alpha, _tube(problem, solution, unshifted), tol, stop)
 
 
-def implied_by_scores(problem: Problem, solution: Solution, tol: float) -> Problem:
+def implied_by_scores(problem: Problem, solution: Solution, tol: float, stop: float) -> Problem:
     """The same for a ν-SVR, with the ε that suits its f. Dust can make α show another."""
     unshifted = _unshifted(problem, solution)
-    return _with_tube(unshifted, solution.alpha, _tube_by_mass(unshifted, solution.b), tol)
+    return _with_tube(unshifted, solution.alpha, _tube_by_mass(unshifted, solution.b), tol, stop)
 
 
-def _with_tube(unshifted: Candidate, alpha: Vector | None, tube: Interval, tol: float) -> Problem:
+def _with_tube(
+    unshifted: Candidate, alpha: Vector | None, tube: Interval, tol: float, stop: float
+) -> Problem:
     problem = unshifted.form.problem
     short = alpha is not None and np.abs(alpha).sum() < (1 - tol) * problem.C * _mass(problem)
     # The equality lapses where the tube has closed, or where rounding may hide that it has.

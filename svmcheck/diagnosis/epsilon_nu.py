@@ -7,11 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
-from svmcheck.arithmetic.rounding import Interval, largest
 from svmcheck.bounds.nu import implied_epsilon
 from svmcheck.diagnosis.hypotheses import Diagnosis, Hypothesis, Variant, other_than
-from svmcheck.diagnosis.misses import size_of_w
-from svmcheck.diagnosis.search import PathSearch
 from svmcheck.diagnosis.tester import HypothesisTester
 from svmcheck.diagnosis.tolerances import CLOSE_FIT
 from svmcheck.model.arrays import Vector
@@ -19,6 +16,8 @@ from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution
 from svmcheck.readers.reading import DEFAULT_EPSILON
 from svmcheck.wording import number
+
+_FREE_ROWS = (5, 3, 2)  # more of them are less likely to lie together by chance
 
 _TUBE = "The tube reaches ε to each side of f, and the dual subtracts ε·Σ(α + α*)."
 
@@ -51,19 +50,21 @@ def other_epsilon(tester: HypothesisTester) -> Iterator[Hypothesis]:
 
 
 def any_epsilon(tester: HypothesisTester) -> Iterator[Hypothesis]:
-    """Without multipliers the tube is searched for. The narrower it is, the longer is w."""
+    """Without multipliers the tube shows in the residuals: the free rows all have |y − f| = ε."""
     stated, form, own = tester.stated, tester.form, tester.form.problem.epsilon or 0.0
-    widest = largest(tester.failed.shortfall) + own + tester.band
-    if stated.alpha is not None or not tester.limit(fitted=1) > 0 or not widest > tester.band:
+    if stated.alpha is not None or not tester.limit(fitted=1) > 0:
         return
-    bracket = Interval(1 / widest, 1 / tester.band)
-    search = PathSearch(tester, lambda inverse: stated.on(epsilon=1 / inverse), size_of_w, bracket)
-    if (fit := search.anywhere(1 / tester.unit)) is None:
-        return
-    if tester.nu:
-        yield nu_hypothesis(tester, nu_of(form, np.asarray(fit.optimum.alpha)), fit.variant)
-    else:
-        yield Hypothesis(_of_epsilon(fit.variant.problem.epsilon or 0.0, own), fit.variant, 1)
+    rows = np.flatnonzero(form.problem.sample_weight)
+    t, f = np.unique([form.problem.y[rows], tester.failed.scores.values[rows]], axis=1)
+    sizes = np.sort(np.abs(t - f))
+    for count in (k for k in _FREE_ROWS if k <= len(sizes)):
+        first = int(np.argmin(sizes[count - 1 :] - sizes[: len(sizes) - count + 1]))
+        epsilon = float(sizes[first : first + count].mean())
+        variant = stated.on(epsilon=epsilon)
+        if not tester.nu:
+            yield Hypothesis(_of_epsilon(epsilon, own), variant, fitted=1)
+        elif tester.cost_screen(variant, 1).plausible and (best := tester.optimum(variant.problem)):
+            yield nu_hypothesis(tester, nu_of(form, np.asarray(best.alpha)), variant)
 
 
 def _of_epsilon(value: float, stated: float, name: str = "") -> Diagnosis:

@@ -34,11 +34,6 @@ def score_miss(candidate: Candidate, optimum: Candidate, least_size: float = 0.0
     return math.hypot(float(apart.std()) / size, shift / max(size, optimum.unit))
 
 
-def size_of_w(candidate: Candidate) -> float:
-    """With a penalised intercept's share."""
-    return math.sqrt(max(candidate.objective.regulariser(), 0.0))
-
-
 def active_scores(candidate: Candidate) -> Vector:
     return candidate.scores.values[candidate.form.active]
 

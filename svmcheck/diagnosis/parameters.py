@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from svmcheck.arithmetic.rounding import Interval
+from svmcheck.bounds.candidate import Candidate
 from svmcheck.diagnosis.epsilon_nu import nu_hypothesis
 from svmcheck.diagnosis.hypotheses import Diagnosis, Hypothesis, Variant, other_than
-from svmcheck.diagnosis.misses import size_of_w
 from svmcheck.diagnosis.screens import CostScreen
 from svmcheck.diagnosis.search import PathSearch
 from svmcheck.diagnosis.tester import HypothesisTester
@@ -63,7 +63,7 @@ def _from_scores(tester: HypothesisTester) -> Iterator[Hypothesis]:
     bracket = _beyond_stated(tester, brackets[max(len(brackets) - 1 - _SPARE_NARROWINGS, 0)])
     if not 0 < bracket.low <= bracket.high < math.inf or not 0 < guess < math.inf:
         return
-    search = PathSearch(tester, lambda C: stated.on(C=C), size_of_w, bracket)
+    search = PathSearch(tester, lambda C: stated.on(C=C), _size, bracket)
     if fit := search.among(
         sorted(_named_costs(tester.form.problem), key=lambda C: max(C / guess, guess / C))
     ):
@@ -89,9 +89,13 @@ def _beyond_stated(tester: HypothesisTester, bracket: Interval) -> Interval:
     if tester.reference is None:
         return bracket
     C = tester.form.problem.C
-    if size_of_w(tester.failed) < size_of_w(tester.reference):
+    if _size(tester.failed) < _size(tester.reference):
         return Interval(bracket.low, min(bracket.high, C))
     return Interval(max(bracket.low, C), bracket.high)
+
+
+def _size(candidate: Candidate) -> float:
+    return math.sqrt(max(candidate.objective.regulariser(), 0.0))
 
 
 def _cost_hypothesis(tester: HypothesisTester, variant: Variant) -> Hypothesis:

@@ -38,6 +38,8 @@ _NEGATE_B = (
 )
 _DIVIDE_B = "Divide b by the margin ρ, as the multipliers are."
 
+_SHOWN = 1e4  # b is printed to this share of its error at most, however flat f is
+
 _CONVENTIONS = {
     "classification": "α ≥ 0, w = Σαyx and f(x) = w·x + b",
     "regression": "f(x) = Σ(α − α*)K + b, where α ≥ 0 is above the tube and α* ≥ 0 below it",
@@ -55,8 +57,9 @@ def intercept(tester: HypothesisTester) -> Iterator[Hypothesis]:
         low = high = form.bias * tester.failed.imbalance
     if not math.isfinite(low + high + b):
         return
-    size = max(abs(low), abs(high), abs(b), tester.band)
-    digits = min(max(math.ceil(math.log10(size) - math.log10(tester.band)), 3), 17)
+    step = max(tester.band, max(low - b, b - high) / _SHOWN)
+    size = max(abs(low), abs(high), abs(b), step)
+    digits = min(max(math.ceil(math.log10(size) - math.log10(step)), 3), 17)
     lowest, highest, given = (number(value, digits) for value in (low, high, b))
     right = lowest if high - low <= tester.band else f"between {lowest} and {highest}"
     if stated.alpha is not None:

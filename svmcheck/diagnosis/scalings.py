@@ -20,7 +20,7 @@ _DIGITS = 4  # dividing by the printed factor must leave much less than tol
 _ADVICE = {
     "one_class": (
         ". Here 0 ≤ α ≤ C and Σα = ν·ΣC, as in LIBSVM, which for C = 1 is ν·n times the scale of "
-        "the textbooks that have Σα = 1."
+        "the textbooks that have Σα = 1. If the rows had weights, state them."
     ),
     "classification": (
         ", the margin ρ that they leave the free support vectors. Here a ν-SVC is scaled to a "

@@ -26,6 +26,7 @@ from svmcheck.diagnosis.screens import (
 )
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.kkt import KKT
+from svmcheck.judge.residual import conjunction
 from svmcheck.judge.rule import Terms, decide
 from svmcheck.model.arrays import Rows
 from svmcheck.model.problem import Problem
@@ -167,6 +168,9 @@ class HypothesisTester:
         return CostScreen(self.candidate(variant), miss, self.tol)
 
     def _by_multipliers(self, variant: Variant, limit: float) -> float | None:
+        tube = self.form.mirrored and variant.problem.nu is not None
+        if tube and len(self.numbers) <= 2 * tolerances.SCREEN_ROWS:  # as cheap as the screen
+            variant = variant.implied(self.tol)  # under another kernel α shows another ε
         form = Form(variant.problem)
         if not constraints_plausible(form, variant, tolerances.SCREEN_SLACK * self.tol, self.unit):
             return None
@@ -176,6 +180,8 @@ class HypothesisTester:
             return None
         rule = KKT(self.candidate(variant), self.tol)
         if rule.verdict != "pass" or not (miss := kkt_miss(rule)) <= limit:
+            return None
+        if tube and variant.problem.C == self.form.problem.C and conjunction([rule.nu]) == "fail":
             return None
         if not self._same_features(variant.problem) and not rule.candidate.spread > self.band:
             return None  # with nearly constant scores, too many α are optimal

@@ -211,9 +211,9 @@ def _undiagnosed(decision: Decision) -> Diagnosis:
         )
     if alone is None or decision.candidate is None:
         return Diagnosis("unexplained", "", remedy)
-    w = "w = Σαyx and " * (decision.candidate.f.w is not None)
-    return Diagnosis(
-        "unexplained",
-        f"its multipliers are optimal: with {w}b = {number(alone.candidate.f.b, 6)} it passes",
-        "Look at how the model is computed from them.",
-    )
+    b, of_w = number(alone.candidate.f.b, 6), decision.kkt and decision.kkt.stationarity
+    wrong_w = of_w is not None and of_w.status != "pass"
+    clause = f"its multipliers are optimal: with {'w = Σαyx and ' * wrong_w}b = {b} it passes"
+    if wrong_w:
+        return Diagnosis("unexplained", clause, "Look at how w and b are computed from them.")
+    return Diagnosis("wrong_intercept", clause, "Look at how b is computed from them.")

@@ -84,8 +84,8 @@ def judge(
     if has_coefficients(solution):
         decision = _by_coefficients(space, solution, terms, exact)
         if form.mass and form.mirrored and decision.reason in ("multipliers", "nu"):
-            other = float_space(Form(implied_by_scores(problem, solution, terms.tol)))
-            if _suits(other, solution, terms.tol):
+            other = float_space(Form(implied_by_scores(problem, solution, terms.tol, terms.stop)))
+            if _suits(other, solution, terms):
                 decision = _by_coefficients(other, solution, terms, exact)
         decision = decision if scores is None else _held_to_scores(decision, scores, terms)
     elif scores is not None:
@@ -118,9 +118,10 @@ def _on_form(space: Space, solution: Solution, tol: float) -> Solution:
     return amended(solution, b=stated_intercept(space, solution, tol))
 
 
-def _suits(space: Space, solution: Solution, tol: float) -> bool:
+def _suits(space: Space, solution: Solution, terms: Terms) -> bool:
     """Whether the multipliers of a ν-SVR do not fail with this space's ε."""
-    kkt = _as_libsvm_stops(KKT(candidate_of(space, _on_form(space, solution, tol)), tol))
+    candidate = candidate_of(space, _on_form(space, solution, terms.tol))
+    kkt = _as_libsvm_stops(KKT(candidate, terms.tol), terms.stop)
     return kkt.verdict != "fail" and conjunction([kkt.nu]) != "fail"
 
 
