@@ -3,7 +3,10 @@
 import os
 import shutil
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
+
+import pytest
 
 ADAPTERS = Path(__file__).parent.parent / "examples" / "adapters"
 JARS = [Path("/usr/share/java", name) for name in ("weka.jar", "gson.jar")]
@@ -12,6 +15,17 @@ HEADERS = [Path("/usr/include", name) for name in ("dlib/svm.h", "nlohmann/json.
 
 class MissingError(Exception):
     """A library is not installed. The message says how to get it."""
+
+
+@contextmanager
+def installed():
+    """Skips a test whose library is absent, or with SVMCHECK_REQUIRE_ADAPTERS=1 fails it."""
+    try:
+        yield
+    except MissingError as error:
+        if os.environ.get("SVMCHECK_REQUIRE_ADAPTERS") == "1":
+            raise
+        pytest.skip(str(error))
 
 
 def require(remedy, programs=(), files=()):

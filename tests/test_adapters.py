@@ -1,10 +1,6 @@
-"""The adapters of examples/adapters, on the real libraries.
+"""The adapters of examples/adapters, on the real libraries."""
 
-A test skips where its library is absent, unless SVMCHECK_REQUIRE_ADAPTERS=1.
-"""
-
-import os
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from functools import cache
 
 import numpy as np
@@ -14,7 +10,7 @@ from sklearn import svm
 import svmcheck
 from examples.adapters import svm_train
 from svmcheck import Kernel, Problem
-from tests.adapters import ADAPTERS, MissingError, built, require
+from tests.adapters import ADAPTERS, built, installed, require
 from tests.zoo.running import run_suite
 
 X = np.array([[0, 0.5], [1, 0], [0.5, 2], [2, 1.5], [1.5, 0.25], [2.5, 2.5]])
@@ -33,16 +29,6 @@ COVERED = {
     "fit.R": (FORMS, KERNELS),
     "Fit.java": (["C-SVC", "SVR"], ["linear", "rbf"]),
 }
-
-
-@contextmanager
-def installed():
-    try:
-        yield
-    except MissingError as error:
-        (pytest.fail if os.environ.get("SVMCHECK_REQUIRE_ADAPTERS") == "1" else pytest.skip)(
-            str(error)
-        )
 
 
 @pytest.fixture(scope="module")

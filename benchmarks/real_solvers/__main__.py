@@ -4,7 +4,7 @@
     python -m benchmarks.real_solvers Weka ml-svm --forms C-SVC
 
 A defect is printed only if the library shows it again without svmcheck, beside an optimum that
-svmcheck had no part in. Any other failure of the suite is only counted, and goes to standard error.
+svmcheck had no part in. Any other failure of the suite goes to standard error.
 """
 
 import argparse
@@ -15,17 +15,25 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from joblib import Parallel, delayed
 
-from benchmarks.real_solvers.confirmation import evidence, outputs
+from benchmarks.real_solvers.confirmation import infeasibility, miss, outputs, refusal
 from benchmarks.real_solvers.example import FORMS, Example
 from benchmarks.real_solvers.libraries import LIBRARIES
+from svmcheck.testing.suite.records import BREACHES
 from tests.adapters import MissingError
 from tests.zoo.running import run_suite
 
 PAGE = Path(__file__).parents[2] / "docs" / "real-solvers.md"
-HEADER = ["library", "kinds", "verdict", "defect", "smallest example", "the library's own answer"]
-INFEASIBLE = ("box_violated", "equality_violated")
+HEADER = [
+    "library",
+    "kinds",
+    "verdict",
+    "reported as",
+    "smallest example",
+    "the library's own answer",
+]
 
 
 @dataclass(frozen=True)
@@ -42,7 +50,7 @@ def shown(e):
     """In the shortest digits that give these very floats, so that it can be typed in again."""
 
     def exact(*values):
-        return ", ".join(repr(float(v) + 0).removesuffix(".0") for v in values).replace("-", "−")
+        return ", ".join(repr(float(v) + 0.0).removesuffix(".0") for v in values).replace("-", "−")
 
     rows = [f"({exact(*x)})" if len(x) > 1 else exact(*x) for x in e.X]
     settings = {"C": e.C} if e.form in ("C-SVC", "ε-SVR", "ν-SVR") else {}
@@ -53,22 +61,28 @@ def shown(e):
 
 
 def confirmed(library, form, failure, folder):
+    """The library has to show the same symptom that the suite saw."""
     example = Example.from_case(form, failure.case)
-    symptom = "infeasible" if failure.cause in INFEASIBLE else failure.kind
+    answered = miss if failure.kind in ("wrong", "nan") else refusal
+    symptom = infeasibility if failure.defect in BREACHES else answered
     printed = outputs(library.own_program(example, folder))
-    if said := evidence(example, printed, symptom):
+    if said := symptom(example, printed):
         return Finding("fail", f"`{failure.defect}`", shown(example), said)
-    print(
-        "Not confirmed:", failure.defect, shown(example), printed, *failure.story, file=sys.stderr
-    )
+    log("Not confirmed:", failure.defect, "on", shown(example), printed, *failure.story)
     return None
 
 
 def findings(library, form, record, folder):
-    found = [confirmed(library, form, defect.failure, folder) for defect in record.defects]
-    if any(found):
-        return list(dict.fromkeys(filter(None, found)))
-    return [Finding("not confirmed" if found else record.verdict)]
+    """For each name of a defect, the smallest example that is confirmed."""
+    found, failures = {}, [defect.failure for defect in record.defects]
+    for failure in sorted(failures, key=lambda failure: np.size(failure.case["X"])):
+        if failure.defect not in found and (finding := confirmed(library, form, failure, folder)):
+            found[failure.defect] = finding
+    return list(found.values()) or [Finding("not confirmed" if failures else record.verdict)]
+
+
+def log(*words):
+    print(*words, file=sys.stderr, flush=True)
 
 
 def rows_of(name, forms, only, seed):
@@ -82,7 +96,7 @@ def rows_of(name, forms, only, seed):
             for finding in findings(library, run.form, record, folder):
                 kinds.setdefault(finding, []).append(run.label)
             seconds = time.monotonic() - start
-            print(f"{name}, {run.label}, {seconds:.0f} s: {record.summary}", file=sys.stderr)
+            log(f"{name}, {run.label}, {seconds:.0f} s: {record.summary}")
     return [[title, ", ".join(labels), *vars(found).values()] for found, labels in kinds.items()]
 
 

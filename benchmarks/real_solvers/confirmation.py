@@ -1,6 +1,8 @@
 """A defect, seen without svmcheck: the library's own outputs beside Clarabel's optimum."""
 
+import re
 import subprocess
+from dataclasses import dataclass
 
 import cvxpy as cp
 import numpy as np
@@ -9,10 +11,17 @@ from benchmarks.primal import Primal
 from benchmarks.real_solvers.in_python import estimator
 
 PATIENCE = 60  # seconds for one fit of a few rows
-VISIBLE = 0.01  # of the scores' size: far above float32 rounding and the stopping tolerance
-INFEASIBLE = 1e-4  # of the bound on α, for the same reason
+VISIBLE = 0.01  # of a number's size: far above float32 rounding and the stopping tolerance
+NOISE = 1e-4  # in a score or a margin: what Clarabel's own error may reach
+INFEASIBLE = 1e-4  # of the bound on α: far above float32 rounding
 LEVEL = 1e-8  # of the costs: intercepts whose losses are this close are both optimal
-NO_MARGIN = 1e-5  # a ρ of ν-SVC that Clarabel cannot tell from 0
+
+
+@dataclass(frozen=True)
+class Optimum:
+    scores: np.ndarray
+    mass: float | None = None
+    """Σα, which in C-SVC is the same for all optimal multipliers."""
 
 
 def outputs(command):
@@ -28,73 +37,86 @@ def outputs(command):
     return dict(line.partition(" ")[::2] for line in run.stdout.splitlines())
 
 
-def evidence(example, printed, symptom):
-    """A sentence on what is wrong, or None if the library's own outputs do not show the symptom."""
-    scores, coefficients = (_numbers(printed.get(key, "")) for key in ("scores", "coefficients"))
-    if symptom == "infeasible":
-        return _infeasibility(example, coefficients) if "coefficients" in printed else None
-    finite = "error" not in printed and np.isfinite(scores).all()
-    best = nearest_optimum(example, scores if finite else np.zeros(len(example.X)))
-    if best is None or finite != (symptom == "wrong"):
+def infeasibility(example, printed):
+    """The constraint that the printed coefficients break, if any."""
+    if "coefficients" not in printed:
         return None
-    if "error" in printed:
-        return f"“{printed['error'].strip()}”, though f = {listed(best)} is optimal"
-    if finite and np.abs(scores - best).max() <= VISIBLE * _size(example, best):
+    c, one_class = _numbers(printed["coefficients"]), example.form == "one class"
+    largest, share = np.abs(c).max(initial=0), example.nu * len(example.X)
+    bound = largest if example.form == "ν-SVC" else example.C  # ν-SVC is stored rescaled
+    if largest > bound * (1 + INFEASIBLE):
+        return f"|α| = {_short(largest)}, above its bound of {_short(bound)}"
+    if one_class and c.min(initial=0) < -INFEASIBLE:
+        return f"α = {_short(c.min())}, below 0"
+    if example.intercept == "free" and abs(c.sum() - one_class * share) > INFEASIBLE * bound:
+        return f"The coefficients add up to {_short(c.sum())}, not {_short(one_class * share)}"
+    if example.form == "ν-SVR" and np.abs(c).sum() > bound * share * (1 + INFEASIBLE):
+        return f"Σ|α| = {_short(np.abs(c).sum())}, above C·ν·n = {_short(bound * share)}"
+    return None
+
+
+def refusal(example, printed):
+    """The library's error, if it gave one for a problem that has a solution."""
+    if "error" not in printed or nearest_optimum(example, np.zeros(len(example.X))) is None:
         return None
-    return f"f = {listed(scores)}, where the nearest optimum has {listed(best)}"
+    message = re.sub(r".*: error: ", "", printed["error"].strip())  # OpenCV's source path
+    return f"No model: `{message}`"
+
+
+def miss(example, printed):
+    """How the printed model differs from every optimum, if it visibly does."""
+    if "scores" not in printed:
+        return None
+    f = _numbers(printed["scores"])
+    usable = np.abs(f) < np.finfo(np.float32).max
+    if (best := nearest_optimum(example, np.where(usable, f, 0))) is None:
+        return None
+    error = np.where(usable, f - best.scores, np.inf)
+    row, visible = np.argmax(np.abs(error)), VISIBLE * _margin(example, best.scores) + NOISE
+    if abs(error[row]) <= visible:
+        return _wrong_multipliers(printed, best)
+    said = f"f = {_short(f[row])} on row {row + 1}, where the nearest optimum has "
+    said += _short(best.scores[row] * (abs(best.scores[row]) > NOISE))
+    shifted = example.intercept == "free" and usable.all() and np.ptp(error) <= NOISE
+    return said + ". Only b is wrong" * bool(shifted)
 
 
 def nearest_optimum(example, f):
-    """Its scores. None for a ν-SVC with no margin, where f is 0/0."""
-    primal = Primal(estimator(example), np.array(example.X, float), np.array(_labels(example)))
+    """None for a ν-SVC with no margin, where f is 0/0."""
+    labels = np.greater(example.y, 0) * 1 if "SVC" in example.form else np.array(example.y)
+    primal = Primal(estimator(example), np.array(example.X, float), labels)
     w, sides = primal.solved()
     g, first = primal.Phi @ w, np.array([ends[0] for ends in sides])
     if primal.penalised:  # then b is unique
-        return g + primal.has_b * first[0]
-    b = cp.Variable(len(sides))
-    middle, rho = (b[0] + b[-1]) / 2, (b[-1] - b[0]) / 2 if primal.nu_svc else cp.Constant(1)
-    optimal = (primal.loss(g, b) - primal.loss(g, first).value) / primal.cost.sum() <= LEVEL
-    distance = cp.norm_inf(g + middle - rho * f)
-    cp.Problem(cp.Minimize(distance), [optimal]).solve(cp.CLARABEL)
-    if primal.nu_svc and min(rho.value, np.linalg.norm(w)) < NO_MARGIN:
+        return Optimum(g + primal.has_b * first[0])
+    if primal.nu_svc and np.linalg.norm(w) < NOISE:
         return None
-    return (g + middle.value) / rho.value
+    b, least = cp.Variable(len(sides)), primal.loss(g, first).value
+    middle, rho = (b[0] + b[-1]) / 2, (b[-1] - b[0]) / 2 if primal.nu_svc else cp.Constant(1)
+    optimal = (primal.loss(g, b) - least) / primal.cost.sum() <= LEVEL
+    cp.Problem(cp.Minimize(cp.norm_inf(g + middle - rho * f)), [optimal]).solve(cp.CLARABEL)
+    mass = least + w @ w if example.form == "C-SVC" else None  # as Σα − ½‖w‖² is the optimal value
+    return Optimum((g + middle.value) / rho.value, mass)
 
 
-def listed(values):
-    size = np.nanmax(np.abs(values), initial=0, where=np.isfinite(values))
-    cleaned = np.where(np.abs(values) < 1e-5 * max(size, 0.1), 0.0, values)
-    return "(" + ", ".join(f"{value:.4g}" for value in cleaned).replace("-", "−") + ")"
+def _wrong_multipliers(printed, best):
+    if best.mass is None or "coefficients" not in printed:
+        return None
+    mass = np.abs(_numbers(printed["coefficients"])).sum()
+    if abs(mass - best.mass) <= VISIBLE * best.mass:
+        return None
+    return f"f is optimal, but Σα = {_short(mass)}, where every optimum has {_short(best.mass)}"
+
+
+def _margin(example, best):
+    if "SVR" in example.form:
+        return max(np.ptp(best), example.epsilon, np.median(np.abs(best - example.y)))
+    return 1 if "SVC" in example.form else np.ptp(best)
 
 
 def _numbers(text):
     return np.array([float(word) for word in text.split()])
 
 
-def _labels(example):
-    return [int(label > 0) for label in example.y] if "SVC" in example.form else example.y
-
-
-def _size(example, best):
-    return (
-        1
-        if "SVC" in example.form
-        else max(np.ptp(best), np.ptp(example.y), example.epsilon) or np.abs(best).max() or 1
-    )
-
-
-def _infeasibility(example, c):
-    one_class, largest = example.form == "one class", np.abs(c).max(initial=0)
-    bound = largest if example.form == "ν-SVC" else example.C  # ν-SVC is stored rescaled
-    total = one_class * example.nu * len(example.X)
-    if largest > bound * (1 + INFEASIBLE):
-        return f"α = {largest:.4g}, above its bound of {bound:.4g}"
-    if one_class and c.min(initial=0) < -INFEASIBLE:
-        return f"α = −{-c.min():.4g}, below 0"
-    if example.intercept == "free" and abs(c.sum() - total) > INFEASIBLE * bound:
-        return f"the coefficients add up to {c.sum():.4g}, and not to {total:.4g}"
-    if example.form == "ν-SVR" and np.abs(c).sum() > (1 + INFEASIBLE) * (
-        most := bound * example.nu * len(example.X)
-    ):
-        return f"Σ|α| = {np.abs(c).sum():.4g}, above C·ν·n = {most:.4g}"
-    return None
+def _short(value):
+    return f"{value + 0:.4g}".replace("-", "−").replace("inf", "∞").replace("nan", "NaN")
