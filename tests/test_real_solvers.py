@@ -8,7 +8,7 @@ from benchmarks.real_solvers.__main__ import findings, merged, table
 from benchmarks.real_solvers.confirmation import infeasibility, miss, outputs, refusal
 from benchmarks.real_solvers.example import FORMS, Example
 from benchmarks.real_solvers.libraries import LIBRARIES
-from svmcheck import Solution, solve
+from svmcheck import Solution
 from tests.adapters import installed
 from tests.zoo.running import run_suite
 
@@ -63,15 +63,14 @@ def test_ml_svm_is_found_and_confirmed_to_leave_the_box(tmp_path):
     library = LIBRARIES["ml-svm"]
     with installed():
         fit = library.solvers(tmp_path)["C-SVC"]
-    record = run_suite(fit, "optimality-overlapping-linear")
+    record = run_suite(fit, "optimality-[du]*-linear")
     found = {row.defect: row.evidence for row in findings(library, "C-SVC", record, tmp_path)}
     assert "above its bound" in found["`box_violated`"]
 
 
 def test_a_fault_of_the_adapter_is_not_printed_as_the_librarys(tmp_path):
     def adapter(problem):
-        best = solve(problem)
-        return Solution(alpha=best.alpha, b=best.b + 3)
+        return Solution(alpha=np.zeros(len(problem.y)), b=3)
 
     record = run_suite(adapter, "invariance-labels-separable-linear")
     assert record.verdict == "fail"
