@@ -99,7 +99,8 @@ def _tested(submission: Submission, source: Named | Commanded, assignment: Assig
                 attempts += attempts_of(runner, item, trials)
     command = f"svmcheck test {source.target} {assignment.flags}".strip()
     setup = runner.plan.setup(submission.name, source.target, command)
-    record = solver_record(replace(setup, baseline=assignment.baseline and _BASELINE), records)
+    baseline = None if assignment.baseline is None else _BASELINE
+    record = solver_record(replace(setup, baseline=baseline), records)
     marks = marks_of(attempts, conclusive=record.verdict != "inconclusive")
     grade = Grade(
         name=submission.name,

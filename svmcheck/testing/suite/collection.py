@@ -117,7 +117,6 @@ def _as_test(fit: Solver, declared: dict[str, Any], other: Any) -> Callable[...,
     plan = plan_of(**declared)
     baseline = None if other is None else _baseline(other, plan)
 
-    @pytest.mark.parametrize("svmcheck_item", plan.items, ids=lambda item: item.id)
     def test(*_: object, **fixtures: Any) -> None:
         __tracebackhide__ = True
         if "svmcheck_item" not in fixtures:
@@ -127,6 +126,7 @@ def _as_test(fit: Solver, declared: dict[str, Any], other: Any) -> Callable[...,
     declared = declared | ({} if baseline is None else {"baseline": _name(baseline)})
     vars(test).update(fit=fit, baseline=baseline, _declared=declared, _plan=plan)
     vars(test).update(__signature__=inspect.signature(_as_pytest_sees_it))
+    pytest.mark.parametrize("svmcheck_item", plan.items, ids=lambda item: item.id)(test)
     return test
 
 

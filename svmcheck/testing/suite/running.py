@@ -54,9 +54,10 @@ class Runner:
         self.sandboxes = [sandbox] if baseline is None else [sandbox, baseline]
         self.tested = SolverUnderTest(sandbox, plan.profile)
         self._restarted = Counter[object]()
-        self._comparison = baseline and Comparison(
-            self.tested, baseline, some_known=bool(plan.known_failures)
-        )
+        self._comparison: Comparison | None = None
+        if baseline is not None:
+            known = bool(plan.known_failures)
+            self._comparison = Comparison(self.tested, baseline, some_known=known)
 
     def close(self) -> None:
         for sandbox in self.sandboxes:
