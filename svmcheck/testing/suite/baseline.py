@@ -7,6 +7,10 @@ probability pᵏ(1 − p)ᵐ.
 The runs have to be independent. Seeds alone do not make them so for a solver that fixes its own
 generator: it would repeat one unlucky run, and only pᵏ(1 − p) would protect it. So each run also
 has the rows in another order, which is the same problem and another run.
+
+Nor must rounding decide. Two spellings of one formula can leave an α on its bound or just below it,
+on every run, and an SMO takes its b from a row only in the second case. So C differs too, in its
+last digits.
 """
 
 from collections.abc import Iterator
@@ -17,9 +21,10 @@ from zlib import crc32
 
 import numpy as np
 
+from svmcheck.model.arrays import Rows
 from svmcheck.model.errors import InputError
 from svmcheck.model.multiclass import Posed
-from svmcheck.model.problem import Problem
+from svmcheck.model.problem import Problem, changed
 from svmcheck.testing.suite.coverage import coverage_of
 from svmcheck.testing.suite.messages import SEEDS
 from svmcheck.testing.suite.multiclass import trial_of
@@ -44,6 +49,8 @@ p = 0.2 against the baseline's 1, the chance is still only 6e-7.
 
 TALLY = Runs(4, 4)
 """For the misses of a solver that has failed already: at most 4⁻⁴ = 0.004."""
+
+_JITTER = 1e-12  # relative: thousands of roundings, and far below any tolerance
 
 BASELINE_MISSES = "Excused, since the baseline does not always solve this problem either."
 BASELINE_FAILS_ALIKE = "Excused, since the baseline fails on this problem in the same way."
@@ -122,15 +129,16 @@ def _fingerprint(problem: Posed) -> str:
     return "".join(map(fingerprint, parts))
 
 
-def _runs(
-    problem: Posed,
-) -> Iterator[tuple[Posed, int]]:
-    """The rows as they stand, then in ever other orders. Every solver gets the same runs."""
+def _runs(problem: Posed) -> Iterator[tuple[Posed, int]]:
+    """The problem as it stands, then ever other versions. Every solver gets the same runs."""
     random = np.random.default_rng(crc32(_fingerprint(problem).encode()))
-    rows = np.arange(len(problem.y))
+    yield problem, int(random.integers(SEEDS))
     while True:
-        ordered = (
-            with_rows(problem, rows) if isinstance(problem, Problem) else problem.of_rows(rows)
-        )
-        yield ordered, int(random.integers(SEEDS))
-        rows = random.permutation(rows)
+        rows, factor = random.permutation(len(problem.y)), 1 + _JITTER * random.random()
+        yield _version(problem, rows, factor), int(random.integers(SEEDS))
+
+
+def _version(problem: Posed, rows: Rows, factor: float) -> Posed:
+    if isinstance(problem, Problem):
+        return changed(with_rows(problem, rows), C=problem.C * factor)
+    return problem.of_rows(rows, C=problem.C * factor)

@@ -83,6 +83,14 @@ def test_a_solver_with_a_fixed_generator_gets_other_runs_too():
     assert weighed(runner_of(fit, right)).remark == baseline.SOLVER_RECOVERS
 
 
+def test_a_baseline_that_passes_by_the_luck_of_rounding_proves_nothing():
+    def lucky(problem):
+        return right(problem) if problem.C + 990 - 990 == problem.C else short(problem)
+
+    assert lucky(PROBLEM).b == -2
+    assert weighed(runner_of(short, lucky)).remark == baseline.BASELINE_MISSES
+
+
 @pytest.mark.parametrize(("known", "calls"), [(None, 4), ({"*": "all"}, 16)])
 def test_fewer_runs_decide_only_once_the_verdict_is_certain(known, calls):
     seen = []
@@ -136,6 +144,27 @@ def test_a_baseline_that_solves_nothing_lets_nothing_pass():
     assert record.items[0].passed
     assert record.verdict == "inconclusive"
     assert "Test the baseline itself" in record.summary
+
+
+@pytest.mark.parametrize(
+    "form",
+    [{"kind": "one_class"}, {"nu": True}, {"kind": "regression"}, {"multiclass": "ovr"}],
+    ids=str,
+)
+def test_a_miss_counts_against_a_sound_baseline_in_every_kind(form):
+    def scaled(problem):
+        return solved(problem, 0.25)
+
+    def solved(problem, share=1):
+        if hasattr(problem, "parts"):
+            return [solved(part.problem, share) for part in problem.parts]
+        best = solve(problem)
+        return Solution(w=best.w * share, b=best.b + 1 - share)
+
+    runner = runner_of(scaled, solved, **form)
+    runner._comparison.runs = baseline.TALLY
+    item = next(item for item in runner.plan.items if item.id.startswith("invariance-order"))
+    assert "fail" in {trial.status for trial in runner.trials(item)}
 
 
 @pytest.mark.parametrize("other", [3, SVR()])
