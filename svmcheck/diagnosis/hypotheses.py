@@ -98,7 +98,8 @@ class Variant:
         if self.alpha is None or self.problem.nu is None:
             return self
         solution = Solution(Form(self.problem).folded(self.alpha), b=self.b)
-        return replace(self, problem=implied_problem(self.problem, solution, tol))
+        found = implied_problem(self.problem, solution, tol)
+        return self.on(C=found.C, epsilon=found.epsilon)
 
     def times(self, factor: float) -> Self:
         """The model of factor·f."""

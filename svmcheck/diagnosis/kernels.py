@@ -103,7 +103,7 @@ def _changed(
     new = " and ".join(f"{key} = {number(value)}" for key, value in changes.items())
     old = " and ".join(number(getattr(kernel, key)) for key in changes)
     found = _hypothesis(tester, replace(kernel, **changes), new + (name or f", not {old}"))
-    diagnosis = found.diagnosis._replace(slip=name)
+    diagnosis = found.diagnosis._replace(slip=name or " and ".join(changes))
     return replace(found, diagnosis=diagnosis, fitted=fitted, guesses=len(changes) - fitted)
 
 
@@ -113,6 +113,7 @@ def _hypothesis(tester: HypothesisTester, kernel: Kernel, what: str) -> Hypothes
         "state the kernel that it used."
     )
     diagnosis = Diagnosis("wrong_kernel_parameter", f"this is the optimum for {what}", remedy)
+    diagnosis = diagnosis._replace(slip=kernel.name)
     return Hypothesis(diagnosis, tester.stated.on(kernel=kernel), guesses=1)
 
 

@@ -39,6 +39,8 @@ def _from_multipliers(tester: HypothesisTester) -> Iterator[Hypothesis]:
     alpha, weight = np.asarray(stated.alpha)[active], tester.form.weights[active]
     if stated.problem.loss == "hinge":
         C = float((alpha / weight).max())
+        if tester.form.mirrored and tester.form.mass:  # their sum shows C where none is at its cap
+            C = max(C, stated.problem.C * float(alpha.sum()) / tester.form.mass)
     else:
         slack = np.maximum(tester.failed.shortfall[active], 0)
         C = float(alpha @ slack / (2 * weight * slack @ slack))

@@ -181,7 +181,7 @@ class HypothesisTester:
         rule = KKT(self.candidate(variant), self.tol)
         if rule.verdict != "pass" or not (miss := kkt_miss(rule)) <= limit:
             return None
-        if tube and variant.problem.C == self.form.problem.C and conjunction([rule.nu]) == "fail":
+        if tube and conjunction([rule.nu]) == "fail":
             return None
         if not self._same_features(variant.problem) and not rule.candidate.spread > self.band:
             return None  # with nearly constant scores, too many α are optimal

@@ -229,16 +229,18 @@ def _dual_feasibility(kkt: KKT) -> str:
         fact = f"{box} is missed on {rows}, by up to {number(float(outside.max()), 2)}"
     if form.total:
         return f"{fact}, and Σα is {number(float(alpha.sum()), 6)}, for {number(form.total, 6)}"
-    return fact + f", and Σαy is {number(kkt.candidate.imbalance, 2)}" * form.free
+    balance = "Σ(α − α*)" if form.mirrored else "Σαy"
+    return fact + f", and {balance} is {number(kkt.candidate.imbalance, 2)}" * form.free
 
 
 def _stationarity(kkt: KKT) -> Finding:
+    terms = "Σ(α − α*)" if kkt.candidate.form.mirrored else "Σαy"
     if kkt.stationarity is None:
         return unmeasured(
-            "stationarity", "not_applicable", "No w was given, so it is Σαyφ(x) by definition."
+            "stationarity", "not_applicable", f"No w was given, so it is {terms}φ(x) by definition."
         )
     apart, _, norm = kkt.w_mismatch
-    fact = f"w is {number(apart, 2)} from Σαyx, whose length is {number(norm)}"
+    fact = f"w is {number(apart, 2)} from {terms}x, whose length is {number(norm)}"
     return _finding("stationarity", kkt.stationarity, fact)
 
 

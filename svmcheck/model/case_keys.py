@@ -149,6 +149,12 @@ _SYNONYMS = (
     ),
     _Synonyms(
         SOLUTION,
+        "alpha",
+        "alpha_star alpha_plus alpha_minus",
+        caution="It takes both multipliers of a regression, as the two lists [α, α*].",
+    ),
+    _Synonyms(
+        SOLUTION,
         "w",
         "coef coeff coefficient weight_vector",
         "weight beta theta normal",
@@ -182,7 +188,7 @@ _SYNONYMS = (
         SOLUTION,
         "predict",
         here="prediction predicted predicted_label pred y_pred y_hat fitted label",
-        caution="It holds the labels that the model predicts for the training rows.",
+        caution="It holds what the model predicts for the training rows.",
     ),
     _Synonyms(SAMPLES, "training", here="train values scores labels"),
     _Synonyms(SAMPLES, "probes", here="X X_test test points rows"),

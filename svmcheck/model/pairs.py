@@ -20,8 +20,8 @@ def as_multipliers(value: Any, *, by_row: bool) -> Dense:
     A tuple for all rows is joined at once, since a table of 2×2 no longer says which way it runs.
     """
     table = np.squeeze(as_floats(value, "alpha"))
-    if table.ndim != 2 or 2 not in table.shape:
-        return as_vector(table, "alpha")
+    if table.ndim != 2 or 2 not in table.shape or not table.size:
+        return as_vector(table if table.size else [], "alpha")
     joined = by_row and isinstance(value, tuple) and len(value) == 2 == table.shape[1]
     return read_only(table.ravel() if joined else table)
 

@@ -120,6 +120,12 @@ def test_a_nu_regression_has_another_tube_under_another_kernel():
     assert "twice your gamma" in check(stated, model).diagnosis
 
 
+def test_a_wider_box_with_the_stated_sum_is_no_other_C():
+    """Σ(α + α*) is C·ν·n, so the bound alone is wrong."""
+    c, b = fitted(NU_SVR, C=0.6, nu=0.175)
+    assert failure(NU_SVR, Solution(c, b=b)).cause == "box_violated"
+
+
 def test_a_tube_that_is_shifted_and_not_widened():
     c, b = fitted(SVR, epsilon=0)
     assert "ε·Σ(α − α*)" in failure(SVR, Solution(c, b=b - 0.4)).diagnosis

@@ -95,6 +95,10 @@ class TestPairs:
         assert check(wide, Solution(1e-9 * dust, b=2.5)).verdict == "fail"
         assert check(wide, Solution(np.full(6, 0.1), b=1)).verdict == "fail"
 
+    def test_a_tube_that_holds_every_target_has_no_pairs(self):
+        wide = Problem(LINE.X, LINE.y, kind="regression", epsilon=2)
+        assert check(wide, Solution(([], []), support=[], b=1)).verdict == "pass"
+
     def test_a_table_of_two_rows_is_read_the_way_that_suits(self):
         """Each row has an axis of its own, and needs a coefficient of y − ε."""
         problem = Problem(np.eye(2), [2, 3], 10, intercept="none", kind="regression", epsilon=1)
@@ -112,6 +116,14 @@ class TestPairs:
         proof["solution"]["alpha"] = (np.r_[UPPER, LOWER] + 2).tolist()
         with pytest.raises(NotProven, match="alpha is near"):
             verify(proof)
+
+    def test_a_file_that_keeps_them_apart_is_told_how_to_join_them(self, tmp_path):
+        save_case(path := tmp_path / "case.json", LINE, Solution(UPPER, b=0.5))
+        case = json.loads(path.read_text())
+        case["solution"]["alpha_star"] = LOWER.tolist()
+        path.write_text(json.dumps(case))
+        with pytest.raises(InputError, match="two lists"):
+            load_case(path)
 
     @pytest.mark.parametrize(
         ("problem", "alpha", "message"),
