@@ -169,7 +169,8 @@ class HypothesisTester:
 
     def _by_multipliers(self, variant: Variant, limit: float) -> float | None:
         tube = self.form.mirrored and variant.problem.nu is not None
-        if tube and len(self.numbers) <= 2 * tolerances.SCREEN_ROWS:  # as cheap as the screen
+        cheap = len(self.numbers) <= 2 * tolerances.SCREEN_ROWS
+        if tube and cheap and not self._same_features(variant.problem):
             variant = variant.implied(self.tol)  # under another kernel α shows another ε
         form = Form(variant.problem)
         if not constraints_plausible(form, variant, tolerances.SCREEN_SLACK * self.tol, self.unit):
