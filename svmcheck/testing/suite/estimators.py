@@ -23,9 +23,9 @@ _KIND_OF_TAG = {
     "outlier_detector": "one_class",
 }
 _KIND_OF_NAME = {
-    "one_?class|ocsvm|outlier|novelty|anomaly": "one_class",
-    "svr|regress": "regression",
+    "one_?class|ocsvm|OutlierMixin": "one_class",
     "svc|classif": "classification",
+    "svr|regress": "regression",
 }
 _SQUARED = ("squared_hinge", "squared_epsilon_insensitive")
 _NO_TUBE = ("squared_error", "huber")
@@ -67,10 +67,10 @@ def _scheme(estimator: Any, words: dict[str, str]) -> str | None:
 
 
 def _brought(estimator: Any, values: dict[str, Any]) -> Brought:
-    """The problems that its parameters can state. A tag rules others out; the rest is a guess."""
-    name, tagged = type(estimator).__name__, _tagged_kind(estimator)
-    of_its_kind = [form for form in ALL if tagged in (None, form.kind)]
-    likeliest = tagged or _named_kind(estimator) or _kind_of_parameters(estimator, values)
+    """The problems that its parameters can state, of the kind that its tag or name says."""
+    name, known = type(estimator).__name__, _tagged_kind(estimator) or _named_kind(estimator)
+    of_its_kind = [form for form in ALL if known in (None, form.kind)]
+    likeliest = known or _kind_of_parameters(estimator, values)
     of_its_kind.sort(key=lambda form: form.kind != likeliest)
     if stated := tuple(form for form in of_its_kind if not _missing(form, values)):
         return Brought(name, stated)
