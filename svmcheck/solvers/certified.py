@@ -24,7 +24,7 @@ from svmcheck.arithmetic.space import Space, Witness
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.bounds.certificate import Certificate, certify, constant_bound
 from svmcheck.bounds.proposal import Overlap, Proposal, certificate_of
-from svmcheck.model.arrays import Vector
+from svmcheck.model.arrays import Vector, dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import changed
 from svmcheck.model.solution import Solution
@@ -43,6 +43,7 @@ from svmcheck.tolerances import (
     DEFAULT_TOL,
     POINT_INTERVAL,
     STORAGE_ERROR,
+    TINY_UNIT,
 )
 
 _BY_CVXPY = ("primal", "dual")
@@ -63,6 +64,8 @@ class Attempt:
     def acceptable(self) -> bool:
         """Whether `solve` may return it."""
         certificate = self.certificate
+        if self.has_one_point:
+            return True
         if not certificate.relative_gap <= self.required_gap:
             return False
         if certificate.is_zero or certificate.candidate.f.witness is not None:
@@ -75,7 +78,7 @@ class Attempt:
         """Whether a dearer answer is not worth having. A small gap can hide a wrong w where f is
         flat or the loss swamps ½‖w‖², and multipliers that are too large for float64."""
         candidate = self.certificate.candidate
-        if not self.acceptable or candidate.f.witness is not None:
+        if not self.acceptable or self.has_one_point or candidate.f.witness is not None:
             return self.acceptable
         small, space = len(candidate.form.y) <= limits.SMALL_ROWS, candidate.space
         if self.certificate.is_zero:
@@ -83,6 +86,15 @@ class Attempt:
         blur = STORAGE_ERROR * space.reach(np.asarray(candidate.alpha)) * space.radius
         pinned = self.w_error <= (CERTIFIED_W if small else DEFAULT_TOL)
         return pinned and self.kkt_miss + blur <= DEFAULT_TOL * self.unit
+
+    @cached_property
+    def has_one_point(self) -> bool:
+        """Whether it is a ν-SVC whose rows are all one point. Then every feasible α has w = 0, and
+        is optimal, but there are no terms beside which a bound on w could be small."""
+        space, form = self.certificate.candidate.space, self.certificate.candidate.form
+        if not (form.mass and form.classifies and form.linear and space.radius < TINY_UNIT):
+            return False
+        return not np.ptp(dense(form.X[form.active]), axis=0).any()
 
     @property
     def w_error(self) -> float:
@@ -329,7 +341,7 @@ def _normalised(found: Attempt, best: Optimum, scores: Vector) -> tuple[Optimum,
     """ν-SVC at a margin of 1, as libraries store it. If w* = 0 there is no margin, and f = 0."""
     certificate, candidate = found.certificate, found.certificate.candidate
     norm, rho = candidate.scores.norm.high, _nu_shifts(candidate)[2]
-    if certificate.is_zero:
+    if certificate.is_zero or found.has_one_point:
         return replace(
             best,
             w=None if best.w is None else np.zeros(len(best.w)),

@@ -104,3 +104,11 @@ def test_where_the_tube_closes_the_multipliers_are_rounded_after_they_cancel():
     problem = Problem(X, t, kernel=kernel, kind="regression", nu=0.3)
     closed = solve(Problem(X, t, kernel=kernel, kind="regression", epsilon=0))
     assert solve(problem).alpha.tolist() == closed.alpha.tolist()
+
+
+@pytest.mark.parametrize("method", ["auto", "exact"])
+def test_classes_that_share_their_only_point_have_no_margin(method):
+    problem = Problem([[2, -1]] * 3 + [[5, 5]], [-1, 1, 1, 1], nu=0.5, sample_weight=[1, 1, 1, 0])
+    best = solve(problem, method)
+    assert (best.w.tolist(), best.b, best.objective) == ([0, 0], 0, 0)
+    assert best.alpha[0] == best.alpha[1:].sum() == 0.75
