@@ -63,7 +63,7 @@ MISTAKES = {
     "c-over-n": "C divided by n",
     "c-halved": "half your C",
     "constant-feature": "constant feature",
-    "weights-ignored": "equal weights|weights are ignored|without the weights",
+    "weights-ignored": "every weight equal",
     "weights-normalised": "mean weight",
     "zero-weights-shift": "weight 0",
     "duplicates-merged": "add up their C",

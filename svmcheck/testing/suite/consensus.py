@@ -5,6 +5,7 @@ It is settled on the largest failures, before any shrinking, since on few rows m
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import filterfalse, islice
 
 import numpy as np
 
@@ -20,6 +21,9 @@ EXAMINED = 3
 _TINY = 3  # rows
 _FLAT = 1e-9  # of the largest score: what a certified optimum's rounding leaves of a constant
 
+_FITTED = ("wrong_C", "rescaled", "intercept_penalized")
+"""Without a known slip, these take a number from each answer, which a small miss will supply."""
+
 _LIKE = {"stopped_early": ("not_converged",), "not_converged": ("stopped_early", "unexplained")}
 """Progress that no experiment accounts for may be either."""
 
@@ -27,7 +31,7 @@ _LIKE = {"stopped_early": ("not_converged",), "not_converged": ("stopped_early",
 class Consensus:
     """
     Attributes:
-        examined: The largest failures, the largest first.
+        examined: The largest failures; or if they settle nothing, those whose f* is not constant.
         found: Their cause. None for an exception or an infeasible α that nothing explains.
         also: The causes that fit most of them.
         passes_at: For a mere inaccuracy, a tolerance that all the failures meet.
@@ -37,13 +41,19 @@ class Consensus:
     def __init__(self, solver: SolverUnderTest, alike: Sequence[Trial]) -> None:
         """`alike` has the largest first."""
         self._solver, self._stops = solver, False
+        self._known: dict[Trial, Explained] = {}
         self._refit = alike[0].kind != "hang" or not solver.sandbox.out_of_patience
-        self.examined = [explained(solver, trial, refit=self._refit) for trial in alike[:EXAMINED]]
+        self.examined = [self._explained(trial) for trial in alike[:EXAMINED]]
         self.found = self._commonest()
         self.passes_at: float | None = None
+        wrong = alike[0].symptom == ("wrong", "")
+        if wrong and not (self._well_attested() or self._by_refits()):
+            telling = list(islice(filterfalse(_is_flat, alike), EXAMINED)) or alike[:EXAMINED]
+            self.examined = [self._explained(trial) for trial in telling]
+            self.found = self._commonest()
         votes = Counter(name for example in self.examined for name in example.names)
         self.also = {name for name, n in votes.items() if 2 * n > len(self.examined)}
-        if alike[0].symptom == ("wrong", "") and not self._well_attested():
+        if wrong:
             self._consider_stopping(alike)
         self.model = min(self.confirming, key=lambda each: (len(each.names), _is_flat(each.trial)))
 
@@ -61,14 +71,16 @@ class Consensus:
         if self._stops:
             own = shortfall(self._solver, trial)
             return own if own.cause == self.found.cause else None
-        example = explained(self._solver, trial, refit=self._refit)
+        example = self._explained(trial)
         return example.causes[self.found.cause] if example.has(self.found) else None
 
     def plausible(self, trial: Trial) -> bool:
         """What can be told without a refit. Slips that differ elsewhere give the same answer where
         f* is constant, and so do those by a factor of n and of 2 on two rows."""
         model, found = self.model, self.found
-        if trial.symptom != model.trial.symptom or _is_flat(trial) > _is_flat(model.trial):
+        if trial.symptom != model.trial.symptom:
+            return False
+        if trial.symptom == ("wrong", "") and _is_flat(trial) > _is_flat(model.trial):
             return False
         own = explained(self._solver, trial, refit=False)
         if not own.names <= model.names | model.guises:
@@ -83,9 +95,17 @@ class Consensus:
         """Whether it has the cause, and none that the model lacks."""
         return (
             self.plausible(trial)
-            and explained(self._solver, trial, refit=self._refit).names <= self.model.names
+            and self._explained(trial).names <= self.model.names
             and (self.found is None or self.diagnosis(trial) is not None)
         )
+
+    def _explained(self, trial: Trial) -> Explained:
+        if trial not in self._known:
+            self._known[trial] = explained(self._solver, trial, refit=self._refit)
+        return self._known[trial]
+
+    def _by_refits(self) -> bool:
+        return any(example.by_refits for example in self.examined)
 
     def _commonest(self) -> Diagnosis | None:
         """The cause of most examples, in the form that it has on most of their rows."""
@@ -102,21 +122,24 @@ class Consensus:
         return max(forms, key=support, default=None)
 
     def _well_attested(self) -> bool:
-        """On several examples, one of which is not tiny, and has a known slip or no rival."""
+        """On several examples. One is neither tiny nor flat, and has a known slip or no rival."""
         found, examples = self.found, self.confirming
         return (
             found is not None
             and len(examples) > 1
             and any(
-                len(each.trial.problem.y) > _TINY and (found.slip or len(each.names) == 1)
+                rows_of([each]) > _TINY and (found.slip or len(each.names) == 1)
                 for each in examples
             )
         )
 
     def _consider_stopping(self, alike: Sequence[Trial]) -> None:
         """A small miss fits many causes, so weak evidence is not enough to blame the logic."""
+        fitted = self.found is not None and self.found.cause in _FITTED and not self.found.slip
+        if self._by_refits() or ((attested := self._well_attested()) and not fitted):
+            return
         tol = passes_at(self._solver, alike)
-        if tol is None and any(example.by_refits for example in self.examined):
+        if tol is None and attested:
             return
         stops = [
             shortfall(self._solver, example.trial) if tol is None else inaccuracy(tol)
@@ -140,8 +163,8 @@ def rows_of(examples: Sequence[Explained]) -> int:
 
 
 def _is_flat(trial: Trial) -> bool:
-    """Whether the optimum is constant on the rows of a feasible wrong answer."""
-    best = reference(trial.problem) if trial.symptom == ("wrong", "") else None
+    """Whether the optimum is constant on the rows."""
+    best = reference(trial.problem)
     if not isinstance(best, Optimum):
         return False
     scores = best.decision_function(trial.problem.X)

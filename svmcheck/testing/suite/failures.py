@@ -128,6 +128,8 @@ def _remedy(found: Investigation, kind: Kind) -> str:
     unnamed = said is None or (said.cause == "wrong_C" and not said.slip)
     if trial.infeasible == "box_violated" and unnamed:
         return _BOX
+    if found.breach and said and said.cause not in CAUSES:  # a twin does not show which step it is
+        return f"{found.breach.remedy} {said.remedy}"
     if said := said or found.breach:
         return said.remedy
     return _UNBOUNDED if kind in ("hang", "nan") and inseparable(trial.problem) else _REMEDIES[kind]

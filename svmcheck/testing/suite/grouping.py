@@ -1,7 +1,7 @@
 """Which failures of a run are one defect, and which example stands for it.
 
-A failure joins a defect only if that defect's name fits it. So the name, listed as a known
-failure, covers all of the defect's items.
+A failure joins the defect whose name fits it, so that name, listed as a known failure, covers it.
+A few that show nothing for sure join the largest defect, which then gives their names too.
 """
 
 import math
@@ -22,7 +22,7 @@ def defects_of(items: Iterable[ItemRecord]) -> tuple[Defect, ...]:
     defects = [
         _defect(name, group, known)
         for (_, known), failures in alike.items()
-        for name, group in _groups(failures)
+        for name, group in _folded(dict(_groups(failures))).items()
     ]
     return tuple(sorted(defects, key=_place))
 
@@ -41,6 +41,36 @@ def _groups(failures: _Failures) -> Iterator[tuple[str, _Failures]]:
         group = {item: f for item, f in failures.items() if name in (f.defect, *f.also)}
         failures = {item: failure for item, failure in failures.items() if item not in group}
         yield name, group
+
+
+def _folded(groups: dict[str, _Failures]) -> dict[str, _Failures]:
+    hosts = (name for name, group in groups.items() if not _is_near(group))
+    if (host := max(hosts, key=lambda name: len(groups[name]), default=None)) is None:
+        return groups
+    kept, size = {host: dict(groups[host])}, len(groups[host])
+    for name, group in groups.items():
+        # A fault that leaves gross misses leaves small ones too.
+        minor = len(group) < size + _is_near(group) and _kernels(group) <= _kernels(groups[host])
+        if minor and all(map(_is_weak, group.values())):
+            kept[host] |= group
+        else:
+            kept.setdefault(name, group)
+    return kept
+
+
+def _is_near(group: _Failures) -> bool:
+    return all(failure.passes_at for failure in group.values())
+
+
+def _is_weak(failure: Failure) -> bool:
+    """Whether nothing explains it, or a miss that is small or unexplained fits it as well."""
+    if failure.defect == "stopped_early":
+        return failure.passes_at is not None
+    return not {failure.defect, *failure.also}.isdisjoint(VAGUE_CAUSES)
+
+
+def _kernels(group: _Failures) -> set[str]:
+    return {failure.case["problem"]["kernel"]["name"] for failure in group.values()}
 
 
 def _support(failures: Collection[Failure], name: str) -> tuple[int, int]:
@@ -64,7 +94,7 @@ def _defect(name: str, failures: _Failures, known: str | None) -> Defect:
         own = [failure for failure in own if not failure.passes_at]
     own = _best_attested(own, lambda failure: failure.cause)
     best = min(_best_attested(own, lambda failure: failure.slip), key=_difficulty)
-    others = {failure.defect for failure in failures.values()} - {name, best.defect, *VAGUE_CAUSES}
+    others = {f.defect for f in failures.values() if best.defect not in (f.defect, *f.also)}
     return Defect(
         failure=best, items=tuple(failures), known=known, other_causes=tuple(sorted(others))
     )

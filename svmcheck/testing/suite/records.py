@@ -204,7 +204,7 @@ class Defect:
     """Failures of one origin: the best example, the items that it stands for, and its file.
 
     Attributes:
-        other_causes: Those that fit the examples of a minority of the items.
+        other_causes: The names of the few items whose examples are too weak to show its own.
     """
 
     failure: Failure

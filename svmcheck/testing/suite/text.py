@@ -37,8 +37,8 @@ def _minority(defect: Defect) -> str | None:
     if not defect.other_causes:
         return None
     return (
-        f"On some of them another cause fits too ({', '.join(defect.other_causes)}), as it can on "
-        "small data. Mend this defect, and run again."
+        f"On a few of them the examples are too weak to show this cause, and are called "
+        f"{' or '.join(defect.other_causes)}. To list this defect as known, list that too."
     )
 
 

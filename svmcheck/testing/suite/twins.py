@@ -75,6 +75,8 @@ _NONE_FREE = (
 
 def by_twins(solver: SolverUnderTest, trial: Trial) -> Iterator[Diagnosis]:
     """The causes that refits confirm. A crash of the process is too dear to repeat so often."""
+    if trial.infeasible == "box_violated":  # later steps may walk back into the box on any twin
+        return
     if trial.kind in ("wrong", "hang", *_TROUBLES) and not inseparable(trial.problem):
         refits = _Refits(solver, trial)
         for experiment in (_cutoff, _no_free_vector, _curvature):

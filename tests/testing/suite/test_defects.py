@@ -21,9 +21,18 @@ def test_a_failure_joins_a_better_attested_defect_only_if_that_fits_it_too():
     either = replace(SHIFTED, also=("sign_flipped",))
     (defect,) = record(either, FLIPPED, FLIPPED).defects
     assert (defect.failure, len(defect.items)) == (FLIPPED, 3)
-    assert "another cause fits too (wrong_intercept)" in " ".join(defect_text(defect).split())
+    assert not defect.other_causes
     assert covers("sign_flipped", "item", either)
     assert defects(SHIFTED, FLIPPED, FLIPPED) == [("sign_flipped", 2), ("wrong_intercept", 1)]
+
+
+def test_a_few_weak_failures_join_the_largest_defect_which_gives_their_name():
+    vague = replace(SHIFTED, defect="unexplained", cause="unexplained")
+    (defect,) = record(FLIPPED, vague, FLIPPED).defects
+    assert "are called unexplained. To list" in " ".join(defect_text(defect).split())
+    assert defects(vague, vague, FLIPPED) == [("sign_flipped", 1), ("unexplained", 2)]
+    curved = replace(failure("kernel"), defect="unexplained", cause="unexplained")
+    assert defects(FLIPPED, curved, FLIPPED) == [("sign_flipped", 2), ("unexplained", 1)]
 
 
 def test_an_exception_and_an_infeasible_alpha_are_defects_of_their_own():
@@ -43,6 +52,8 @@ def test_a_defect_is_a_mere_inaccuracy_only_if_all_its_misses_are():
     near, nearer = (replace(gross, passes_at=tol, rows=2) for tol in (0.1, 0.05))
     assert record(nearer, near, nearer).defects[0].failure == near
     assert record(near, near, gross).defects[0].failure == gross
+    vague = replace(gross, defect="unexplained", cause="unexplained")
+    assert defects(near, vague) == [("unexplained", 2)]
     unsure = replace(gross, defect="not_converged", cause="not_converged", also=("stopped_early",))
     assert record(near, near, unsure).defects[0].failure == unsure
 
