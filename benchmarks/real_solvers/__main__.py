@@ -67,7 +67,8 @@ def confirmed(library, form, failure, folder):
     symptom = infeasibility if failure.defect in BREACHES else answered
     printed = outputs(library.own_program(example, folder))
     if said := symptom(example, printed):
-        return Finding("fail", f"`{failure.defect}`", shown(example), said)
+        warning = f". It warns: `{printed['WARNING:']}`" if "WARNING:" in printed else ""
+        return Finding("fail", f"`{failure.defect}`", shown(example), said + warning)
     log("Not confirmed:", failure.defect, "on", shown(example), printed, *failure.story)
     return None
 

@@ -72,7 +72,7 @@ class Liblinear:
         ctypes.CDLL(None).srand(1)  # it shuffles the rows with C's rand
         number = {"C-SVC": (3, 1), "ε-SVR": (13, 12), "one class": (21, 21)}[e.form]
         bias = 1 if e.intercept == "penalized" else -1
-        options = f"-q -s {number[e.loss != 'hinge']} -B {bias} -c {e.C} -n {e.nu} -p {e.epsilon}"
+        options = f"-s {number[e.loss != 'hinge']} -B {bias} -c {e.C} -n {e.nu} -p {e.epsilon}"
         self.util = liblinearutil
         self.model = liblinearutil.train(e.y, e.X, f"{options} -e {TOLERANCE}")
 
