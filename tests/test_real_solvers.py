@@ -1,5 +1,7 @@
 """benchmarks.real_solvers prints a defect only if it can be seen without svmcheck."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -22,8 +24,8 @@ X = [[0, 0.5], [1, 0], [0.5, 2], [2, 1.5], [1.5, 0.25]]
     [
         (miss, LINE, {"scores": "-1 1 5", "coefficients": "-2 2"}, None),
         (miss, LINE, {"scores": "-0.5 1.5 5.5"}, "Only b is wrong"),
-        (miss, LINE, {"scores": "-1 1 6"}, "f = 6 on row 3, where the nearest optimum has 5"),
-        (miss, LINE, {"scores": "-1 NaN 5"}, "f = NaN on row 2"),
+        (miss, LINE, {"scores": "-1 1 6"}, "f(row 3) = 6, where the nearest optimum has 5"),
+        (miss, LINE, {"scores": "-1 NaN 5"}, "f(row 2) = NaN"),
         (miss, LINE, {"error": "no"}, None),
         (miss, FLAT, {"scores": "0.873 0.873", "coefficients": "-1 1"}, None),
         (miss, FLAT, {"scores": "0 0", "coefficients": ""}, "Σα = 0, where every optimum has 2"),
@@ -56,7 +58,7 @@ def test_wekas_wrong_intercept_is_confirmed_by_a_program_of_its_own(tmp_path):
     example = Example("C-SVC", [[0, 3], [-0.2, 3.8], [1.2, 3.5]], [-1, 1, -1])
     with installed():
         printed = outputs(LIBRARIES["Weka"].own_program(example, tmp_path))
-    assert miss(example, printed).endswith("where the nearest optimum has −1")
+    assert re.match(r"b = −2\.556 .* optimum has −3\.258 ", miss(example, printed))
 
 
 def test_ml_svm_is_found_and_confirmed_to_leave_the_box(tmp_path):

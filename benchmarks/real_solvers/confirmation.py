@@ -20,6 +20,7 @@ LEVEL = 1e-8  # of the costs: intercepts whose losses are this close are both op
 @dataclass(frozen=True)
 class Optimum:
     scores: np.ndarray
+    b: float
     mass: float | None = None
     """Σα, which in C-SVC is the same for all optimal multipliers."""
 
@@ -75,10 +76,13 @@ def miss(example, printed):
     row, visible = np.argmax(np.abs(error)), VISIBLE * _margin(example, best.scores) + NOISE
     if abs(error[row]) <= visible:
         return _wrong_multipliers(printed, best)
-    said = f"f = {_short(f[row])} on row {row + 1}, where the nearest optimum has "
-    said += _short(best.scores[row] * (abs(best.scores[row]) > NOISE))
+    pairs = {f"f(row {row + 1})": (f[row], best.scores[row])}
+    if "b" in printed and not abs(float(printed["b"]) - best.b) <= visible:
+        pairs = {"b": (float(printed["b"]), best.b)} | pairs
+    own = " and ".join(f"{name} = {_short(value)}" for name, (value, _) in pairs.items())
+    right = " and ".join(_short(value * (abs(value) > NOISE)) for _, value in pairs.values())
     shifted = example.intercept == "free" and usable.all() and np.ptp(error) <= NOISE
-    return said + ". Only b is wrong" * bool(shifted)
+    return f"{own}, where the nearest optimum has {right}" + ". Only b is wrong" * bool(shifted)
 
 
 def nearest_optimum(example, f):
@@ -88,7 +92,7 @@ def nearest_optimum(example, f):
     w, sides = primal.solved()
     g, first = primal.Phi @ w, np.array([ends[0] for ends in sides])
     if primal.penalised:  # then b is unique
-        return Optimum(g + primal.has_b * first[0])
+        return Optimum(g + (b := primal.has_b * first[0]), b)
     if primal.nu_svc and np.linalg.norm(w) < NOISE:
         return None
     b, least = cp.Variable(len(sides)), primal.loss(g, first).value
@@ -96,7 +100,7 @@ def nearest_optimum(example, f):
     optimal = (primal.loss(g, b) - least) / primal.cost.sum() <= LEVEL
     cp.Problem(cp.Minimize(cp.norm_inf(g + middle - rho * f)), [optimal]).solve(cp.CLARABEL)
     mass = least + w @ w if example.form == "C-SVC" else None  # as Σα − ½‖w‖² is the optimal value
-    return Optimum((g + middle.value) / rho.value, mass)
+    return Optimum((g + middle.value) / rho.value, middle.value / rho.value, mass)
 
 
 def _wrong_multipliers(printed, best):

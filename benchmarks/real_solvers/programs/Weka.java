@@ -38,6 +38,9 @@ public class Weka extends {{ "SMO" if form == "C-SVC" else "SMOreg" }} {
         getRegOptimizer().setEpsilonParameter({{ epsilon }});
 {%- endif %}
         buildClassifier(data);
+{%- if form == "C-SVC" %}
+        System.out.println("b " + -bias()[0][1]);
+{%- endif %}
         System.out.print("scores");
         for (int i = 0; i < data.numInstances(); i++) {
             System.out.print(" " + {{ "m_classifiers[0][1].SVMOutput(-1, " if form == "C-SVC" else "classifyInstance(" }}data.instance(i)));

@@ -26,7 +26,7 @@ int main() {
         std::cout.precision(17);
         std::cout << "scores";
         for (const Row& x : X) std::cout << ' ' << f(x);
-        std::cout << "\ncoefficients";
+        std::cout << "\nb " << -f.b << "\ncoefficients";
         for (double c : f.alpha) std::cout << ' ' << c;
     } catch (const dlib::error& error) {
         std::cout << "error " << error.what();

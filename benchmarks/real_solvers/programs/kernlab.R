@@ -9,4 +9,5 @@ m <- tryCatch(
   error = function(error) { cat("error", conditionMessage(error), "\n"); quit() })
 options(digits = 17)
 cat("scores", predict(m, X, type = "{{ "response" if "SVR" in form else "decision" }}"), "\n")
+cat("b", -b(m), "\n")
 cat("coefficients", unlist(coef(m)), "\n")

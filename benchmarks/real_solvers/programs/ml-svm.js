@@ -16,6 +16,7 @@ const svm = new SVM({
 try {
   svm.train(X, {{ y }});
   console.log("scores", ...svm.margin(X));
+  console.log("b", svm.b);
   console.log("coefficients", ...svm.alphas.map((alpha, i) => alpha * svm.Y[i]));
 } catch (error) {
   console.log("error", error.message);
