@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from svmcheck.testing.grading import running
+from svmcheck.testing.grading.records import SCHEME
 from svmcheck.testing.suite.plan import Plan
 from tests.cli.program import svmcheck, unwrapped
 from tests.shared import ROOT
@@ -153,7 +154,5 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, options, mess
 
 
 def test_the_manual_states_the_scheme_that_is_used():
-    from svmcheck.testing.grading.records import SCHEME
-
     manual = (ROOT / "docs" / "grading.md").read_text("utf-8")
     assert all(f"| `{each.column}` | {each.points} |" in manual for each in SCHEME)

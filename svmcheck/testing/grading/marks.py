@@ -43,7 +43,7 @@ def attempts_of(runner: Runner, item: Item, trials: list[Trial]) -> Iterator[Att
     ordinary = checks_fits and item.family.name in ORDINARY
     for trial in trials:
         if checks_fits or trial.status == "fail":
-            yield Attempt(ordinary, _step(runner.tested, trial))
+            yield Attempt(ordinary, _best_step(runner, trial))
     untried = len(runner.plan.examples(item)) - len(trials)  # after a hang, or a crash
     yield from [Attempt(ordinary, Step.NONE)] * untried
 
@@ -61,6 +61,15 @@ def marks_of(attempts: Iterable[Attempt], *, conclusive: bool) -> tuple[Mark, ..
 def _mark(points: int, met: list[bool]) -> Mark:
     """Rounded down to a tenth, so that only a clean record has all the points."""
     return Mark(10 * points * sum(met) // (len(met) or 1) / 10, sum(met), len(met))
+
+
+def _best_step(runner: Runner, trial: Trial) -> Step | None:
+    """Against a baseline, a wrong b must not make every unlucky α count as well."""
+    step = _step(runner.tested, trial)
+    if step != Step.FEASIBLE or runner.comparison is None:
+        return step
+    steps = (_step(runner.tested, rerun) for rerun in runner.comparison.reruns(trial))
+    return Step.OPTIMAL if Step.OPTIMAL in steps else step
 
 
 def _step(solver: SolverUnderTest, trial: Trial) -> Step | None:

@@ -78,6 +78,11 @@ class Comparison:
         self.runs, self._after_a_miss = PROOF, PROOF if some_known else TALLY
         self._solver, self._baseline = solver, SolverUnderTest(baseline, solver.profile)
         self._found: dict[object, str | Trial | None] = {}
+        self._reruns: dict[str, list[Trial]] = {}
+
+    def reruns(self, trial: Trial) -> list[Trial]:
+        """The solver's first few further misses of this problem."""
+        return self._reruns.get(_fingerprint(trial.posed), [])[: TALLY.solver]
 
     def counts(self, trial: Trial) -> bool:
         return self.weighed(trial).status == "fail"
@@ -95,6 +100,7 @@ class Comparison:
 
     def _miss(self, trial: Trial) -> str | Trial | None:
         """In turns, since most excuses show at once."""
+        missed = self._reruns[_fingerprint(trial.posed)] = []
         own = islice(_runs(trial.posed), PROOF.baseline, None)
         for run in islice(_runs(trial.posed), self.runs.baseline):
             if self._of_baseline(*run).status != "pass":
@@ -105,6 +111,7 @@ class Comparison:
                     return SOLVER_RECOVERS
                 if rerun.infeasible or (rerun.kind != "wrong" and self.counts(rerun)):
                     return rerun
+                missed.append(rerun)
         self.runs = min(self.runs, self._after_a_miss)
         return None
 

@@ -54,10 +54,10 @@ class Runner:
         self.sandboxes = [sandbox] if baseline is None else [sandbox, baseline]
         self.tested = SolverUnderTest(sandbox, plan.profile)
         self._restarted = Counter[object]()
-        self._comparison: Comparison | None = None
+        self.comparison: Comparison | None = None
         if baseline is not None:
             known = bool(plan.known_failures)
-            self._comparison = Comparison(self.tested, baseline, some_known=known)
+            self.comparison = Comparison(self.tested, baseline, some_known=known)
 
     def close(self) -> None:
         for sandbox in self.sandboxes:
@@ -88,7 +88,7 @@ class Runner:
     def _investigations(
         self, failed: list[Trial], *, fixed_kernel: bool
     ) -> Iterator[Investigation]:
-        counts = None if self._comparison is None else self._comparison.counts
+        counts = None if self.comparison is None else self.comparison.counts
         binary = [trial for trial in failed if trial.whole is None]
         self._restarted.update(trial.symptom for trial in binary if trial.kind in _RESTARTS)
         seen = [t for t in binary if self._restarted[t.symptom] > _COSTLY_INVESTIGATIONS]
@@ -100,14 +100,14 @@ class Runner:
 
     def replay(self, problem: Posed, seed: int) -> ItemRecord:
         """One fit of one problem, as it stands."""
-        if self._comparison is not None:
-            self._comparison.runs = TALLY  # as when it was saved, or it might be excused now
+        if self.comparison is not None:
+            self.comparison.runs = TALLY  # as when it was saved, or it might be excused now
         trial = self._weighed(trial_of(self.tested, problem, seed, causes=None))
         found = as_it_stands(self.tested, trial) if trial.status == "fail" else None
         return self._record((OPTIMALITY.id, REPLAYED, problem.kernel.name), [trial], found)
 
     def _weighed(self, trial: Trial) -> Trial:
-        return trial if self._comparison is None else self._comparison.weighed(trial)
+        return trial if self.comparison is None else self.comparison.weighed(trial)
 
     def _record(
         self, names: tuple[str, str, str], trials: list[Trial], found: Investigation | None

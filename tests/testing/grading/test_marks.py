@@ -1,3 +1,4 @@
+import itertools
 from fnmatch import fnmatchcase
 from functools import cache
 
@@ -15,9 +16,10 @@ from tests.testing.suite.conftest import InProcess
 ITEMS = "invariance-order-*", "loo-bound-separable-*", "optimality-tiny-*"
 
 
-def points(fit, items=ITEMS):
+def points(fit, items=ITEMS, baseline=None):
     plan = plan_of()
-    runner = Runner(InProcess(Live(Solver(fit)), 10), plan, Introduction())
+    other = baseline and InProcess(Live(Solver(baseline)), 10)
+    runner = Runner(InProcess(Live(Solver(fit)), 10), plan, Introduction(), other)
     chosen = [item for item in plan.items if any(fnmatchcase(item.id, p) for p in items)]
     attempts = [a for item in chosen for a in attempts_of(runner, item, runner.trials(item))]
     return [mark.points for mark in marks_of(attempts, conclusive=True)]
@@ -57,6 +59,17 @@ def test_a_fault_on_edge_cases_alone_costs_only_their_points():
         return SOLVERS["sound"][0](problem) if len(problem.y) > 3 else None
 
     assert points(fit, ("invariance-order-*", "optimality-tiny-*")) == [20, 40, 20, 0]
+
+
+def test_against_a_baseline_a_wrong_b_does_not_cost_the_points_of_an_unlucky_alpha():
+    turns = itertools.cycle(["short", "short", "wrong b"])
+
+    def fit(problem):
+        return SOLVERS[next(turns)][0](problem)
+
+    items = ("invariance-order-overlapping-*",)
+    assert points(fit, items)[1] < 40
+    assert points(fit, items, baseline=SOLVERS["sound"][0])[:3] == [20, 40, 0]
 
 
 def test_one_miss_in_many_is_not_rounded_away():

@@ -162,7 +162,7 @@ def test_a_miss_counts_against_a_sound_baseline_in_every_kind(form):
         return Solution(w=best.w * share, b=best.b + 1 - share)
 
     runner = runner_of(scaled, solved, **form)
-    runner._comparison.runs = baseline.TALLY
+    runner.comparison.runs = baseline.TALLY
     item = next(item for item in runner.plan.items if item.id.startswith("invariance-order"))
     assert "fail" in {trial.status for trial in runner.trials(item)}
 
