@@ -23,7 +23,8 @@ def fit(problem):
 """
 
 CLASS = {
-    "sound_one/svm.py": SOUND,
+    "sound_one/__init__.py": "from .svm import fit",
+    "sound_one/svm.py": SOUND.replace("from helper", "from .helper"),
     "sound_one/helper.py": "SHIFT = 0; open('left_behind', 'w').close()",
     "shifted one/svm.py": SOUND,
     "shifted one/helper.py": "SHIFT = 9",

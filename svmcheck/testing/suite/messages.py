@@ -175,8 +175,11 @@ class Named:
         file = Path(os.path.abspath(self.place))  # noqa: PTH100
         root = _root(file)
         sys.path[:0] = [str(root), str(_root(file.resolve())), str(Path.cwd())]
-        name = ".".join(file.relative_to(root).with_suffix("").parts)
-        return module_from(name.removesuffix(".__init__"), file)
+        parts = file.relative_to(root).with_suffix("").parts
+        name = ".".join(parts).removesuffix(".__init__")
+        if parts[1:] and all(map(str.isidentifier, parts)) and parts[0] not in sys.modules:
+            return importlib.import_module(name)  # its __init__.py first, which may import the file
+        return module_from(name, file)
 
 
 def _root(file: Path) -> Path:
