@@ -32,23 +32,14 @@ SOUND = zoo.SOUND | kinds.SOUND | _estimators(multiclass.SOUND)
 WORDS = MISTAKES | {each.__name__: words for each, words in multiclass.FAULTY.items()}
 
 
-def one_seed(names: list[str], seed: int, failures: int) -> dict[str, SolverRecord]:
-    records = {}
-    for name in names:
-        entry = (FAULTY | SOUND)[name]
-        record = run_suite(entry.solver(), until_failure=failures, **entry.options, seed=seed)
-        records[name] = record
-        found = [(*d.failure.names, len(d.items), d.failure.rows) for d in record.defects]
-        print(
-            seed,
-            name,
-            record.verdict,
-            *found,
-            "named" * named(name, record),
-            file=sys.stderr,
-            flush=True,
-        )
-    return records
+def one_run(name: str, seed: int, failures: int) -> SolverRecord:
+    entry = (FAULTY | SOUND)[name]
+    record = run_suite(entry.solver(), until_failure=failures, **entry.options, seed=seed)
+    found = [(*d.failure.names, len(d.items), d.failure.rows) for d in record.defects]
+    missed = record.defects[:1] if not named(name, record) else ()
+    advice = [f"NOT NAMED: {d.failure.diagnosis} {d.failure.remedy}" for d in missed]
+    print(seed, name, record.verdict, *found, *advice, file=sys.stderr, flush=True)
+    return record
 
 
 def named(name: str, run: SolverRecord) -> bool:
@@ -97,10 +88,10 @@ def main() -> None:
     arguments = parser.parse_intermixed_args()
     entries, row_of, header = TABLES[arguments.kind]
     names, runs = arguments.names or list(entries), defaultdict(list)
-    seeds = (delayed(one_seed)(names, seed, arguments.failures) for seed in range(arguments.seeds))
-    for records in Parallel(arguments.jobs)(seeds):
-        for name, record in records.items():
-            runs[name].append(record)
+    pairs = [(name, seed) for seed in range(arguments.seeds) for name in names]
+    calls = (delayed(one_run)(name, seed, arguments.failures) for name, seed in pairs)
+    for (name, _), record in zip(pairs, Parallel(arguments.jobs)(calls), strict=True):
+        runs[name].append(record)
     for row in (header, ["---"] * len(header), *(row_of(name, runs[name]) for name in names)):
         print("|", " | ".join(map(str, row)), "|")
     if arguments.kind == "faulty":
