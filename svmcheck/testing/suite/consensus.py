@@ -133,12 +133,21 @@ class Consensus:
             )
         )
 
+    def _exact(self) -> bool:
+        """Whether every example has what no tolerance leaves: a known slip on several, or an
+        optimal α beside a wrong b."""
+        found, given = self.found, self.examined[0].trial.answer.solution
+        if found is None or given is None or len(self.confirming) < len(self.examined):
+            return False
+        by_b = found.cause == "wrong_intercept" and given.alpha is not None
+        return by_b or bool(found.slip and len(self.examined) > 1)
+
     def _consider_stopping(self, alike: Sequence[Trial]) -> None:
         """A small miss fits many causes, so weak evidence is not enough to blame the logic."""
         fitted = self.found is not None and self.found.cause in _FITTED and not self.found.slip
         if self._by_refits() or ((attested := self._well_attested()) and not fitted):
             return
-        tol = passes_at(self._solver, alike)
+        tol = None if self._exact() else passes_at(self._solver, alike)
         if tol is None and attested:
             return
         stops = [

@@ -19,6 +19,7 @@ from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 _LOOSER = (1e-6, 1e-4, 1e-3, 0.01, 0.05, 0.1, 0.2)
 """From tol = 0.25 on, half the optimal w would pass, and that is no matter of accuracy."""
 
+_DUST = 1e-14  # of C: what a few roundings leave between an α and its bound
 _OTHER_SEEDS = 3
 _SHORTER = (8, 1024)  # a step size that suits short rows overshoots on long ones
 _SOFTER = 64  # the steps that a gradient method needs grow with C
@@ -31,6 +32,10 @@ _RULE = (
     "Look at the stopping rule and the step budget. Stop only when no row violates the optimality "
     "conditions by more than the tolerance, with the errors computed afresh from α: a sweep in "
     "which nothing moved does not show that. Raise an error if the steps run out."
+)
+_SNAP = (
+    " Here an α lies within rounding of a bound, so it may count as free though it cannot move: "
+    "set it onto the bound."
 )
 _BUDGET = (
     "Look at the stopping rule and the step budget: allow more steps, let the step size fall, "
@@ -75,9 +80,21 @@ def shortfall(solver: SolverUnderTest, trial: Trial) -> Diagnosis:
     for problem, seed, how in _easier(trial, by_alpha=by_alpha):
         if solver.trial(problem, seed).status == "pass":
             clause = f"it has made progress, and it passes {how}"
-            return Diagnosis("stopped_early", clause, _RULE if by_alpha else _BUDGET)
+            return Diagnosis(
+                "stopped_early", clause, _RULE + _SNAP * _has_dust(trial) if by_alpha else _BUDGET
+            )
     clause = "it has made progress, but does not reach the optimum of an easier problem either"
     return Diagnosis("not_converged", clause, f"{logic} If none does, allow it more steps.")
+
+
+def _has_dust(trial: Trial) -> bool:
+    assert trial.decision is not None
+    candidate = trial.decision.candidate
+    if candidate is None or candidate.alpha is None or not candidate.form.boxed:
+        return False
+    cap = candidate.form.upper
+    room = np.minimum(np.abs(candidate.alpha), np.abs(cap - candidate.alpha))
+    return bool(((room > 0) & (room < _DUST * cap)).any())
 
 
 def _easier(trial: Trial, *, by_alpha: bool) -> Iterator[tuple[Problem, int, str]]:

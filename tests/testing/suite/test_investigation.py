@@ -119,6 +119,20 @@ def test_a_step_budget_is_told_from_a_wrong_step():
     assert covers("not_converged", "item", budget)
 
 
+def test_an_alpha_a_rounding_short_of_its_bound_is_pointed_out():
+    def dusty(problem):
+        found = one_step(problem)
+        return Solution(np.maximum(found.alpha, 1e-16), b=found.b)
+
+    assert "onto the bound" in replayed(dusty, SPREAD).remedy
+    assert "onto the bound" not in replayed(one_step, SPREAD).remedy
+
+
+def test_optimal_multipliers_with_a_slightly_wrong_b_are_no_matter_of_accuracy():
+    found = replayed(lambda p: Solution([0.5, 0.5], b=-2.05), PAIR)
+    assert (found.cause, found.passes_at) == ("wrong_intercept", None)
+
+
 def test_a_small_miss_reads_as_inaccuracy_and_passes_at_the_tol_that_is_named():
     fit, item = FAULTY["loose-tolerance"].fit, "invariance-order-separable-*"
     (defect,) = run_suite(fit, item).defects

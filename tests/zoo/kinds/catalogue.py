@@ -14,7 +14,7 @@ KINDS = {
 _BROAD = {"kernels": ["linear", "rbf"], "weights": True}
 _LINEAR = {"kernels": ["linear"]}
 _B, _SIGN, _SCALE, _PARAMETER = "wrong_intercept", "sign_flipped", "rescaled", "wrong_C"
-_BOX, _SUM, _EARLY = "box_violated", "equality_violated", "not_converged"
+_BOX, _SUM, _EARLY = "box_violated", "equality_violated", "stopped_early"
 
 
 def _entry(kind, solver, fault, *causes, **options):
