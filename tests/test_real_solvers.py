@@ -16,6 +16,7 @@ from tests.zoo.running import run_suite
 
 LINE = Example("C-SVC", [[0], [1], [3]], [-1, 1, 1], C=10)  # f = 2x − 1, with α = (2, 2, 0)
 FLAT = Example("C-SVC", [[0], [0]], [-1, 1])  # f is any constant from −1 to 1, with α = (1, 1)
+TWINS = Example("ε-SVR", [[0]] * 3, [1, 4, 0], epsilon=1)  # f is 1 to 2, with α = (0, 1, −1)
 X = [[0, 0.5], [1, 0], [0.5, 2], [2, 1.5], [1.5, 0.25]]
 
 
@@ -29,6 +30,8 @@ X = [[0, 0.5], [1, 0], [0.5, 2], [2, 1.5], [1.5, 0.25]]
         (miss, LINE, {"error": "no"}, None),
         (miss, FLAT, {"scores": "0.873 0.873", "coefficients": "-1 1"}, None),
         (miss, FLAT, {"scores": "0 0", "coefficients": ""}, "Σα = 0, where every optimum has 2"),
+        (miss, TWINS, {"scores": "1.5 1.5 1.5", "coefficients": "0 1 -1"}, None),
+        (miss, TWINS, {"scores": "1.5 1.5 1.5", "coefficients": "-1 1 0"}, "= 1, where every"),
         (infeasibility, LINE, {"coefficients": "-10 10"}, None),
         (infeasibility, LINE, {"coefficients": "-11 11"}, "|α| = 11, above its bound of 10"),
         (infeasibility, LINE, {"coefficients": "-2 3"}, "add up to 1, not 0"),

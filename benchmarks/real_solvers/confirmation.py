@@ -21,8 +21,8 @@ LEVEL = 1e-8  # of the costs: intercepts whose losses are this close are both op
 class Optimum:
     scores: np.ndarray
     b: float
-    mass: float | None = None
-    """Σα, which in C-SVC is the same for all optimal multipliers."""
+    gain: float | None = None
+    """The dual's linear term. It is the optimal value plus ½‖w‖², whichever optimal α is taken."""
 
 
 def outputs(command):
@@ -75,7 +75,7 @@ def miss(example, printed):
     error = np.where(usable, f - best.scores, np.inf)
     row, visible = np.argmax(np.abs(error)), VISIBLE * _margin(example, best.scores) + NOISE
     if abs(error[row]) <= visible:
-        return _wrong_multipliers(printed, best)
+        return _wrong_multipliers(example, printed, best)
     pairs = {f"f(row {row + 1})": (f[row], best.scores[row])}
     if "b" in printed and not abs(float(printed["b"]) - best.b) <= visible:
         pairs = {"b": (float(printed["b"]), best.b)} | pairs
@@ -99,17 +99,22 @@ def nearest_optimum(example, f):
     middle, rho = (b[0] + b[-1]) / 2, (b[-1] - b[0]) / 2 if primal.nu_svc else cp.Constant(1)
     optimal = (primal.loss(g, b) - least) / primal.cost.sum() <= LEVEL
     cp.Problem(cp.Minimize(cp.norm_inf(g + middle - rho * f)), [optimal]).solve(cp.CLARABEL)
-    mass = least + w @ w if example.form == "C-SVC" else None  # as Σα − ½‖w‖² is the optimal value
-    return Optimum((g + middle.value) / rho.value, middle.value / rho.value, mass)
+    return Optimum((g + middle.value) / rho.value, middle.value / rho.value, least + w @ w)
 
 
-def _wrong_multipliers(printed, best):
-    if best.mass is None or "coefficients" not in printed:
+def _wrong_multipliers(example, printed, best):
+    if best.gain is None or "coefficients" not in printed:
         return None
-    mass = np.abs(_numbers(printed["coefficients"])).sum()
-    if abs(mass - best.mass) <= VISIBLE * best.mass:
+    c = _numbers(printed["coefficients"])
+    if example.form == "C-SVC":
+        name, gain = "Σα", np.abs(c).sum()
+    elif example.form == "ε-SVR" and len(c) == len(example.y):
+        name, gain = "Σ(yα − ε|α|)", c @ example.y - example.epsilon * np.abs(c).sum()
+    else:
         return None
-    return f"f is optimal, but Σα = {_short(mass)}, where every optimum has {_short(best.mass)}"
+    if abs(gain - best.gain) <= VISIBLE * best.gain + NOISE * example.C:
+        return None
+    return f"f is optimal, but {name} = {_short(gain)}, where every optimum has {_short(best.gain)}"
 
 
 def _margin(example, best):

@@ -45,5 +45,11 @@ public class Weka extends {{ "SMO" if form == "C-SVC" else "SMOreg" }} {
         for (int i = 0; i < data.numInstances(); i++) {
             System.out.print(" " + {{ "m_classifiers[0][1].SVMOutput(-1, " if form == "C-SVC" else "classifyInstance(" }}data.instance(i)));
         }
+{%- if form == "ε-SVR" and kernel == "rbf" %}
+        System.out.print("\ncoefficients");
+        for (int i = 0; i < data.numInstances(); i++) {
+            System.out.print(" " + (m_optimizer.m_alpha[i] - m_optimizer.m_alphaStar[i]));
+        }
+{%- endif %}
     }
 }
