@@ -108,12 +108,13 @@ class Consensus:
         return any(example.by_refits for example in self.examined)
 
     def _commonest(self) -> Diagnosis | None:
-        """The cause of most examples, in the form that it has on most of their rows."""
+        """The cause that fits the most examples, in the form that it has on most of their rows."""
         examples = self.examined
-        votes = Counter(cause for example in examples for cause in example.causes)
+        fits = Counter(name for example in examples for name in example.names)
+        best = Counter(cause for example in examples for cause in example.causes)
         certain = {cause for example in examples for cause in example.by_refits}
-        accepted = (c for c, n in votes.most_common() if 2 * n > len(examples) or c in certain)
-        cause = next(accepted, None)
+        accepted = (c for c in best if 2 * fits[c] > len(examples) or c in certain)
+        cause = max(accepted, key=lambda c: (fits[c], best[c]), default=None)
         forms = [example.causes[cause] for example in examples if cause in example.causes]
 
         def support(form: Diagnosis) -> tuple[int, bool]:

@@ -15,6 +15,7 @@ from svmcheck.model.problem import Problem, changed
 from svmcheck.testing.generation.formulations import WITH_C, formulation_of
 from svmcheck.testing.suite.transforms import reordered, rescaled, with_rows
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
+from svmcheck.wording import number
 
 _LOOSER = (1e-6, 1e-4, 1e-3, 0.01, 0.05, 0.1, 0.2)
 """From tol = 0.25 on, half the optimal w would pass, and that is no matter of accuracy."""
@@ -111,5 +112,6 @@ def _easier(trial: Trial, *, by_alpha: bool) -> Iterator[tuple[Problem, int, str
         for c in _SHORTER:
             yield rescaled(problem, 1 / c), seed, f"in other units, with X divided by {c}"
     if not by_alpha and problem.C < np.inf and formulation_of(problem) in WITH_C:
-        softer = changed(problem, C=problem.C / _SOFTER)
-        yield softer, seed, f"with C divided by {_SOFTER}, which takes fewer steps"
+        largest = float(problem.kernel(problem.X, problem.X).max())
+        for C in dict.fromkeys((problem.C / _SOFTER, min(problem.C / _SOFTER, 1 / (largest or 1)))):
+            yield changed(problem, C=C), seed, f"with C = {number(C)}, which takes fewer steps"
