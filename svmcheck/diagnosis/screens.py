@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
-from svmcheck.arithmetic.rounding import Interval
+from svmcheck.arithmetic.rounding import Interval, largest
 from svmcheck.arithmetic.space import Function
 from svmcheck.arithmetic.tiles import blocks
 from svmcheck.bounds.candidate import Candidate
@@ -19,6 +19,7 @@ from svmcheck.diagnosis.tolerances import SCREEN_ROWS
 from svmcheck.judge.nearby import allowed, violations_of
 from svmcheck.model.arrays import Mask, Rows, Vector, dense
 from svmcheck.model.kernel import kernel_matrix
+from svmcheck.tolerances import EVALUATION_NOISE
 
 _SUPPORT_BLOCK = 4096
 
@@ -147,8 +148,8 @@ class CostScreen:
         """w itself, and the part of the loss's gradient across it: each as v·φ(x), v·w and ‖v‖."""
         candidate, form = self._candidate, self._candidate.form
         g, norm2 = candidate.scores.values - candidate.f.b, candidate.scores.nominal_norm2
-        if not norm2 > 0:
-            return [(g, 0.0, 0.0)]
+        if not (norm2 > 0 and largest(np.abs(g)) > EVALUATION_NOISE * abs(candidate.f.b)):
+            return [(np.zeros(len(g)), 0.0, 0.0)]  # g is lost in the rounding of b
         least, most = allowed(form, candidate.shortfall, self._band / 2)
         c = form.y * (least + most) / 2
         if form.free:

@@ -229,10 +229,15 @@ class HypothesisTester:
     def _least_size(self, optimum: Candidate) -> float:
         """The floor on the scale of `score_miss`: the margin, if the stated optimum is constant.
 
-        Other problems get no floor, because w = 0 solves any problem whose C is small enough.
+        Other problems get no floor, because w = 0 solves any problem whose C is small enough. But
+        another ε only moves a constant that is optimal already.
         """
-        constant = optimum.spread <= tolerances.BEYOND_ROUNDING * self.unit
-        return self.unit * (constant and optimum is self.reference)
+        best = self.reference
+        moved = best is not None and optimum.form.problem.epsilon != self.form.problem.epsilon
+        if best is None or not (optimum is best or moved):
+            return 0.0
+        flat = max(optimum.spread, best.spread) <= tolerances.BEYOND_ROUNDING * self.unit
+        return self.unit * flat
 
     def _space_of(self, problem: Problem) -> Space:
         if problem is self.form.problem:

@@ -126,6 +126,14 @@ def test_a_wider_box_with_the_stated_sum_is_no_other_C():
     assert failure(NU_SVR, Solution(c, b=b)).cause == "box_violated"
 
 
+def test_a_constant_with_rounding_in_its_w_is_diagnosed_too():
+    """The two copies cost the same for any b between their edges, and the last row wants ε."""
+    problem = Problem([[2], [2], [3]], [1, 0, 0], 16, kind="regression", epsilon=0.1)
+    result = failure(problem, Solution(w=[1e-18], b=0.05))
+    assert "b should be 0.1, not 0.05" in result.diagnosis
+    assert "half your ε" in result.diagnosis
+
+
 def test_a_tube_that_is_shifted_and_not_widened():
     c, b = fitted(SVR, epsilon=0)
     assert "ε·Σ(α − α*)" in failure(SVR, Solution(c, b=b - 0.4)).diagnosis
