@@ -229,7 +229,7 @@ class Problem:
         mass, self.most = nu * self.C * sum(weights), 2 * min(costs)
         self.mass = min(mass, self.most) if mass * (1 - self.tie) <= self.most else mass
         sides = [([r for r in rows if r.y == y], y * self.mass / 2) for y in (1, -1)]  # and total
-        self.sides = sides if self.nu_svc or self.nu_svr else [(rows, mass * self.one_class)]
+        self.sides = sides if self.nu_svc or self.nu_svr else [(rows, mass * int(self.one_class))]
 
     def intercepts(self, rows: Any, total: fmpq, g: Any, mode: str, tie: fmpq) -> Interval:
         """The b that are best for the scores g. A row's breakpoint is the b that it asks for."""

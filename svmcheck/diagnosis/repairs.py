@@ -104,7 +104,8 @@ def signs(tester: HypothesisTester) -> Iterator[Hypothesis]:
         whole = (sign < 0 or not stated.b) and bool(flipped)
         found = _of_signs(tester, names, signed=signed, whole=whole)
         yield Hypothesis(found, variant.implied(tester.tol))
-    if flipped and stated.b is not None and tester.form.mirrored:  # b was read off the wrong f
+    sloped = tester.form.mirrored and tester.failed.spread > tester.band
+    if flipped and sloped and stated.b is not None:  # b was read off the wrong f
         found = _of_signs(tester, flipped, signed=signed, whole=False)
         found = found._replace(
             clause=f"{found.clause}, and with another b",

@@ -211,7 +211,7 @@ def _undiagnosed(decision: Decision) -> Diagnosis:
         )
     if alone is None or decision.candidate is None:
         return Diagnosis("unexplained", "", remedy)
-    b, of_w = number(alone.candidate.f.b, 6), decision.kkt and decision.kkt.stationarity
+    b, of_w = number(alone.candidate.f.b, 6), decision.kkt.stationarity if decision.kkt else None
     wrong_w = of_w is not None and of_w.status != "pass"
     clause = f"its multipliers are optimal: with {'w = Σαyx and ' * wrong_w}b = {b} it passes"
     if wrong_w:

@@ -46,7 +46,8 @@ def function_with(
     if not (fits and best.radius < math.inf):
         return None, 0.0
     part = np.asarray(found.scores.w if form.linear else found.f.coef) / rho
-    f = Function(*((None, part) if form.linear else (part, None)), found.f.b / rho)
+    coef, w = (None, part) if form.linear else (part, None)
+    f = Function(coef, w, found.f.b / rho)
     optimum = Candidate(found.space, None, f, 0.0)
     # Where the problem has no b, one is recovered all the same, so that the diagnosis can name it.
     recovery = _Recovery(optimum, best.size.high / rho / rho, scores, tol, form.free, margin)

@@ -47,7 +47,7 @@ def evaluate(candidate: Candidate, samples: Samples) -> Evaluation:
 
 def units(form: Form, scores: Vector, margin: float = 1.0) -> Vector:
     """What an error in a score is measured in: margins, or a classifier's score if that is more."""
-    return np.maximum(np.abs(scores) * form.classifies, margin)
+    return np.asarray(np.maximum(np.abs(scores) * form.classifies, margin))
 
 
 def resolution(tol: float, spread: float) -> float:

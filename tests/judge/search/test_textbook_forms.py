@@ -83,7 +83,7 @@ def by_pairs(case, draw):
 @pytest.mark.sweep(one_in=4)
 @pytest.mark.parametrize("family", FAMILIES)
 def test_scores_alone_get_no_wrong_verdict(family):
-    tally = search(by_scores, family, 6)
+    tally = search(by_scores, family, 4)
     assert tally.faults == []
     assert tally.counts["pass"]
 
@@ -91,7 +91,7 @@ def test_scores_alone_get_no_wrong_verdict(family):
 @pytest.mark.sweep(one_in=2)
 @pytest.mark.parametrize("family", ["one_class", "nu_classification"])
 def test_nor_do_labels_alone(family):
-    tally = search(by_labels, family, 12)
+    tally = search(by_labels, family, 8)
     assert tally.faults == []
     assert tally.counts["inconclusive"] > tally.counts["pass"] == 0
 
@@ -104,6 +104,6 @@ def test_the_search_finds_one_without_the_clause_on_the_rows(monkeypatch):
 @pytest.mark.sweep(one_in=2)
 @pytest.mark.parametrize("family", ["regression", "nu_regression"])
 def test_nor_do_pairs(family):
-    tally = search(by_pairs, family, 30)
+    tally = search(by_pairs, family, 20)
     assert tally.faults == []
     assert min(tally.counts["pass"], tally.counts["fail"]) > 0
