@@ -123,7 +123,8 @@ class Kernel:
         self.X, self.d, self.lift, self.args = X, d, lift, (gamma, degree, coef0)
 
     def block(self, rows: Any, columns: list[int]) -> Any:  # K[rows, columns], without the lift
-        A, B, (gamma, degree, coef0) = *([self.X[i] for i in M] for M in (rows, columns)), self.args
+        A, B = [self.X[i] for i in rows], [self.X[j] for j in columns]
+        gamma, degree, coef0 = self.args
         if self.name == "precomputed":
             return fmpq_mat([[x.get(j % self.d, 0) for j in columns] for x in A])
         if self.name == "conjunctions":
@@ -159,8 +160,7 @@ class Kernel:
             extra = {j: self.lift * coef[j] * self.block([j], [j])[0, 0] for j in coef if self.lift}
             plain = [ends(x) for x in column]
             lifted = [ends(x + extra.get(i, 0)) for i, x in enumerate(column)]
-            doubt = max(x.high - x.low for x in plain + lifted)
-            g = [x.low for x in lifted]
+            g, doubt = [x.low for x in lifted], max(x.high - x.low for x in plain + lifted)
             functions.append(Function(coef, dict(enumerate(g)), g, plain, doubt))
         return functions
 
@@ -202,8 +202,8 @@ class Problem:
         self.eps = number(s["epsilon"], "epsilon") if self.regression and "nu" not in s else ZERO
         nu = number(s["nu"] if self.one_class else s.get("nu", 1), "nu")
         nu = fmpq(*decimal.Decimal(repr(float(nu))).as_integer_ratio())  # as it was typed
-        X, d = table(case["X"], "X")
-        n, self.n, self.k = len(X), len(X), 1 + self.regression  # each row has k copies
+        (X, d), self.k = table(case["X"], "X"), 1 + self.regression  # each row has k copies
+        self.n = n = len(X)
         weights = vector(s.pop("sample_weight", [1] * n), "sample_weight", n).values()
         need(min(self.C, self.B, nu) > 0, "C, intercept_scaling and nu must be positive")
         need(min(self.eps, 1 - nu, *weights) >= 0, "epsilon, 1 - nu and weights must be at least 0")
@@ -228,8 +228,9 @@ class Problem:
         self.tie = tie + fmpq(len(self.y), 2**50) if self.mode == "free" else ZERO
         mass, self.most = nu * self.C * sum(weights), 2 * min(costs)
         self.mass = min(mass, self.most) if mass * (1 - self.tie) <= self.most else mass
-        sides = [([r for r in rows if r.y == y], y * self.mass / 2) for y in (1, -1)]  # and total
-        self.sides = sides if self.nu_svc or self.nu_svr else [(rows, mass * int(self.one_class))]
+        self.sides = [(rows, mass if self.one_class else ZERO)]  # each is (rows, total)
+        if self.nu_svc or self.nu_svr:
+            self.sides = [([r for r in rows if r.y == y], y * self.mass / 2) for y in (1, -1)]
 
     def intercepts(self, rows: Any, total: fmpq, g: Any, mode: str, tie: fmpq) -> Interval:
         """The b that are best for the scores g. A row's breakpoint is the b that it asks for."""
@@ -245,8 +246,7 @@ class Problem:
         return Interval(self.least_intercept(breaks, total, ridge, tie), -mirror)
 
     def least_intercept(self, breaks: list[Any], total: fmpq, ridge: fmpq, tie: fmpq) -> fmpq:
-        def slope(b: fmpq) -> fmpq:
-            """Of P, just right of b. Each pull upwards is weakened by the tie."""
+        def slope(b: fmpq) -> fmpq:  # of P, just right of b; the tie weakens each pull upwards
             losing = [(k, y, C) for k, y, C in breaks if (b < k if y > 0 else b >= k)]
             pulls = [2 * C * (b - k) if self.squared else -y * C for k, y, C in losing] + [total]
             return sum((x if x > 0 or self.squared else x * (1 - tie) for x in pulls), ridge * b)

@@ -199,7 +199,7 @@ class HypothesisTester:
             if optimum is None:
                 return
             yield Proposal(np.asarray(optimum.alpha), optimum.f.w, optimum.f.witness)
-            if optimum is self.reference:  # floats may not show that it is constant
+            if optimum is self.reference or self._least_size(optimum):  # floats may not show w = 0
                 yield from proposals(space, start, needed=needed)
 
         found, forward = decide(candidate, Terms(self.tol, propose)), self.decision.forward
