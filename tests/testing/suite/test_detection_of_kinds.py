@@ -10,14 +10,12 @@ pytestmark = pytest.mark.usefixtures("in_process")
 
 @pytest.mark.sweep(one_in=8)
 @pytest.mark.parametrize("name", FAULTY)
-def test_a_faulty_solver_is_caught_with_its_cause_among_those_that_fit(name):
+def test_a_faulty_solver_is_caught_and_its_cause_named(name):
     entry = FAULTY[name]
     record = run_suite(entry.solver(), "optimality-*", until_failure=True, **entry.options)
     assert record.verdict == "fail"
-    failure = record.defects[0].failure
-    assert failure.rows <= 6
-    # The first item that fails has tiny examples, which several causes can fit.
-    assert {failure.cause, *failure.also} & set(entry.causes)
+    assert record.defects[0].failure.rows <= 6
+    assert record.defects[0].failure.cause in entry.causes
 
 
 @pytest.mark.sweep(one_in=5)
