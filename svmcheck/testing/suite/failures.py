@@ -35,7 +35,7 @@ _TITLES: dict[Kind, str] = {
 }
 
 _REMEDIES: dict[Kind, str] = {
-    "wrong": "Compare the two answers row by row.",
+    "wrong": "Return α and b, or w and b, so that the fit itself can be examined.",
     "nan": "Look for an overflow, a 0/0, or a mean over no support vectors.",
     "raised": "Run the snippet under a debugger. This problem has a solution.",
     "nothing": "Return a svmcheck.Solution or a fitted estimator on every path.",
@@ -153,7 +153,7 @@ def _story(found: Investigation) -> Iterator[str]:
 
 def _miss(result: AuditRecord) -> str:
     failed = (finding.sentence for finding in result.findings if finding.status == "fail")
-    return next(failed, result.headline)
+    return next(failed, result.headline or result.summary)
 
 
 def _confirmation(found: Investigation, there: Diagnosis) -> Iterator[str]:

@@ -13,6 +13,9 @@ from svmcheck.testing.suite.records import BREACHES, VAGUE_CAUSES, Defect, Failu
 
 _Failures = dict[str, Failure]  # by item
 
+_EVERYWHERE = ("wrong_C", "wrong_kernel_parameter", "rescaled")
+"""A slip in a parameter spoils most examples, so in a single item it is likelier a coincidence."""
+
 
 def defects_of(items: Iterable[ItemRecord]) -> tuple[Defect, ...]:
     alike: defaultdict[tuple[str, str | None], _Failures] = defaultdict(dict)
@@ -51,7 +54,8 @@ def _folded(groups: dict[str, _Failures]) -> dict[str, _Failures]:
     for name, group in groups.items():
         # A fault that leaves gross misses leaves small ones too.
         minor = len(group) < size + _is_near(group) and _kernels(group) <= _kernels(groups[host])
-        if minor and all(map(_is_weak, group.values())):
+        lone = len(group) == 1 and name in _EVERYWHERE
+        if minor and (lone or all(map(_is_weak, group.values()))):
             kept[host] |= group
         else:
             kept.setdefault(name, group)

@@ -149,7 +149,8 @@ class Failure:
         if self.returned is None or self.implied is None:
             return self.returned
         parts = {name: part for name, part in vars(self.implied).items() if part is not None}
-        return replace(self.returned, **parts | {"labels_only": self.returned.labels_only})
+        del parts["labels_only"]
+        return replace(self.returned, **parts)
 
     def setting(self, number: Callable[[float], str]) -> str:
         """The kernel with its parameters, and C, ε and ν."""

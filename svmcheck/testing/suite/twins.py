@@ -8,11 +8,13 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from svmcheck.diagnosis import Diagnosis
-from svmcheck.model.arrays import Mask, Vector, dense
+from svmcheck.model.arrays import Mask, dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem, changed
 from svmcheck.model.solution import Solution, has_coefficients, training_scores
@@ -195,7 +197,7 @@ def _curvature(refits: _Refits) -> Diagnosis | None:
     K = problem.kernel(problem.X, problem.X)
     lengths, least = K.diagonal(), _FLAT * K.diagonal().max()
 
-    def confirmed(steps: Vector, together: Vector) -> bool:
+    def confirmed(steps: NDArray[Any], together: NDArray[Any]) -> bool:
         if not (steps.any() and refits.wrong_beyond_b):
             return False
         twins = [_nudged(problem, sign * steps) for sign in (1, -1)]
@@ -228,7 +230,7 @@ def _left_undone(trial: Trial, flat: Mask) -> bool:
     return bool(gains.any())
 
 
-def _nudged(problem: Problem, steps: Vector) -> Problem:
+def _nudged(problem: Problem, steps: NDArray[Any]) -> Problem:
     X = dense(problem.X).copy()
     X[:, 0] += _NUDGE * (np.ptp(X, axis=0).max() or np.abs(X).max() or 1.0) * steps
     return changed(problem, X=X)

@@ -31,6 +31,8 @@ def test_a_few_weak_failures_join_the_largest_defect_which_gives_their_name():
     (defect,) = record(FLIPPED, vague, FLIPPED).defects
     assert "are called unexplained. To list" in " ".join(defect_text(defect).split())
     assert defects(vague, vague, FLIPPED) == [("sign_flipped", 1), ("unexplained", 2)]
+    lone = replace(SHIFTED, defect="wrong_C", cause="wrong_C")
+    assert record(FLIPPED, lone, FLIPPED).defects[0].other_causes == ("wrong_C",)
     curved = replace(failure("kernel"), defect="unexplained", cause="unexplained")
     assert defects(FLIPPED, curved, FLIPPED) == [("sign_flipped", 2), ("unexplained", 1)]
 
