@@ -17,7 +17,7 @@ which is within the tolerance.
 
 LEAST_TUBE = 0.01
 """Classifiers often call their stopping tolerance epsilon, and set it to 1e-3 or less. A tube is
-0.1 by default in every library that has one, or 0."""
+0.1 by default in LIBSVM, and 0 in LinearSVR."""
 
 APPROXIMATE_STIFFNESS = 4.0
 """The same for stochastic gradients. In pass T, a step of 1/t moves a score by up to stiffness/T.
