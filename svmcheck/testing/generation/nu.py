@@ -26,8 +26,8 @@ def ordinary(draw: st.DrawFn, setting: Setting, table: Table) -> float:
 
 def below(limit: float, share: float) -> float:
     """This share of the limit, rounded down to two digits."""
-    places = 1 - math.floor(math.log10(share * limit))
-    return math.floor(share * limit * 10**places) / float(10**places)
+    scale = 10.0 ** (1 - math.floor(math.log10(share * limit)))
+    return math.floor(share * limit * scale) / scale
 
 
 def whole(draw: st.DrawFn, setting: Setting, table: Table) -> float:
