@@ -98,11 +98,6 @@ class MulticlassProblem:
             for pair in combinations(classes, 2)
         )
 
-    def of_rows(self, rows: Rows, **changes: Any) -> "MulticlassProblem":
-        """The same problem on these rows, in this order, with any other settings changed."""
-        data = self.X[rows], self.y[rows], self.sample_weight[rows]
-        return with_classes(changed(self.parts[0].problem, **changes), *data, self.scheme)
-
     def _part(self, rows: Rows, negative: int | None, positive: int) -> Part:
         X, y = self.X[rows], np.where(self.y[rows] == positive, 1, -1)
         problem = changed(vars(self)["_first"], X=X, y=y, sample_weight=self.sample_weight[rows])

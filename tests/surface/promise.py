@@ -7,18 +7,18 @@ from inspect import signature
 from pathlib import Path
 
 SAVED = Path(__file__).parent / "version_1"
-"""Files as release 0.1.0 wrote them. They are never remade: users hold the like."""
+"""Files of format version 1, as they were first written. Never remade: users hold the like."""
 
 NAMES = {
     "svmcheck": """Finding InputError Kernel LeaveOneOut NotSeparableError Optimum Problem Repair
         Result Solution SolverError Watch audit check leave_one_out load_case load_result save_case
-        solve suite watch""",
+        solve suite watch MulticlassProblem command""",
     "svmcheck.strategies": """FAMILIES degenerate_problems overlapping_problems problems
-        separable_problems""",
+        separable_problems families""",
 }
 
 _DRAWN = """*, min_size=2, max_size=10, max_features=4, C=None, kernels=None, losses=None,
-    intercepts=None, weighted=None"""
+    intercepts=None, weighted=None, kinds=None, nu=None, epsilon=None"""
 
 SIGNATURES = {
     "Problem": """X, y=None, C=1.0, kernel="linear", *, loss="hinge", intercept="free",
@@ -36,7 +36,11 @@ SIGNATURES = {
         assume_psd=False, allow_pickle=False, loo=False, n_jobs=None""",
     "leave_one_out": "problem, *, n_jobs=None",
     "suite": """fit, *, kernels=None, loss=None, intercept=None, hard_margin=False, weights=False,
-        profile="standard", seed=0, timeout=10.0, known_failures=None""",
+        profile="standard", seed=0, timeout=10.0, known_failures=None, kind=None, nu=None,
+        multiclass=None, tol=None, baseline=None""",
+    "command": "arguments, *, cwd=None",
+    "MulticlassProblem": 'X, y, C=1.0, kernel="linear", *, scheme="ovo", **settings',
+    "strategies.families": 'kind="classification", nu=False',
     "watch": "*, tol=0.01",
     "Watch.raise_if_failed": "self, allow_inconclusive=False",
     "Watch.to_html": "self, path",
@@ -88,7 +92,11 @@ MEMBERS = {
     "InputError": "",
     "NotSeparableError": "point weights",
     "SolverError": "objective_bounds solution",
-    "suite": "fit",
+    "suite": "fit baseline",
+    "command": "arguments close",
+    "MulticlassProblem": """X y classes C kernel loss intercept intercept_scaling sample_weight kind
+        epsilon nu assume_psd scheme parts""",
+    "MulticlassProblem.parts": "problem rows negative positive sides name",
     "Watch": "results skipped unaudited verdict summary raise_if_failed to_html",
 }
 
@@ -103,7 +111,11 @@ COMMANDS = {
         --encoding=""",
     "check": "CASE --repair= --proof= --assume-psd --tol= --jobs= --json --html=",
     "test": """SOLVER --kernels= --loss= --intercept= --hard-margin --weights --profile= --seed=
-        --timeout= --known= --case= --cases= --json --html=""",
+        --timeout= --known= --case= --cases= --json --html= --command= --kind= --nu --multiclass=
+        --tol= --baseline=""",
+    "grade": """FOLDER --out= --entry= --command= --kind= --nu --multiclass= --kernels= --loss=
+        --intercept= --hard-margin --weights --profile= --tol= --baseline= --seed= --timeout=
+        --known= --jobs= --json""",
     "claims": "IDS --profile= --seed= --json --html=",
     "loo": """DATA -C= --kernel= --gamma= --degree= --coef0= --loss= --intercept= --label= --jobs=
         --header --no-header --index --no-index --encoding= --json --html=""",
@@ -128,18 +140,22 @@ STRINGS = {
     "intercepts": "free none penalized",
     "problem kinds": "classification regression one_class",
     "methods": "auto primal dual exact",
-    "result kinds": "audit demo loo leave_one_out claims suite",
+    "result kinds": "audit demo loo leave_one_out claims suite grades",
     "leave-one-out bounds": "support-vectors jaakkola-haussler xi-alpha radius-margin span",
     "strategy families": """duplicates both_labels collinear grid_ties all_at_bound w_zero
         singleton_class d_gt_n margin_1e-6 feature_scales offset_1e6 C_1e-6 C_1e8 barely_separable
         barely_not_separable poly_unscaled""",
     "suite profiles": "standard approximate harsh",
     "suite claims": """optimality invariance-order invariance-labels invariance-rotation
-        invariance-translation invariance-scale invariance-weight loo-bound refusal""",
+        invariance-translation invariance-scale invariance-weight loo-bound refusal invariance-level
+        invariance-repetition invariance-sign invariance-size invariance-units multiclass-ovo
+        multiclass-ovr""",
     "suite families": """tiny separable overlapping blobs unbalanced duplicates conflicting wide
         weighted shifted rescaled small_C large_C hard_margin inseparable collinear grid_ties
         all_at_bound w_zero margin_1e-6 feature_scales offset_1e6 C_1e-6 C_1e8 barely_separable
-        barely_not_separable poly_unscaled""",
+        barely_not_separable poly_unscaled around_origin equal_targets large_nu large_targets
+        largest_nu magnified no_tube noisy nu_1 offset_targets one_point outlier scattered small_nu
+        target_offset_1e6 targets_1e-6 targets_1e6 two_targets whole_nu wide_tube within_tube""",
     "theory profiles": "standard thorough",
     "theory claims": """distance scale-invariance canonical-margin maximum-margin weak-duality
         strong-duality psd stationarity dual-feasibility primal-feasibility complementary-slackness

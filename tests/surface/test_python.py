@@ -5,6 +5,7 @@ import inspect
 import json
 import math
 import re
+import sys
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
@@ -58,6 +59,9 @@ def handed_out():
     return {
         "Watch": (seen, object),
         "Problem": (problem, object),
+        "MulticlassProblem": (classes := svmcheck.MulticlassProblem(X, three), object),
+        "MulticlassProblem.parts": (classes.parts[0], tuple),
+        "command": (svmcheck.command([sys.executable]), object),
         "Kernel": (problem.kernel, object),
         "Solution": (Solution(w=[1]), object),
         "Optimum": (svmcheck.solve(problem), object),

@@ -23,7 +23,7 @@ import numpy as np
 
 from svmcheck.model.arrays import Rows
 from svmcheck.model.errors import InputError
-from svmcheck.model.multiclass import Posed
+from svmcheck.model.multiclass import Posed, with_classes
 from svmcheck.model.problem import Problem, changed
 from svmcheck.testing.suite.coverage import coverage_of
 from svmcheck.testing.suite.messages import SEEDS
@@ -148,4 +148,6 @@ def _runs(problem: Posed) -> Iterator[tuple[Posed, int]]:
 def _version(problem: Posed, rows: Rows, factor: float) -> Posed:
     if isinstance(problem, Problem):
         return changed(with_rows(problem, rows), C=problem.C * factor)
-    return problem.of_rows(rows, C=problem.C * factor)
+    settings = changed(problem.parts[0].problem, C=problem.C * factor)
+    data = problem.X[rows], problem.y[rows], problem.sample_weight[rows]
+    return with_classes(settings, *data, problem.scheme)
