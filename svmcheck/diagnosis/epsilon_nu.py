@@ -19,6 +19,7 @@ from svmcheck.wording import number
 
 _FREE_ROWS = (5, 3, 2)  # more of them are less likely to lie together by chance
 
+_TEXTBOOK_SUM = ", as from the textbooks' sum C·ν, which goes with a cap of C divided by n"
 _TUBE = "The tube reaches ε to each side of f, and the dual subtracts ε·Σ(α + α*)."
 
 SUMS = {
@@ -108,7 +109,8 @@ def of_nu(own: float, stated: float, solved: Problem, tol: float) -> Diagnosis:
 
 def _named_nus(own: float, nu: float, solved: Problem) -> dict[float, str]:
     n, C = float(solved.sample_weight.sum()), solved.C
-    names = [(2 * nu, "twice your ν"), (nu / 2, "half your ν"), (nu / n, "your ν divided by n")]
+    by_n = "your ν divided by n" + _TEXTBOOK_SUM * (solved.kind == "regression")
+    names = [(2 * nu, "twice your ν"), (nu / 2, "half your ν"), (nu / n, by_n)]
     if solved.kind == "one_class":
         names += [
             (1 - nu, "1 − ν, as if ν were the share of inliers"),

@@ -66,6 +66,7 @@ PARAMETERS = {
     "any ε": (SVR, {"epsilon": 1.3}, "ε = 1.3, not 0.4"),
     "C/n": (NU_SVR, {"C": 0.01}, "your C divided by n"),
     "2ν": (NU_SVR, {"nu": 0.7}, "ν = 0.7, not 0.35"),
+    "C·ν": (NU_SVR, {"nu": 0.35 / N}, "ν = 0.0117, not 0.35"),
     "1 − ν": (ONE_CLASS, {"nu": 0.65}, "share of inliers"),
     "any ν": (NU_SVC, {"nu": 0.7}, "ν = 0.7, not 0.45"),
 }
