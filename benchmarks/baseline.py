@@ -33,15 +33,15 @@ def patience_10(problem):
     return faithful(problem, 10)
 
 
-def patience_5(problem):
-    return faithful(problem, 5)
+def patience_20(problem):
+    return faithful(problem, 20)
 
 
 def slipped(problem):
     return faithful(problem, kind=Slipped)
 
 
-VERSIONS = faithful, fixed_generator, patience_10, patience_5, slipped
+VERSIONS = faithful, fixed_generator, patience_20, patience_10, slipped
 
 
 def outcomes(version, baseline, seed):

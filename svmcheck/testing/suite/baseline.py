@@ -50,6 +50,9 @@ p = 0.2 against the baseline's 1, the chance is still only 6e-7.
 TALLY = Runs(4, 4)
 """For the misses of a solver that has failed already: at most 4⁻⁴ = 0.004."""
 
+BESIDE_KNOWN = Runs(12, 12)
+"""The same, where that failure may be a listed one: at most 4⁻¹² = 6e-8."""
+
 _JITTER = 1e-12  # relative: thousands of roundings, and far below any tolerance
 
 BASELINE_MISSES = "Excused, since the baseline does not always solve this problem either."
@@ -75,7 +78,7 @@ class Comparison:
     """Which failures of a solver count against a baseline. A known one decides no verdict."""
 
     def __init__(self, solver: SolverUnderTest, baseline: Sandbox, *, some_known: bool) -> None:
-        self.runs, self._after_a_miss = PROOF, PROOF if some_known else TALLY
+        self.runs, self._after_a_miss = PROOF, BESIDE_KNOWN if some_known else TALLY
         self._solver, self._baseline = solver, SolverUnderTest(baseline, solver.profile)
         self._found: dict[object, str | Trial | None] = {}
         self._reruns: dict[str, list[Trial]] = {}

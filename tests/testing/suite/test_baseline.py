@@ -91,7 +91,7 @@ def test_a_baseline_that_passes_by_the_luck_of_rounding_proves_nothing():
     assert weighed(runner_of(short, lucky)).remark == baseline.BASELINE_MISSES
 
 
-@pytest.mark.parametrize(("known", "calls"), [(None, 4), ({"*": "all"}, 16)])
+@pytest.mark.parametrize(("known", "calls"), [(None, 4), ({"*": "all"}, 12)])
 def test_fewer_runs_decide_only_once_the_verdict_is_certain(known, calls):
     seen = []
     runner = runner_of(short, lambda p: seen.append(p) or right(p), known_failures=known)
