@@ -134,21 +134,27 @@ class Consensus:
             )
         )
 
-    def _exact(self) -> bool:
-        """Whether every example has what no tolerance leaves: a known slip on several, or an
-        optimal α beside a wrong b."""
-        found, given = self.found, self.examined[0].trial.answer.solution
-        if found is None or given is None or len(self.confirming) < len(self.examined):
-            return False
-        by_b = found.cause == "wrong_intercept" and given.alpha is not None
-        return by_b or bool(found.slip and len(self.examined) > 1)
+    def _only_b(self) -> bool:
+        """Whether α is optimal on every example, which leaves nothing to stop short of."""
+        return all(
+            "wrong_intercept" in each.causes and given is not None and given.alpha is not None
+            for each in self.examined
+            for given in [each.trial.answer.solution]
+        )
+
+    def _one_slip(self) -> bool:
+        """Whether several examples all have the same known slip, which no tolerance leaves."""
+        slip = self.found is not None and self.found.slip
+        return bool(slip) and len(self.confirming) == len(self.examined) > 1
 
     def _consider_stopping(self, alike: Sequence[Trial]) -> None:
         """A small miss fits many causes, so weak evidence is not enough to blame the logic."""
         fitted = self.found is not None and self.found.cause in _FITTED and not self.found.slip
         if self._by_refits() or ((attested := self._well_attested()) and not fitted):
             return
-        tol = None if self._exact() else passes_at(self._solver, alike)
+        if self._only_b():
+            return
+        tol = None if self._one_slip() else passes_at(self._solver, alike)
         if tol is None and attested:
             return
         stops = [
