@@ -35,8 +35,10 @@ def estimator(e):
 
 class ScikitLearn:
     def __init__(self, e):
+        # On the squared hinge its tolerance is relative to the first gradient, which grows with C.
+        tol = TOLERANCE if e.loss == "hinge" else TOLERANCE / max(e.C, 1)
         with warnings.catch_warnings(action="ignore"):
-            self.model = estimator(e).set_params(tol=TOLERANCE, max_iter=STEPS).fit(e.X, e.y)
+            self.model = estimator(e).set_params(tol=tol, max_iter=STEPS).fit(e.X, e.y)
 
     def answer(self, _):
         return self.model
