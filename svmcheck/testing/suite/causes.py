@@ -65,6 +65,8 @@ def _named(cause: str) -> str:
 
 def _bends(found: Diagnosis, trial: Trial) -> bool:
     """Whether it fits much else: a cut-off can show as a wrong b, and α = 0 suits some C or ε."""
+    if trial.problem.kind == "one_class":  # its twins scale f, which hides any fixed error in b
+        return False
     given = trial.answer.solution
     idle = given is not None and given.alpha is not None and not given.alpha.any()
     return found.cause == "wrong_intercept" or (

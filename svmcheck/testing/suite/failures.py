@@ -53,7 +53,6 @@ _BOX = (
     "SMO, look at the limits L and H of a step: they must keep both α of the pair in their boxes, "
     "and depend on whether the labels agree."
 )
-_STATE = "Look for state that outlives a fit, such as a kernel cache, and clear it at the start."
 _UNBOUNDED = (
     "No hard margin separates this data, so the dual is unbounded and α grows for ever. Detect "
     "that, or limit the steps, and raise an error."
@@ -120,8 +119,6 @@ def _title(found: Investigation, kind: Kind) -> str:
 
 def _remedy(found: Investigation, kind: Kind) -> str:
     trial, said = found.smallest, found.smallest.diagnosis
-    if found.stateful:
-        return _STATE
     if trial.whole and trial.whole.remedy and trial.cause in (None, *VAGUE_CAUSES):
         return trial.whole.remedy
     # Any α with no cap at all is the optimum for some larger C.

@@ -12,6 +12,11 @@ from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 _RERUNS = 8
 _TRIES_IF_INTERMITTENT = 5
 
+_STALE = Diagnosis(
+    "stale_state",
+    "the failure goes away in a new process",
+    "Look for state that outlives a fit, such as a kernel cache, and clear it at the start.",
+)
 _STATE = (
     "It is intermittent: the first fit in a new process is not at fault, so the solver keeps "
     "state between fits. The snippet fails only after other fits."
@@ -28,7 +33,6 @@ class Investigation:
         confirmed: How many of those examples have the cause.
         evidence: Their rows, in all.
         passes_at: For a mere inaccuracy, a tolerance that all the failing examples meet.
-        stateful: Whether the fit is right when it is the first in its process.
         breach: How the smallest example's α is infeasible, whatever the cause of that.
     """
 
@@ -40,7 +44,6 @@ class Investigation:
     confirmed: int = 0
     evidence: int = 0
     passes_at: float | None = None
-    stateful: bool = False
     breach: Diagnosis | None = None
 
 
@@ -105,8 +108,10 @@ def _investigated(
     if smallest.kind == "hang":
         return found
     intermittent = _intermittence(solver, found.smallest)
-    stateful = intermittent is None and _needs_history(solver, found.smallest)
-    return replace(found, intermittent=_STATE if stateful else intermittent, stateful=stateful)
+    if intermittent is None and _needs_history(solver, found.smallest):  # twins are misled by that
+        smallest = replace(found.smallest, diagnosis=_STALE)
+        return Investigation(smallest, found.drawn, smallest, _STATE, breach=found.breach)
+    return replace(found, intermittent=intermittent)
 
 
 def _shrunk(

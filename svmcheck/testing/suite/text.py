@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from svmcheck.model.arrays import dense
 from svmcheck.model.case import parse_case
-from svmcheck.testing.suite.records import Defect, Failure, Model, SolverRecord
+from svmcheck.testing.suite.records import BREACHES, Defect, Failure, Model, SolverRecord
 from svmcheck.wording import count, escaped, number
 
 WIDTH = 96
@@ -55,6 +55,9 @@ def remarks(solver: SolverRecord) -> Iterator[str]:
         if defect.known:
             items = count(len(defect.items), "item")
             yield f"Known failure, {items} ({defect.failure.defect}): {defect.known}"
+    names = [defect.failure.defect for defect in solver.defects if not defect.known]
+    if names[1:] and names[0] in BREACHES:
+        yield f"Mend {names[0]} first. The other defects may follow from it."
     for pattern in solver.stale:
         yield f"The known failure {pattern!r} matched nothing in this run. It may be mended."
 

@@ -5,7 +5,7 @@ import pytest
 
 from svmcheck.testing.suite.defects import solver_record, with_case_files
 from svmcheck.testing.suite.records import covers
-from svmcheck.testing.suite.text import defect_text
+from svmcheck.testing.suite.text import defect_text, remarks
 from tests.report.html.suite_runs import failure, record
 
 SHIFTED = replace(failure("line"), defect="wrong_intercept", cause="wrong_intercept", evidence=9)
@@ -41,6 +41,7 @@ def test_an_exception_and_an_infeasible_alpha_are_defects_of_their_own():
     infeasible = replace(INFEASIBLE, also=("wrong_intercept",))
     found = defects(SHIFTED, SHIFTED, failure("raised"), infeasible)
     assert found == [("box_violated", 1), ("wrong_intercept", 2), ("raised:IndexError", 1)]
+    assert "Mend box_violated first" in next(remarks(record(SHIFTED, infeasible)))
     assert not covers("wrong_intercept", "item", infeasible)
 
 

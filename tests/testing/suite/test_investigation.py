@@ -133,6 +133,23 @@ def test_optimal_multipliers_with_a_slightly_wrong_b_are_no_matter_of_accuracy()
     assert (found.cause, found.passes_at) == ("wrong_intercept", None)
 
 
+def test_a_fixed_error_in_the_b_of_one_class_is_no_cut_off():
+    def fit(problem):
+        best = solve(problem)
+        return Solution(best.alpha, b=best.b + 0.3)
+
+    problem = Problem([[1], [2], [4], [5]], kind="one_class", nu=0.4)
+    assert replayed(fit, problem).cause == "wrong_intercept"
+
+
+def test_state_that_outlives_a_fit_is_named_whatever_the_twins_say():
+    solver = under_test(FAULTY["cutoff-on-step"].fit)
+    failed = [solver.trial(HUGE, 0)]
+    solver.sandbox.start = lambda: vars(solver.sandbox).update(solver=solve)
+    (found,) = investigations(solver, failed, fixed_kernel=False)
+    assert found.smallest.cause == "stale_state"
+
+
 def test_a_small_miss_reads_as_inaccuracy_and_passes_at_the_tol_that_is_named():
     fit, item = FAULTY["loose-tolerance"].fit, "invariance-order-separable-*"
     (defect,) = run_suite(fit, item).defects
