@@ -11,10 +11,17 @@ has the rows in another order, which is the same problem and another run.
 Nor must rounding decide. Two spellings of one formula can leave an α on its bound or just below it,
 on every run, and an SMO takes its b from a row only in the second case. So C differs too, in its
 last digits.
+
+The same rounding hides a slip in the formula for b at the bounds, in a third of the runs or so. So
+a solver whose answers do vary with the seed has no excuse in those alone. Its miss also counts if
+it recurs with each of m seeds on the problem as it stands, and in more than half of the m other
+runs, while the baseline passes in all of k and k.
 """
 
+import pickle
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -25,6 +32,7 @@ from svmcheck.model.arrays import Rows
 from svmcheck.model.errors import InputError
 from svmcheck.model.multiclass import Posed, with_classes
 from svmcheck.model.problem import Problem, changed
+from svmcheck.testing.suite.claims import OPTIMALITY
 from svmcheck.testing.suite.coverage import coverage_of
 from svmcheck.testing.suite.messages import SEEDS
 from svmcheck.testing.suite.multiclass import trial_of
@@ -77,8 +85,9 @@ def unusable(error: InputError) -> BaselineError:
 class Comparison:
     """Which failures of a solver count against a baseline. A known one decides no verdict."""
 
-    def __init__(self, solver: SolverUnderTest, baseline: Sandbox, *, some_known: bool) -> None:
-        self.runs, self._after_a_miss = PROOF, BESIDE_KNOWN if some_known else TALLY
+    def __init__(self, solver: SolverUnderTest, baseline: Sandbox, plan: Plan) -> None:
+        self.runs, self._after_a_miss = PROOF, BESIDE_KNOWN if plan.known_failures else TALLY
+        self._plan, self._answered = plan, set[str]()
         self._solver, self._baseline = solver, SolverUnderTest(baseline, solver.profile)
         self._found: dict[object, str | Trial | None] = {}
         self._reruns: dict[str, list[Trial]] = {}
@@ -102,20 +111,44 @@ class Comparison:
         return _excused(trial, found) if isinstance(found, str) else found or trial
 
     def _miss(self, trial: Trial) -> str | Trial | None:
-        """In turns, since most excuses show at once."""
-        missed = self._reruns[_fingerprint(trial.posed)] = []
-        own = islice(_runs(trial.posed), PROOF.baseline, None)
-        for run in islice(_runs(trial.posed), self.runs.baseline):
+        problem = trial.posed
+        found = self._contest(problem)
+        if found == SOLVER_RECOVERS and self._heeds_seeds:
+            minority = (self.runs.solver - 1) // 2
+            found = self._contest(problem, varied=False) or self._contest(problem, minority)
+        if found is None:
+            self.runs = min(self.runs, self._after_a_miss)
+        return found
+
+    @cached_property
+    def _heeds_seeds(self) -> bool:
+        def shown(problem: Problem, seed: int) -> bytes:
+            return pickle.dumps(self._solver.sandbox.fit(problem, seed).solution)
+
+        return any(shown(problem, 0) != shown(problem, 1) for problem in self._samples())
+
+    def _samples(self) -> Iterator[Problem]:
+        """The largest example of each family and kernel."""
+        for item in self._plan.items:
+            if item.claim is OPTIMALITY and (examples := self._plan.examples(item)):
+                yield max((problem for problem, _ in examples), key=lambda drawn: len(drawn.y))
+
+    def _contest(
+        self, problem: Posed, spare: int = 0, *, varied: bool = True
+    ) -> str | Trial | None:
+        """In turns, since most excuses show at once. `spare` runs of the solver may pass."""
+        missed = self._reruns[_fingerprint(problem)] = []
+        own = islice(_runs(problem, varied=varied), PROOF.baseline, None)
+        for run in islice(_runs(problem, varied=varied), self.runs.baseline):
             if self._of_baseline(*run).status != "pass":
                 return BASELINE_MISSES
             for again in islice(own, self.runs.solver // self.runs.baseline):
                 rerun = trial_of(self._solver, *again)
-                if rerun.status != "fail":
+                if rerun.status != "fail" and (spare := spare - 1) < 0:
                     return SOLVER_RECOVERS
                 if rerun.infeasible or (rerun.kind != "wrong" and self.counts(rerun)):
                     return rerun
-                missed.append(rerun)
-        self.runs = min(self.runs, self._after_a_miss)
+                missed += [rerun] * (rerun.status == "fail")
         return None
 
     def _mishap(self, trial: Trial) -> str | None:
@@ -125,9 +158,25 @@ class Comparison:
 
     def _of_baseline(self, problem: Posed, seed: int) -> Trial:
         try:
-            return trial_of(self._baseline, problem, seed)
+            run = trial_of(self._baseline, problem, seed)
+            if run.answer.trouble is not None and problem.kernel.name not in self._answered:
+                self._require_answers(problem.kernel.name)
         except InputError as error:
             raise unusable(error) from None
+        self._answered.add(problem.kernel.name)
+        return run
+
+    def _require_answers(self, kernel: str) -> None:
+        """A baseline that is simply broken would excuse every miss."""
+        trouble = None
+        for problem in (each for each in self._samples() if each.kernel.name == kernel):
+            if (trouble := self._baseline.sandbox.fit(problem, 0).trouble) is None:
+                return
+        if trouble is not None:
+            raise InputError(
+                f"Test it by itself: with the {kernel} kernel, it answers on no family of data. "
+                + trouble.sentence
+            )
 
 
 def _excused(trial: Trial, reason: str) -> Trial:
@@ -139,13 +188,13 @@ def _fingerprint(problem: Posed) -> str:
     return "".join(map(fingerprint, parts))
 
 
-def _runs(problem: Posed) -> Iterator[tuple[Posed, int]]:
+def _runs(problem: Posed, *, varied: bool = True) -> Iterator[tuple[Posed, int]]:
     """The problem as it stands, then ever other versions. Every solver gets the same runs."""
     random = np.random.default_rng(crc32(_fingerprint(problem).encode()))
     yield problem, int(random.integers(SEEDS))
     while True:
         rows, factor = random.permutation(len(problem.y)), 1 + _JITTER * random.random()
-        yield _version(problem, rows, factor), int(random.integers(SEEDS))
+        yield _version(problem, rows, factor) if varied else problem, int(random.integers(SEEDS))
 
 
 def _version(problem: Posed, rows: Rows, factor: float) -> Posed:

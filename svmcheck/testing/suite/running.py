@@ -54,10 +54,7 @@ class Runner:
         self.sandboxes = [sandbox] if baseline is None else [sandbox, baseline]
         self.tested = SolverUnderTest(sandbox, plan.profile)
         self._restarted = Counter[object]()
-        self.comparison: Comparison | None = None
-        if baseline is not None:
-            known = bool(plan.known_failures)
-            self.comparison = Comparison(self.tested, baseline, some_known=known)
+        self.comparison = None if baseline is None else Comparison(self.tested, baseline, plan)
 
     def close(self) -> None:
         for sandbox in self.sandboxes:

@@ -60,7 +60,7 @@ def weighed(runner, problem=PROBLEM):
     [
         ([short], [right], None),
         ([short], [right] * 15 + [short], baseline.BASELINE_MISSES),
-        ([short], [raising], baseline.BASELINE_MISSES),
+        ([short], [right, raising], baseline.BASELINE_MISSES),
         ([short] * 64 + [right], [right], baseline.SOLVER_RECOVERS),
         ([infeasible, right], [infeasible], None),
         ([short, infeasible, right], [right], None),
@@ -81,6 +81,21 @@ def test_a_solver_with_a_fixed_generator_gets_other_runs_too():
         return right(problem) if lucky else short(problem)
 
     assert weighed(runner_of(fit, right)).remark == baseline.SOLVER_RECOVERS
+
+
+@pytest.mark.parametrize(("hidden_by", "excused"), [({4}, False), ({1, 3, 4}, True)])
+def test_a_random_solver_is_not_excused_by_a_minority_of_orders(hidden_by, excused):
+    def fit(problem):
+        if problem.X[0, 0] in hidden_by:
+            return right(problem)
+        return Solution(alpha=right(problem).alpha, b=random.random())
+
+    assert weighed(runner_of(fit, right)).excused == excused
+
+
+def test_a_baseline_that_never_answers_is_refused():
+    with pytest.raises(baseline.BaselineError, match=r"no family of data\. It raised ValueError"):
+        weighed(runner_of(short, raising))
 
 
 def test_a_baseline_that_passes_by_the_luck_of_rounding_proves_nothing():
@@ -140,7 +155,10 @@ def test_a_baseline_that_solves_nothing_lets_nothing_pass():
         best = solve(problem)
         return Solution(alpha=best.alpha, b=best.b + 9 * (problem.C != 16))
 
-    record = compared(mostly_wrong, raising, "optimality-overlapping-*")
+    def idle(problem):
+        return Solution(alpha=0 * problem.y, b=9)
+
+    record = compared(mostly_wrong, idle, "optimality-overlapping-*")
     assert record.items[0].passed
     assert record.verdict == "inconclusive"
     assert "Test the baseline itself" in record.summary
