@@ -81,14 +81,18 @@ def _step(solver: SolverUnderTest, trial: Trial) -> Step | None:
         return Step.OPTIMAL if left_out else Step.WHOLE
     if trial.kind == WRONG_VOTE:  # every binary problem was solved
         return Step.OPTIMAL
-    if trial.kind != "wrong" or trial.infeasible or not (solution and has_coefficients(solution)):
+    if trial.infeasible or trial.kind not in ("wrong", "nan"):
+        return Step.NONE
+    if not (solution and has_coefficients(solution)):
         return Step.NONE
     # A primal method has w in the place of α. Without b, the judge takes the best one.
     name = "w" if solution.alpha is None else "alpha"
-    bare = Answer(Solution(**{name: getattr(solution, name)}))
-    if solver.judged(trial.problem, trial.seed, bare).status == "pass":
+    values = getattr(solution, name)
+    bare = solver.judged(trial.problem, trial.seed, Answer(Solution(**{name: values})))
+    if bare.status == "pass":
         return Step.OPTIMAL
-    return Step.FEASIBLE if getattr(solution, name).any() else Step.NONE
+    feasible = bare.kind != "nan" and not bare.infeasible
+    return Step.FEASIBLE if feasible and values.any() else Step.NONE
 
 
 def _lacks_b(solution: Solution) -> bool:

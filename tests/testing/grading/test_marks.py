@@ -39,6 +39,7 @@ SOLVERS = {
     "primal": (lambda p: Solution(w=best(p).w, b=best(p).b), [20, 40, 20, 20]),
     "wrong b": (lambda p: Solution(alpha=best(p).alpha, b=best(p).b + 9), [20, 40, 0, 0]),
     "wrong b by w": (lambda p: Solution(w=best(p).w, b=best(p).b + 9), [20, 40, 0, 0]),
+    "NaN for b": (lambda p: Solution(alpha=best(p).alpha, b=np.nan), [20, 40, 0, 0]),
     "no b": (lambda p: Solution(alpha=best(p).alpha), [20, 40, 0, 0]),
     "short": (lambda p: Solution(alpha=best(p).alpha / 9, b=0), [20, 0, 0, 0]),
     "infeasible": (lambda p: Solution(alpha=best(p).alpha + 2 * p.C, b=0), [0, 0, 0, 0]),
