@@ -20,7 +20,8 @@ WRONG_VOTE: Final = "wrong_vote"
 HIDDEN = Diagnosis(
     "unexplained",
     "the model shows no function for each binary problem, and votes cannot show an optimum",
-    "Give it estimators_, or a row of coef_ or a column of decision_function for each problem.",
+    "For each problem give it a member of estimators_ that has a decision_function, or a row of "
+    "coef_, or a column of decision_function.",
 )
 
 _RULES = {
@@ -83,6 +84,7 @@ def _habits(
         if (named & (tally == tally.max(axis=1, keepdims=True))).any(axis=1).all():
             yield f"It elects the class with {habit}."
     labels = [np.asarray(elected == label) for label in set(elected.tolist())]
+    labels = [rows for rows in labels if rows.any()]  # NaN is no name
     if len(labels) > 1 and all(allowed[rows].all(axis=0).any() for rows in labels):
         yield "It finds the winner but calls it by another class's name: map it through classes_."
 

@@ -8,7 +8,7 @@ from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from svmcheck import InputError, MulticlassProblem, Solution, check
+from svmcheck import InputError, MulticlassProblem, Problem, Solution, check
 
 # With a row for each class and a large C, a pair's boundary lies midway between its two rows.
 X = [[0.0], [2.0], [4.0]]
@@ -120,3 +120,42 @@ def test_multipliers_alone_are_read_in_libsvms_layout():
 def test_a_model_of_another_shape_is_refused(returned, message):
     with pytest.raises(InputError, match=message):
         check(LINE, returned)
+
+
+def test_a_model_may_be_fitted_to_the_labels_that_y_stands_for():
+    X, y = IRIS[0], IRIS[1] + 1
+    fitted = SVC(kernel="linear").fit(X, y)
+    assert check(MulticlassProblem(X, y), fitted).verdict == "pass"
+    fitted.predict = lambda rows: SVC.predict(fitted, rows) - 1
+    assert check(MulticlassProblem(X, y), fitted).verdict == "fail"
+
+
+@pytest.mark.parametrize(
+    ("classes", "pairs", "keyed"),
+    [([2, 0, 1], [(2, 0), (2, 1), (0, 1)], False), ([0, 1, 2], [(1, 2), (1, 0), (2, 0)], True)],
+)
+def test_members_follow_the_order_of_the_classes_or_their_keys(classes, pairs, keyed):
+    def member(first, second):
+        rows = [first, second]
+        return SVC(kernel="linear", C=10).fit(LINE.X[rows], [1, -1])
+
+    members = {pair: member(*pair) for pair in pairs}
+    estimators = members if keyed else list(members.values())
+    assert check(LINE, model(classes_=classes, estimators_=estimators)).verdict == "pass"
+    with pytest.raises(InputError, match="class 1 against class 0 does not suit"):
+        check(LINE, model(estimators_=list(members.values())))
+
+
+@pytest.mark.parametrize("k", [2, 3])
+def test_columns_follow_the_order_of_the_classes(k):
+    X, y = IRIS[0][: 10 * k], IRIS[1][: 10 * k]
+    classes = np.roll(range(k), 1)
+    members = [SVC(kernel="linear").fit(X, y == label) for label in classes]
+
+    def scores(rows):
+        return np.column_stack([member.decision_function(rows) for member in members])
+
+    fitted = model(classes_=classes, estimators_=None, decision_function=scores)
+    fitted.predict = lambda rows: classes[scores(rows).argmax(axis=1)]
+    problem = Problem(X, y) if k == 2 else MulticlassProblem(X, y, scheme="ovr")
+    assert check(problem, fitted).verdict == "pass"

@@ -40,7 +40,8 @@ class Estimator:
 
     @property
     def labels(self) -> tuple[Any, ...]:
-        return tuple(np.asarray(getattr(self.model, "classes_", ())).tolist())
+        classes = getattr(self.model, "classes_", None)
+        return () if classes is None else tuple(np.asarray(classes).tolist())
 
     @property
     def kind(self) -> Kind:

@@ -4,9 +4,10 @@ It is read by the attributes and methods that it has, so it may come from any au
 """
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 from svmcheck.model.arrays import Dense, Matrix, Vector, as_floats, dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import Kernel
-from svmcheck.model.multiclass import MulticlassProblem, with_classes
+from svmcheck.model.multiclass import MulticlassProblem, Part, with_classes
 from svmcheck.model.problem import Problem
 from svmcheck.model.samples import probes_of, stacked
 from svmcheck.model.solution import Solution, settled
@@ -75,7 +76,17 @@ def split_of(model: Any, problem: MulticlassProblem) -> Split:
         )
     functions, votes = _read(model, problem)
     pairs = zip(problem.parts, functions, strict=False)
-    return Split(tuple(settled(part.problem, Solution(**vars(f))) for part, f in pairs), votes)
+    return Split(tuple(_settled(part, f) for part, f in pairs), votes)
+
+
+def _settled(part: Part, function: _Function) -> Solution:
+    try:
+        return settled(part.problem, Solution(**vars(function)))
+    except InputError as error:
+        raise InputError(
+            f"The function in the place of {part.name} does not suit that problem. See that it "
+            f"was trained on its rows, and that the functions are in order. {error}"
+        ) from error.__cause__
 
 
 def binary_solution(model: Any, problem: Problem) -> Solution:
@@ -90,7 +101,7 @@ def _of_two_classes(model: Any, problem: Problem) -> Solution | None:
 
     It keeps one member, or a function for each class. None for any other estimator.
     """
-    members, width = len(getattr(model, "estimators_", ())), 0
+    members, width = len(_estimators(model)), 0
     if not problem.classes or problem.kernel.name == "precomputed":
         return None
     with suppress(InputError):
@@ -99,19 +110,18 @@ def _of_two_classes(model: Any, problem: Problem) -> Solution | None:
         return None
     scheme = "ovo" if members == 1 else "ovr"
     whole = with_classes(problem, problem.X, problem.y, problem.sample_weight, scheme)
-    functions, _ = _read(model, whole, labels=getattr(model, "classes_", (-1, 1)))
+    functions, _ = _read(model, whole)
     if not functions:
         return None
     return Solution(**vars(functions[-1]), predict=getattr(model, "predict", None))
 
 
-def _read(
-    model: Any, problem: MulticlassProblem, labels: Any = None
-) -> tuple[list[_Function], Votes]:
+def _read(model: Any, problem: MulticlassProblem) -> tuple[list[_Function], Votes]:
+    """It is read with its classes in its own order, and then they are sorted."""
     rows = dense(stacked([problem.X, *(probes_of(part.problem) for part in problem.parts)]))
-    elected = {}
-    if hasattr(model, "predict"):
-        elected["predict"] = _predicted(model, rows, labels)
+    elected = {"predict": _predicted(model, rows)} if hasattr(model, "predict") else {}
+    labels = _labels(model, problem, elected.get("predict", ()))
+    elected = {name: _numbered(each, labels) for name, each in elected.items()}
     functions = _members(model, problem) or _own_functions(model, problem, rows, elected)
     if not all(f.shown for f in functions):
         functions = []
@@ -125,24 +135,49 @@ def _read(
             "for each of problem.parts, or a fitted estimator with estimators_, or dual_coef_, or "
             "coef_, or decision_function, or predict."
         )
+    order = np.argsort(np.array(labels), kind="stable").tolist()
+    elected = {name: _numbered(each, order) for name, each in elected.items()}
     if not functions:
         return [], Votes(rows, elected, None)
     scores = np.column_stack([f.scores(problem.kernel, rows) for f in functions])
-    if problem.scheme == "ovo" and _favours_the_first(problem, scores, elected):
-        functions, scores = [-f for f in functions], -scores
-    return functions, Votes(rows, elected, scores)
+    places, signs = _arrangement(problem, _listings(model, problem, labels), scores, elected)
+    functions = [
+        functions[j] if s > 0 else -functions[j] for j, s in zip(places, signs, strict=True)
+    ]
+    return functions, Votes(rows, elected, scores[:, places] * signs)
 
 
-def _predicted(model: Any, rows: Dense, labels: Any) -> NDArray[Any]:
+def _predicted(model: Any, rows: Dense) -> NDArray[Any]:
     predicted = np.asarray(called(model, "predict", rows), dtype=object).ravel()
     if len(predicted) != len(rows):
         raise InputError(f"The model's predict gave {len(predicted)} labels for {len(rows)} rows.")
-    return predicted if labels is None else 1 * (predicted == labels[-1])
+    return predicted
+
+
+def _labels(model: Any, problem: MulticlassProblem, predicted: Any) -> tuple[Any, ...]:
+    """The classes as it spells and orders them. It was fitted to y, or to what y stands for."""
+    own, spellings = Estimator(model).labels, (tuple(range(len(problem.classes))), problem.classes)
+    if len(own) == len(problem.classes) and (len(own) == 2 or set(own) in map(set, spellings)):
+        return own
+    return max(spellings, key=lambda known: sum(map(known.__contains__, predicted)))
+
+
+def _numbered(elected: NDArray[Any], labels: Sequence[Any]) -> NDArray[Any]:
+    """The place of each among the labels. What is no label must not be taken for a place."""
+    places = {place: str(place) for place in range(len(labels))}
+    numbers = places | {label: place for place, label in enumerate(labels)}
+    return np.array([numbers.get(label, label) for label in elected], dtype=object)
+
+
+def _estimators(model: Any) -> list[Any]:
+    members = getattr(model, "estimators_", None)
+    return list(
+        members.values() if isinstance(members, dict) else () if members is None else members
+    )
 
 
 def _members(model: Any, problem: MulticlassProblem) -> list[_Function]:
-    members = getattr(model, "estimators_", ())
-    members = list(members.values() if isinstance(members, dict) else members)
+    members = _estimators(model)
     if members and len(members) != len(problem.parts):
         raise InputError(_miscounted(f"estimators_ has {count(len(members), 'member')}", problem))
     return [
@@ -239,20 +274,42 @@ def _scores_classes(
     return bool((winners(table, range(3)) != labels).sum() <= as_pairs)
 
 
-def _favours_the_first(
-    problem: MulticlassProblem, scores: Dense, elected: dict[str, NDArray[Any]]
-) -> bool:
-    """Whether a pair's score is positive for its first class, as in LIBSVM. Either sign is right
-    if all pairs share it. The votes tell, or else the loss: f and −f have the same norm."""
+def _arrangement(
+    problem: MulticlassProblem,
+    listings: list[list[tuple[Any, ...]]],
+    scores: Dense,
+    elected: dict[str, NDArray[Any]],
+) -> tuple[list[int], NDArray[Any]]:
+    """Which function is each part's, and its sign. A listing has the classes of each function.
 
-    def misfit(scores: Dense) -> tuple[bool, float]:
-        votes = (misvoted(problem, labels, near(scores)).any() for labels in elected.values())
+    A pair may be positive for its first class, as in LIBSVM, or for its lesser one, or the reverse,
+    if all pairs agree. The votes tell, or else the loss: f and −f have the same norm.
+    """
+
+    def misfit(arrangement: tuple[list[int], NDArray[Any]]) -> tuple[bool, float]:
+        arranged = scores[:, arrangement[0]] * arrangement[1]
+        votes = (misvoted(problem, labels, near(arranged)).any() for labels in elected.values())
         power, loss = 1 + (problem.loss == "squared_hinge"), 0.0
-        for (part, rows, *_), f in zip(problem.parts, scores.T, strict=True):
+        for (part, rows, *_), f in zip(problem.parts, arranged.T, strict=True):
             loss += part.sample_weight @ np.maximum(0, 1 - part.y * f[rows]) ** power
         return any(votes), loss
 
-    return misfit(-scores) < misfit(scores)
+    found = []
+    for listing in listings:
+        places = sorted(range(len(listing)), key=[sorted(sides) for sides in listing].__getitem__)
+        turns = np.array([-1 if listing[j][0] > listing[j][-1] else 1 for j in places])
+        signs = [abs(turns), -abs(turns), turns, -turns] if problem.scheme == "ovo" else [turns]
+        found += [(places, each) for each in signs]
+    return min(found, key=misfit)
+
+
+def _listings(
+    model: Any, problem: MulticlassProblem, labels: tuple[Any, ...]
+) -> list[list[tuple[Any, ...]]]:
+    """By the order of its classes, and by the keys of its members if they are classes or pairs."""
+    size, members = 1 + (problem.scheme == "ovo"), getattr(model, "estimators_", None)
+    keys = [tuple(np.ravel(key).tolist()) for key in members] if isinstance(members, dict) else []
+    return [list(combinations(labels, size))] + [keys] * (set(map(len, keys)) == {size})
 
 
 def _miscounted(fact: str, problem: MulticlassProblem) -> str:
