@@ -91,10 +91,13 @@ def _habits(
 
 def _tallies(problem: MulticlassProblem, scores: Dense) -> dict[str, Dense]:
     if problem.scheme == "ovr":
+        # Signs tie so often that, with any tie allowed, they would explain most other rules too.
+        later, habit = np.linspace(0, 0.5, scores.shape[1]), "compared predictions and not scores"
         return {
             "the least score": -scores,
             "the largest |score|": np.abs(scores),
-            "the largest sign, as if it compared predictions and not scores": np.sign(scores),
+            f"the first of the largest signs, as if it {habit}": np.sign(scores) - later,
+            f"the last of the largest signs, as if it {habit}": np.sign(scores) + later,
         }
     classes, parts = np.eye(len(problem.classes)), problem.parts
     negative, positive = classes[np.array([part.sides for part in parts]).T]

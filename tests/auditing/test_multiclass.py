@@ -159,3 +159,16 @@ def test_columns_follow_the_order_of_the_classes(k):
     fitted.predict = lambda rows: classes[scores(rows).argmax(axis=1)]
     problem = Problem(X, y) if k == 2 else MulticlassProblem(X, y, scheme="ovr")
     assert check(problem, fitted).verdict == "pass"
+
+
+def test_a_rule_is_not_named_for_fitting_only_by_its_ties():
+    problem = MulticlassProblem([[1], [0], [7]], [1, 2, 0], scheme="ovr")
+    members = OneVsRestClassifier(SVC(kernel="linear")).fit(problem.X, problem.y).estimators_
+
+    def distances(rows):
+        scores = [m.decision_function(rows) / (abs(m.coef_.item()) + 1e-9) for m in members]
+        return np.argmax(scores, axis=0)
+
+    result = check(problem, model(estimators_=members, predict=distances))
+    assert result.verdict == "fail"
+    assert "predictions and not scores" not in result.summary
