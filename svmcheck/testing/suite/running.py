@@ -176,6 +176,8 @@ def run_named(
         solver = sandbox.start()
         options = solver.declared | stated
         brought = options.pop("baseline", None)
+        if problem is not None and baseline is not None:  # which has to suit the case
+            options = {"kind": problem.kind, "nu": problem.nu is not None} | options
         plan = plan_of(**options)
         name = brought if baseline is None else f"{baseline.place}:{baseline.name}"
         setup = replace(plan.setup(source.name, target, command), baseline=name)
