@@ -30,6 +30,7 @@ CLASS = {
     "shifted one/helper.py": "SHIFT = 9",
     "=1+1.py": "from sound_one.svm import fit",
     "<b>asks.py": "input()",
+    "reads.py": "import numpy\nnumpy.loadtxt('absent.csv')",
     "overview.py": "def fit(:",
     "notes.ipynb": "{}",
 }
@@ -70,10 +71,12 @@ def test_each_submission_is_scored_by_itself(graded):
         "'=1+1": (0, "not_loaded"),
         "<b>asks": (0, "not_loaded"),
         "overview": (0, "not_loaded"),
+        "reads": (0, "not_loaded"),
     }
     assert rows["shifted one"]["defects"] == "wrong_intercept"
     assert "No module named 'sound_one'" in rows["'=1+1"]["note"]
     assert 'File "overview.py", line 1' in rows["overview"]["note"]
+    assert "At reads.py:2" in rows["reads"]["note"]
     left = {path.relative_to(folder / "class").as_posix() for path in folder.glob("class/**/*")}
     assert left == {*CLASS, "sound_one", "shifted one"}
 
@@ -121,7 +124,9 @@ def test_a_program_is_started_in_each_subfolder(tmp_path):
     assert grade(tmp_path, "--command", shlex.join([sys.executable, "fit.py"])).returncode == 0
     rows = rows_of(tmp_path / "svmcheck-grades")
     assert [row["status"] for row in rows.values()] == ["fail", "not_loaded"]
-    assert "not yet" in (tmp_path / "svmcheck-grades/a.html").read_text("utf-8")
+    page = (tmp_path / "svmcheck-grades/a.html").read_text("utf-8")
+    assert "not yet" in page
+    assert "cwd=" not in page  # the copy in which it ran is gone
 
 
 def test_an_error_of_our_own_leaves_no_score_and_spares_the_rest(tmp_path, monkeypatch):

@@ -33,6 +33,7 @@ from svmcheck.testing.suite.messages import (
     Named,
     Request,
 )
+from svmcheck.testing.suite.module_state import is_own
 from svmcheck.testing.suite.scratch import is_shared
 from svmcheck.testing.suite.solver import Solver
 from svmcheck.testing.suite.troubles import Trouble, TroubleError, hang
@@ -78,11 +79,11 @@ def _load(
         with _contained(0, limit):
             return source.load(ask)
     except TimeUp as error:
-        return None, hang(limit, _frames(error))
+        return None, hang(limit, _frames(error, 1))
     except InputError as error:
         return None, Trouble("unusable", str(error))
     except BaseException as error:
-        return None, _raised(error)
+        return None, _raised(error, 1)
 
 
 def _answer(fit: Solver, request: Request) -> Answer | StartError:
@@ -143,20 +144,23 @@ def _no_windows() -> None:
         pyplot.close("all")
 
 
-def _raised(error: BaseException) -> Trouble:
+def _raised(error: BaseException, frames: int = _FRAMES_SHOWN) -> Trouble:
     text = "".join(traceback.format_exception_only(error)).strip()
-    return Trouble("raised", f"It raised {text:.400}", type(error).__name__, _frames(error))
+    return Trouble("raised", f"It raised {text:.400}", type(error).__name__, _frames(error, frames))
 
 
-def _frames(error: BaseException) -> str:
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [
-        f"{_near(frame.filename)}:{frame.lineno} in {frame.name}: {frame.line}"
-        for frame in frames
+def _frames(error: BaseException, most: int = _FRAMES_SHOWN) -> str:
+    """The last ones, and among them the user's last, however deep in a library it went wrong."""
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
         if not frame.filename.startswith((_PACKAGE, "<frozen"))
         and Path(frame.filename).name != "contextlib.py"
     ]
-    return "\n".join(theirs[-_FRAMES_SHOWN:])
+    shown, own = frames[-most:], [frame for frame in frames if is_own(frame.filename)]
+    if own and own[-1] not in shown:
+        shown[0] = own[-1]
+    return "\n".join(f"{_near(f.filename)}:{f.lineno} in {f.name}: {f.line}" for f in shown)
 
 
 def _near(filename: str) -> Path | str:

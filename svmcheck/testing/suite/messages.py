@@ -207,7 +207,9 @@ class Commanded:
         return f"--command {shlex.quote(shlex.join(self.fit.arguments))}"
 
     def load(self, ask: Ask) -> tuple[Solver, Introduction]:
-        return Solver(self.fit), Introduction(callee=repr(self.fit))
+        """Like `target`, a snippet is run where the program is: its folder here may be a copy."""
+        callee = f"svmcheck.command({list(self.fit.arguments)!r})"
+        return Solver(self.fit), Introduction(callee=callee)
 
     def caught_up(self, ask: Ask) -> bool:
         return False
