@@ -18,8 +18,12 @@ def as_multipliers(value: Any, *, by_row: bool) -> Dense:
     """A vector, or a table with two rows or two columns.
 
     A tuple for all rows is joined at once, since a table of 2×2 no longer says which way it runs.
+    One for a single support vector stays a table, since a vector of 2 may be that of two rows.
     """
-    table = np.squeeze(as_floats(value, "alpha"))
+    table = as_floats(value, "alpha")
+    if not by_row and isinstance(value, tuple) and table.shape == (2, 1):
+        return read_only(table)
+    table = np.squeeze(table)
     if table.ndim != 2 or 2 not in table.shape or not table.size:
         return as_vector(table if table.size else [], "alpha")
     joined = by_row and isinstance(value, tuple) and len(value) == 2 == table.shape[1]
@@ -40,7 +44,7 @@ def as_pairs(problem: Problem, values: Dense, count: int) -> Dense | None:
         # Of the support vectors' pairs, only a single one is no table.
         fits = len(values) == 2 * n if count == n else len(values) == 2 * count == 2 != n
         return values.reshape(2, -1) if fits else None
-    return values if values.shape == (2, count) else values.T if len(values) == count else None
+    return next((table for table in (values, values.T) if table.shape == (2, count)), None)
 
 
 def oriented(problem: Problem, pairs: Dense, rows: Rows) -> Dense:
