@@ -203,12 +203,11 @@ class Problem:
         nu = number(s["nu"] if self.one_class else s.get("nu", 1), "nu")
         nu = fmpq(*decimal.Decimal(repr(float(nu))).as_integer_ratio())  # as it was typed
         (X, d), self.k = table(case["X"], "X"), 1 + self.regression  # each row has k copies
-        self.n = n = len(X)
-        weights = vector(s.pop("sample_weight", [1] * n), "sample_weight", n).values()
+        weights = vector(s.pop("sample_weight", [1] * (n := len(X))), "sample_weight", n).values()
         need(min(self.C, self.B, nu) > 0, "C, intercept_scaling and nu must be positive")
         need(min(self.eps, 1 - nu, *weights) >= 0, "epsilon, 1 - nu and weights must be at least 0")
         self.summary = {"X": [n, d], "weighted": {*weights} != {1}, "hard margin": self.hard} | s
-        self.y, targets = [1] * n, [ONE if self.signs and not self.nu else ZERO] * n
+        self.n, self.y, targets = n, [1] * n, [ONE if self.signs and not self.nu else ZERO] * n
         if self.regression:  # each row twice
             self.y, self.t = [1] * n + [-1] * n, vector(case["y"], "y", n)
             targets = [y * self.t[i % n] - self.eps for i, y in enumerate(self.y)]
@@ -427,7 +426,9 @@ def prove_pass(p: Problem, solution: Any, proof: Any, witness: Any, tol: fmpq) -
     fit = [(abs(f[i] - x) + w.doubt) / max(1, p.signs * abs(x)) for i, x in asked.items()]
     f, misfit = scores if alone else f, max([ZERO, *fit])
     wrong = [abs(f[i]) + w.doubt for i in f if i in labels and labels[i] * f[i] <= w.doubt]
-    rows, unit = {i: f[i] for i in best.ay}, p.margin(f, w.doubt, ends(eps)) if p.k > 1 else ONE
+    outside = sum(r.cost for r in p.rows if r.target - r.y * f[r.i] >= eps / 2)
+    tube = ends(ZERO if p.nu_svr and outside < p.mass / 2 else eps)  # f must bear the witness out
+    rows, unit = {i: f[i] for i in best.ay}, p.margin(f, w.doubt, tube) if p.regression else ONE
     if p.one_class:  # the range of f, or the rounding of its terms; or about |b*| if f* is flat
         g, span = [best.v.scores[i] for i in rows], max(rows.values()) - min(rows.values())
         unit = max(span, p.mass * best.R**2 * LEVEL, max(g) * (min(g) >= max(g) * (1 - 8 * SLIP)))
@@ -438,9 +439,8 @@ def prove_pass(p: Problem, solution: Any, proof: Any, witness: Any, tol: fmpq) -
     if proof["theorem"] == "backward":
         return text + best.backward(f, ay, eps, unit, tol)
     rho = number(witness.get("rho", 0), "rho", exact=True) if p.nu_svc else ONE
-    if alone and "probed" not in witness:  # the probes count as rows
-        return text + best.forward(asked, None, ZERO, rho, tol)
-    return text + best.forward(rows, w, misfit if alone else 0, rho, tol)
+    f, own = (asked, None) if alone and "probed" not in witness else (rows, w)  # probes as rows
+    return text + best.forward(f, own, misfit if alone and own else ZERO, rho, tol)
 
 
 def prove(case: Any, proof: Any, tol: fmpq) -> str:  # one problem's bounds, and a pass's theorem
