@@ -7,6 +7,7 @@ import copy
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -167,8 +168,8 @@ def solution_of(fitted: Any, problem: Problem) -> Solution:
     if parts:
         parts["b"] = estimator.intercepts
     for name in ("decision_function", "predict"):
-        if callable(method := getattr(fitted, name, None)):
-            parts[name] = method
+        if callable(getattr(fitted, name, None)):
+            parts[name] = partial(_asked, fitted, name)
     if problem.kind == "regression" and "predict" in parts:  # it is what the users get
         parts.pop("decision_function", None)
     if not parts:
@@ -252,13 +253,17 @@ def some_rows(X: Any, rows: Rows) -> Any:
     return _safe_indexing(X.tocsr() if hasattr(X, "tocsr") else X, rows)
 
 
-def called(model: Any, method: str, X: Any) -> Any:
+def _asked(model: Any, method: str, X: Any) -> Any:
     if hasattr(X, "toarray") and not getattr(model, "_sparse", True):
         X = X.toarray()  # an SVC that was fitted to dense rows takes no sparse ones
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about column names, which our own rows lack
+        return getattr(model, method)(X)
+
+
+def called(model: Any, method: str, X: Any) -> Any:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about column names, which were compared already
-            return getattr(model, method)(copy.deepcopy(X))  # a step may work in place
+        return _asked(model, method, copy.deepcopy(X))  # a step may work in place
     except Exception as error:  # the user's own model
         remedy, saver = "Pass X as fit was given it.", saved_by(model)
         if saver or isinstance(error, AttributeError):  # as for a part that it lacks
