@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -73,7 +74,10 @@ _KINDS: dict[Experiment, tuple[str, ...]] = {
 }
 """The kinds of problem that an experiment applies to, if not all."""
 
-_PREFERENCE = ("wrong_intercept", "sign_flipped", "weights_ignored", "wrong_C")
+_SLIPS = ("wrong_intercept", "sign_flipped")
+"""The causes that are mended on the stated problem, with no number fitted."""
+
+_PREFERENCE = (*_SLIPS, "weights_ignored", "wrong_C")
 """Among equals these come first. With every α at its cap, another C also looks like a factor."""
 
 _SYMPTOMS: tuple[tuple[str, Callable[[HypothesisTester], Diagnosis | None]], ...] = (
@@ -130,16 +134,20 @@ def _cause(
         return found
     if decision.kkt is None and decision.candidate.alpha is not None:  # f alone was judged
         decision = replace(decision, kkt=KKT(decision.candidate, decision.tol))
+    numbers = form.origin if rows is None else rows[form.origin]
+    b_given = solution.b is not None or not has_coefficients(solution)  # scores include b
+    tester = partial(HypothesisTester, numbers=numbers, b_given=b_given, nu=form.problem.nu)
+    if decision.kkt is not None and decision.kkt.least_band:  # tiny scores meet it with any sign
+        strict = replace(decision, kkt=KKT(decision.kkt.candidate, decision.tol))
+        if found := _by_experiment(tester(strict), _SLIPS):
+            return found
     if form.mass and (decision.kkt is None or decision.kkt.verdict != "fail"):
         decision = _without_nu(decision)
         if decision.verdict != "fail":
             return symptoms.other_nu(decision, form)
     if _meets_kkt(decision):  # it would meet those of every neighbouring problem too
         causes = ("not_converged",)
-    numbers = form.origin if rows is None else rows[form.origin]
-    b_given = solution.b is not None or not has_coefficients(solution)  # scores include b
-    tester = HypothesisTester(decision, numbers, b_given=b_given, nu=form.problem.nu)
-    return _by_experiment(tester, causes)
+    return _by_experiment(tester(decision), causes)
 
 
 def _meets_kkt(decision: Decision) -> bool:

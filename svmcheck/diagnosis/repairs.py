@@ -6,7 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.space import Function
+from svmcheck.bounds.candidate import Candidate
 from svmcheck.diagnosis.hypotheses import Diagnosis, Hypothesis, Variant
 from svmcheck.diagnosis.tester import HypothesisTester
 from svmcheck.model.arrays import Vector
@@ -49,12 +51,22 @@ _CONVENTIONS = {
 
 def intercept(tester: HypothesisTester) -> Iterator[Hypothesis]:
     """The same model with the b that suits it. No number is fitted: the rest determines it."""
-    stated, form, b = tester.stated, tester.form, tester.failed.f.b
+    stated, form = tester.stated, tester.form
     if stated.b is None:
         return
-    low, high = (b + shift for shift in tester.failed.objective.best_shifts(tie=form.tie))
+    yield from _other_intercept(tester, stated, tester.failed)
+    if form.mass and form.mirrored and stated.alpha is not None:  # a wrong b may have chosen its ε
+        unbent = replace(replace(stated, b=None).implied(tester.tol), b=stated.b)
+        yield from _other_intercept(tester, unbent, tester.candidate(unbent))
+
+
+def _other_intercept(
+    tester: HypothesisTester, stated: Variant, failed: Candidate
+) -> Iterator[Hypothesis]:
+    form, b = failed.form, failed.f.b
+    low, high = (b + shift for shift in failed.objective.best_shifts(tie=form.tie))
     if stated.alpha is not None and not form.free:
-        low = high = form.bias * tester.failed.imbalance
+        low = high = form.bias * failed.imbalance
     if not math.isfinite(low + high + b):
         return
     step = max(tester.band, max(low - b, b - high) / _SHOWN)
@@ -70,16 +82,16 @@ def intercept(tester: HypothesisTester) -> Iterator[Hypothesis]:
         remedy = _RECOMPUTE_B["none"] if form.problem.intercept == "none" else _MINIMISE_B
     clause = f"{part} optimal; b should be {right}, not {given}"
     found = Diagnosis("wrong_intercept", clause, remedy)
-    for mended, slip, words, advice in _slips_of_b(tester):
+    for mended, slip, words, advice in _slips_of_b(tester, form):
         if abs(mended - b) > 2 * tester.band and low - tester.band <= mended <= high + tester.band:
             found = found._replace(clause=f"{clause}, so {words}", remedy=advice, slip=slip)
             break
     yield Hypothesis(found, replace(stated, b=low / 2 + high / 2))
 
 
-def _slips_of_b(tester: HypothesisTester) -> Iterator[tuple[float, str, str, str]]:
+def _slips_of_b(tester: HypothesisTester, form: Form) -> Iterator[tuple[float, str, str, str]]:
     """What b would be without each, with its name, its words and its remedy."""
-    form, b = tester.form, tester.failed.f.b
+    b = tester.failed.f.b
     # On a flat f, the b that a row of the wrong class asks for is the negated one too.
     if not form.classifies or tester.failed.spread > tester.band:
         yield -b, "negated", "its sign is reversed", _NEGATE_B

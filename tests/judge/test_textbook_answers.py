@@ -3,7 +3,9 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn import svm
 from sklearn.pipeline import make_pipeline
 
@@ -107,6 +109,19 @@ class TestPairs:
             assert check(problem, Solution(alpha, b=0)).verdict == "pass"
         assert check(problem, Solution(tuple(pairs.T), b=0)).verdict == "fail"
 
+    def test_those_of_all_rows_beside_two_support_vectors(self):
+        for alpha in (UPPER, LOWER), np.c_[UPPER, LOWER]:
+            assert check(LINE, Solution(alpha, support=[0, 2], b=0.5)).verdict == "pass"
+        with pytest.raises(InputError, match="2 support vectors"):
+            check(LINE, Solution(np.zeros((2, 4)), support=[0, 2]))
+
+    def test_one_pair_is_not_taken_for_two_rows(self):
+        """f = −1.5x has the second row on the lower edge of its tube, and the first inside."""
+        settings = {"kind": "regression", "epsilon": 0.5, "intercept": "none"}
+        problem = Problem([[0.1], [1]], [0, -2], 10, **settings)
+        assert check(problem, Solution(([0], [1.5]), support=[1])).verdict == "pass"
+        assert check(problem, Solution(([1.5], [0]), support=[1])).verdict == "fail"
+
     def test_files_keep_both(self, tmp_path):
         save_case(tmp_path / "case.json", LINE, Solution((UPPER - 0.1, LOWER - 0.1), b=0.5))
         assert check(*load_case(tmp_path / "case.json")).cause == "box_violated"
@@ -130,6 +145,7 @@ class TestPairs:
         [
             (LINE, np.zeros(5), r"5 entries.*or α and α\* for each"),
             (LINE, np.zeros((4, 2)), r"shape \(4, 2\), but X has 3 rows"),
+            (Problem([[0], [1]], [0, 1], kind="regression", epsilon=0), np.zeros((2, 3)), "2 rows"),
             (Problem(LINE.X, [0, 0, 1]), np.zeros((3, 2)), "Only a regression"),
             (Problem(LINE.X, [0, 0, 1]), np.zeros(6), "6 entries"),
         ],
@@ -182,6 +198,38 @@ def test_outputs_are_held_to_the_coefficients(kind, tmp_path):
     proof["solution"]["decision_function"]["training"][0] += 0.05
     with pytest.raises(NotProven, match="outputs"):
         verify(proof)
+
+
+def test_a_witness_cannot_widen_the_tube_that_outputs_are_held_to(tmp_path):
+    problem, model = fitted("nu_svr", "linear")
+    solution = Solution(w=model.coef_, b=model.intercept_, predict=model.predict(X))
+    proof = proof_of(check(problem, solution), tmp_path)
+    assert verify(proof)
+    proof["solution"]["decision_function"]["training"][0] += 100
+    proof["proof"]["witness"]["epsilon"] = 1e6
+    with pytest.raises(NotProven, match="outputs"):
+        verify(proof)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_estimator_is_asked_in_a_form_that_it_takes(kind):
+    problem, model = fitted(kind)
+    model.fit(pd.DataFrame(X, columns=["a", "b"]), problem.y)
+    stored = Problem(sparse.csr_array(X), kernel=problem.kernel, **KINDS[kind][1])
+    assert check(problem, model).verdict == check(stored, model).verdict == "pass"
+
+
+@pytest.mark.parametrize("scale", [1, 1e-6])
+@pytest.mark.parametrize("nu", [None, 1 / 6])
+def test_a_slip_in_a_regression_does_not_read_as_an_early_stop(nu, scale):
+    tube = {"nu": nu} if nu else {"epsilon": scale / 2}
+    problem = Problem(LINE.X, scale * LINE.y, scale, kind="regression", **tube)
+    upper, lower, b = scale * UPPER, scale * LOWER, scale / 2
+    assert check(problem, Solution((upper, lower), b=b)).verdict == "pass"
+    assert check(problem, Solution((lower, upper), b=b)).cause == "sign_flipped"
+    assert check(problem, Solution((upper, lower), b=0.6 * b)).cause == "wrong_intercept"
+    assert "sign is reversed" in check(problem, Solution((upper, lower), b=-b)).summary
 
 
 @pytest.mark.parametrize("scale", [1e-6, 1e6])
