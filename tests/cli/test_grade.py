@@ -126,6 +126,8 @@ def test_a_program_is_started_in_each_subfolder(tmp_path):
     assert [row["status"] for row in rows.values()] == ["fail", "not_loaded"]
     page = (tmp_path / "svmcheck-grades/a.html").read_text("utf-8")
     assert "not yet" in page
+    assert "--case a-refused.json" in page
+    assert "svmcheck check a-refused.json" not in page  # it would blame a NaN that is ours
     assert "cwd=" not in page  # the copy in which it ran is gone
 
 

@@ -121,7 +121,7 @@ def _with_replays(record: SolverRecord) -> SolverRecord:
         shlex.quote(f"{defect.failure.file_stem(setup.name)}.json") for defect in record.defects
     ]
     defects = (
-        replace(defect, replay=replay_commands(setup, file))
+        replace(defect, replay=replay_commands(setup, defect, file))
         for defect, file in zip(record.defects, files, strict=True)
     )
     return replace(record, defects=tuple(defects))

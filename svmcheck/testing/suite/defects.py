@@ -108,17 +108,16 @@ def _saved(defect: Defect, setup: Setup, folder: Path, taken: set[str]) -> Defec
     except (OSError, InputError) as error:  # a read-only checkout must not hide the failure
         return replace(defect, replay=(f"# The case file could not be saved: {error}",))
     file = shlex.quote(path.as_posix())
-    return replace(defect, case_file=path.as_posix(), replay=replay_commands(setup, file))
+    return replace(defect, case_file=path.as_posix(), replay=replay_commands(setup, defect, file))
 
 
-def replay_commands(setup: Setup, file: str) -> tuple[str, str]:
-    """With the solver and without. The case file itself holds the kind of the problem."""
+def replay_commands(setup: Setup, defect: Defect, file: str) -> tuple[str, ...]:
+    """With the solver, and without it if the case file holds its answer. That has the kind too."""
     tol, own = f" --tol {setup.tol!r}", PROFILES[setup.profile].tol
     options = f" --profile {setup.profile}" * (own != DEFAULT_TOL) + tol * (setup.tol != own)
-    return (
-        f"svmcheck test {setup.target} --case {file}{options}",
-        f"svmcheck check {file}" + tol * (setup.tol != DEFAULT_TOL),
-    )
+    refit = f"svmcheck test {setup.target} --case {file}{options}"
+    check = f"svmcheck check {file}" + tol * (setup.tol != DEFAULT_TOL)
+    return (refit,) if defect.failure.returned is None else (refit, check)
 
 
 def _place(item: ItemRecord) -> tuple[str, int, int]:

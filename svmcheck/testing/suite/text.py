@@ -20,6 +20,7 @@ _Columns: TypeAlias = dict[str, Sequence[Any] | None]
 def defect_text(defect: Defect) -> str:
     failure, more = defect.failure, len(defect.items) - _ITEMS_NAMED
     seen = ", ".join(defect.items[:_ITEMS_NAMED]) + f" and {more} more" * (more > 0)
+    ways = ", with the solver and without" * (len(defect.replay) > 1)
     paragraphs = [
         _prose(headline(failure), *failure.story, failure.intermittent),
         _block("Where:", failure.traceback),
@@ -27,7 +28,7 @@ def defect_text(defect: Defect) -> str:
         _block("It printed, at the end:", failure.output),
         _prose("Remedy:", failure.remedy),
         _block("To see it yourself:", failure.snippet),
-        _block("To replay it, with the solver and without:", "\n".join(defect.replay)),
+        _block(f"To replay it{ways}:", "\n".join(defect.replay)),
         _prose(f"Seen in {count(len(defect.items), 'item')}: {seen}.", _minority(defect)),
     ]
     return printable("\n\n".join(filter(None, paragraphs)))
