@@ -95,7 +95,7 @@ class Variant:
 
     def implied(self, tol: float) -> Self:
         """With the C or ε that these multipliers of a ν problem amount to."""
-        if self.alpha is None or self.problem.nu is None:
+        if self.alpha is None or self.problem.nu is None or self.problem.kind == "one_class":
             return self
         solution = Solution(Form(self.problem).folded(self.alpha), b=self.b)
         found = implied_problem(self.problem, solution, tol)

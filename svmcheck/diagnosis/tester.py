@@ -175,6 +175,9 @@ class HypothesisTester:
         form = Form(variant.problem)
         if not constraints_plausible(form, variant, tolerances.SCREEN_SLACK * self.tol, self.unit):
             return None
+        if self._has_no_unit and variant.problem is self.form.problem:
+            passes = self.spend() and self._passes(self.candidate(variant), self.reference)
+            return self.exact_fit if passes else None
         scores = sampled_scores(form, np.asarray(variant.coef), self.rows)
         violation = RowScreen(form, variant, self.rows, self.tol).violation(scores) / self.unit
         if not (violation <= tolerances.SCREEN_SLACK * limit and self.spend()):
@@ -191,6 +194,13 @@ class HypothesisTester:
         if miss <= math.sqrt(self.tol) * rule.candidate.spread / rule.unit:
             return miss
         return miss if self._passes(rule.candidate, self._cheap_optimum(variant)) else None
+
+    @cached_property
+    def _has_no_unit(self) -> bool:
+        """Whether most rows lie on a one-class boundary. The KKT conditions are then measured by
+        the solver's own error, and only the whole rule can confirm a repair."""
+        level = float(np.median(active_scores(self.failed))) - self.failed.f.b
+        return bool(self.form.total) and self.unit <= self.tol * abs(level)
 
     def _passes(self, candidate: Candidate, optimum: Candidate | None) -> bool:
         def propose(

@@ -174,3 +174,15 @@ def test_a_b_that_only_just_fails_is_still_named():
     problem = Problem([[-1], [1], [3]], [-1, 1, 1], C=10)
     result = check(problem, Solution(alpha=[0.504, 0.504, 0], b=0.008))
     assert (result.verdict, result.cause) == ("fail", "wrong_intercept")
+
+
+@pytest.mark.parametrize("tol", [1e-3, 1e-8])
+def test_conventions_of_one_class_where_most_rows_are_on_the_boundary(tol):
+    rows = np.random.default_rng(0).normal(size=(8, 3))
+    problem = Problem(rows, kernel=Kernel("rbf", gamma=0.5), kind="one_class", nu=0.25)
+    model = svm.OneClassSVM(nu=0.25, gamma=0.5, tol=tol).fit(rows)
+    alpha, b = np.bincount(model.support_, model.dual_coef_[0], 8), model.intercept_
+    assert np.count_nonzero((alpha > 0) & (alpha < 1)) > 6
+    assert check(problem, Solution(alpha / 2, b=b / 2)).cause == "rescaled"
+    assert check(problem, Solution(alpha, b=-b)).cause == "wrong_intercept"
+    assert check(problem, Solution(np.full(8, 0.25), b=b)).cause != "wrong_intercept"
