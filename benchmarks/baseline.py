@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 
 from examples.simplified_smo import SimplifiedSMO
-from svmcheck.testing.suite.messages import Introduction, Named
+from svmcheck.testing.suite.process.messages import Introduction, Named
 from svmcheck.testing.suite.running import Job
 
 

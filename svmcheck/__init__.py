@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from svmcheck.solvers.optimum import Optimum
     from svmcheck.solvers.solve import solve
     from svmcheck.testing.suite.collection import suite
-    from svmcheck.testing.suite.command import command
+    from svmcheck.testing.suite.process.command import command
 
 __all__ = [
     "Finding",
@@ -77,7 +77,7 @@ _HOMES = {
     "Watch": "auditing.watch",
     "audit": "auditing.audit",
     "check": "auditing.check",
-    "command": "testing.suite.command",
+    "command": "testing.suite.process.command",
     "leave_one_out": "loo",
     "load_case": "model.case",
     "load_result": "auditing.result",

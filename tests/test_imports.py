@@ -15,7 +15,7 @@ def test_heavy_libraries_load_only_when_needed(module):
 
 
 def test_a_solvers_process_starts_without_hypothesis():
-    script = "import sys, svmcheck.testing.suite.child; print('hypothesis' in sys.modules)"
+    script = "import sys, svmcheck.testing.suite.process.child; print('hypothesis' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
 
 

@@ -100,8 +100,8 @@ def _require_outside(out: Path, folder: Path, submissions: "list[Submission]") -
 def _assignment(stated: dict[str, Any], entry: str | None, command: str | None) -> "Assignment":
     """A mistake in the options must not be taken for one in every submission."""
     from svmcheck.testing.grading.running import Assignment
-    from svmcheck.testing.suite.command import words_of
     from svmcheck.testing.suite.plan import plan_of
+    from svmcheck.testing.suite.process.command import words_of
     from svmcheck.testing.suite.running import options_and_baseline, require_usable
 
     if entry is not None:

@@ -126,7 +126,7 @@ def suite(
 
     from svmcheck.report.saved import page_of
     from svmcheck.report.terminal.suite import render_suite
-    from svmcheck.testing.suite.messages import Commanded, Named
+    from svmcheck.testing.suite.process.messages import Commanded, Named
     from svmcheck.testing.suite.running import run_named
 
     files = [Path(name.partition(":")[0]) for name in (solver, baseline) if name]

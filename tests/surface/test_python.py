@@ -25,7 +25,8 @@ from svmcheck.records.audit import Status
 from svmcheck.report.saved import KINDS
 from svmcheck.solvers.solve import METHODS
 from svmcheck.testing.claims import runner
-from svmcheck.testing.suite import claims, families, profiles
+from svmcheck.testing.suite import claims
+from svmcheck.testing.suite.examples import families, profiles
 from svmcheck.theory.catalogue import select
 from tests.surface import promise
 from tests.surface.promise import assert_as_promised, assert_called_as_promised

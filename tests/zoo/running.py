@@ -3,11 +3,11 @@
 from fnmatch import fnmatchcase
 
 from svmcheck.testing.suite.defects import solver_record
-from svmcheck.testing.suite.messages import Introduction, Live
 from svmcheck.testing.suite.plan import plan_of
+from svmcheck.testing.suite.process.messages import Introduction, Live
+from svmcheck.testing.suite.process.sandbox import Sandbox
+from svmcheck.testing.suite.process.solver import Solver
 from svmcheck.testing.suite.running import Runner
-from svmcheck.testing.suite.sandbox import Sandbox
-from svmcheck.testing.suite.solver import Solver
 
 
 def run_suite(solver, only="*", *, until_failure=0, **options):

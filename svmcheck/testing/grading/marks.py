@@ -11,8 +11,8 @@ from svmcheck.diagnosis.votes import WRONG_VOTE
 from svmcheck.model.solution import Solution, has_coefficients, samples_of
 from svmcheck.testing.grading.records import SCHEME, Mark
 from svmcheck.testing.suite.defects import CHECKS_FITS
-from svmcheck.testing.suite.messages import Answer
 from svmcheck.testing.suite.plan import Item
+from svmcheck.testing.suite.process.messages import Answer
 from svmcheck.testing.suite.running import Runner
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 

@@ -17,7 +17,7 @@ from svmcheck.testing.grading.records import SCHEME, Grade, Mark, Status
 from svmcheck.testing.grading.submissions import Submission, copy_of, source_in
 from svmcheck.testing.suite.baseline import BaselineError
 from svmcheck.testing.suite.defects import replay_commands, solver_record
-from svmcheck.testing.suite.messages import Commanded, Introduction, Named
+from svmcheck.testing.suite.process.messages import Commanded, Introduction, Named
 from svmcheck.testing.suite.records import SolverRecord
 from svmcheck.testing.suite.running import Job
 

@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 from unicodedata import normalize
 
 from svmcheck.model.errors import InputError
-from svmcheck.testing.suite.messages import Ask, Commanded, Introduction, Named
-from svmcheck.testing.suite.solver import Solver
+from svmcheck.testing.suite.process.messages import Ask, Commanded, Introduction, Named
+from svmcheck.testing.suite.process.solver import Solver
 from svmcheck.wording import escaped
 
 FUNCTION = "fit"

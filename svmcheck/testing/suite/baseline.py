@@ -33,13 +33,13 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.multiclass import Posed, with_classes
 from svmcheck.model.problem import Problem, changed
 from svmcheck.testing.suite.claims import OPTIMALITY
-from svmcheck.testing.suite.coverage import coverage_of
-from svmcheck.testing.suite.messages import SEEDS
+from svmcheck.testing.suite.examples.coverage import coverage_of
+from svmcheck.testing.suite.examples.reference import fingerprint
+from svmcheck.testing.suite.examples.transforms import with_rows
 from svmcheck.testing.suite.multiclass import trial_of
 from svmcheck.testing.suite.plan import Plan
-from svmcheck.testing.suite.reference import fingerprint
-from svmcheck.testing.suite.sandbox import Sandbox
-from svmcheck.testing.suite.transforms import with_rows
+from svmcheck.testing.suite.process.messages import SEEDS
+from svmcheck.testing.suite.process.sandbox import Sandbox
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 
 

@@ -21,12 +21,12 @@ from svmcheck.testing.generation.formulations import (
     WITH_NU,
     Formulation,
 )
-from svmcheck.testing.suite import transforms
-from svmcheck.testing.suite.coverage import Coverage, KernelChoice
-from svmcheck.testing.suite.families import FAMILIES
-from svmcheck.testing.suite.messages import Answer
+from svmcheck.testing.suite.examples import transforms
+from svmcheck.testing.suite.examples.coverage import Coverage, KernelChoice
+from svmcheck.testing.suite.examples.families import FAMILIES
+from svmcheck.testing.suite.examples.reference import reference, support_vectors
 from svmcheck.testing.suite.multiclass import divided, divided_trial
-from svmcheck.testing.suite.reference import reference, support_vectors
+from svmcheck.testing.suite.process.messages import Answer
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 
 _PLAIN = ("separable", "overlapping", "within_tube", "noisy", "scattered")

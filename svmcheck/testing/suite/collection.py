@@ -18,16 +18,16 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import Kernel
 from svmcheck.testing.suite.baseline import require_same_kind, unusable
 from svmcheck.testing.suite.claims import OPTIMALITY
-from svmcheck.testing.suite.command import Command
 from svmcheck.testing.suite.defects import doubt
-from svmcheck.testing.suite.imports import Imports, require_own_modules
-from svmcheck.testing.suite.messages import Introduction, Live, Named
 from svmcheck.testing.suite.plan import Item, Plan, plan_of
-from svmcheck.testing.suite.reaching import reach
+from svmcheck.testing.suite.process.command import Command
+from svmcheck.testing.suite.process.imports import Imports, require_own_modules
+from svmcheck.testing.suite.process.messages import Introduction, Live, Named
+from svmcheck.testing.suite.process.reaching import reach
+from svmcheck.testing.suite.process.sandbox import Sandbox
+from svmcheck.testing.suite.process.solver import DEFAULT_TIMEOUT, Solver
 from svmcheck.testing.suite.records import Defect, ItemRecord
 from svmcheck.testing.suite.running import Runner, unfinished
-from svmcheck.testing.suite.sandbox import Sandbox
-from svmcheck.testing.suite.solver import DEFAULT_TIMEOUT, Solver
 from svmcheck.testing.suite.text import defect_text, printable
 
 _RECORD = pytest.StashKey[ItemRecord]()

@@ -14,9 +14,9 @@ from svmcheck.judge.residual import SEVERITY, Verdict
 from svmcheck.model.case import write_case_text
 from svmcheck.model.errors import InputError
 from svmcheck.testing.suite.claims import CLAIMS, OPTIMALITY, Invariance, ManyClasses
-from svmcheck.testing.suite.families import FAMILIES
+from svmcheck.testing.suite.examples.families import FAMILIES
+from svmcheck.testing.suite.examples.profiles import PROFILES
 from svmcheck.testing.suite.grouping import defects_of
-from svmcheck.testing.suite.profiles import PROFILES
 from svmcheck.testing.suite.records import (
     REPLAYED,
     Defect,

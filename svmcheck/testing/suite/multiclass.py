@@ -13,9 +13,9 @@ from svmcheck.judge.residual import SEVERITY
 from svmcheck.model.arrays import dense
 from svmcheck.model.multiclass import MulticlassProblem, Posed, with_classes
 from svmcheck.model.problem import Problem, changed
-from svmcheck.testing.suite.messages import Answer
+from svmcheck.testing.suite.process.messages import Answer
+from svmcheck.testing.suite.process.troubles import Trouble
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial, Whole
-from svmcheck.testing.suite.troubles import Trouble
 
 FEWEST_CLASSES, MOST_CLASSES = 3, 5
 """With four, pairs outnumber classes and their usual orders differ."""

@@ -15,13 +15,13 @@ from svmcheck.testing.generation.formulations import NU_SVC, WITH_C, formulation
 from svmcheck.testing.generation.nu import below
 from svmcheck.testing.search import search
 from svmcheck.testing.suite.claims import CLAIMS, SolverClaim
-from svmcheck.testing.suite.coverage import Coverage, KernelChoice, coverage_of
-from svmcheck.testing.suite.families import FAMILIES
-from svmcheck.testing.suite.family import DataFamily
-from svmcheck.testing.suite.profiles import Profile, profile_named
+from svmcheck.testing.suite.examples.coverage import Coverage, KernelChoice, coverage_of
+from svmcheck.testing.suite.examples.families import FAMILIES
+from svmcheck.testing.suite.examples.family import DataFamily
+from svmcheck.testing.suite.examples.profiles import Profile, profile_named
+from svmcheck.testing.suite.examples.reference import fingerprint
+from svmcheck.testing.suite.process.solver import DEFAULT_TIMEOUT
 from svmcheck.testing.suite.records import Setup
-from svmcheck.testing.suite.reference import fingerprint
-from svmcheck.testing.suite.solver import DEFAULT_TIMEOUT
 
 MAX_TIMEOUT = 86_400.0
 

@@ -16,17 +16,19 @@ from svmcheck.runtime.processes import under_way
 from svmcheck.testing.suite.baseline import TALLY, Comparison, require_same_kind, unusable
 from svmcheck.testing.suite.claims import OPTIMALITY
 from svmcheck.testing.suite.defects import solver_record, suite_result, with_case_files
-from svmcheck.testing.suite.failures import failure_of
-from svmcheck.testing.suite.investigation import (
+from svmcheck.testing.suite.inquiry.failures import failure_of
+from svmcheck.testing.suite.inquiry.investigation import (
     Investigation,
     as_it_stands,
     by_symptom,
     investigations,
 )
-from svmcheck.testing.suite.messages import Commanded, Introduction, Named, Source
+from svmcheck.testing.suite.inquiry.multiclass_investigation import investigate_whole
 from svmcheck.testing.suite.multiclass import trial_of
-from svmcheck.testing.suite.multiclass_investigation import investigate_whole
 from svmcheck.testing.suite.plan import Item, Plan, plan_of
+from svmcheck.testing.suite.process.messages import Commanded, Introduction, Named, Source
+from svmcheck.testing.suite.process.sandbox import Sandbox
+from svmcheck.testing.suite.process.solver import DEFAULT_TIMEOUT
 from svmcheck.testing.suite.records import (
     REPLAYED,
     Failure,
@@ -37,8 +39,6 @@ from svmcheck.testing.suite.records import (
     covers,
     load_posed,
 )
-from svmcheck.testing.suite.sandbox import Sandbox
-from svmcheck.testing.suite.solver import DEFAULT_TIMEOUT
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 
 _ITEMS_PER_PROCESS = 6  # fewer would not repay starting one

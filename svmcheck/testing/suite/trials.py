@@ -23,12 +23,12 @@ from svmcheck.model.solution import Solution, not_finite, settled
 from svmcheck.readers.votes import Votes
 from svmcheck.records.audit import AuditRecord
 from svmcheck.solvers import proposals
-from svmcheck.testing.suite.messages import Answer
-from svmcheck.testing.suite.profiles import Profile
+from svmcheck.testing.suite.examples.profiles import Profile
+from svmcheck.testing.suite.examples.reference import fingerprint, inseparable
+from svmcheck.testing.suite.process.messages import Answer
+from svmcheck.testing.suite.process.sandbox import Sandbox
+from svmcheck.testing.suite.process.troubles import Trouble
 from svmcheck.testing.suite.records import Kind
-from svmcheck.testing.suite.reference import fingerprint, inseparable
-from svmcheck.testing.suite.sandbox import Sandbox
-from svmcheck.testing.suite.troubles import Trouble
 
 Breach: TypeAlias = Literal["box_violated", "equality_violated"]
 

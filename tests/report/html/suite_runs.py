@@ -13,15 +13,15 @@ from svmcheck.model.problem import changed
 from svmcheck.model.solution import settled
 from svmcheck.readers.objects.multiclass import split_of
 from svmcheck.testing.suite.defects import solver_record
-from svmcheck.testing.suite.failures import failure_of
-from svmcheck.testing.suite.investigation import Investigation
-from svmcheck.testing.suite.messages import Answer, Introduction
+from svmcheck.testing.suite.examples.reference import reference
+from svmcheck.testing.suite.inquiry.failures import failure_of
+from svmcheck.testing.suite.inquiry.investigation import Investigation
 from svmcheck.testing.suite.multiclass import trial_of
 from svmcheck.testing.suite.plan import plan_of
+from svmcheck.testing.suite.process.messages import Answer, Introduction
+from svmcheck.testing.suite.process.troubles import Trouble
 from svmcheck.testing.suite.records import ItemRecord
-from svmcheck.testing.suite.reference import reference
 from svmcheck.testing.suite.trials import SolverUnderTest
-from svmcheck.testing.suite.troubles import Trouble
 
 RANDOM = np.random.default_rng(0)
 LINE = Problem([[0], [2]], [-1, 1])  # α = ½, w = 1 and b = −1

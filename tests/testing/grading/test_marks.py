@@ -7,10 +7,10 @@ import pytest
 
 from svmcheck import Solution, solve
 from svmcheck.testing.grading.marks import ORDINARY, Attempt, Step, attempts_of, marks_of
-from svmcheck.testing.suite.messages import Introduction, Live
 from svmcheck.testing.suite.plan import plan_of
+from svmcheck.testing.suite.process.messages import Introduction, Live
+from svmcheck.testing.suite.process.solver import Solver
 from svmcheck.testing.suite.running import Runner
-from svmcheck.testing.suite.solver import Solver
 from tests.testing.suite.conftest import InProcess
 
 ITEMS = "invariance-order-*", "loo-bound-separable-*", "optimality-tiny-*"

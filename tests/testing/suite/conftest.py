@@ -3,9 +3,9 @@ from contextlib import AbstractContextManager
 
 import pytest
 
-from svmcheck.testing.suite import child
-from svmcheck.testing.suite.messages import Answer, Request
-from svmcheck.testing.suite.troubles import TroubleError
+from svmcheck.testing.suite.process import child
+from svmcheck.testing.suite.process.messages import Answer, Request
+from svmcheck.testing.suite.process.troubles import TroubleError
 from tests.zoo import running
 
 

@@ -12,10 +12,10 @@ from examples import simplified_smo
 from svmcheck import InputError, Problem, Solution, solve, suite
 from svmcheck.testing.suite import baseline
 from svmcheck.testing.suite.defects import solver_record
-from svmcheck.testing.suite.messages import Introduction, Live
 from svmcheck.testing.suite.plan import plan_of
+from svmcheck.testing.suite.process.messages import Introduction, Live
+from svmcheck.testing.suite.process.solver import Solver
 from svmcheck.testing.suite.running import Runner
-from svmcheck.testing.suite.solver import Solver
 from tests.testing.suite.conftest import InProcess
 
 pytestmark = pytest.mark.usefixtures("in_process")

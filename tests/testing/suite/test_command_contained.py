@@ -14,13 +14,13 @@ import pytest
 
 import svmcheck
 from svmcheck import InputError
-from svmcheck.testing.suite import child, clock
-from svmcheck.testing.suite.messages import Commanded, Live, Request
 from svmcheck.testing.suite.plan import plan_of
-from svmcheck.testing.suite.sandbox import Sandbox
-from svmcheck.testing.suite.solver import Solver
+from svmcheck.testing.suite.process import child, clock
+from svmcheck.testing.suite.process.messages import Commanded, Live, Request
+from svmcheck.testing.suite.process.sandbox import Sandbox
+from svmcheck.testing.suite.process.solver import Solver
+from svmcheck.testing.suite.process.troubles import TroubleError, died
 from svmcheck.testing.suite.trials import SolverUnderTest
-from svmcheck.testing.suite.troubles import TroubleError, died
 from tests.readers.files import writers
 from tests.runtime.work import soon, survivors
 from tests.testing.suite.programs import UNLUCKY, arguments, problem, program
@@ -45,7 +45,7 @@ def answer_of(fit, posed, limit):
 @pytest.fixture(autouse=True)
 def lenient_watchdog(monkeypatch):
     monkeypatch.setattr(clock, "GRACE", 600)
-    monkeypatch.setattr("svmcheck.testing.suite.command_dialogue._LAST_WORDS", 1)
+    monkeypatch.setattr("svmcheck.testing.suite.process.command_dialogue._LAST_WORDS", 1)
 
 
 @pytest.mark.parametrize(
@@ -148,8 +148,8 @@ def test_nothing_outlives_the_run(runner, ending, tmp_path):
     source = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "from svmcheck import Problem, command\n"
-        "from svmcheck.testing.suite.sandbox import Sandbox\n"
-        "from svmcheck.testing.suite.messages import Commanded\n"
+        "from svmcheck.testing.suite.process.sandbox import Sandbox\n"
+        "from svmcheck.testing.suite.process.messages import Commanded\n"
         f"fit, UNLUCKY = command({arguments(FAMILY)!r}), Problem([[0], [1]], [0, 1], C=13)\n"
     )
     words = [sys.executable, "-c", source + RUNNERS[runner]]

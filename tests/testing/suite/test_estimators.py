@@ -9,7 +9,7 @@ from sklearn.svm import SVC, SVR, LinearSVR, NuSVC, NuSVR, OneClassSVM
 
 from svmcheck import InputError, Problem, check
 from svmcheck.testing.suite.plan import plan_of
-from svmcheck.testing.suite.solver import Solver
+from svmcheck.testing.suite.process.solver import Solver
 
 X = np.array([[0, 1], [1, 0.25], [0.5, 1], [1, 1], [0.5, 0.25], [0.75, 0.5]])
 TARGETS = [0.5, -1, 2, 1.5, 0, 1]

@@ -5,10 +5,10 @@ import pytest
 from svmcheck import Problem, Solution, solve
 from svmcheck.model.case import problem_as_case
 from svmcheck.model.solution import settled
-from svmcheck.testing.suite.failures import failure_of
-from svmcheck.testing.suite.investigation import Investigation
-from svmcheck.testing.suite.messages import Answer, Introduction
-from svmcheck.testing.suite.profiles import PROFILES
+from svmcheck.testing.suite.examples.profiles import PROFILES
+from svmcheck.testing.suite.inquiry.failures import failure_of
+from svmcheck.testing.suite.inquiry.investigation import Investigation
+from svmcheck.testing.suite.process.messages import Answer, Introduction
 from svmcheck.testing.suite.records import Defect
 from svmcheck.testing.suite.text import defect_text
 from svmcheck.testing.suite.trials import SolverUnderTest

@@ -7,7 +7,7 @@ from sklearn.svm import SVC, LinearSVC
 import svmcheck
 from svmcheck import InputError, Kernel, Problem
 from svmcheck.testing.suite.plan import plan_of
-from svmcheck.testing.suite.solver import Solver
+from svmcheck.testing.suite.process.solver import Solver
 from tests.zoo.running import run_suite
 
 PROBLEM = Problem([[0], [1], [2], [4]], [-1, 1, -1, 1], C=0.5, kernel=Kernel("rbf", gamma=0.25))

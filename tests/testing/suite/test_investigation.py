@@ -8,12 +8,12 @@ import pytest
 from svmcheck import Kernel, Problem, Solution, solve
 from svmcheck.model.case import parse_case
 from svmcheck.model.problem import changed
-from svmcheck.testing.suite.failures import failure_of
-from svmcheck.testing.suite.investigation import as_it_stands, investigations
-from svmcheck.testing.suite.messages import Introduction, Live
-from svmcheck.testing.suite.profiles import PROFILES
+from svmcheck.testing.suite.examples.profiles import PROFILES
+from svmcheck.testing.suite.inquiry.failures import failure_of
+from svmcheck.testing.suite.inquiry.investigation import as_it_stands, investigations
+from svmcheck.testing.suite.process.messages import Introduction, Live
+from svmcheck.testing.suite.process.solver import Solver
 from svmcheck.testing.suite.records import covers
-from svmcheck.testing.suite.solver import Solver
 from svmcheck.testing.suite.text import headline
 from svmcheck.testing.suite.trials import SolverUnderTest
 from tests.testing.suite.conftest import InProcess

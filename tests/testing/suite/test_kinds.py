@@ -7,10 +7,10 @@ from sklearn.svm import SVR, NuSVC, NuSVR, OneClassSVM
 from svmcheck import InputError, Kernel, Problem, Solution, solve
 from svmcheck.model.problem import changed
 from svmcheck.testing.suite.claims import Invariance
-from svmcheck.testing.suite.messages import Answer
+from svmcheck.testing.suite.examples.reference import fingerprint
 from svmcheck.testing.suite.plan import plan_of
-from svmcheck.testing.suite.reference import fingerprint
-from svmcheck.testing.suite.solver import Solver
+from svmcheck.testing.suite.process.messages import Answer
+from svmcheck.testing.suite.process.solver import Solver
 from svmcheck.testing.suite.trials import SolverUnderTest
 from tests.testing.suite.test_plan import FORMS, drawn
 from tests.zoo.running import run_suite

@@ -13,9 +13,9 @@ import types
 import pytest
 
 from svmcheck import InputError
-from svmcheck.testing.suite.imports import Imports, module_from
-from svmcheck.testing.suite.messages import Mirror
-from svmcheck.testing.suite.mirror import Changes
+from svmcheck.testing.suite.process.imports import Imports, module_from
+from svmcheck.testing.suite.process.messages import Mirror
+from svmcheck.testing.suite.process.mirror import Changes
 
 SOLVER = """
 import contextvars, ctypes, dataclasses, enum, functools, threading, types, unittest.mock

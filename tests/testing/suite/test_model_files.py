@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from svmcheck import Problem
-from svmcheck.testing.suite import child
-from svmcheck.testing.suite.messages import Named, Request
 from svmcheck.testing.suite.plan import plan_of
-from svmcheck.testing.suite.sandbox import Sandbox
-from svmcheck.testing.suite.scratch import Turns
+from svmcheck.testing.suite.process import child
+from svmcheck.testing.suite.process.messages import Named, Request
+from svmcheck.testing.suite.process.sandbox import Sandbox
+from svmcheck.testing.suite.process.scratch import Turns
 from svmcheck.testing.suite.trials import SolverUnderTest
 
 FITS = """

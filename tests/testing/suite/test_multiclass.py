@@ -12,7 +12,7 @@ from sklearn.svm import SVC, SVR, LinearSVC, NuSVC
 import svmcheck
 from svmcheck.testing.suite.multiclass import divided
 from svmcheck.testing.suite.plan import plan_of
-from svmcheck.testing.suite.solver import Solver
+from svmcheck.testing.suite.process.solver import Solver
 from svmcheck.testing.suite.text import defect_text
 from tests.cli import program
 from tests.zoo import multiclass as zoo
@@ -70,7 +70,7 @@ def test_sound_estimators_pass(estimator):
 @pytest.mark.usefixtures("in_process")
 @pytest.mark.parametrize("faulty", zoo.FAULTY)
 def test_each_slip_is_caught_and_named(faulty, monkeypatch):
-    monkeypatch.setattr("svmcheck.testing.suite.shrinking.MAX_FITS", 2)
+    monkeypatch.setattr("svmcheck.testing.suite.inquiry.shrinking.MAX_FITS", 2)
     (defect,) = run_suite(faulty(), "multiclass-*-blobs-*").defects
     assert zoo.FAULTY[faulty] in defect.failure.remedy
 

@@ -5,11 +5,11 @@ import pytest
 
 import svmcheck
 from svmcheck import InputError, Kernel, Problem, solve
-from svmcheck.testing.suite import transforms
 from svmcheck.testing.suite.claims import CLAIMS, Invariance
-from svmcheck.testing.suite.families import FAMILIES
+from svmcheck.testing.suite.examples import transforms
+from svmcheck.testing.suite.examples.families import FAMILIES
+from svmcheck.testing.suite.examples.reference import fingerprint, inseparable
 from svmcheck.testing.suite.plan import plan_of
-from svmcheck.testing.suite.reference import fingerprint, inseparable
 
 EVERYTHING = {"kernels": ["linear", "poly"], "hard_margin": True, "weights": True}
 FORMS = {

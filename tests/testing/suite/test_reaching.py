@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from svmcheck import InputError
-from svmcheck.testing.suite.messages import Named
+from svmcheck.testing.suite.process.messages import Named
 
 SOLVER = """
 from {helper} import answer

@@ -9,8 +9,8 @@ import pytest
 from svmcheck import NotSeparableError, Problem, Solution, check, solve
 from svmcheck.model.case import parse_case
 from svmcheck.model.solution import settled
-from svmcheck.testing.suite.messages import Answer
 from svmcheck.testing.suite.plan import plan_of
+from svmcheck.testing.suite.process.messages import Answer
 from svmcheck.testing.suite.text import defect_text, remarks
 from svmcheck.testing.suite.trials import SolverUnderTest
 from tests.zoo.running import run_suite

@@ -10,9 +10,9 @@ import psutil
 import pytest
 
 from svmcheck import InputError, Problem, Solution, solve
-from svmcheck.testing.suite.messages import Live
-from svmcheck.testing.suite.sandbox import Sandbox
-from svmcheck.testing.suite.solver import Solver
+from svmcheck.testing.suite.process.messages import Live
+from svmcheck.testing.suite.process.sandbox import Sandbox
+from svmcheck.testing.suite.process.solver import Solver
 from tests.runtime.work import survivors
 from tests.zoo.running import run_suite
 

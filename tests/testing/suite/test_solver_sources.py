@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from svmcheck import InputError
-from svmcheck.testing.suite.messages import Named
+from svmcheck.testing.suite.process.messages import Named
 
 SOLVERS = """
 import svmcheck

@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from svmcheck import Problem, Solution, save_case
-from svmcheck.testing.suite.messages import Named
+from svmcheck.testing.suite.process.messages import Named
 from svmcheck.testing.suite.running import run_named
 from svmcheck.testing.suite.text import defect_text
 from tests.testing.suite.project import write

@@ -3,8 +3,8 @@
 import pytest
 
 from svmcheck import Problem, Solution
-from svmcheck.testing.suite.messages import Answer
-from svmcheck.testing.suite.profiles import PROFILES
+from svmcheck.testing.suite.examples.profiles import PROFILES
+from svmcheck.testing.suite.process.messages import Answer
 from svmcheck.testing.suite.trials import SolverUnderTest
 
 

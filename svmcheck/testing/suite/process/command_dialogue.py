@@ -16,10 +16,10 @@ from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution
 from svmcheck.runtime.program import Program
-from svmcheck.testing.suite import clock
-from svmcheck.testing.suite.command_lines import answer_in, garbled, question_of, quoted
-from svmcheck.testing.suite.imports import USERS_PATH
-from svmcheck.testing.suite.troubles import TroubleError, died, end_of
+from svmcheck.testing.suite.process import clock
+from svmcheck.testing.suite.process.command_lines import answer_in, garbled, question_of, quoted
+from svmcheck.testing.suite.process.imports import USERS_PATH
+from svmcheck.testing.suite.process.troubles import TroubleError, died, end_of
 from svmcheck.wording import escaped
 
 _ENDING = b"}\n"  # a parser that streams would answer at the brace

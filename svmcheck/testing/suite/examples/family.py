@@ -15,7 +15,7 @@ from svmcheck.testing.generation.formulations import (
     Formulation,
 )
 from svmcheck.testing.generation.options import Options
-from svmcheck.testing.suite.coverage import Coverage, KernelChoice
+from svmcheck.testing.suite.examples.coverage import Coverage, KernelChoice
 
 MAX_FEATURES = 4
 

@@ -12,7 +12,7 @@ from types import FunctionType, ModuleType
 from typing import Any, Self
 
 from svmcheck.model.errors import InputError
-from svmcheck.testing.suite.module_state import is_own, modules, names_in
+from svmcheck.testing.suite.process.module_state import is_own, modules, names_in
 
 USERS_PATH = "SVMCHECK_USERS_PYTHONPATH"
 """Keeps the user's PYTHONPATH in the solver's process, whose own would break another Python."""

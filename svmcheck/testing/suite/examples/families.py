@@ -28,9 +28,9 @@ from svmcheck.testing.generation.grid import Table, arbitrary
 from svmcheck.testing.generation.nu import below
 from svmcheck.testing.generation.options import Setting
 from svmcheck.testing.search import SEEDS
-from svmcheck.testing.suite.coverage import Coverage, KernelChoice
-from svmcheck.testing.suite.family import MAX_FEATURES, DataFamily
-from svmcheck.testing.suite.transforms import (
+from svmcheck.testing.suite.examples.coverage import Coverage, KernelChoice
+from svmcheck.testing.suite.examples.family import MAX_FEATURES, DataFamily
+from svmcheck.testing.suite.examples.transforms import (
     LEVEL,
     SCALE,
     SHIFT,

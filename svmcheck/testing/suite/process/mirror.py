@@ -19,7 +19,7 @@ from typing import Any, NoReturn, Self
 import cloudpickle
 
 from svmcheck.model.errors import InputError
-from svmcheck.testing.suite.module_state import (
+from svmcheck.testing.suite.process.module_state import (
     Slot,
     digests,
     home_of,

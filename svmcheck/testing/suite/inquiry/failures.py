@@ -13,10 +13,10 @@ from svmcheck.model.problem import Problem, form_of
 from svmcheck.model.solution import Solution, has_coefficients, training_labels, training_scores
 from svmcheck.records.audit import AuditRecord
 from svmcheck.solvers.optimum import Optimum
-from svmcheck.testing.suite.investigation import Investigation
-from svmcheck.testing.suite.messages import Introduction
+from svmcheck.testing.suite.examples.reference import inseparable, reference
+from svmcheck.testing.suite.inquiry.investigation import Investigation
+from svmcheck.testing.suite.process.messages import Introduction
 from svmcheck.testing.suite.records import VAGUE_CAUSES, Failure, Kind, Model, Multiclass, Note
-from svmcheck.testing.suite.reference import inseparable, reference
 from svmcheck.testing.suite.trials import Trial, Whole
 from svmcheck.wording import count
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from svmcheck.diagnosis import Diagnosis
 from svmcheck.solvers.optimum import Optimum
-from svmcheck.testing.suite.causes import Explained, explained
-from svmcheck.testing.suite.reference import reference
-from svmcheck.testing.suite.stopping import inaccuracy, passes_at, shortfall
+from svmcheck.testing.suite.examples.reference import reference
+from svmcheck.testing.suite.inquiry.causes import Explained, explained
+from svmcheck.testing.suite.inquiry.stopping import inaccuracy, passes_at, shortfall
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 
 EXAMINED = 3

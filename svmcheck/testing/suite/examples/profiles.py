@@ -11,17 +11,17 @@ from svmcheck.model.errors import as_choice
 from svmcheck.model.problem import Problem
 from svmcheck.solvers.optimum import Optimum
 from svmcheck.testing.generation.formulations import NU_SVC, formulation_of
-from svmcheck.testing.suite.families import DEMANDING, EVERYDAY, ILL_CONDITIONED
-from svmcheck.testing.suite.family import DataFamily
-from svmcheck.testing.suite.reference import inseparable, reference
-from svmcheck.testing.suite.stiffness import (
+from svmcheck.testing.suite.examples.families import DEMANDING, EVERYDAY, ILL_CONDITIONED
+from svmcheck.testing.suite.examples.family import DataFamily
+from svmcheck.testing.suite.examples.reference import inseparable, reference
+from svmcheck.testing.suite.examples.stiffness import (
     at_largest_nu,
     kernel_scale,
     margin_of,
     rho_of,
     target_unit,
 )
-from svmcheck.testing.suite.tolerances import (
+from svmcheck.testing.suite.examples.tolerances import (
     APPROXIMATE_ACCURACY,
     APPROXIMATE_STIFFNESS,
     APPROXIMATE_TOL,
@@ -29,7 +29,7 @@ from svmcheck.testing.suite.tolerances import (
     SOLVER_ACCURACY,
     STIFFNESS,
 )
-from svmcheck.testing.suite.transforms import rescaled
+from svmcheck.testing.suite.examples.transforms import rescaled
 from svmcheck.tolerances import DEFAULT_TOL
 
 

@@ -14,8 +14,8 @@ from svmcheck.readers.objects.multiclass import final_step
 from svmcheck.readers.objects.sklearn_estimator import family_of
 from svmcheck.readers.objects.sklearn_linear import one_class_scale
 from svmcheck.testing.generation.formulations import ALL, EPSILON_SVR, WITH_C, Formulation
-from svmcheck.testing.suite.coverage import VARIANTS, Brought
-from svmcheck.testing.suite.tolerances import LEAST_TUBE
+from svmcheck.testing.suite.examples.coverage import VARIANTS, Brought
+from svmcheck.testing.suite.examples.tolerances import LEAST_TUBE
 
 _KIND_OF_TAG = {
     "classifier": "classification",

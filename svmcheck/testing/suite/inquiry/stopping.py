@@ -13,7 +13,7 @@ from svmcheck.diagnosis import Diagnosis
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem, changed
 from svmcheck.testing.generation.formulations import WITH_C, formulation_of
-from svmcheck.testing.suite.transforms import reordered, rescaled, with_rows
+from svmcheck.testing.suite.examples.transforms import reordered, rescaled, with_rows
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 from svmcheck.wording import number
 

@@ -10,11 +10,11 @@ from svmcheck.diagnosis.tolerances import GAIN
 from svmcheck.model.arrays import dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.solution import Solution, has_coefficients
-from svmcheck.testing.suite.messages import Answer
+from svmcheck.testing.suite.examples.transforms import with_rows
+from svmcheck.testing.suite.inquiry.twins import by_twins, without_b
+from svmcheck.testing.suite.process.messages import Answer
 from svmcheck.testing.suite.records import BREACHES
-from svmcheck.testing.suite.transforms import with_rows
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
-from svmcheck.testing.suite.twins import by_twins, without_b
 from svmcheck.wording import number
 
 _SUM_W = "Compute w = Σαᵢyᵢxᵢ over all the support vectors, those at the bound too."

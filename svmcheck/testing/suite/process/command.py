@@ -14,7 +14,7 @@ from svmcheck.model.files import FilePath
 from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution, require_problem
-from svmcheck.testing.suite.command_dialogue import Dialogue
+from svmcheck.testing.suite.process.command_dialogue import Dialogue
 
 
 def command(arguments: Sequence[FilePath] | FilePath, *, cwd: FilePath | None = None) -> "Command":

@@ -7,8 +7,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from svmcheck.testing.suite.imports import names_around, users_path
-from svmcheck.testing.suite.module_state import is_own
+from svmcheck.testing.suite.process.imports import names_around, users_path
+from svmcheck.testing.suite.process.module_state import is_own
 
 _TAKEN = ("problem", "svmcheck", "random", "numpy", "float")
 """The names that a snippet uses for something else."""

@@ -20,9 +20,9 @@ from svmcheck.model.problem import Problem, changed
 from svmcheck.model.solution import Solution, has_coefficients, training_scores
 from svmcheck.solvers.optimum import Optimum
 from svmcheck.testing.generation.formulations import WITH_C, formulation_of
-from svmcheck.testing.suite.messages import Answer
-from svmcheck.testing.suite.reference import inseparable, reference
-from svmcheck.testing.suite.transforms import rescaled, with_targets_scaled
+from svmcheck.testing.suite.examples.reference import inseparable, reference
+from svmcheck.testing.suite.examples.transforms import rescaled, with_targets_scaled
+from svmcheck.testing.suite.process.messages import Answer
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 from svmcheck.wording import number
 

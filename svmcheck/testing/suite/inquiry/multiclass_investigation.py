@@ -7,11 +7,11 @@ from svmcheck.model.arrays import Vector
 from svmcheck.model.multiclass import SCHEMES, MulticlassProblem, Part, with_classes
 from svmcheck.model.problem import Problem, changed
 from svmcheck.model.solution import Solution, settled
-from svmcheck.testing.suite.investigation import Investigation
-from svmcheck.testing.suite.messages import Answer
+from svmcheck.testing.suite.inquiry.investigation import Investigation
+from svmcheck.testing.suite.inquiry.shrinking import shrunk
 from svmcheck.testing.suite.multiclass import FEWEST_CLASSES, divided, divided_trial
+from svmcheck.testing.suite.process.messages import Answer
 from svmcheck.testing.suite.records import VAGUE_CAUSES
-from svmcheck.testing.suite.shrinking import shrunk
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial, Whole
 
 _LOOK = "Look at which rows, labels and settings each binary problem gets, and what is kept of it."

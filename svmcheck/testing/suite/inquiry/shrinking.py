@@ -15,8 +15,8 @@ import numpy as np
 from svmcheck.model.arrays import Dense, dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem, changed
-from svmcheck.testing.suite.reference import fingerprint
-from svmcheck.testing.suite.transforms import rescaled, with_targets_scaled
+from svmcheck.testing.suite.examples.reference import fingerprint
+from svmcheck.testing.suite.examples.transforms import rescaled, with_targets_scaled
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 
 MAX_FITS = 120

@@ -16,9 +16,9 @@ from svmcheck.model.arrays import Dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.multiclass import Posed
 from svmcheck.runtime.orphans import end_family, watcher
-from svmcheck.testing.suite.clock import GRACE, START_SECONDS
-from svmcheck.testing.suite.imports import USERS_PATH, users_path
-from svmcheck.testing.suite.messages import (
+from svmcheck.testing.suite.process.clock import GRACE, START_SECONDS
+from svmcheck.testing.suite.process.imports import USERS_PATH, users_path
+from svmcheck.testing.suite.process.messages import (
     Answer,
     Introduction,
     Live,
@@ -26,10 +26,10 @@ from svmcheck.testing.suite.messages import (
     Request,
     Source,
 )
-from svmcheck.testing.suite.mirror import Changes, Holdings
-from svmcheck.testing.suite.module_state import fingerprint
-from svmcheck.testing.suite.scratch import Turns
-from svmcheck.testing.suite.troubles import Trouble, died, end_of, hang
+from svmcheck.testing.suite.process.mirror import Changes, Holdings
+from svmcheck.testing.suite.process.module_state import fingerprint
+from svmcheck.testing.suite.process.scratch import Turns
+from svmcheck.testing.suite.process.troubles import Trouble, died, end_of, hang
 
 LOAD_SECONDS = 60.0
 """The least time allowed for importing the solver."""
@@ -150,7 +150,7 @@ class _Child:
             "MPLBACKEND": "agg",
         }
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-m", "svmcheck.testing.suite.child"],
+            [sys.executable, "-P", "-u", "-m", "svmcheck.testing.suite.process.child"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,

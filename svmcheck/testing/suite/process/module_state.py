@@ -28,7 +28,7 @@ Slot: TypeAlias = tuple[str, ...]
 """The name of a module, of any classes within it, and of an attribute."""
 
 _INSTALLED = {"site-packages", "dist-packages"}
-_NOT_THE_PROJECT = Path(sysconfig.get_path("stdlib")), Path(__file__).parents[2]
+_NOT_THE_PROJECT = Path(sysconfig.get_path("stdlib")), Path(__file__).parents[3]
 _HOLDERS = (dict, list, tuple, partial, MethodType, SimpleNamespace)
 _ATOMS = (type(None), bool, int, float, complex, str, bytes)
 

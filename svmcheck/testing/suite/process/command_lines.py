@@ -11,7 +11,7 @@ from svmcheck.model.kernel import CallableKernel
 from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution, has_coefficients
-from svmcheck.testing.suite.troubles import Trouble, TroubleError
+from svmcheck.testing.suite.process.troubles import Trouble, TroubleError
 from svmcheck.wording import escaped
 
 _QUOTED_BYTES = 80

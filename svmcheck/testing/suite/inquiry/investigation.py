@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from svmcheck.diagnosis import Diagnosis
 from svmcheck.model.problem import Problem
-from svmcheck.testing.suite.consensus import EXAMINED, Consensus, rows_of
-from svmcheck.testing.suite.shrinking import complexity, shrunk
+from svmcheck.testing.suite.inquiry.consensus import EXAMINED, Consensus, rows_of
+from svmcheck.testing.suite.inquiry.shrinking import complexity, shrunk
 from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 
 _RERUNS = 8

@@ -8,7 +8,7 @@ from typing import Any
 from svmcheck.model.errors import InputError
 from svmcheck.model.multiclass import Posed
 from svmcheck.readers.objects.estimator import is_estimator
-from svmcheck.testing.suite.estimators import declared_by, fitted
+from svmcheck.testing.suite.process.estimators import declared_by, fitted
 
 DEFAULT_TIMEOUT = 10.0  # seconds for one fit
 

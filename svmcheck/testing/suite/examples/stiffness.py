@@ -5,7 +5,7 @@ import numpy as np
 from svmcheck.arithmetic.form import Form
 from svmcheck.model.problem import Problem
 from svmcheck.solvers.optimum import Optimum
-from svmcheck.testing.suite.reference import reference
+from svmcheck.testing.suite.examples.reference import reference
 from svmcheck.tolerances import BALANCE_TIE, QUARTILE_RANGE
 
 _GRID_DEVIATION = 4.0

@@ -17,12 +17,12 @@ from svmcheck.model.multiclass import Posed
 from svmcheck.model.solution import Solution
 from svmcheck.readers.objects.estimator import is_estimator
 from svmcheck.readers.objects.multiclass import Split
-from svmcheck.testing.suite.command import Command, command
-from svmcheck.testing.suite.imports import Imports, module_from
-from svmcheck.testing.suite.mirror import Changes, Holdings, StandIns
-from svmcheck.testing.suite.reaching import reach
-from svmcheck.testing.suite.solver import Solver
-from svmcheck.testing.suite.troubles import Trouble
+from svmcheck.testing.suite.process.command import Command, command
+from svmcheck.testing.suite.process.imports import Imports, module_from
+from svmcheck.testing.suite.process.mirror import Changes, Holdings, StandIns
+from svmcheck.testing.suite.process.reaching import reach
+from svmcheck.testing.suite.process.solver import Solver
+from svmcheck.testing.suite.process.troubles import Trouble
 
 SEEDS = 2**32
 """How many seeds NumPy's global generator takes."""

@@ -21,9 +21,9 @@ from svmcheck.readers.objects.estimator import is_estimator
 from svmcheck.readers.objects.multiclass import binary_solution, split_of
 from svmcheck.readers.sides import sides
 from svmcheck.runtime.orphans import end_family
-from svmcheck.testing.suite.clock import TimeUp, limited, paused
-from svmcheck.testing.suite.command_dialogue import StartError
-from svmcheck.testing.suite.messages import (
+from svmcheck.testing.suite.process.clock import TimeUp, limited, paused
+from svmcheck.testing.suite.process.command_dialogue import StartError
+from svmcheck.testing.suite.process.messages import (
     SEEDS,
     Answer,
     Ask,
@@ -33,13 +33,13 @@ from svmcheck.testing.suite.messages import (
     Named,
     Request,
 )
-from svmcheck.testing.suite.module_state import is_own
-from svmcheck.testing.suite.scratch import is_shared
-from svmcheck.testing.suite.solver import Solver
-from svmcheck.testing.suite.troubles import Trouble, TroubleError, hang
+from svmcheck.testing.suite.process.module_state import is_own
+from svmcheck.testing.suite.process.scratch import is_shared
+from svmcheck.testing.suite.process.solver import Solver
+from svmcheck.testing.suite.process.troubles import Trouble, TroubleError, hang
 
 _FRAMES_SHOWN = 4
-_PACKAGE = str(Path(__file__).parents[2]) + os.sep
+_PACKAGE = str(Path(__file__).parents[3]) + os.sep
 
 
 def main() -> None:
