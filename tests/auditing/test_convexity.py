@@ -37,6 +37,7 @@ def factored(monkeypatch):
     """Lowers the limits, and lists the sizes of the matrices that get factored."""
     monkeypatch.setattr("svmcheck.limits.SPECTRUM_ROWS", SAMPLE)
     monkeypatch.setattr("svmcheck.limits.PROOF_ROWS", LIMIT)
+    monkeypatch.setattr("svmcheck.diagnosis.tolerances.SCREEN_ROWS", SAMPLE)  # never above it
     sizes, factor = [], cholesky._factor
     monkeypatch.setattr(cholesky, "_factor", lambda A, d: sizes.append(len(A)) or factor(A, d))
     spectrum._remembered.cache_clear()
