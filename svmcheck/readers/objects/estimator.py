@@ -136,9 +136,7 @@ class Estimator:
 
     def _predictions(self, X: Any, n: int, classes: tuple[Any, ...]) -> tuple[Any, Any]:
         """Its labels for these rows, and the classes as it spells them."""
-        predicted = np.asarray(called(self.model, "predict", X), dtype=object).ravel()
-        if len(predicted) != n:
-            raise InputError(f"The model's predict gave {len(predicted)} labels for {n} rows.")
+        predicted = predicted_labels(self.model, X, n)
         spellings = [self.labels] if self.labels else [*filter(None, [classes]), *_SIGNS]
         return predicted, max(spellings, key=lambda known: sum(map(known.__contains__, predicted)))
 
@@ -259,6 +257,13 @@ def _asked(model: Any, method: str, X: Any) -> Any:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about column names, which our own rows lack
         return getattr(model, method)(X)
+
+
+def predicted_labels(model: Any, X: Any, n: int) -> Any:
+    predicted = np.asarray(called(model, "predict", X), dtype=object).ravel()
+    if len(predicted) != n:
+        raise InputError(f"The model's predict gave {len(predicted)} labels for {n} rows.")
+    return predicted
 
 
 def called(model: Any, method: str, X: Any) -> Any:

@@ -20,7 +20,7 @@ from svmcheck.model.multiclass import MulticlassProblem, Part, with_classes
 from svmcheck.model.problem import Problem
 from svmcheck.model.samples import probes_of, stacked
 from svmcheck.model.solution import Solution, settled
-from svmcheck.readers.objects.estimator import Estimator, called, solution_of
+from svmcheck.readers.objects.estimator import Estimator, called, predicted_labels, solution_of
 from svmcheck.readers.stored import one_vs_one, winners
 from svmcheck.readers.votes import Votes, misvoted, near
 from svmcheck.wording import count
@@ -119,7 +119,8 @@ def _of_two_classes(model: Any, problem: Problem) -> Solution | None:
 def _read(model: Any, problem: MulticlassProblem) -> tuple[list[_Function], Votes]:
     """It is read with its classes in its own order, and then they are sorted."""
     rows = dense(stacked([problem.X, *(probes_of(part.problem) for part in problem.parts)]))
-    elected = {"predict": _predicted(model, rows)} if hasattr(model, "predict") else {}
+    predicts = hasattr(model, "predict")
+    elected = {"predict": predicted_labels(model, rows, len(rows))} if predicts else {}
     labels = _labels(model, problem, elected.get("predict", ()))
     elected = {name: _numbered(each, labels) for name, each in elected.items()}
     functions = _members(model, problem) or _own_functions(model, problem, rows, elected)
@@ -145,13 +146,6 @@ def _read(model: Any, problem: MulticlassProblem) -> tuple[list[_Function], Vote
         functions[j] if s > 0 else -functions[j] for j, s in zip(places, signs, strict=True)
     ]
     return functions, Votes(rows, elected, scores[:, places] * signs)
-
-
-def _predicted(model: Any, rows: Dense) -> NDArray[Any]:
-    predicted = np.asarray(called(model, "predict", rows), dtype=object).ravel()
-    if len(predicted) != len(rows):
-        raise InputError(f"The model's predict gave {len(predicted)} labels for {len(rows)} rows.")
-    return predicted
 
 
 def _labels(model: Any, problem: MulticlassProblem, predicted: Any) -> tuple[Any, ...]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from svmcheck.arithmetic.form import Form
 from svmcheck.diagnosis.votes import HIDDEN, WRONG_VOTE, wrong_vote
 from svmcheck.judge.residual import SEVERITY
 from svmcheck.model.arrays import dense
@@ -36,14 +37,9 @@ def divided(problem: Problem, scheme: str, classes: int | None = None) -> Multic
     whole = with_classes(problem, X, y, problem.sample_weight, scheme)
     if problem.nu is None:
         return whole
-    share = min(_most_nu(part.problem) for part in whole.parts) / _most_nu(problem)
+    share = min(Form(part.problem).largest_nu for part in whole.parts) / Form(problem).largest_nu
     nu = float(f"{problem.nu * min(share, 1):.3g}")
     return with_classes(changed(problem, nu=nu), X, y, problem.sample_weight, scheme)
-
-
-def _most_nu(problem: Problem) -> float:
-    totals = np.bincount(problem.y > 0, problem.sample_weight)
-    return float(2 * totals.min() / totals.sum())
 
 
 def trial_of(
