@@ -6,17 +6,27 @@ of the form ``number index:value ...``.
 
 import io
 import re
+from array import array
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from scipy import sparse
 
 from svmcheck.limits import CLASSES, FEATURE_ENTRIES
-from svmcheck.model.arrays import MAX_COLUMNS, Dense, Matrix, Vector, dense, describe_non_finite
+from svmcheck.model.arrays import (
+    MAX_COLUMNS,
+    Dense,
+    Mask,
+    Matrix,
+    Rows,
+    Vector,
+    dense,
+    describe_non_finite,
+)
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.readers.tolerances import FEATURE_DIGITS, NEAR_TIE
@@ -26,6 +36,10 @@ SparseTable: TypeAlias = "sparse.csr_array[np.float64]"
 COPY_AGAIN = "Copy or save the model again."
 T = TypeVar("T")
 
+_PAIRS = re.compile(rb"(?:qid:\S*+\s*+)?((?:[^\s:]++:[^\s:]++\s*+)*+)")
+_INDEX_TOO_LARGE = (
+    f"a feature index is past the limit of {MAX_COLUMNS - 1:,}. Renumber the features."
+)
 _EXACT_POWERS_OF_TEN = np.array([float(10**k) for k in range(23)])
 
 
@@ -37,58 +51,99 @@ class Lines:
     text: str
     start: int = 1
 
+    def rows(self) -> Iterator[bytes]:
+        """Blank lines and comments hold no row."""
+        return (line for _, line in self._numbered())
+
     def error(self, row: int, message: str) -> InputError:
-        """An error at the line of a row. Blank lines and comments hold no row."""
-        lines = enumerate(self.text.encode().split(b"\n"), self.start)
-        numbers = [number for number, line in lines if line.partition(b"#")[0].strip()]
-        return InputError(f"{self.path}, line {numbers[row]}: {message}")
+        number, _ = next(islice(self._numbered(), row, None))
+        return InputError(f"{self.path}, line {number}: {message}")
+
+    def _numbered(self) -> Iterator[tuple[int, bytes]]:
+        for number, line in enumerate(io.BytesIO(self.text.encode()), self.start):
+            if row := line.partition(b"#")[0].strip():
+                yield number, row
 
 
-def parse_lines(lines: Lines, first_field: str) -> tuple[Vector, SparseTable]:
-    """The first number of each line, and a table with feature k in column k.
+def parse_lines(lines: Lines, lead: str, count: int = 1) -> tuple[Dense, SparseTable]:
+    """The numbers that lead each line, as a column, and a table with feature k in column k.
 
-    Zeros that the file spells out stay in the table as entries.
+    Zeros that the file spells out stay in the table as entries. scikit-learn has such a reader, but
+    importing it takes longer than most audits.
     """
-    first_numbers, table = _load(lines, first_field)
-    if table.shape[1] > MAX_COLUMNS:
-        entry = int(np.argmax(table.indices >= MAX_COLUMNS))
-        raise lines.error(_row_of(table, entry), _index_too_large())
-    if not np.isfinite(table.data).all():
-        entry = int(np.argmin(np.isfinite(table.data)))
-        raise lines.error(
-            _row_of(table, entry),
-            f"feature {table.indices[entry]} has {describe_non_finite(table.data[entry])}. "
-            "Every feature must be a finite number.",
-        )
-    return first_numbers, table
+    leading, indices, values, ends = array("d"), array("i"), array("d"), [0]
+    for row, line in enumerate(lines.rows()):
+        fields = line.split(maxsplit=count)
+        try:
+            if len(fields) < count or not (pairs := _PAIRS.fullmatch(b"".join(fields[count:]))):
+                raise ValueError
+            numbers = pairs[1].replace(b":", b" ").split()
+            leading.extend(map(float, fields[:count]))
+            indices.extend(map(int, numbers[::2]))
+            values.extend(map(float, numbers[1::2]))
+        except (ValueError, OverflowError):
+            raise lines.error(row, _fault(line.split(), lead, count)) from None
+        ends.append(len(values))
+    table = _table(lines, np.asarray(values), np.asarray(indices), np.array(ends))
+    return np.asarray(leading).reshape(-1, count).T, table
 
 
-def parse_vectors(lines: Lines, count: int) -> tuple[Dense, SparseTable]:
-    """The same for lines that start with so many coefficients, which become one column each."""
-    if count == 1:
-        first_numbers, table = parse_lines(lines, "coefficient")
-        return first_numbers[None, :], table
-    columns: list[list[float]] = []
-    remainders = []
-    for line in lines.text.encode().split(b"\n"):
-        fields = line.partition(b"#")[0].split(maxsplit=count)
-        if fields:
-            columns.append(_coefficients(fields[:count], count, lines, len(columns)))
-        remainders.append(b" ".join(fields[count - 1 :]))
-    rest = replace(lines, text=b"\n".join(remainders).decode())
-    table = parse_lines(rest, "coefficients")[1]
-    return np.array(columns).reshape(-1, count).T, table
+def _table(lines: Lines, values: Vector, indices: Rows, ends: Rows) -> SparseTable:
+    def refuse(wrong: Mask, fault: Callable[[int], str]) -> None:
+        if wrong.any():
+            entry = int(np.argmax(wrong))
+            raise lines.error(int(np.searchsorted(ends, entry, side="right")) - 1, fault(entry))
 
-
-def _coefficients(fields: list[bytes], count: int, lines: Lines, row: int) -> list[float]:
-    with suppress(ValueError):
-        if len(fields) == count:
-            return [float(field) for field in fields]
-    raise lines.error(
-        row,
-        f"with {count + 1} classes, each support vector must start with {count} coefficients, "
-        f"not {b' '.join(fields).decode()!r:.60}. Copy or save the model again.",
+    unsorted = np.diff(indices, prepend=indices[:1]) <= 0
+    unsorted[ends[ends < len(indices)]] = False  # the first of a row
+    refuse(indices < 0, lambda k: f"the feature index {indices[k]} is negative. Count from 1.")
+    refuse(indices >= MAX_COLUMNS, lambda _: _INDEX_TOO_LARGE)
+    refuse(
+        unsorted,
+        lambda k: (
+            f"feature {indices[k]} comes after feature {indices[k - 1]}. The indices of a line "
+            "must be sorted and unique."
+        ),
     )
+    refuse(
+        ~np.isfinite(values),
+        lambda k: (
+            f"feature {indices[k]} has {describe_non_finite(values[k])}. Every feature must be a "
+            "finite number."
+        ),
+    )
+    shape = len(ends) - 1, int(indices.max(initial=0)) + 1
+    ends = ends.astype(sparse.get_index_dtype(maxval=len(values)))  # or the indices are widened
+    return sparse.csr_array((values, indices, ends), shape)
+
+
+def _fault(fields: list[bytes], lead: str, count: int) -> str:
+    """Point at the field that cannot be read."""
+    rule = (
+        f"Each line must read '{lead} index:value index:value ...', with spaces between the "
+        "fields, ascending indices and decimal points."
+    )
+    if len(fields) < count or not all(_is(float, field) for field in fields[:count]):
+        given = b" ".join(fields[:count]).decode()
+        if count == 1:
+            return f"the {lead} {given!r:.40} is not a number. {rule}"
+        return (
+            f"with {count + 1} classes, each support vector must start with {count} {lead}s, not "
+            f"{given!r:.60}. {COPY_AGAIN}"
+        )
+    for k, pair in enumerate(fields[count:]):
+        index, _, value = pair.partition(b":")
+        if not (_is(float, value) and (_is(int, index) or (k, index) == (0, b"qid"))):
+            return f"{pair.decode()!r:.40} is not index:value. {rule}"
+    return _INDEX_TOO_LARGE
+
+
+def _is(kind: Callable[[bytes], object], field: bytes) -> bool:
+    try:
+        kind(field)
+    except ValueError:
+        return False
+    return True
 
 
 def dense_to_centre(table: Matrix) -> Dense:
@@ -99,52 +154,6 @@ def dense_to_centre(table: Matrix) -> Dense:
 
 def uses_index_zero(table: SparseTable) -> bool:
     return bool((table.indices == 0).any())
-
-
-def _load(lines: Lines, first_field: str) -> tuple[Vector, Any]:
-    from sklearn.datasets import load_svmlight_file
-
-    content = lines.text.encode()
-    stream = io.BytesIO(content)
-    try:
-        table, first_numbers = load_svmlight_file(stream, zero_based=True)
-    except (ValueError, OverflowError) as error:
-        # The reader takes one line at a time, so the stream stands at the end of the bad one.
-        line = content[: stream.tell()].removesuffix(b"\n").rpartition(b"\n")[2]
-        number = lines.start + content.count(b"\n", 0, stream.tell() - 1)
-        cause = _fault(line, first_field) or str(error)
-        raise InputError(
-            f"{lines.path}, line {number}: {cause} Each line must read "
-            f"'{first_field} index:value index:value ...', with spaces between the fields, "
-            "ascending indices and decimal points."
-        ) from None
-    return first_numbers, sparse.csr_array(table)
-
-
-def _fault(line: bytes, first_field: str) -> str | None:
-    """Point at the field that the reader rejected: its own messages speak of Python."""
-    first, *pairs = line.partition(b"#")[0].split()
-    try:
-        float(first)
-    except ValueError:
-        return f"the {first_field} {first.decode()!r:.40} is not a number."
-    for pair in pairs:
-        index, _, value = pair.partition(b":")
-        try:
-            float(value)
-            if index != b"qid" and int(index) >= MAX_COLUMNS:
-                return _index_too_large()
-        except ValueError:
-            return f"{pair.decode()!r:.40} is not index:value."
-    return None
-
-
-def _index_too_large() -> str:
-    return f"a feature index is past the limit of {MAX_COLUMNS - 1:,}. Renumber the features."
-
-
-def _row_of(table: SparseTable, entry: int) -> int:
-    return int(np.searchsorted(table.indptr, entry, side="right")) - 1
 
 
 class Unended(NamedTuple):
@@ -232,7 +241,7 @@ def model_file(header: Mapping[str, Any], marker: str, body: Iterable[Iterable[A
 
 
 def vector_lines(coefficients: Dense, vectors: Any, *, first_index: int) -> Iterator[list[Any]]:
-    """The fields that `parse_vectors` reads. Features get all their digits."""
+    """The fields that `parse_lines` reads. Features get all their digits."""
     table = sparse.csr_array(vectors).sorted_indices()
     for column, start, end in zip(coefficients.T, table.indptr, table.indptr[1:], strict=False):
         entries = zip(table.indices[start:end] + first_index, table.data[start:end], strict=True)

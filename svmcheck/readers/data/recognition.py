@@ -139,7 +139,7 @@ def _read_sparse(path: FilePath, text: str, wanted: Wanted) -> Data:
             "--header and --index."
         )
     lines = Lines(path, text)
-    y, X = parse_lines(lines, "label")
+    (y,), X = parse_lines(lines, "label")
     if X.nnz == 0:
         raise InputError(f"{path} has no data: no line reads 'label index:value ...'.")
     if not np.isfinite(y).all():

@@ -20,7 +20,7 @@ from svmcheck.readers.libsvm_text import (
     COPY_AGAIN,
     Header,
     model_file,
-    parse_vectors,
+    parse_lines,
     unended,
     vector_lines,
 )
@@ -80,7 +80,7 @@ def _read(path: FilePath, text: str) -> StoredModel:
     labels = header.labels() if _KINDS[svm_type] == "classification" else ()
     k, kernel = len(labels) or 2, _kernel(header)
     intercepts = -np.array(header.values("rho", float, pair_count(k)))
-    coefficients, vectors = parse_vectors(header.body, k - 1)
+    coefficients, vectors = parse_lines(header.body, "coefficient", k - 1)
     _require_all_vectors(header, vectors.shape[0])
     counts = np.array(_counts(header, k, vectors.shape[0]) if labels else [], dtype=np.intp)
     if labels:

@@ -14,7 +14,7 @@ from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
 from svmcheck.model.kernel import Kernel
 from svmcheck.model.matching import in_float32
-from svmcheck.readers.libsvm_text import COPY_AGAIN, Lines, parse_vectors, vector_lines
+from svmcheck.readers.libsvm_text import COPY_AGAIN, Lines, parse_lines, vector_lines
 from svmcheck.readers.solver_log import SolverLog
 from svmcheck.readers.stored import Rounding, StoredModel, expansion, libsvm_layout
 from svmcheck.readers.tolerances import FLOAT32_FEATURE, STORED_FEATURE
@@ -48,7 +48,7 @@ def read_svmlight(path: FilePath, text: str) -> SvmlightModel:
     if len(header) < len(_HEADER) or (last.strip() and "#" not in last):
         raise InputError(f"{path} is truncated. {COPY_AGAIN}")
     value = partial(_value, path, header)
-    (c,), vectors = parse_vectors(Lines(path, body, len(_HEADER) + 1), 1)
+    (c,), vectors = parse_lines(Lines(path, body, len(_HEADER) + 1), "coefficient")
     if (due := value("count", int) - 1) != len(c):
         raise InputError(
             f"{path} should have {due:,} support vectors, but {len(c):,} follow. The file is "
