@@ -1,9 +1,13 @@
 """What an import loads. The order of the packages is held by `lint-imports`."""
 
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
 @pytest.mark.parametrize("module", ["svmcheck", "svmcheck.cli.app"])
@@ -23,3 +27,14 @@ def test_the_strategies_load_on_first_use():
     script = "import svmcheck; print(svmcheck.strategies.problems.__module__)"
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert run.stdout.strip() == "svmcheck.strategies"
+
+
+def test_the_audit_of_a_small_libsvm_file_loads_no_library_that_takes_longer_than_it():
+    timed = [sys.executable, "-X", "importtime", "-m", "svmcheck"]
+    command = [*timed, "audit", "rings.model", "rings.txt", "-C", "10"]
+    run = subprocess.run(command, capture_output=True, text=True, cwd=EXAMPLES)
+    loaded = set(re.findall(r"\| +([\w.]+)", run.stderr))
+    assert run.returncode == 0
+    assert "numpy" in loaded
+    heavy = r"(sklearn|pandas|joblib|numba|flint|matplotlib|scipy\.(linalg|special|spatial))\b"
+    assert not [name for name in loaded if re.match(heavy, name)]

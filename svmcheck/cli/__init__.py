@@ -5,6 +5,7 @@ imports what it needs when it runs, so that --help does not even wait for NumPy.
 """
 
 import errno
+import gc
 import io
 import os
 import sys
@@ -38,6 +39,7 @@ def main() -> None:
             raise InputError(f"Cannot write the output: {output.error.strerror}.")
     except BaseException as error:  # SystemExit too: a model's own code must not choose the verdict
         code = stop(error)
+    gc.freeze()  # collecting the modules one last time would be a sixth of a small audit
     sys.exit(code)
 
 

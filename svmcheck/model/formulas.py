@@ -33,6 +33,8 @@ from svmcheck.tolerances import LIBM_ROUNDINGS, UNDERFLOW, UNIT_ROUNDOFF
 MAX_DEGREE = 1024
 """Past this degree any base of 2 or more overflows float64."""
 
+_FEW_DIFFERENCES = 2**16  # they take a thousandth of the time in which SciPy's cdist is imported
+
 
 class Exact(NamedTuple):
     """What an exact formula needs of rational arithmetic, which lies above this package."""
@@ -212,9 +214,7 @@ class Gaussian(Formula):
 
     def values(self, A: Matrix, B: Matrix) -> Dense:
         if isinstance(A, np.ndarray) or isinstance(B, np.ndarray):
-            from scipy.spatial.distance import cdist  # slow to import
-
-            return np.asarray(np.exp(-self.gamma * cdist(dense(A), dense(B), "sqeuclidean")))
+            return np.exp(-self.gamma * _squared_distances(dense(A), dense(B)))
         return np.exp(-self.gamma * np.maximum(expanded_squares(A, B), 0))
 
     def exact(self, A: Numbers, B: Numbers, exactly: Exact) -> Numbers:
@@ -271,6 +271,16 @@ FORMULAS: dict[str, type[Formula]] = {
     "sigmoid": Sigmoid,
     "conjunctions": Conjunctions,
 }
+
+
+def _squared_distances(A: Dense, B: Dense) -> Dense:
+    """By differences, in float64."""
+    if len(A) * B.size > _FEW_DIFFERENCES:
+        from scipy.spatial.distance import cdist
+
+        return np.asarray(cdist(A, B, "sqeuclidean"))
+    differences = np.subtract(A[:, None], B, dtype=np.float64)
+    return np.asarray(np.einsum("ijk,ijk->ij", differences, differences))
 
 
 def _affine_envelope(X: Matrix, gamma: float, coef0: float) -> Vector:

@@ -14,7 +14,7 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from scipy.special import bdtrc
+import scipy
 
 from svmcheck.model.arrays import Dense, Mask, Vector
 from svmcheck.model.errors import InputError
@@ -323,7 +323,7 @@ class _Clues:
             if (stepped := _in_step(values))[0]:  # then two cells dictate the rest
                 shares = (values == values[0]).mean(axis=0)
                 chance = max(chance * shares[2:].prod(), stepped[1:].mean())
-        chance *= bdtrc(self.odd[part].sum() - 1, d, 1 / n)
+        chance *= scipy.special.bdtrc(self.odd[part].sum() - 1, d, 1 / n)
         return float(chance / np.sort(self.distance[part])[(d - 1) // 2])
 
 
