@@ -38,10 +38,14 @@ def dumps(value: Any) -> str:
     return json.dumps(_plain(value), allow_nan=False)
 
 
+def public_fields(record: Any) -> dict[str, Any]:
+    names = (field.name for field in dataclasses.fields(record))
+    return {name: getattr(record, name) for name in names if name[0] != "_"}
+
+
 def _plain(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
-        names = (field.name for field in dataclasses.fields(value))
-        return _plain({name: getattr(value, name) for name in names if name[0] != "_"})
+        return _plain(public_fields(value))
     if isinstance(value, np.ndarray) and value.dtype.kind in "fiu" and np.isfinite(value).all():
         return value.tolist()
     if isinstance(value, np.ndarray | np.generic):

@@ -8,12 +8,15 @@ from svmcheck.arithmetic.rounding import Interval
 from svmcheck.judge.residual import SEVERITY, Verdict
 from svmcheck.model.arrays import Rows, Vector
 from svmcheck.model.problem import Kind
-from svmcheck.model.strict_json import FORMAT_VERSION, Record
+from svmcheck.model.strict_json import FORMAT_VERSION, Record, dumps, public_fields
 from svmcheck.records.evidence import Evidence
 from svmcheck.records.impact import Impact
 from svmcheck.wording import label_text
 
 Status: TypeAlias = Verdict | Literal["not_applicable"]
+
+SLACK_OF_ROWS = "slack_of_rows"
+"""The key under which a part on some of the rows saves its slack: one entry for each of them."""
 
 
 @dataclass(frozen=True)
@@ -114,6 +117,12 @@ class AuditRecord(Record):
     command: str | None = None
     evidence: Evidence | None = None
 
+    def to_json(self) -> str:
+        """Strict JSON, keyed by the attribute names."""
+        record = self._saved()
+        parts = [_packed(part, record.problem.rows) for part in record.parts]
+        return dumps(public_fields(record) | {"parts": parts})
+
     def __str__(self) -> str:
         shown = (finding for finding in self.findings if finding.status in ("fail", "inconclusive"))
         lines = [f"  {finding.claim} ({finding.status}): {finding.sentence}" for finding in shown]
@@ -122,6 +131,14 @@ class AuditRecord(Record):
 
     def __repr__(self) -> str:
         return f"<Result {self.verdict}: {self.summary}>"
+
+
+def _packed(part: AuditRecord, n: int) -> dict[str, Any]:
+    """With all n rows in each of k² pairs, a file would be mostly zeros."""
+    entries = public_fields(part)
+    if part.rows is None or part.slack is None or not len(part.rows) < len(part.slack) == n:
+        return entries
+    return entries | {"slack": None, SLACK_OF_ROWS: part.slack[part.rows]}
 
 
 @dataclass(frozen=True)

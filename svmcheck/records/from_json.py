@@ -14,11 +14,11 @@ from cattrs.v import format_exception
 
 from svmcheck.loo.choice import Choice, Counts, CrossValidation
 from svmcheck.loo.count import LeaveOneOut
-from svmcheck.model.arrays import Rows, Vector, read_only
+from svmcheck.model.arrays import MAX_ROWS, Rows, Vector, read_only
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import PARAMETERS, Kernel
 from svmcheck.model.problem import Problem
-from svmcheck.records.audit import AuditRecord, ProblemSummary
+from svmcheck.records.audit import SLACK_OF_ROWS, AuditRecord, ProblemSummary
 from svmcheck.records.evidence import Evidence
 from svmcheck.records.loo import ChoiceResult
 from svmcheck.solvers.errors import NotSeparableError, SolverError
@@ -121,7 +121,21 @@ def _result(entries: Any, cls: Any) -> AuditRecord:
         raise ValueError("tol must be positive, and slack must have rows")
     if len(result.feature_names) not in (0, result.problem.features):
         raise ValueError("feature_names must name every feature")
-    return result
+    saved = zip(result.parts, entries.get("parts", ()), strict=True)
+    parts = (_unpacked(part, keys.get(SLACK_OF_ROWS), result.problem.rows) for part, keys in saved)
+    return dataclasses.replace(result, parts=tuple(parts))
+
+
+def _unpacked(part: AuditRecord, packed: Any, n: int) -> AuditRecord:
+    """With its slack on all n rows of the whole."""
+    if packed is None:
+        return part
+    own, rows = _array(packed, Vector), part.rows
+    if rows is None or len(own) != len(rows) or not 0 <= rows.min() <= rows.max() < n <= MAX_ROWS:
+        raise ValueError(f"{SLACK_OF_ROWS} must have an entry for each of the part's rows of X")
+    slack = np.zeros(n)
+    slack[rows] = own
+    return dataclasses.replace(part, slack=read_only(slack))
 
 
 def _require_sound(problem: ProblemSummary, *, binary: bool) -> None:

@@ -1,9 +1,11 @@
 import json
 import math
 
+import numpy as np
 import pytest
+from sklearn.svm import SVC
 
-from svmcheck import InputError, Problem, leave_one_out, load_result
+from svmcheck import InputError, Problem, audit, leave_one_out, load_result
 from svmcheck.auditing.demo import Demo
 from svmcheck.auditing.result import saved
 from svmcheck.loo.choice import choose_C
@@ -167,3 +169,35 @@ def test_no_text_in_a_file_becomes_markup(loaded):
     for page in (page_of(result), result._repr_html_()):
         assert "&lt;script&gt;" in page
         assert "<script" not in page
+
+
+@pytest.fixture(scope="module")
+def six_classes():
+    y = np.arange(30) % 6
+    X = np.random.default_rng(0).normal(size=(30, 2)) + y[:, None]
+    return audit(SVC().fit(X, y), X, y), y
+
+
+def test_a_pair_saves_the_slack_of_its_own_rows_and_comes_back_with_all(loaded, six_classes):
+    result, y = six_classes
+    saved_parts, again = json.loads(result.to_json())["parts"], loaded(result.to_json())
+    for part, keys, twin in zip(result.parts, saved_parts, again.parts, strict=True):
+        own = np.isin(y, part.problem.classes)
+        assert (keys["slack"], keys["slack_of_rows"]) == (None, part.slack[own].tolist())
+        assert twin.slack.tolist() == part.slack.tolist()
+    assert any(part.slack.any() for part in again.parts)
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        (["parts", 0, "slack_of_rows"], [1.0]),
+        (["parts", 0, "rows"], None),
+        (["parts", 0, "rows", 0], -1),
+        (["parts", 0, "rows", 0], 30),
+        (["problem", "rows"], 10**12),
+    ],
+)
+def test_damage_to_the_slack_of_a_pair_is_named(loaded, six_classes, path, value):
+    with pytest.raises(InputError, match="slack_of_rows must have an entry for each"):
+        loaded(altered(six_classes[0], path, value))

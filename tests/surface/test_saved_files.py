@@ -30,13 +30,25 @@ def leaves(value, path=()):
     return {leaf for key, entry in entries for leaf in leaves(entry, (*path, key))}
 
 
+def with_whole_slack(document):
+    """The upgrade step for a pair of classes, whose slack was saved on all the rows."""
+
+    def upgraded(part):
+        if "slack_of_rows" in part:
+            own = dict(zip(part["rows"], part["slack_of_rows"], strict=True))
+            part["slack"] = [own.get(row, 0.0) for row in range(document["problem"]["rows"])]
+        return part
+
+    return upgraded
+
+
 @pytest.fixture
 def reopened(tmp_path):
     def reopen(name, document):
         path = tmp_path / "file.json"
         path.write_text(json.dumps(document), encoding="utf-8")
         if name not in CASES:
-            return json.loads(load_result(path).to_json())
+            return json.loads(load_result(path).to_json(), object_hook=with_whole_slack(document))
         save_case(path, *load_case(path))
         return json.loads(path.read_text("utf-8"))
 
