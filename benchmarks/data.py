@@ -2,8 +2,9 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.datasets import load_breast_cancer, make_classification, make_friedman1
+from sklearn.datasets import load_breast_cancer, load_digits, make_classification, make_friedman1
 from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.model_selection import GridSearchCV
 from sklearn.preprocessing import normalize, scale
 from sklearn.svm import SVC
 
@@ -34,6 +35,19 @@ def mnist(classes=2):
 
     X, digits = mnist_data()
     return X / 255, digits % classes
+
+
+def digits():
+    """Alpaydin and Kaynak's 1,797 digits of 8×8 pixels."""
+    return load_digits(return_X_y=True)
+
+
+def shifted(X, y, rows):
+    """So many pictures: these, and then copies that are moved by one more pixel each time."""
+    copies = range(-(-rows // len(y)))
+    X, y = np.vstack([np.roll(X, k, axis=1) for k in copies]), np.tile(y, len(copies))
+    kept = np.linspace(0, len(y) - 1, rows).astype(int)
+    return X[kept], y[kept]
 
 
 def cancer():
@@ -67,6 +81,22 @@ def topics(rows, classes, columns=100_000, words=150):
 def rbf(X, y, C=1.0):
     """The problem of a default SVC."""
     return svmcheck.Problem(X, y, C, svmcheck.Kernel("rbf", gamma=1 / (X.shape[1] * X.var())))
+
+
+def regression(X, y):
+    """The problem of ``SVR(C=10, gamma=1.2)``."""
+    kernel = svmcheck.Kernel("rbf", gamma=1.2)
+    return svmcheck.Problem(X, y, 10, kernel, kind="regression", epsilon=0.1)
+
+
+def search(X, y):
+    return GridSearchCV(SVC(), {"C": [0.1, 1, 10], "gamma": [1e-4, 1e-3]}).fit(X, y)
+
+
+def watched_search(X, y):
+    with svmcheck.watch() as seen:
+        search(X, y)
+    return seen
 
 
 def as_svc(problem, solution):

@@ -3,11 +3,13 @@
     python -m benchmarks.growth [WORDS]    only the jobs whose name has these words
 
 Each job runs in a process of its own, on a memory-mapped X, after a small one that loads the
-libraries. Its memory is the peak beyond what the process then holds: the data and the model.
+libraries. Its memory is the peak beyond what the process then holds: the data and the model. A job
+that takes over five minutes is stopped, and has its peak until then.
 """
 
 import ctypes
 import re
+import signal
 import sys
 import tempfile
 import warnings
@@ -54,17 +56,19 @@ def five_classes(rows):
     return generator.normal(size=(rows, 50)) + 7 * np.eye(5, 50)[y], y
 
 
-def solve_linear(X, y):
-    return svmcheck.solve(svmcheck.Problem(X, y))
+def posed(function, pose, X, y):
+    """The problem is made in the job's own process, where X is a memory map."""
+    return function(pose(X, y))
 
 
-def on_rbf(function, gamma, X, y):
-    return function(svmcheck.Problem(X, y, kernel=svmcheck.Kernel("rbf", gamma=gamma)))
+def linear_job(X, y, **settings):
+    return partial(posed, svmcheck.solve, partial(svmcheck.Problem, **settings), X, y)
 
 
-def rbf_job(function, rows):
+def rbf_job(function, C, rows):
     X, y = data.overlapping(rows)
-    return partial(on_rbf, function, data.rbf(X, y).kernel.gamma, X, y)
+    pose = partial(svmcheck.Problem, C=C, kernel=data.rbf(X, y).kernel)
+    return partial(posed, function, pose, X, y)
 
 
 JOBS = {
@@ -82,15 +86,53 @@ JOBS = {
         lambda n: audit_fitted(LinearSVC(), *data.documents(n, 10**6)),
         200_000,
     ),
-    "`solve`, linear": (
-        lambda n: partial(solve_linear, *data.overlapping(n)),
-        200_000,
-        2_000_000,
+    "`audit`, `SVC`, 40 classes": (
+        lambda n: audit_fitted(SVC(), *data.in_classes(n, 40)),
+        4_000,
+        40_000,
     ),
-    "`solve`, RBF": (partial(rbf_job, svmcheck.solve), 20_000, 200_000),
-    "`leave_one_out`, RBF": (partial(rbf_job, svmcheck.leave_one_out), 2_000, 20_000),
+    "`audit`, `SVC`, 100 classes": (
+        lambda n: audit_fitted(SVC(), *data.in_classes(n, 100)),
+        1_000,
+        10_000,
+    ),
+    "`audit`, `LinearSVC(C=0.01)`, MNIST, 10 classes": (
+        lambda n: audit_fitted(LinearSVC(C=0.01), *data.shifted(*data.mnist(10), n)),
+        5_000,
+        50_000,
+    ),
+    "`audit`, `LinearSVC`, TF-IDF, 20 classes": (
+        lambda n: audit_fitted(LinearSVC(), *data.topics(n, 20)),
+        12_000,
+        120_000,
+    ),
+    "`GridSearchCV` on digits, under `watch`": (
+        lambda n: partial(data.watched_search, *data.shifted(*data.digits(), n)),
+        1_797,
+        17_970,
+    ),
+    "`solve`, linear": (lambda n: linear_job(*data.overlapping(n)), 200_000, 2_000_000),
+    "`solve`, linear, no intercept, 1,000 columns, C = 0.01": (
+        lambda n: linear_job(*data.overlapping(n, 1000), C=0.01, intercept="none"),
+        20_000,
+        200_000,
+    ),
+    "`solve`, linear, no intercept, TF-IDF": (
+        lambda n: linear_job(*data.topics(n, 2), intercept="none"),
+        50_000,
+        500_000,
+    ),
+    "`solve`, RBF": (partial(rbf_job, svmcheck.solve, 1), 20_000, 200_000),
+    "`solve`, RBF, C = 10": (partial(rbf_job, svmcheck.solve, 10), 20_000, 200_000),
+    "`solve`, SVR, RBF, 10 columns, C = 10": (
+        lambda n: partial(posed, svmcheck.solve, data.regression, *data.friedman(n)),
+        10_000,
+        100_000,
+    ),
+    "`leave_one_out`, RBF": (partial(rbf_job, svmcheck.leave_one_out, 1), 2_000, 20_000),
 }
 WARM_UP_ROWS = 1500
+LONGEST = 300  # seconds
 
 
 def megabytes(field):
@@ -104,7 +146,12 @@ def measured(folder):
     ctypes.CDLL("libc.so.6").malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
     held = megabytes("VmRSS")
-    seconds, answer = timed(job)
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.alarm(LONGEST)
+    try:
+        seconds, answer = timed(job)
+    except KeyboardInterrupt:
+        return LONGEST, megabytes("VmHWM") - held, "stopped"
     return seconds, megabytes("VmHWM") - held, outcome(answer)
 
 

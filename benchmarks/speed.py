@@ -1,16 +1,20 @@
 """Time svmcheck against its peers, in one process, and compare the answers.
 
 pip install -e ".[peers,benchmarks]"
-python -m benchmarks.speed [audit-rbf audit-linear solve-linear solve-rbf solve-exact loo]
+python -m benchmarks.speed [JOB ...]    such as audit-rbf; a wrong name lists them all
 """
 
+import subprocess
 import sys
 import warnings
 from functools import partial
+from pathlib import Path
 
 import cvxpy as cp
 import numpy as np
 from joblib import Parallel, delayed
+from rehline import plqERM_Ridge
+from sklearn.base import clone
 from sklearn.svm import SVC, LinearSVC
 
 import svmcheck
@@ -19,11 +23,13 @@ from benchmarks.timing import machine, race
 
 SAMPLED_FOLDS = 100
 
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
 KERNEL_PEERS = {"`SVC`": SVC}
 try:
-    from sklearnex.svm import SVC as IntelexSVC
+    from sklearnex import svm as intelex
 
-    KERNEL_PEERS["intelex"] = IntelexSVC
+    KERNEL_PEERS["intelex"] = intelex.SVC
 except ImportError:
     print("scikit-learn-intelex is not installed, so its rows are left out.", file=sys.stderr)
 
@@ -74,16 +80,60 @@ def audit_linear():
         answers = slacks_differ(result, y, scores + best.b)
         row(f"{job}, linear, 1,000,000×50", "`X @ w`", times, answers)
 
-    X, y = data.overlapping(200_000)
-    model = LinearSVC().fit(X, y)
-    times, result, _ = race(partial(svmcheck.audit, model, X, y), partial(LinearSVC().fit, X, y))
-    answers = slacks_differ(result, y, model.decision_function(X))
-    row("`audit` of a `LinearSVC`, 200,000×50", "its fit", times, answers)
+    audit_of_fit("`LinearSVC`, 200,000×50", LinearSVC(), *data.overlapping(200_000))
+
+
+def audit_of_fit(name, estimator, X, y):
+    model = clone(estimator).fit(X, y)
+    times, result, _ = race(partial(svmcheck.audit, model, X, y), partial(estimator.fit, X, y))
+    if result.parts:
+        answers = parts_differ(result, model, X, y)
+    else:
+        answers = slacks_differ(result, y, model.decision_function(X))
+    row(f"`audit`, {name}", "its fit", times, answers)
+
+
+def parts_differ(result, model, X, y):
+    """The slacks of every part, against those of the model's own scores."""
+    if isinstance(model, SVC):  # a pair's score is positive for its first class
+        scores = -model.set_params(decision_function_shape="ovo").decision_function(X)
+    else:
+        scores = model.decision_function(X)
+    worst = 0.0
+    for part, column in zip(result.parts, scores.T, strict=True):
+        margins = np.where(y == part.problem.classes[1], column, -column)
+        worst = max(worst, np.abs(part.slack - np.maximum(1 - margins, 0))[part.rows].max())
+    return f"{result.verdict}; slacks within {worst:.0e}"
+
+
+def audit_classes():
+    audit_of_fit("`SVC`, 40 classes, 4,000×50", SVC(), *data.in_classes(4000, 40))
+    audit_of_fit("`SVC`, 100 classes of 10 rows", SVC(), *data.in_classes(1000, 100))
+    audit_of_fit("`LinearSVC(C=0.01)`, MNIST, 10 classes", LinearSVC(C=0.01), *data.mnist(10))
+    text = "`LinearSVC`, TF-IDF 12,000×100,000, 20 classes"
+    audit_of_fit(text, LinearSVC(), *data.topics(12_000, 20))
+
+
+def watch():
+    X, y = data.digits()
+    times, seen, _ = race(partial(data.watched_search, X, y), partial(data.search, X, y))
+    answers = f"{seen.verdict}; {len(seen.results)} fits"
+    row("`GridSearchCV` of `SVC` on digits, under `watch`", "unwatched", times, answers)
+
+
+def start_up():
+    run = partial(subprocess.run, capture_output=True, text=True, cwd=EXAMPLES)
+    audit = [Path(sys.executable).with_name("svmcheck"), "audit", "rings.model", "rings.txt"]
+    imports = [sys.executable, "-c", "import numpy, scipy.sparse"]
+    times, audited, _ = race(partial(run, [*audit, "-C", "10"]), partial(run, imports))
+    job = "`svmcheck audit` of `rings.model`, whole process"
+    row(job, "`import numpy, scipy.sparse`", times, audited.stdout.split()[0].lower())
 
 
 def hinge_objective(problem, w, b):
     penalty = b * b if problem.intercept == "penalized" else 0
-    return (w @ w + penalty) / 2 + np.maximum(1 - problem.y * (problem.X @ w + b), 0).sum()
+    loss = np.maximum(1 - problem.y * (problem.X @ w + b), 0).sum()
+    return (w @ w + penalty) / 2 + problem.C * loss
 
 
 def with_clarabel(problem):
@@ -95,32 +145,61 @@ def with_clarabel(problem):
 
 def with_estimator(estimator, problem):
     estimator.fit(problem.X, problem.y)
-    return estimator.coef_[0], estimator.intercept_[0]
+    return estimator.coef_[0], np.ravel(estimator.intercept_)[0]
+
+
+def with_liblinear(problem):
+    intercept = problem.intercept == "penalized"
+    return with_estimator(LinearSVC(loss="hinge", fit_intercept=intercept, random_state=0), problem)
+
+
+def with_rehline(problem):
+    model = plqERM_Ridge(loss={"name": "svm"}, C=problem.C)
+    model.fit(problem.X, problem.y)
+    return model.coef_, 0.0
+
+
+def linear_race(name, problem, peer, fit):
+    times, best, (w, b) = race(partial(svmcheck.solve, problem), partial(fit, problem))
+    row(f"`solve`, linear, {name}", peer, times, excess(best, hinge_objective(problem, w, b)))
 
 
 def solve_linear():
-    small = {"cvxpy with Clarabel": with_clarabel}
+    liblinear = '`LinearSVC(loss="hinge")`', with_liblinear
+    problem = svmcheck.Problem(*data.overlapping(10_000))
+    linear_race("10,000×50", problem, "cvxpy with Clarabel", with_clarabel)
     if "intelex" in KERNEL_PEERS:
-        small["intelex"] = partial(with_estimator, KERNEL_PEERS["intelex"](kernel="linear"))
-    liblinear = LinearSVC(loss="hinge", random_state=0)
-    large = {'`LinearSVC(loss="hinge")`': partial(with_estimator, liblinear)}
-    for rows, intercept, peers in ((10_000, "free", small), (200_000, "penalized", large)):
-        X, y = data.overlapping(rows)
-        problem = svmcheck.Problem(X, y, intercept=intercept)
-        for peer, fit in peers.items():
-            times, best, (w, b) = race(partial(svmcheck.solve, problem), partial(fit, problem))
-            answers = excess(best, hinge_objective(problem, w, b))
-            row(f"`solve`, linear, {rows:,}×50", peer, times, answers)
+        fit = partial(with_estimator, intelex.SVC(kernel="linear"))
+        linear_race("10,000×50", problem, "intelex", fit)
+    problem = svmcheck.Problem(*data.overlapping(200_000), intercept="penalized")
+    linear_race("200,000×50", problem, *liblinear)
+    problem = svmcheck.Problem(*data.overlapping(20_000, 1000), C=0.01, intercept="none")
+    linear_race("no intercept, 20,000×1,000, C = 0.01", problem, "ReHLine", with_rehline)
+    problem = svmcheck.Problem(*data.topics(50_000, 2), intercept="none")
+    linear_race("no intercept, TF-IDF 50,000×100,000", problem, *liblinear)
+
+
+def kernel_race(name, problem, peer, estimator, X, y):
+    times, best, model = race(partial(svmcheck.solve, problem), partial(estimator.fit, X, y))
+    row(f"`solve`, {name}", peer, times, excess(best, svmcheck.audit(model, X, y).objective))
 
 
 def solve_rbf():
     for name, load in RBF_DATA.items():
         X, y = load()
-        solve = partial(svmcheck.solve, data.rbf(X, y))
         for peer, estimator in KERNEL_PEERS.items():
-            times, best, model = race(solve, partial(estimator().fit, X, y))
-            answers = excess(best, svmcheck.audit(model, X, y).objective)
-            row(f"`solve`, RBF, {name}", peer, times, answers)
+            kernel_race(f"RBF, {name}", data.rbf(X, y), peer, estimator(), X, y)
+
+
+def solve_free():
+    """Thousands of free support vectors. `SVC` would take minutes."""
+    if "intelex" not in KERNEL_PEERS:
+        return
+    X, y = data.overlapping(20_000)
+    kernel_race("RBF, 20,000×50, C = 10", data.rbf(X, y, 10), "intelex", intelex.SVC(C=10), X, y)
+    X, y = data.friedman(10_000)
+    name, peer = "SVR, RBF, 10,000×10, C = 10, γ = 1.2", intelex.SVR(C=10, gamma=1.2)
+    kernel_race(name, data.regression(X, y), "intelex", peer, X, y)
 
 
 def solve_exact():
@@ -160,10 +239,9 @@ def loo():
             row(job, "`SVC`: n fits, in parallel", times, answers)
 
 
-JOBS = {
-    job.__name__.replace("_", "-"): job
-    for job in (audit_rbf, audit_linear, solve_linear, solve_rbf, solve_exact, loo)
-}
+AUDITS = audit_rbf, audit_linear, audit_classes, watch, start_up
+SOLVES = solve_linear, solve_rbf, solve_free, solve_exact, loo
+JOBS = {job.__name__.replace("_", "-"): job for job in AUDITS + SOLVES}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(JOBS):
