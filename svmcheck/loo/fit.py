@@ -22,8 +22,8 @@ from svmcheck.model.problem import Problem
 from svmcheck.runtime import progress
 from svmcheck.solvers.certified import attempt
 from svmcheck.solvers.exact import RationalHessian
-from svmcheck.solvers.floats import finished, signed_box
-from svmcheck.solvers.hessians import FloatHessian, Gram, float_hessian
+from svmcheck.solvers.floats import finished, float_hessian, signed_box
+from svmcheck.solvers.hessians import FloatHessian, Gram
 from svmcheck.solvers.optimum import witness_of
 from svmcheck.solvers.sizes import rank_bound
 from svmcheck.solvers.smo import smo

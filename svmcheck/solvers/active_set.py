@@ -15,7 +15,7 @@ A direction with no curvature and no bound proves a hard margin infeasible.
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,14 @@ from svmcheck.bounds.proposal import Overlap
 from svmcheck.model.arrays import Mask, Numbers, Rows
 from svmcheck.solvers.equalities import Equalities, NullSpace
 from svmcheck.tolerances import HOPELESS_NOISE
+
+
+class Direction(NamedTuple):
+    """A change of c on some rows."""
+
+    c: Numbers
+    image: Numbers | None = None
+    """Its image, where `Hessian.image` would lose that to cancellation."""
 
 
 class Hessian(ABC):
@@ -63,6 +71,19 @@ class Hessian(ABC):
     @abstractmethod
     def independent(self, rows: Rows) -> Rows:
         """A large subset on which `solve` works."""
+
+    def levelling(self, face: Rows, gradient: Numbers) -> Direction:
+        """Newton's step on the face."""
+        return Direction(self.solve(face, gradient))
+
+    def entering(self, rows: Rows, c: Numbers) -> tuple[Direction, Any]:
+        """c, with what keeps the face level added to it, and the curvature along that.
+
+        The face is all of these rows but the last.
+        """
+        if self.null_space(face := rows[:-1]).size:
+            c[:-1] -= self.solve(face, self.times(rows, c)[:-1])
+        return Direction(c), self.curvature(rows, c)
 
     def shortened(self, length: Any) -> Any:
         """The length of a step, which an arithmetic may round down."""
@@ -125,7 +146,7 @@ class ActiveSet:
             gradient = breakpoints[face] - self._levels(breakpoints, face, face)
             if not (abs(gradient) > noise / 4).any():
                 return
-            full_steps += self._step(face, self.H.solve(face, gradient), 1)
+            full_steps += self._step(face, self.H.levelling(face, gradient), 1)
             yield
 
     def _most_violating(self) -> tuple[int, int] | None:
@@ -179,10 +200,8 @@ class ActiveSet:
             if not slope > 0:
                 yield  # a row that cannot move costs a step too, so that a budget ends every run
                 return
-            if H.null_space(self.face).size:
-                direction[:-1] -= H.solve(self.face, H.times(rows, direction)[:-1])
-            curvature = H.curvature(rows, direction)
-            arrived = self._step(rows, direction, slope / curvature if curvature > 0 else None)
+            level, curvature = H.entering(rows, direction)
+            arrived = self._step(rows, level, slope / curvature if curvature > 0 else None)
             yield
             if self.ray is not None or not self._inside()[row]:
                 return
@@ -190,10 +209,10 @@ class ActiveSet:
                 break
         self.face = np.append(self.face, row)
 
-    def _step(self, rows: Rows, direction: Numbers, wanted: Any) -> bool:
+    def _step(self, rows: Rows, direction: Direction, wanted: Any) -> bool:
         """Go `wanted` along the direction (None is without end), or to the first bound."""
         H, alpha = self.H, self.alpha[rows]
-        change = direction * H.y[rows]
+        change = direction.c * H.y[rows]
         limited = np.flatnonzero((change < 0) | ((change > 0) & H.form.boxed))
         bounds = np.where(change[limited] < 0, 0 * alpha[limited], H.cost[rows][limited])
         room = (bounds - alpha[limited]) / change[limited]
@@ -206,7 +225,8 @@ class ActiveSet:
         alpha = alpha + length * change
         alpha[limited[reached]] = bounds[reached]
         self.alpha[rows] = alpha
-        self.image = self.image + H.image(rows, length * direction)
+        c, image = direction
+        self.image = self.image + (H.image(rows, length * c) if image is None else length * image)
         self.face = self.face[self._inside()[self.face]]
         return arrived
 

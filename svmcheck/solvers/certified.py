@@ -31,8 +31,7 @@ from svmcheck.model.solution import Solution
 from svmcheck.solvers.equalities import nu_intercepts
 from svmcheck.solvers.errors import SolverError
 from svmcheck.solvers.exact import exact_intercepts, exactly
-from svmcheck.solvers.floats import shortfall_at, solve_in_floats
-from svmcheck.solvers.hessians import float_hessian
+from svmcheck.solvers.floats import float_hessian, shortfall_at, solve_in_floats
 from svmcheck.solvers.optimum import Optimum, witness_of
 from svmcheck.solvers.router import Answer, answers
 from svmcheck.solvers.separability import not_separable

@@ -5,6 +5,7 @@ from contextlib import nullcontext
 
 import numpy as np
 
+from svmcheck import limits
 from svmcheck.arithmetic.form import Form
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.bounds.certificate import feasible
@@ -14,14 +15,22 @@ from svmcheck.limits import COMPILED_ROWS, SMALL_ROWS, THREADED_RANK
 from svmcheck.model.arrays import Vector
 from svmcheck.runtime import parallel
 from svmcheck.solvers.active_set import ActiveSet
+from svmcheck.solvers.features import Features
 from svmcheck.solvers.hessians import FloatHessian, Gram
 from svmcheck.solvers.newton import near_optimum
-from svmcheck.solvers.sizes import rank_bound
+from svmcheck.solvers.sizes import has_few_features, rank_bound
 from svmcheck.solvers.smo import smo_while_it_pays
 from svmcheck.tolerances import SMO_VIOLATION
 
 _STEPS_PER_ROW = 20
 _ROWS_PER_RANK = 10  # of a tall problem, only about so many rows still move after the start
+
+
+def float_hessian(form: Form) -> FloatHessian | None:
+    """The cheaper of the two, or None if the problem is too large for both."""
+    if has_few_features(form):
+        return Features(form)
+    return Gram(form) if len(form.y) <= limits.GRAM_ROWS else None
 
 
 def solve_in_floats(H: FloatHessian, model: Candidate | None = None) -> ActiveSet:

@@ -1,4 +1,4 @@
-"""The dual's Hessian in float64: through explicit features, or as a stored kernel matrix."""
+"""The dual's Hessian in float64, and its form as a stored kernel matrix."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -12,18 +12,10 @@ from svmcheck.arithmetic.rounding import largest
 from svmcheck.model.arrays import Dense, Rows, Vector
 from svmcheck.solvers.active_set import Hessian
 from svmcheck.solvers.equalities import ALL, Equalities, NullSpace
-from svmcheck.solvers.matrices import Design, KernelBlocks, combination
-from svmcheck.solvers.sizes import has_few_features
+from svmcheck.solvers.matrices import KernelBlocks, combination
 from svmcheck.tolerances import GRADIENT_NOISE, RANK_CUTOFF, RESOLUTION
 
 _PICKING_COST = 16  # picking out one entry costs as much as streaming past this many
-
-
-def float_hessian(form: Form) -> "FloatHessian | None":
-    """The cheaper of the two, or None if the problem is too large for both."""
-    if has_few_features(form):
-        return Features(form)
-    return Gram(form) if len(form.y) <= limits.GRAM_ROWS else None
 
 
 def breakpoint_scale(form: Form, mean_square: float) -> float:
@@ -60,70 +52,6 @@ def _solved(basis: NullSpace, factor: Dense, rhs: Vector) -> Vector:
     if not np.isfinite(c).all():
         raise np.linalg.LinAlgError("singular face")
     return basis.expand(c)
-
-
-class Features(FloatHessian):
-    """H = ZZᵀ + ridge. The image is w itself, updated by small steps, since Σ cⱼzⱼ cancels."""
-
-    def __init__(self, form: Form) -> None:
-        self.Z = Design(form)
-        super().__init__(form, self.Z.mean_square)
-
-    def image(self, rows: Rows, c: Vector) -> Vector:
-        return self.Z.combination(rows, c)
-
-    def scores(self, image: Vector, c: Vector, rows: Rows | slice = ALL) -> Vector:
-        return self.Z.times(image, rows)
-
-    def breakpoints(self, image: Vector, c: Vector) -> tuple[Vector, float]:
-        noise = GRADIENT_NOISE * (self._target_size + float(self.Z.column_sizes @ np.abs(image)))
-        return self.y * self.form.fixed_target - self.Z.times(
-            image, ALL
-        ) - self.form.ridge * c, noise
-
-    def times(self, rows: Rows, c: Vector) -> Vector:
-        return self.Z.times(self.Z.combination(rows, c), rows) + self.form.ridge[rows] * c
-
-    def curvature(self, rows: Rows, c: Vector) -> float:
-        Z = self.Z[rows]
-        w, terms = c @ Z, np.abs(c) @ np.abs(Z)
-        flat = (np.abs(w) <= RANK_CUTOFF * terms).all() or self.null_space(rows).size > Z.shape[1]
-        return float((0.0 if flat else w @ w) + self.form.ridge[rows] * c @ c)
-
-    def solve(self, face: Rows, rhs: Vector) -> Vector:
-        if self.form.squared and len(face) > 2 * self.Z.width:
-            inverse = self.shifted_inverse(face, np.zeros(len(face)))
-            return self.equalities.bordered(face, inverse)(rhs, 0 * self.equalities.totals)[0]
-        Z, basis = self.Z[face], self.null_space(face)
-        if self.form.squared:
-            Z = np.hstack([Z, np.diag(np.sqrt(self.form.ridge[face]))])
-        # QR of the features has the square root of the condition number of their Gram matrix.
-        R = np.asarray(np.linalg.qr(basis.reduce(Z).T, mode="r"))
-        return _solved(basis, R, rhs)
-
-    def independent(self, rows: Rows) -> Rows:
-        basis = self.null_space(rows)
-        if self.form.squared or not basis.size:
-            return rows
-        sizes = self.Z.column_sizes
-        scaled = basis.reduce(self.Z[rows]) / np.where(sizes, sizes, 1)
-        R, pivots = linalg.qr(scaled.T, mode="r", pivoting=True, check_finite=False)
-        rank = np.count_nonzero(np.abs(R.diagonal()) > np.sqrt(RANK_CUTOFF))
-        return basis.rows_of(pivots[:rank].astype(np.intp))
-
-    def shifted_inverse(self, rows: Rows, diagonal: Vector) -> Callable[[Vector], Vector]:
-        """By the Woodbury identity, in O(n·d²)."""
-        Z, scale = self.Z, 1 / (diagonal + self.form.ridge[rows])
-        factor = linalg.cho_factor(np.eye(Z.width) + Z.moments(rows, scale), check_finite=False)
-
-        def inverse(v: Vector) -> Vector:
-            w = linalg.cho_solve(factor, Z.combination(rows, scale * v), check_finite=False)
-            return scale * (v - Z.times(w, rows))
-
-        return inverse
-
-    def weights(self, image: Vector, c: Vector) -> Vector:
-        return image[: self.form.X.shape[1]]
 
 
 class Gram(FloatHessian):

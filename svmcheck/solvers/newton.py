@@ -14,7 +14,8 @@ import numpy as np
 from svmcheck.arithmetic.rounding import dot
 from svmcheck.model.arrays import Dense, Mask, Rows, Vector
 from svmcheck.runtime import progress
-from svmcheck.solvers.hessians import Features, FloatHessian
+from svmcheck.solvers.features import Features
+from svmcheck.solvers.hessians import FloatHessian
 from svmcheck.tolerances import INTERIOR_POINT_GAP
 
 _LEAST_ROWS = 128  # fewer would save less than the cost of calling LAPACK

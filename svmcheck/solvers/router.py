@@ -20,8 +20,7 @@ from svmcheck.model.solution import Solution
 from svmcheck.solvers.coordinates import by_coordinates, is_wide
 from svmcheck.solvers.decomposition import decomposed
 from svmcheck.solvers.exact import LongHessian, budget_from, can_refine, exactly, refined
-from svmcheck.solvers.floats import proposal_of, solve_in_floats
-from svmcheck.solvers.hessians import float_hessian
+from svmcheck.solvers.floats import float_hessian, proposal_of, solve_in_floats
 from svmcheck.solvers.separability import conflicting_rows, overlap_after, overlap_in_a_sample
 from svmcheck.solvers.sizes import is_quick, rank_bound
 from svmcheck.tolerances import CERTIFIED_GAP, COORDINATE_GAP, SMO_VIOLATION

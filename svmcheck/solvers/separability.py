@@ -21,8 +21,7 @@ from svmcheck.model.problem import changed
 from svmcheck.solvers.active_set import ActiveSet
 from svmcheck.solvers.errors import NotSeparableError
 from svmcheck.solvers.exact import RationalHessian, exact_budget, solve_exactly
-from svmcheck.solvers.floats import solve_in_floats
-from svmcheck.solvers.hessians import float_hessian
+from svmcheck.solvers.floats import float_hessian, solve_in_floats
 from svmcheck.solvers.sizes import rank_bound
 
 _ROWS_NAMED = 8
