@@ -73,6 +73,9 @@ FEATURE_ENTRIES = 2**27
 EXPLAIN_WORK = 2**32
 """The largest rows × rank² at which `check` solves only to explain a failure."""
 
+ROUGH_WORK = 2**24
+"""Past this rows × rank², about 10 ms of solving, a pass of w alone may rest on a rough witness."""
+
 REFERENCE_ROWS = 50_000
 """The most rows of a kernel problem that `check` solves unasked, because its verdict needs that."""
 

@@ -241,6 +241,10 @@ CERTIFIED_GAP, and a little further on its steps would be led by rounding alone.
 POINT_INTERVAL = UNIT_ROUNDOFF**0.5
 """An interval of b from a float solver that is narrower than this is noise around one point."""
 
+ROUGH_SHARE = 0.75
+"""How much of the distance that a pass allows a rough witness may take up. The rest is for the
+model's own error, which after a solver's default stop is a few hundredths of that distance."""
+
 COORDINATE_GAP = DEFAULT_TOL**2 / 100
 """Where coordinate descent first stops. Then ‖w − w*‖² ≤ 2·gap·P*, which settles most verdicts
 while P* is below about 1/tol on rows of length 1. It goes on if the judge asks again."""

@@ -157,7 +157,7 @@ def is_at_hand(decision: Decision) -> bool:
     best = decision.certificate
     if best is None or decision.candidate is None:
         return False
-    return best.relative_gap <= CERTIFIED_GAP or is_quick(decision.form)
+    return best.rough or best.relative_gap <= CERTIFIED_GAP or is_quick(decision.form)
 
 
 @np.errstate(all="ignore")

@@ -15,12 +15,14 @@ from svmcheck.auditing.live import Live
 from svmcheck.bounds.certificate import Certificate, certify
 from svmcheck.bounds.enclosure import Enclosure, proven_agreement
 from svmcheck.judge.decision import Decision
+from svmcheck.judge.rule import sharpest
 from svmcheck.model.arrays import Mask, Matrix, Rows, dense
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import is_psd_by_theorem
 from svmcheck.model.problem import Problem
 from svmcheck.readers.reading import Predictor
 from svmcheck.readers.stored import contenders
+from svmcheck.solvers import proposals
 
 
 def proven_predictions(decision: Decision, predictor: Predictor | None, X: Any) -> Mask:
@@ -63,7 +65,7 @@ def _enclosed(decision: Decision, predictor: Predictor | None, X: Any) -> tuple[
     _require_signs(form)
     rows = form.new_rows(X if predictor is None else predictor.features(X))
     with np.errstate(all="ignore"):
-        return Enclosure(_lifted(best, _joint_lift(form, rows))), rows
+        return Enclosure(_lifted(sharpest(best, proposals), _joint_lift(form, rows))), rows
 
 
 def _require_signs(form: Form) -> None:

@@ -49,6 +49,8 @@ class Certificate:
     """The multiple of the feasible α whose dual objective gave `low`."""
     joint_radius: float = math.inf
     """With a witness and a penalised intercept: the same for (w, b/B)."""
+    rough: bool = False
+    """Whether it was made only to settle a pass. Its bounds hold, but closer ones are to be had."""
 
     @property
     def bounds(self) -> Interval:
@@ -108,7 +110,7 @@ class Certificate:
         return dot(feasible(space.form, alpha), lengths) / BOUND_INFLATION
 
 
-def certify(candidate: Candidate) -> Certificate:
+def certify(candidate: Candidate, *, rough: bool = False) -> Certificate:
     form, alpha, coef = candidate.form, candidate.alpha, candidate.f.coef
     if coef is not None and form.outside_proof(coef):
         own = Function(np.where(form.active, coef, 0.0), b=candidate.f.b)
@@ -117,7 +119,7 @@ def certify(candidate: Candidate) -> Certificate:
     # P is 1-strongly convex in w, so ‖s·w − w*‖² ≤ 2(P(s·w) − P*).
     if candidate.f.witness is None:
         low, scale = (least_objective(form), 1.0) if alpha is None else dual_bound(candidate, alpha)
-        primal, stretch = primal_bound(candidate)
+        primal, stretch = primal_bound(candidate, stretched=not (rough and form.squared))
         radius = math.sqrt(2 * max(primal - low, 0.0)) + abs(stretch - 1) * norm
     else:
         from svmcheck.bounds.exact import witness_bounds
@@ -129,10 +131,10 @@ def certify(candidate: Candidate) -> Certificate:
     high = min(primal, constant_bound(form))
     radius = float(np.fmin(radius, math.sqrt(2 * max(high, -low)) + norm))  # ‖w*‖² ≤ 2|P*|
     radius = radius * (1 + roundoff(8)) if radius < math.inf else math.inf
-    return Certificate(candidate, low, high, primal, radius, stretch, scale, joint_radius)
+    return Certificate(candidate, low, high, primal, radius, stretch, scale, joint_radius, rough)
 
 
-def primal_bound(candidate: Candidate) -> Adjusted:
+def primal_bound(candidate: Candidate, *, stretched: bool = True) -> Adjusted:
     """At least P(s·f + δ), for a good stretch s and shift δ."""
     form, scores = candidate.form, candidate.scores
     if form.mass:
@@ -150,7 +152,7 @@ def primal_bound(candidate: Candidate) -> Adjusted:
         least = float(np.min(P.margins / P.target))
         stretch = (1 + roundoff(4)) / least if least > 0 else 1.0
         found = Adjusted(P(stretch), stretch)
-    elif form.classifies:
+    elif form.classifies and stretched:
         found = P.adjusted(BOUND_STRETCH, _REFINEMENTS)
     else:  # the drift, which b absorbs, also moves total·b
         found = Adjusted(P() + form.total * scores.drift, 1.0)

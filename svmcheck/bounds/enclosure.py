@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from svmcheck.arithmetic.rounding import WHOLE_LINE, Interval, around, dot, roundoff
+from svmcheck.arithmetic.rounding import WHOLE_LINE, Interval, around, dot, root, roundoff
 from svmcheck.arithmetic.space import Function
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.bounds.certificate import Certificate
 from svmcheck.bounds.objective import Objective, side_levels
 from svmcheck.model.arrays import Matrix, Vector
-from svmcheck.tolerances import BOUND_INFLATION, STORAGE_ERROR
+from svmcheck.tolerances import BOUND_INFLATION, STORAGE_ERROR, UNDERFLOW
 
 # An end of the interval of b steps outwards until it is proven: from rounding size to about 1e9.
 _WIDENINGS = 20
@@ -136,7 +136,7 @@ def distance(candidate: Candidate, other: Candidate, rho: float = 1.0) -> Interv
     if no_norm or not math.isfinite(mine.norm.high + theirs.norm.high / rho):
         return Interval(0.0, math.inf)
     if mine.w is not None and theirs.w is not None:
-        apart = candidate.space.scores(Function(w=mine.w - theirs.w / rho)).norm
+        apart = _norm(mine.w - theirs.w / rho)
         error = mine.w_error + (theirs.w_error + roundoff(rho != 1) * theirs.norm.high) / rho
         error += roundoff(2) * apart.high
     else:
@@ -145,6 +145,11 @@ def distance(candidate: Candidate, other: Candidate, rho: float = 1.0) -> Interv
         # The difference is rounded, and either side may be the rounding of a witness.
         error = 2 * STORAGE_ERROR * sum(map(candidate.space.reach, (ours, best)))
     return Interval(max(around(apart.low, error).low, 0.0), around(apart.high, error).high)
+
+
+def _norm(w: Vector) -> Interval:
+    square = dot(w, w)
+    return root(around(square, roundoff(int(np.count_nonzero(w))) * square + len(w) * UNDERFLOW))
 
 
 def _mean(one: Interval, other: Interval) -> Interval:

@@ -24,6 +24,10 @@ class Proposal(NamedTuple):
     w: Vector | None = None
     witness: Witness | None = None
     """α and b in rationals. The floats have to be the nearest to its α and its w."""
+    b: float | None = None
+    """The intercept that suits w, if the solver has it already."""
+    rough: bool = False
+    """Whether it is only as near as a pass needs, so that nothing else should be read off it."""
 
 
 class Overlap(NamedTuple):
@@ -43,19 +47,20 @@ class Proposer(Protocol):
 
 def certificate_of(space: Space, proposal: Proposal) -> Certificate | None:
     """What a proposal proves, in the precision of this space. None if it is no solution at all."""
-    form, (alpha, w, witness) = space.form, proposal
+    form, (alpha, w, witness, b, rough) = space.form, proposal
     w = w if form.linear else None
     for part, size in ((alpha, len(form.y)), (w, form.X.shape[1])):
         if part is not None and not (np.shape(part) == (size,) and np.isfinite(part).all()):
             return None
-    if witness is not None and (b := _intercept_of(witness)) is not None:
-        return certify(candidate_of(space, Solution(alpha, w, b), witness))
-    solution = Solution(np.clip(alpha, 0, form.upper), w)
+    if witness is not None and (exact_b := _intercept_of(witness)) is not None:
+        return certify(candidate_of(space, Solution(alpha, w, exact_b), witness))
+    usable = b is not None and np.isfinite(b) and form.problem.intercept != "none"
+    solution = Solution(np.clip(alpha, 0, form.upper), w, b if usable else None)
     if form.mass:  # the bounds do not depend on b, but a level f keeps more digits
         unshifted = candidate_of(space, Solution(solution.alpha, w, 0.0))
         above, below = side_levels(form, form.fixed_target - unshifted.margins, 0.0)
         solution = Solution(solution.alpha, w, np.nan_to_num(above.high / 2 - below.high / 2))
-    return certify(candidate_of(space, solution))
+    return certify(candidate_of(space, solution), rough=rough)
 
 
 def _intercept_of(witness: Witness) -> float | None:

@@ -17,7 +17,7 @@ from svmcheck.judge.residual import Residual, residual
 from svmcheck.model.arrays import Rows
 from svmcheck.records.audit import Finding, Status
 from svmcheck.tolerances import ABSOLUTE_STOP, GAP_PER_TOL
-from svmcheck.wording import count, number, percent
+from svmcheck.wording import at_most, count, number, percent
 
 CLAIMS = (
     "primal-feasibility",
@@ -164,6 +164,12 @@ def _of_function(decision: Decision, forward: Forward) -> list[Finding]:
 
 
 def _excess(decision: Decision, candidate: Candidate, best: Certificate) -> Finding:
+    if best.rough and best.low > 0:
+        share = max(primal_bound(candidate, stretched=False).value / best.low - 1, 0.0)
+        if share <= decision.tol:
+            fact = f"The objective is at most {at_most(100 * share)}% above the optimum"
+            found = residual(share, share, share, decision.tol)
+            return _remark("strong-duality", decision, found, fact)
     above = 0.0 if best.is_zero else max(primal_bound(candidate).value - best.high, 0.0)
     share = above / best.size.high if best.size.high else 0.0
     fact = f"The objective is {percent(share)} above the optimum{_stretched(candidate)}"

@@ -140,12 +140,21 @@ def decide(candidate: Candidate, terms: Terms) -> Decision:
     if not form.spectrum.psd:
         return found
 
-    own = certify(candidate) if backward is None else backward.certificate
+    own = None if backward is None else backward.certificate
     found = replace(found, certificate=own)
     if found.verdict != "fail" and backward is not None and backward.holds:
         return _ruled(found, "pass", "backward")
     certificates = _certificates(candidate.space, candidate, own, terms, found.verdict != "fail")
     return _by_distance(found, certificates, lambda best: _forward(candidate, best, tol), terms)
+
+
+@np.errstate(all="ignore")
+def sharpest(best: Certificate, propose: Proposer) -> Certificate:
+    """In place of a rough certificate, the first that a solver makes with no verdict in view."""
+    if not best.rough:
+        return best
+    found = _certificates(best.candidate.space, best.candidate, best, Terms(0.0, propose), True)
+    return next((one for one in found if isinstance(one, Certificate) and not one.rough), best)
 
 
 def _unrounded(rounded: Decision, exact: Candidate, terms: Terms) -> Decision:
@@ -219,9 +228,10 @@ def _certificates(
     space: Space, start: Candidate | None, own: Certificate | None, terms: Terms, needed: bool
 ) -> Iterator[Certificate | Overlap]:
     """Ever closer to the optimum: the model's own, each solver's, and the best in more digits."""
-    best, with_alpha = own, own is not None and needed and own.candidate.alpha is not None
-    if own is not None and with_alpha:
-        yield own
+    if own is None and start is not None and start.alpha is not None:
+        own = certify(start)
+    if (best := own) is not None and needed:
+        yield best
     for proposal in terms.propose(space, start, needed=needed):
         if isinstance(proposal, Overlap):
             yield proposal
@@ -229,8 +239,12 @@ def _certificates(
         found = certificate_of(space, proposal)
         if found is not None and (best is None or found.radius <= best.radius):
             yield (best := found)
-    if own is not None and best is own and not with_alpha:
+    if own is not None and best is own and not needed:
         yield own
+    if own is None and start is not None:  # without α it proves little, so it comes last
+        own = certify(start)
+        if best is None or own.radius < best.radius:
+            yield (best := own)
     if best is not None and needed:
         yield from map(certify, islice(best.candidate.refinements(), 1, None))
 
@@ -245,7 +259,8 @@ def _by_distance(
     forward = None
     for certificate in certificates:
         if not isinstance(certificate, Overlap):
-            if (forward := measure(certificate)).settled:
+            forward = measure(certificate)
+            if forward.verdict == "pass" if certificate.rough else forward.settled:
                 break
         elif _is_proof(found.form, certificate):
             return replace(

@@ -35,7 +35,8 @@ _borrowed: ContextVar[MutableMapping[int, Any] | None] = ContextVar("borrowed", 
 @contextmanager
 def borrowing() -> Iterator[None]:
     """Within this, a large float64 table is read where it lies, and validated only once."""
-    token = _borrowed.set(WeakValueDictionary())
+    outer = _borrowed.get()
+    token = _borrowed.set(WeakValueDictionary() if outer is None else outer)
     try:
         yield
     finally:

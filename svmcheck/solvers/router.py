@@ -23,6 +23,7 @@ from svmcheck.solvers.exact import LongHessian, budget_from, can_refine, exactly
 from svmcheck.solvers.floats import float_hessian, proposal_of, solve_in_floats
 from svmcheck.solvers.separability import conflicting_rows, overlap_after, overlap_in_a_sample
 from svmcheck.solvers.sizes import is_quick, rank_bound
+from svmcheck.solvers.witnesses import suits_a_rough_witness, witnesses
 from svmcheck.tolerances import CERTIFIED_GAP, COORDINATE_GAP, SMO_VIOLATION
 
 
@@ -38,6 +39,8 @@ def proposals(
     form, rank, start = space.form, rank_bound(space.form), _usable(start)
     if not (needed or is_quick(form)):
         return
+    if start is not None and suits_a_rough_witness(start):
+        yield from witnesses(start)
     if is_wide(form):
         yield (rough := by_coordinates(form, COORDINATE_GAP, start))
         reached = _within(space, rough, 2 * COORDINATE_GAP)

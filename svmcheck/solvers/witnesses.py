@@ -1,0 +1,113 @@
+"""Rough witnesses, from a model's own w: only as near to the optimum as a pass needs.
+
+With a squared loss, any w has the multipliers α = 2C·slack. At the best b their duality gap is
+½‖∇P(w)‖², so ‖w − w*‖ ≤ ‖∇P(w)‖. A model that has converged is often its own witness. Otherwise
+its gradient lies mostly along a few steep directions, which conjugate residuals remove first.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rounding import dot, largest, length
+from svmcheck.bounds.candidate import Candidate
+from svmcheck.bounds.objective import Objective
+from svmcheck.bounds.proposal import Proposal
+from svmcheck.limits import ROUGH_WORK
+from svmcheck.model.arrays import Vector
+from svmcheck.model.problem import coefficient_signs
+from svmcheck.solvers.sizes import rank_bound
+from svmcheck.tolerances import DEFAULT_TOL, ROUGH_SHARE, TYPICAL_SCORE
+
+_ROOT = math.sqrt(DEFAULT_TOL)
+_NEWTON_STEPS = 6
+_CLOSER = 8  # each witness after the first, for a smaller tol or for a model near the limit
+_LEAST_PRODUCTS, _MOST_PRODUCTS = 10, 100  # in one Newton step
+_RANK_PER_PRODUCT = 8  # so many products cost about as much as forming the Hessian would
+
+
+def suits_a_rough_witness(model: Candidate) -> bool:
+    """A small problem is solved about as quickly, and then its result has tight bounds."""
+    form, alone = model.form, model.alpha is None and model.f.w is not None
+    return alone and form.squared and len(form.y) * rank_bound(form) ** 2 > ROUGH_WORK
+
+
+def witnesses(model: Candidate) -> Iterator[Proposal]:
+    """Ever closer ones, until the steps lead so far from the model that it will hardly pass."""
+    form, X, own = model.form, model.form.problem.X, np.asarray(model.f.w)
+    w, scores, radius = own, model.scores.values - model.f.b, needed_radius(model)
+    for _ in range(_NEWTON_STEPS if radius > 0 else 0):
+        alpha, b = _multipliers(form, scores, model.f.b)
+        if not _is_near(model, w, scores + b):
+            return
+        gradient = w - (form.folded(alpha) * coefficient_signs(form.problem)) @ X
+        if (size := length(gradient)) <= radius:
+            yield Proposal(alpha, w, b=b, rough=True)
+            radius = size / _CLOSER
+        if (step := _newton_step(form, alpha, gradient, radius / 2)) is None:
+            return
+        w = w - step
+        scores = (X @ w)[form.origin]
+
+
+def needed_radius(model: Candidate) -> float:
+    """The ‖w − w*‖ that takes up a share of what a pass allows, if f* is much like the model.
+
+    It moves each score by as much times the radius of the rows, and b by as much again.
+    """
+    form, values = model.form, model.scores.values[model.form.taking_part]
+    typical = math.inf if form.mirrored else TYPICAL_SCORE * float(np.median(np.abs(values)))
+    unit = min(model.unit, float(values.std()), typical)
+    reach = model.space.radius * (1 + (form.problem.intercept != "none"))
+    return ROUGH_SHARE * _ROOT * min(unit / reach, model.scores.norm.low)
+
+
+def _multipliers(form: Form, scores: Vector, b: float) -> tuple[Vector, float]:
+    """Those of the scores w·x with their best b, which is looked for near this one."""
+    b += Objective.of(form, form.y * (scores + b), 0.0, b).best_shifts().low
+    return 2 * form.cost * np.maximum(form.target - form.y * (scores + b), 0), b
+
+
+def _is_near(model: Candidate, w: Vector, values: Vector) -> bool:
+    form, own = model.form, model.scores.values
+    misses = np.abs(values - own) / np.maximum(np.abs(own) * form.classifies, model.unit)
+    turn = length(w - np.asarray(model.f.w)) / model.scores.norm.high
+    return largest(misses[form.taking_part]) <= _ROOT and turn <= _ROOT
+
+
+def _newton_step(form: Form, alpha: Vector, gradient: Vector, goal: float) -> Vector | None:
+    """H⁻¹∇P, with a residual within the goal. None if that would cost more than to factor H.
+
+    H is the Hessian in w, with b kept at its best, which centres the rows that have slack.
+    """
+    rows = np.flatnonzero(alpha)
+    Z, stiffness = form.problem.X[form.origin[rows]], 2 * form.cost[rows]
+    of_b = 0.0 if form.free else 1 / form.bias if form.bias else math.inf
+    shares, Zt = stiffness / (stiffness.sum() + of_b), Z.T
+
+    def times_H(v: Vector) -> Vector:
+        scores = Z @ v
+        return np.asarray(v + Zt @ (stiffness * (scores - dot(shares, scores))))
+
+    products = min(_LEAST_PRODUCTS + rank_bound(form) // _RANK_PER_PRODUCT, _MOST_PRODUCTS)
+    return _conjugate_residuals(times_H, gradient, goal, products)
+
+
+def _conjugate_residuals(
+    times_H: Callable[[Vector], Vector], rhs: Vector, goal: float, products: int
+) -> Vector | None:
+    """Stiefel's method. Of all that its products span, it finds the x with the least residual."""
+    x, residual = np.zeros(len(rhs)), rhs
+    direction, image, before = x, x, math.inf
+    for _ in range(products):
+        bent = times_H(residual)
+        if not 0 < (energy := dot(residual, bent)) < math.inf:
+            break
+        direction, image = residual + energy / before * direction, bent + energy / before * image
+        step, before = np.divide(energy, dot(image, image)), energy
+        x, residual = x + step * direction, residual - step * image
+        if dot(residual, residual) <= goal * goal:
+            return x
+    return None
