@@ -32,7 +32,11 @@ LENT_ENTRIES = 2**21
 """From this size, 16 MB, an audit reads the caller's float64 X in place and makes no copy."""
 
 KEPT_ENTRIES = 2**19
-"""The most numbers, 4 MB, that one part of a multiclass result keeps beside the data."""
+"""While a pair of classes has no more than these 4 MB of X, it takes longer to word than to copy.
+So the audit of such pairs keeps its own X, however large, and words them when they are read."""
+
+FEW_CLASSES = 3
+"""Up to here each pair is judged alone: of so few, most would be heard in full anyway."""
 
 LONG_VECTOR = 2**11
 """From this length, a few more passes over a vector cost less than sorting or listing it."""

@@ -146,6 +146,13 @@ EVEN_COLUMNS = 2.0**8
 Bounds from row lengths then lose about 8 bits, of the 15 that CERTIFIED_GAP leaves to spare.
 """
 
+LINEAR_ROOM = 2.0**5
+"""By how much a linear space's error bounds may exceed γ·√d·Σ|c|·max‖x‖².
+
+Centring doubles the rows of w's sum and those that meet w, and the drift and a stated w each add
+as much again. That makes 16, which is doubled.
+"""
+
 BOUND_STRETCH = 2.0**-6
 """How far the upper bound may stretch and shift f: the power of two just above DEFAULT_TOL."""
 

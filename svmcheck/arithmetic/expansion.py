@@ -19,8 +19,11 @@ _ENVELOPE_ROWS = 4 * TILE  # few enough to copy, and enough to hide the cost of 
 
 
 def expand(kernel: Kernel, X: Matrix, S: Matrix, c: Vector) -> tuple[Vector, Vector]:
-    """The values and their error, for support vectors S with coefficients c."""
-    formula = formula_of(kernel)
+    """The values and their error, for support vectors S with coefficients c.
+
+    With a named kernel, c may have a row for each of several functions, and so have the results.
+    """
+    formula, count = formula_of(kernel), S.shape[0]
     if formula is None:  # a user's code gets no threads unasked
         return _as_given(by_strips(_called, (kernel, S, c), X, S, threads=False), len(c))
     if worth_densifying(S):
@@ -28,12 +31,13 @@ def expand(kernel: Kernel, X: Matrix, S: Matrix, c: Vector) -> tuple[Vector, Vec
     if isinstance(formula, Gaussian):
         values, error = expand_rbf(kernel, formula, X, S, c)
     else:
-        (values,) = kernel_sums(kernel, X, S, c[None, :])
+        values = kernel_sums(kernel, X, S, c)
         # Both bounds on an entry are products, so their sums need no second pass over the pairs.
-        rho, sigma = _scales(formula, X) * (_scales(formula, S) @ np.abs(c))[:, None]
+        totals = _scales(formula, S) @ np.abs(c).T
+        rho, sigma = map(np.multiply.outer, totals, _scales(formula, X))
         per_entry = roundoff(formula.roundings(terms_per_row(S)))
-        error = summation_error(len(c)) * rho + per_entry * sigma
-    return values, error + (len(c) + np.abs(c).sum()) * UNDERFLOW
+        error = summation_error(count) * rho + per_entry * sigma
+    return values, error + (count + np.abs(c).sum(axis=-1, keepdims=True)) * UNDERFLOW
 
 
 def expand_stored(K: Matrix, support: Rows, c: Vector) -> tuple[Vector, Vector]:

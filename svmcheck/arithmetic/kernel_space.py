@@ -1,7 +1,7 @@
 """Non-linear kernels, evaluated through the support vectors."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,26 +17,33 @@ from svmcheck.model.kernel import formula_of
 from svmcheck.tolerances import EXTENDED_GAIN, UNDERFLOW, UNIT_ROUNDOFF
 
 
-def float_space(form: Form) -> Space:
-    """The quickest space for a problem."""
+class Pass(NamedTuple):
+    """Σ cⱼK(x, xⱼ) on the rows of a problem, and its rounding error, as `expand` gives them."""
+
+    coef: Vector
+    values: Vector
+    error: Vector
+
+
+def float_space(form: Form, made: Pass | None = None) -> Space:
+    """The quickest space for a problem. It does not repeat a pass that was `made` for it."""
     if not form.linear:
-        return KernelSpace(form)
+        return KernelSpace(form, made)
     return InPlaceSpace(form) if suits_in_place(form) else LinearSpace(form)
 
 
 class KernelSpace(Space):
     """The centre is the origin of feature space."""
 
-    def __init__(self, form: Form) -> None:
+    def __init__(self, form: Form, made: Pass | None = None) -> None:
         self.form = form
-        self._passes: dict[bytes, tuple[Vector, Vector]] = {}
+        self._passes = {} if made is None else {_key(made.coef): (made.values, made.error)}
 
     def scores(self, f: Function) -> Scores:
         c = f.coef
         assert c is not None
         # Each pass is kept, since the judge and the bounds mostly ask about the same c.
-        key = (c + 0.0).tobytes()  # adding 0 turns −0 into 0
-        if key not in self._passes:
+        if (key := _key(c)) not in self._passes:
             self._passes[key] = self._expand(c, None)
         g, error = self._passes[key]
         error, support = error + self.lift(c), c != 0
@@ -118,6 +125,10 @@ class SplitSpace(KernelSpace):
         if new_rows is not None or not len(support) or (grid := Grid.of(X)) is None:
             return super()._expand(c, new_rows)
         return expand_split(self.form.kernel.gamma, grid, X, X[support], c[support])
+
+
+def _key(c: Vector) -> bytes:
+    return (c + 0.0).tobytes()  # adding 0 turns −0 into 0
 
 
 def _from_stored(form: Form, support: Rows, c: Vector) -> tuple[Vector, Vector]:

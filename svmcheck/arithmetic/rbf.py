@@ -43,17 +43,18 @@ _SAFE_EXPONENT = 400  # within 2^±this, no square of the grid underflows or ove
 def expand_rbf(
     kernel: Kernel, formula: Gaussian, X: Matrix, S: Matrix, c: Vector
 ) -> tuple[Vector, Vector]:
-    """By a dot product, unless the pass is small or that would lose too many digits."""
+    """By a dot product, unless that would lose too many digits, or for one small function."""
     has_differences = c.dtype == np.float64 and isinstance(S, np.ndarray)  # all that cdist takes
-    if not has_differences or X.shape[0] * S.size > _SMALL_PASS:
+    if not has_differences or c.ndim > 1 or X.shape[0] * S.size > _SMALL_PASS:
         limit = RBF_EXPONENT_ERROR if has_differences else None
-        large = has_differences and X.shape[0] * len(c) >= _LARGE_PASS
+        large = has_differences and X.shape[0] * S.shape[0] >= _LARGE_PASS
         if found := _by_dot_product(Exponents(kernel.gamma, S), X, S, c, limit, large=large):
             return found
     values, magnitude = kernel_sums(kernel, X, S, np.array([c, np.abs(c)]))
     # The error of exp itself is relative, so it is charged on Σ|c|K and not on Σ|c|.
-    error = (summation_error(len(c)) + roundoff(LIBM_ROUNDINGS)) * magnitude
-    return values, error + roundoff(formula.exponent_roundings(S.shape[1])) * np.abs(c).sum()
+    error = (summation_error(S.shape[0]) + roundoff(LIBM_ROUNDINGS)) * magnitude
+    size = np.abs(c).sum(axis=-1, keepdims=True)
+    return values, error + roundoff(formula.exponent_roundings(S.shape[1])) * size
 
 
 class Exponents:
@@ -122,15 +123,17 @@ def _by_dot_product(
     # The support vectors are mostly rows too, so this foresees most passes that would be in vain.
     if limit is not None and not 2 * per_q * largest_q <= limit:
         return None
-    weights = np.array([c, np.abs(c), np.abs(c) * exponents.q])
-    values, magnitude, weighted, q = by_strips(_sums, (exponents, weights, large), X, S)
+    weights = np.vstack([c, np.abs(c), np.abs(c) * exponents.q])
+    sums = by_strips(_sums, (exponents, weights, large), X, S)
+    (values, magnitude, weighted), q = sums[:-1].reshape(3, *c.shape[:-1], -1), sums[-1]
     worst = per_q * (largest(q) + largest_q)
     if limit is not None and not worst <= limit:
         return None
-    per_magnitude = summation_error(len(c)) + roundoff(LIBM_ROUNDINGS) + per_q * q + lost
-    error = per_magnitude * magnitude + per_q * weighted + np.abs(c).sum() * UNDERFLOW
+    per_magnitude = summation_error(S.shape[0]) + roundoff(LIBM_ROUNDINGS) + per_q * q + lost
+    size = np.abs(c).sum(axis=-1, keepdims=True)
+    error = per_magnitude * magnitude + per_q * weighted + size * UNDERFLOW
     if large:  # the errors of `exponentials`, where |x| ≤ 2(q(x) + q(s))
-        error += roundoff(6) * ((q + 1) * magnitude + weighted) + np.abs(c).sum() * LEAST_VALUE
+        error += roundoff(6) * ((q + 1) * magnitude + weighted) + size * LEAST_VALUE
     return values, error * np.exp(worst)
 
 

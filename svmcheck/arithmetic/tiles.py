@@ -18,6 +18,7 @@ TILE = 256
 _THREADED_ENTRIES = 2**19  # a smaller pass ends before the threads would repay their start
 _SPREAD_ENTRIES = 2**22  # and one below this before another process could answer
 _COLUMNS_PER_ENTRY = 128  # a dot product of this length takes about as long as one exp
+_THIN = 3  # so many products with a vector are twice as quick as one with their matrix
 
 
 def blocks(count: int, size: int = TILE) -> list[slice]:
@@ -33,8 +34,12 @@ def tiled_sums(tiles: Iterable[Dense], weights: Dense, rows: int) -> Dense:
     """K @ v for each row v of weights, where K has these tiles from left to right."""
     sums = np.zeros((len(weights), rows), dtype=weights.dtype)
     for tile, block in zip(tiles, blocks(weights.shape[1]), strict=True):
+        if len(weights) > _THIN:  # those of many functions, of which few use these vectors
+            used = np.flatnonzero(weights[:, block].any(axis=1))
+            sums[used] += weights[used, block] @ tile.T
+            continue
         for total, v in zip(sums, weights[:, block], strict=True):
-            total += tile @ v  # twice as quick as one product with a matrix this thin
+            total += tile @ v
     return sums
 
 
@@ -55,9 +60,10 @@ def by_strips(
 
 
 def kernel_sums(kernel: Kernel, X: Matrix, S: Matrix, weights: Dense) -> Dense:
-    """K(X, S) @ v for each row v of weights. K is never formed."""
+    """K(X, S) @ v for each v along the last axis of weights. K is never formed."""
     support = [S[block] for block in blocks(S.shape[0])]
-    return by_strips(_kernel_strip, (kernel, support, weights), X, S)
+    sums = by_strips(_kernel_strip, (kernel, support, weights.reshape(-1, S.shape[0])), X, S)
+    return sums.reshape(*weights.shape[:-1], -1)
 
 
 def _kernel_strip(shared: tuple[Kernel, list[Matrix], Dense], strip: Matrix) -> Dense:

@@ -13,6 +13,7 @@ from svmcheck.auditing.subject import Subject
 from svmcheck.diagnosis.library import blames_the_solver, demand_of
 from svmcheck.explain.advice import Advice
 from svmcheck.explain.impact import Compared
+from svmcheck.judge.screen import Screened
 from svmcheck.limits import IMPACT_SOLVES
 from svmcheck.model.errors import InputError
 from svmcheck.readers.original import RefusedError
@@ -64,6 +65,11 @@ def aftermath_of(hearing: Hearing, repair: str | None) -> Aftermath:
         largest_nu=form.largest_nu if form.mass else 1.0,
         extremes=extremes,
     )
+
+
+def of_screened(found: Screened) -> Aftermath:
+    """It is left unheard only where no impact is measured unasked."""
+    return Aftermath(False, False, (), True, None, False, found.largest_nu, ())
 
 
 def informed(

@@ -13,65 +13,30 @@ The judge makes every verdict. This module only puts the steps in order.
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
-from svmcheck.auditing.aftermath import NO_IMPACT, Aftermath, aftermath_of, informed, weighed
-from svmcheck.auditing.live import Live, Shelf, Shelved, nearest_of
+from svmcheck.auditing.aftermath import NO_IMPACT, aftermath_of, informed, weighed
+from svmcheck.auditing.hearing import Audited, Options, heard, held_to, worded
+from svmcheck.auditing.live import Live
+from svmcheck.auditing.parts import audited_in_parts
 from svmcheck.auditing.result import Result
-from svmcheck.auditing.rivals import Hearing, on_likeliest_problem
 from svmcheck.auditing.subject import Subject
 from svmcheck.diagnosis import Diagnosis
-from svmcheck.diagnosis.library import by_log
-from svmcheck.diagnosis.outputs import lost_in, of_rounded_file
 from svmcheck.explain.advice import REPAIR_FILE, REPAIR_OBJECT
-from svmcheck.explain.loo_bound import loo_bound_finding
 from svmcheck.explain.objections import Testimony
-from svmcheck.explain.parts import combined
 from svmcheck.explain.record import Context, record_of, with_remedy
 from svmcheck.judge.audits import (
-    AnyOutcome,
-    held_to_itself,
-    held_to_outputs,
-    of_parts,
     on_wrong_data,
 )
-from svmcheck.judge.rule import Terms
 from svmcheck.model.arrays import borrowing, row_count, snapshot, validated_tol
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import FilePath
-from svmcheck.model.solution import Solution
 from svmcheck.readers.dispatch import Model
 from svmcheck.readers.original import IncomparableError, RefusedError
 from svmcheck.readers.reading import Reading, Readings, Settings, WrongDataError
-from svmcheck.records.audit import AuditRecord
 from svmcheck.runtime import parallel, progress
 from svmcheck.runtime.interception import bypassing
-from svmcheck.solvers import proposals
 from svmcheck.tolerances import DEFAULT_TOL
-
-
-class _Options(NamedTuple):
-    """What is the same for every function of a model.
-
-    Attributes:
-        assumed: Whether the problem is only a guess.
-        n: How many rows X has.
-        repair: As in `Advice`.
-    """
-
-    tol: float
-    loo: bool
-    assumed: bool
-    n: int
-    repair: str | None
-
-
-class _Audited(NamedTuple):
-    """`solved` is whether every function passed, whatever the model's testimony says against it."""
-
-    result: Result
-    solved: bool
-    functions: list[Aftermath]
 
 
 def audit(
@@ -222,89 +187,23 @@ def _mended(tol: float, estimator: Any, X: Any, y: Any, stated: Settings) -> Any
     return result._subject.holding(result._lives(""), whole=False).product()
 
 
-def _audit_readings(readings: Readings, repair: str, tol: float, loo: bool) -> _Audited:
+def _audit_readings(readings: Readings, repair: str, tol: float, loo: bool) -> Audited:
     assumed = readings.assumption is not None
-    options = _Options(tol, loo, assumed, readings.rows, None if readings.obstacle else repair)
+    options = Options(tol, loo, assumed, readings.rows, None if readings.obstacle else repair)
     testimony = Testimony(readings.contradiction, readings.unconfirmed, readings.live)
-    shelf = Shelf(readings.parts)
-    if (whole := shelf.only) is not None:
-        return _audit_whole(whole, options, testimony)
-    return _audit_parts(shelf, readings, options, testimony)
+    if len(readings.parts) == 1:
+        return _audit_whole(readings.parts[0], options, testimony)
+    return audited_in_parts(readings, options, testimony)
 
 
-def _audit_whole(reading: Reading, options: _Options, testimony: Testimony) -> _Audited:
+def _audit_whole(reading: Reading, options: Options, testimony: Testimony) -> Audited:
     """A model that is one function."""
-    hearing = _heard(reading, options)
-    held = hearing._replace(decision=_held_to(testimony, hearing.decision))
+    hearing = heard(reading, options)
+    held = hearing._replace(decision=held_to(testimony, hearing.decision))
     aftermath = aftermath_of(held, options.repair)
-    record = _worded(held, aftermath, options, testimony)
+    record = worded(held, aftermath, options, testimony)
     live = Live.of(held.decision, reading.solution, reading.predictor)
-    return _Audited(Result._of(record, live), hearing.decision.verdict == "pass", [aftermath])
-
-
-def _audit_parts(
-    shelf: Shelf, readings: Readings, options: _Options, testimony: Testimony
-) -> _Audited:
-    """Each function is audited alone, and the model is as good as the worst."""
-    answers = parallel.spread(
-        _audit_part, shelf, options, description="Binary problems", threads=False
-    )
-    alone = of_parts(record.verdict for record, *_ in answers)
-    outcome = _held_to(testimony, alone)
-    parts = []
-    for k, (record, problem, nearest, aftermath) in enumerate(answers):
-        provable = aftermath.faithful and not aftermath.guessed and outcome.speaks_for_the_model
-        live = shelf.live(k, problem, options.tol, provable, nearest)
-        parts.append(Result._of(replace(record, source=readings.source), live))
-    whole = combined(parts, outcome, testimony, readings.rows, readings.classes)
-    return _Audited(Result._of(whole), alone.verdict == "pass", [answer[-1] for answer in answers])
-
-
-def _audit_part(
-    options: _Options, reading: Reading
-) -> tuple[AuditRecord, Shelved, Solution | None, Aftermath]:
-    """It may run in a worker, so only plain data comes back, and none of X."""
-    hearing = _heard(reading, options)
-    aftermath, decision = aftermath_of(hearing, options.repair), hearing.decision
-    record = replace(_worded(hearing, aftermath, options, Testimony()), rows=reading.rows)
-    return record, Shelved.of(decision.form.problem), nearest_of(decision), aftermath
-
-
-def _heard(reading: Reading, options: _Options) -> Hearing:
-    """Judge and diagnose one function, and hold the model's own outputs to it."""
-    terms = Terms(options.tol, proposals)
-    reading, decision, found = on_likeliest_problem(reading, options.assumed, terms)
-    if (lost := of_rounded_file(decision, reading.blur, reading.outputs)) is not None:
-        reading, found = replace(reading, log=None), lost  # its solver is not to blame
-    found = by_log(decision, found, reading.log)
-    if (outputs := reading.outputs) is not None:
-        decision = held_to_outputs(decision, outputs.rows, outputs.values, signs=outputs.signs)
-    return Hearing(reading, decision, found)
-
-
-def _held_to(testimony: Testimony, outcome: AnyOutcome) -> AnyOutcome:
-    contradicted, unconfirmed = bool(testimony.contradiction), bool(testimony.unconfirmed)
-    return held_to_itself(outcome, contradicted=contradicted, unconfirmed=unconfirmed)
-
-
-def _worded(
-    hearing: Hearing, aftermath: Aftermath, options: _Options, testimony: Testimony
-) -> AuditRecord:
-    """The record, in the user's row numbers and class names."""
-    reading, decision, found = hearing
-    context = Context(
-        solution=reading.solution,
-        found=found,
-        rows=reading.rows if len(reading.rows) < options.n else None,
-        n=options.n,
-        testimony=testimony,
-        lost_in=lost_in(decision, reading.outputs),
-        more=(loo_bound_finding(decision),) if options.loo else (),
-        advise=aftermath.advice.remedy if aftermath.advice and aftermath.blamed else None,
-    )
-    record = record_of(decision, context)
-    problem = replace(record.problem, classes=reading.classes)
-    return replace(record, problem=problem, name=reading.name, notes=reading.notes + record.notes)
+    return Audited(Result._of(record, live), hearing.decision.verdict == "pass", [aftermath])
 
 
 def _of_wrong_data(error: WrongDataError, tol: float) -> Result:

@@ -5,8 +5,8 @@ data many times. So they are cut from the data again when they are wanted.
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,13 +18,12 @@ from svmcheck.bounds.candidate import Candidate, candidate_of, median_residual, 
 from svmcheck.explain.impact import Compared, impact_of
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.rule import Terms, judge
-from svmcheck.limits import KEPT_ENTRIES
 from svmcheck.model.arrays import Matrix, Rows, Vector, borrowing
 from svmcheck.model.errors import InputError
 from svmcheck.model.problem import Problem, arguments_of
 from svmcheck.model.solution import Solution, has_coefficients, not_finite
 from svmcheck.readers.original import RefusedError
-from svmcheck.readers.reading import Predictor, Reading
+from svmcheck.readers.reading import Predictor
 from svmcheck.records.audit import AuditRecord
 from svmcheck.records.impact import Impact
 from svmcheck.solvers import proposals
@@ -183,41 +182,3 @@ class Shelved:
     def problem(self) -> Problem:
         assert self.cut is not None
         return Problem(self.cut(), **self.arguments)
-
-
-class Shelf(Sequence[Reading]):
-    """Readings, of which the heavy ones get their problem only while they are in hand.
-
-    Attributes:
-        only: The reading as it came, if there is just one.
-    """
-
-    def __init__(self, readings: Iterable[Reading]) -> None:
-        self._entries: list[dict[str, Any]] = []
-        self.only: Reading | None = None
-        for reading in readings:
-            self.only = None if self._entries else reading
-            entry = {field.name: getattr(reading, field.name) for field in fields(Reading)}
-            if reading.problem.X.size > KEPT_ENTRIES:
-                entry["problem"] = Shelved.of(reading.problem, reading.cut)
-            self._entries.append(entry)
-
-    def live(
-        self, index: int, judged: Shelved, tol: float, provable: bool, nearest: Solution | None
-    ) -> Live:
-        """The handle on a part. `judged` is the problem that it was judged on, without its X."""
-        entry = self._entries[index]
-        kept = entry["problem"]
-        cut = kept.cut if isinstance(kept, Shelved) else lambda: kept.X
-        problem = replace(judged, cut=cut).problem
-        return Live(problem, entry["solution"], tol, None, entry["predictor"], provable, nearest)
-
-    def __len__(self) -> int:
-        return len(self._entries)
-
-    def __getitem__(self, index: Any) -> Any:
-        entry = self._entries[index]
-        kept = entry["problem"]
-        problem = kept.problem() if isinstance(kept, Shelved) else kept
-        left = {"cut": None, "predictor": None}  # they would take all X along
-        return Reading(**entry | {"problem": problem} | left)

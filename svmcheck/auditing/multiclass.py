@@ -31,7 +31,7 @@ def checked_in_parts(
     outcome = held_to_itself(alone, contradicted=wrong is not None)
     testimony, n = Testimony(wrong.clause if wrong else None), len(problem.y)
     if parts:
-        record = combined(parts, outcome, testimony, n, problem.classes)
+        record = combined(parts, outcome, testimony, n, problem.classes, {})
     else:
         first = summarised(Form(problem.parts[0].problem))
         record = AuditRecord(

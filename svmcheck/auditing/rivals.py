@@ -40,7 +40,7 @@ def on_likeliest_problem(reading: Reading, assumed: bool, terms: Terms) -> Heari
         fact = f"its kernel is {kernels.own!r:.80}, and the stated one is {kernels.stated!r:.80}"
         remedy = "Make sure that this is the right model, or train it again with the stated kernel."
         return Hearing(reading, refuted, Diagnosis("wrong_kernel_parameter", fact, remedy))
-    decision = judge(reading.problem, reading.solution, terms)
+    decision = judge(reading.problem, reading.solution, terms, made=reading.made)
     if decision.verdict != "fail":
         return Hearing(reading, decision, None)
     if reading.other_rows is not None and decision.candidate is not None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from svmcheck.auditing.audit import audit_model
+from svmcheck.auditing.deferred import Deferred
 from svmcheck.auditing.result import Result
 from svmcheck.explain.advice import REPAIR_WATCHED
 from svmcheck.model.arrays import row_count
@@ -54,4 +55,5 @@ def seen_fit(call: Call, given: Given, origin: Origin, tol: float) -> SeenFit:
 def _without_rows(result: Result) -> Result:
     """Nothing that grows with the data is kept."""
     dropped: Any = dict.fromkeys(("slack", "support_vectors", "rows", "_live", "_subject"))
-    return replace(result, parts=tuple(map(_without_rows, result.parts)), **dropped)
+    parts = (p.in_brief() if isinstance(p, Deferred) else _without_rows(p) for p in result.parts)
+    return replace(result, parts=tuple(parts), **dropped)

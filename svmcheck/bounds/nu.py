@@ -18,7 +18,7 @@ from svmcheck.model.problem import Problem, changed
 from svmcheck.model.solution import Solution, has_coefficients
 from svmcheck.tolerances import ABSOLUTE_STOP, BALANCE_TIE, DEFAULT_TOL
 
-_EXTREME = 2.0**300  # a C whose square, times any data's, is still a float
+EXTREME_C = 2.0**300  # a C whose square, times any data's, is still a float
 
 
 def implied_problem(
@@ -163,7 +163,7 @@ def _half_widths(edges: list[Interval], b: float | None) -> tuple[Interval, floa
 
 
 def _with_C(problem: Problem, C: float) -> Problem:
-    return changed(problem, C=C) if 1 / _EXTREME < C < _EXTREME else problem
+    return changed(problem, C=C) if 1 / EXTREME_C < C < EXTREME_C else problem
 
 
 def _C_of_multipliers(problem: Problem, alpha: Vector) -> float:

@@ -2,18 +2,54 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from svmcheck.arithmetic.rounding import Interval, exact_sum, largest
 from svmcheck.explain.objections import Testimony, of_testimony
-from svmcheck.explain.record import said
+from svmcheck.explain.record import amounts_to, said
+from svmcheck.explain.summary import by_backward, passed
 from svmcheck.judge.decision import Outcome
 from svmcheck.judge.residual import SEVERITY
+from svmcheck.judge.screen import Screened
 from svmcheck.records.audit import AuditRecord, Finding, badness, part_name, size_of
+
+
+class Unheard(NamedTuple):
+    """A pair that has passed the screen, beside the record of one that was heard."""
+
+    found: Screened
+    like: AuditRecord
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Those that are its own. What was inferred of the model is said of every pair."""
+        return (amounts_to("C", self.found.C),) if self.found.nu else ()
+
+    def record(self, classes: tuple[Any, ...]) -> AuditRecord:
+        """Without findings, for a model that is one SVM with these classes."""
+        found, outcome = self.found, self.found.outcome
+        names = tuple(classes[k] for k in found.sides)
+        own: Any = {"rows": found.rows, "classes": names, "C": found.C, "weighted": found.weighted}
+        return AuditRecord(
+            verdict=outcome.verdict,
+            theorem="backward",
+            **said(passed(by_backward(found.delta))),
+            classifier_optimal=True,
+            multipliers_valid=True,
+            kkt_violation=found.violation,
+            tol=self.like.tol,
+            objective=found.objective,
+            objective_bounds=found.bounds,
+            b=found.b,
+            findings=(),
+            notes=self.notes,
+            problem=replace(self.like.problem, **own),
+            source=self.like.source,
+        )
 
 
 def combined(
@@ -22,21 +58,28 @@ def combined(
     testimony: Testimony,
     rows: int,
     classes: tuple[Any, ...],
+    unheard: Mapping[int, Unheard],
 ) -> AuditRecord:
-    """The parts are independent, so their objectives add up. The last two are the whole model's."""
-    worst = max(parts, key=badness)
+    """The parts are independent, so their objectives add up. The rows and classes are the model's.
+
+    Of the parts in the places that are `unheard`, none is the worst, and only the verdict is read.
+    """
+    heard = [part for k, part in enumerate(parts) if k not in unheard]
+    screened, worst = [each.found for each in unheard.values()], max(heard, key=badness)
+    noted = (worst, *(unheard.get(k, part) for k, part in enumerate(parts)))
     opening = f"{_tally(parts)} What follows is about the worst, that of {part_name(worst)}."
     problem = replace(
         worst.problem,
         rows=rows,
         features=rows if worst.problem.kernel["name"] == "precomputed" else worst.problem.features,
         classes=classes,
-        weighted=any(part.problem.weighted for part in parts),
+        weighted=any(each.weighted for each in (*(part.problem for part in heard), *screened)),
     )
-    violations = _known([part.kkt_violation for part in parts])
-    objectives = _known([part.objective for part in parts])
+    violations = _known([part.kkt_violation for part in heard])
+    objectives = _known([part.objective for part in heard] + [each.objective for each in screened])
+    bounds = [part.objective_bounds for part in heard] + [each.bounds for each in screened]
     raised = of_testimony(outcome, testimony)
-    findings = {finding.claim: finding for finding in _worst_findings(parts)}
+    findings = {finding.claim: finding for finding in _worst_findings(heard)}
     findings |= {objection.claim: objection.finding for objection in raised.values()}
     whole = AuditRecord(
         verdict=outcome.verdict,
@@ -45,14 +88,14 @@ def combined(
         headline=f"{opening} {worst.headline}".rstrip(),
         diagnosis=worst.diagnosis and _about(worst, worst.diagnosis),
         remedy=worst.remedy and _about(worst, worst.remedy),
-        classifier_optimal=_all([part.classifier_optimal for part in parts]),
-        multipliers_valid=_all([part.multipliers_valid for part in parts]),
+        classifier_optimal=_all([part.classifier_optimal for part in heard]),
+        multipliers_valid=_all([part.multipliers_valid for part in heard]),
         kkt_violation=None if violations is None else largest(np.array(violations)),
         tol=worst.tol,
         objective=None if objectives is None else sum(objectives),
-        objective_bounds=summed_bounds([part.objective_bounds for part in parts]),
+        objective_bounds=summed_bounds(bounds),
         findings=tuple(findings.values()),
-        notes=tuple(dict.fromkeys(note for part in (worst, *parts) for note in part.notes)),
+        notes=tuple(dict.fromkeys(note for part in noted for note in part.notes)),
         problem=problem,
         parts=tuple(parts),
     )

@@ -257,7 +257,11 @@ def _notes(decision: Decision, solution: Solution | None) -> Iterable[str]:
         yield "Float64 cannot hold this problem's multipliers well enough, so f was judged alone."
     if form.mass:
         name, value = ("C", form.problem.C) if form.classifies else ("ε", form.problem.epsilon)
-        yield f"This ν model amounts to one with {name} = {number(value or 0.0, 6)}."
+        yield amounts_to(name, value or 0.0)
+
+
+def amounts_to(name: str, value: float) -> str:
+    return f"This ν model amounts to one with {name} = {number(value, 6)}."
 
 
 def _severity(finding: Finding) -> int:

@@ -43,22 +43,29 @@ class Words(NamedTuple):
 def words_for(decision: Decision, found: Diagnosis | None, objective: float | None) -> Words:
     """On the function itself. `found` is what the diagnosis found of a failure."""
     if decision.own_verdict == "pass":
-        return Words(f"This model is the solution of its problem: {_theorem(decision)}.")
+        return passed(_theorem(decision))
     if decision.own_verdict == "inconclusive":
         return Words("", _doubt(decision))
     return Words(" ".join(_failure(decision, objective)), found or _undiagnosed(decision))
+
+
+def passed(theorem: str) -> Words:
+    return Words(f"This model is the solution of its problem: {theorem}.")
+
+
+def by_backward(delta: float) -> str:
+    return (
+        f"by the backward theorem, on every training row the score is within {at_most(delta)} "
+        "of the exact optimum of a problem whose margin targets are moved by at most "
+        f"{at_most(2 * delta)}"
+    )
 
 
 def _theorem(decision: Decision) -> str:
     """What was proven, with its numbers rounded up."""
     if decision.own_reason == "backward":
         assert decision.backward is not None
-        delta = decision.backward.delta
-        return (
-            f"by the backward theorem, on every training row the score is within {at_most(delta)} "
-            "of the exact optimum of a problem whose margin targets are moved by at most "
-            f"{at_most(2 * delta)}"
-        )
+        return by_backward(decision.backward.delta)
     assert decision.forward is not None
     facts = ", and ".join(said.fact for said in statements(decision.forward))
     return f"by the forward theorem, {facts}"

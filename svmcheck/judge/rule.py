@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
-from svmcheck.arithmetic.kernel_space import float_space
+from svmcheck.arithmetic.kernel_space import Pass, float_space
 from svmcheck.arithmetic.rounding import largest
 from svmcheck.arithmetic.space import Space, Witness
 from svmcheck.bounds.candidate import Candidate, candidate_of
@@ -69,18 +69,23 @@ class Terms(NamedTuple):
 
 @np.errstate(all="ignore")  # overflow ends as NaN or infinity, which never passes
 def judge(
-    problem: Problem, solution: Solution, terms: Terms, exact: Witness | None = None
+    problem: Problem,
+    solution: Solution,
+    terms: Terms,
+    exact: Witness | None = None,
+    made: Pass | None = None,
 ) -> Decision:
     """By the part of a settled solution that says the most. The other parts are held to that.
 
     `exact` is the function in rationals, where the solution's floats are only its rounding.
+    `made` is a pass over the problem's rows that was made together with those of other pairs.
     """
     if not_finite(solution):
         return Decision(Ruling("fail", "not_finite"), Form(problem), terms.tol)
     form = Form(implied_problem(problem, solution, terms.tol, terms.stop))
     if not form.nu_is_feasible:
         return Decision(Ruling("fail", "nu_too_large"), form, terms.tol)
-    space, (scores, labels) = float_space(form), samples_of(solution)
+    space, (scores, labels) = float_space(form, made), samples_of(solution)
     if has_coefficients(solution):
         decision = _by_coefficients(space, solution, terms, exact)
         if form.mass and form.mirrored and decision.reason in ("multipliers", "nu"):

@@ -1,10 +1,12 @@
 """What an audit is told, and what the readers give back."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
-from svmcheck.model.arrays import Matrix, Rows, Vector
+from svmcheck.arithmetic.kernel_space import Pass
+from svmcheck.arithmetic.one_vs_one import OneVsOne
+from svmcheck.model.arrays import Dense, Matrix, Rows, Vector
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import Kernel
 from svmcheck.model.problem import Kind, Problem
@@ -119,6 +121,7 @@ class Reading:
         classes: The user's names for −1 and +1.
         name: What to call it among the other parts, unless it is simply a pair of classes.
         cut: Makes the problem's X again.
+        made: The pass over its rows, if that was made for all pairs together.
         blur: How far the rounding of a file's b, coefficients and kernel moves a score.
         ignored_weights: Whether the library is known to have ignored these classes' weights.
         log: What the library records of its solver, unless the user has stated another problem.
@@ -133,6 +136,7 @@ class Reading:
     name: str | None = None
     outputs: Outputs | None = None
     cut: Callable[[], Matrix] | None = None
+    made: Pass | None = None
     predictor: Predictor | None = None
     unknowns: Unknowns = field(default_factory=Unknowns)
     blur: float = 0.0
@@ -143,12 +147,64 @@ class Reading:
     notes: tuple[str, ...] = ()
 
 
+class Together(NamedTuple):
+    """The pairs of a one-against-one model, where they share all settings and can be read late.
+
+    Attributes:
+        like: The problem of one of them.
+        weights: Those of the rows of the model's X.
+        outputs: Some of those rows, with a table of what the model itself gives on them.
+    """
+
+    model: OneVsOne
+    like: Problem
+    weights: Vector
+    outputs: tuple[Rows, Dense]
+
+
+class Svm(NamedTuple):
+    """The functions of one SVM. Each reading copies its rows, so it is made when it is wanted."""
+
+    size: int
+    reading: Callable[[int], Reading]
+    together: Callable[[], Together | None]
+
+
+class Parts(Sequence[Reading]):
+    """The functions of all the SVMs in a model."""
+
+    def __init__(self, svms: Iterable[Svm]) -> None:
+        self.svms = tuple(svms)
+        self._places = [(svm, k) for svm in self.svms for k in range(svm.size)]
+
+    @classmethod
+    def joined(cls, several: "Iterable[Parts]") -> Self:
+        return cls(svm for parts in several for svm in parts.svms)
+
+    def placed(self, move: Callable[[int, Reading], Reading]) -> "Parts":
+        """Each with its number in its SVM is given other names or rows, but no other problem."""
+
+        def moved(svm: Svm) -> Svm:
+            return svm._replace(reading=lambda k: move(k, svm.reading(k)))
+
+        return Parts(map(moved, self.svms))
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __iter__(self) -> Iterator[Reading]:
+        return (svm.reading(k) for svm, k in self._places)
+
+    def __getitem__(self, index: Any) -> Any:
+        svm, k = self._places[index]
+        return svm.reading(k)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Readings:
     """A whole model.
 
     Attributes:
-        parts: Each copies its rows, so they are made one at a time, and can be gone through once.
         original: The model itself.
         source: What was read, such as "scikit-learn SVC".
         classes: All the classes, sorted.
@@ -162,7 +218,7 @@ class Readings:
         replayed: Reads it on the features of a replay of its training, if those are others.
     """
 
-    parts: Iterator[Reading]
+    parts: Parts
     original: Original
     source: str
     kind: Kind

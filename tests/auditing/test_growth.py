@@ -8,7 +8,6 @@ from sklearn.datasets import load_iris
 from sklearn.svm import SVC, LinearSVC, NuSVC
 
 import svmcheck
-from svmcheck.auditing import live
 from svmcheck.readers.objects import estimator
 
 
@@ -60,17 +59,13 @@ def test_the_pairs_do_not_keep_copies_of_their_rows():
 
 
 @pytest.mark.parametrize("model", [SVC(C=100, tol=1.9), NuSVC(), LinearSVC()], ids=repr)
-def test_a_shelved_part_does_all_that_a_kept_one_does(monkeypatch, tmp_path, model):
+def test_a_part_cuts_its_rows_again_when_they_are_wanted(tmp_path, model):
     X, y = load_iris(return_X_y=True)
-    kept = svmcheck.audit(model.fit(X, y), X, y)
-    monkeypatch.setattr(live, "KEPT_ENTRIES", 0)
-    light = svmcheck.audit(model, X, y)
-    assert light.to_json() == kept.to_json()
-    for name, result in (("kept", kept), ("light", light)):
-        result.parts[2].save_case(tmp_path / name)
-    assert (tmp_path / "kept").read_bytes() == (tmp_path / "light").read_bytes()
-    assert np.array_equal(*(r.parts[2].proven_predictions(X) for r in (kept, light)))
-    assert np.array_equal(kept.repair().changed_rows, light.repair().changed_rows)
+    part = svmcheck.audit(model.fit(X, y), X, y).parts[2]
+    part.save_case(tmp_path / "case")
+    problem, solution = svmcheck.load_case(tmp_path / "case")
+    assert np.array_equal(problem.X, X[part.rows])
+    assert svmcheck.check(problem, solution).objective == pytest.approx(part.objective)
 
 
 def test_a_problem_never_shares_memory_that_its_caller_can_change():

@@ -1,6 +1,5 @@
 """A scikit-learn model of any depth, as the readings of all the SVMs in it."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
@@ -21,7 +20,7 @@ from svmcheck.readers.objects.sklearn_estimator import read_estimator
 from svmcheck.readers.objects.sklearn_original import Fitted, has_several_outputs
 from svmcheck.readers.objects.sklearn_wrappers import is_wrapper, private_copy, unwrapped
 from svmcheck.readers.old_versions import of_any_version
-from svmcheck.readers.reading import Predictor, Reading, Readings, Settings, WrongDataError
+from svmcheck.readers.reading import Parts, Predictor, Reading, Readings, Settings, WrongDataError
 from svmcheck.readers.refusals import OtherProblemError
 from svmcheck.readers.training.deployed import Deployed
 from svmcheck.readers.training.interpretation import against_the_rest
@@ -79,10 +78,9 @@ def _whole(top: Nested, fits: list[Nested], from_zero: bool | None) -> Readings:
     contradictions = [fit.contradiction for fit in fits] + [whole.contradiction for whole in wholes]
     alone = top.model if len(fits) == 1 and len(classes) <= 2 else None
     return Readings(
-        parts=(
-            part
+        parts=Parts.joined(
+            whole.parts.placed(partial(_in_wrapper, fit, whole.classes, alone))
             for fit, whole in zip(fits, wholes, strict=True)
-            for part in _in_wrapper(fit, whole, alone)
         ),
         original=_original(top, fits, wholes, from_zero),
         source=_source(fits, wholes),
@@ -139,30 +137,30 @@ def _read(fit: Nested) -> Readings:
         error.remedy = " ".join([error.remedy, *notes])
         raise
     other_rows = other_row_count(fit.model, len(fit.rows), fit.other_rows)
-    parts = (replace(part, other_rows=other_rows) for part in whole.parts)
+    parts = whole.parts.placed(lambda _, part: replace(part, other_rows=other_rows))
     return replace(whole, parts=parts, notes=whole.notes + notes)
 
 
-def _in_wrapper(fit: Nested, whole: Readings, wrapper: Any) -> Iterator[Reading]:
-    for part in whole.parts:
-        classes = tuple(map(fit.users_name, part.classes))
-        names = [*fit.names, against_the_rest(classes[1])] if part.name else list(fit.names)
-        pair = len(whole.classes) > 2 or "OneVsOneClassifier" in fit.wrappers
-        if names and not names[-1].startswith("class ") and pair:
-            names.append("classes {!r} and {!r}".format(*classes))
-        assert part.predictor is not None
-        yield replace(
-            part,
-            rows=read_only(fit.rows[part.rows]),
-            classes=classes,
-            name=", ".join(names) or None,
-            predictor=Predictor(
-                _unproven
-                if fit.opaque or (fit.mixed and wrapper is not None)
-                else partial(_features, fit.steps, part.predictor),
-                partial(_signs, wrapper, fit.steps, part.predictor),
-            ),
-        )
+def _in_wrapper(fit: Nested, own: tuple[Any, ...], wrapper: Any, _: int, part: Reading) -> Reading:
+    """`own` are the classes of its SVM."""
+    classes = tuple(map(fit.users_name, part.classes))
+    names = [*fit.names, against_the_rest(classes[1])] if part.name else list(fit.names)
+    pair = len(own) > 2 or "OneVsOneClassifier" in fit.wrappers
+    if names and not names[-1].startswith("class ") and pair:
+        names.append("classes {!r} and {!r}".format(*classes))
+    assert part.predictor is not None
+    return replace(
+        part,
+        rows=read_only(fit.rows[part.rows]),
+        classes=classes,
+        name=", ".join(names) or None,
+        predictor=Predictor(
+            _unproven
+            if fit.opaque or (fit.mixed and wrapper is not None)
+            else partial(_features, fit.steps, part.predictor),
+            partial(_signs, wrapper, fit.steps, part.predictor),
+        ),
+    )
 
 
 def _signs(wrapper: Any, steps: tuple[Any, ...], inner: Predictor, X: Any) -> Vector | None:

@@ -1,6 +1,6 @@
 """An ONNX graph on its training data: the readings of its SVMs, and the graph as a whole."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, cast
@@ -16,6 +16,7 @@ from svmcheck.readers.onnx.inputs import Fed, Inputs
 from svmcheck.readers.onnx.outputs import Ran, Runner, class_scores
 from svmcheck.readers.original import IncomparableError, Mender, RefusedError, Solved
 from svmcheck.readers.reading import (
+    Parts,
     Predictor,
     Reading,
     Readings,
@@ -98,10 +99,9 @@ class Export:
             notes += (_WRAPPER,)
         return replace(
             wholes[0],
-            parts=(
-                part
+            parts=Parts.joined(
+                whole.parts.placed(partial(original.placed, k, task))
                 for k, (task, whole) in enumerate(zip(tasks, wholes, strict=True))
-                for part in original.parts(k, task, whole)
             ),
             original=original,
             classes=training.classes,
@@ -215,18 +215,15 @@ class Exported:
     def product(self) -> bytes:
         return self.export.write([svm.model for svm in self.svms])
 
-    def parts(self, k: int, task: Task, whole: Readings) -> Iterator[Reading]:
-        """Those of one SVM, in the user's rows and classes."""
-        for part, (_, column, sign) in zip(whole.parts, self.svms[k].placement.parts, strict=True):
-            predictor = Predictor(
-                partial(self._features_of, k), partial(self._signs, k + column, sign)
-            )
-            moved = replace(part, rows=read_only(task.rows[part.rows]), predictor=predictor)
-            if task.against:
-                unknowns = replace(part.unknowns, weighted_rest=True)
-                name = against_the_rest(*task.against)
-                moved = replace(moved, classes=(REST, *task.against), name=name, unknowns=unknowns)
-            yield moved
+    def placed(self, k: int, task: Task, index: int, part: Reading) -> Reading:
+        """A part of one SVM, in the user's rows and classes."""
+        _, column, sign = self.svms[k].placement.parts[index]
+        predictor = Predictor(partial(self._features_of, k), partial(self._signs, k + column, sign))
+        moved = replace(part, rows=read_only(task.rows[part.rows]), predictor=predictor)
+        if not task.against:
+            return moved
+        unknowns, name = replace(part.unknowns, weighted_rest=True), against_the_rest(*task.against)
+        return replace(moved, classes=(REST, *task.against), name=name, unknowns=unknowns)
 
     def _run(self, X: Any) -> Ran:
         if X is self.rows and self.ran is not None:

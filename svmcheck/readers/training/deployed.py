@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from svmcheck.arithmetic.one_vs_one import OneVsOne
 from svmcheck.limits import CONFIRMED_ROWS
 from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, dense
 from svmcheck.model.kernel import PARAMETERS, Kernel
@@ -85,6 +86,24 @@ class Deployed:
             return None
         X = self.X if len(rows) == self.X.shape[0] else self.X[rows]
         return Outputs(np.arange(len(rows)), sign * self._by_file(column, X), None)
+
+    def outputs_of(self, pairs: OneVsOne) -> tuple[Rows, Dense]:
+        """`outputs` for all pairs: some training rows, and a table with a column for each."""
+        if (shown := self.shown) is not None:
+            asked = np.arange(self.X.shape[0]) if self.model.sample is None else self.model.sample
+            columns, signs = np.zeros((2, *pairs.b.shape), dtype=np.intp)
+            columns[pairs.pairs] = [part.column for part in self.placement.parts]
+            signs[pairs.pairs] = [part.sign for part in self.placement.parts]
+            columns, signs = columns + columns.T, signs + signs.T
+            classes = self.placement.training.class_of_row[asked]
+            return asked, signs[:, classes] * shown.scores[
+                np.arange(len(asked)), columns[:, classes]
+            ]
+        if self._predicts_by_f or self._vectors is None:
+            return pairs.order[:0], pairs.coef[:, :0]
+        places = np.zeros(len(pairs.order), dtype=np.intp)
+        places[pairs.column[self.support]] = np.arange(len(self.support))
+        return pairs.order, pairs.sums_with(self._vectors, places).values + pairs.on_rows(pairs.b)
 
     def features(self, X: Any) -> Matrix:
         return self._tables(X)[1]

@@ -18,10 +18,10 @@ from svmcheck.readers.training.cost_search import best_cost
 _STATE_IT = "That cannot show that the intended value was used: state it to check that too."
 
 
-def completed(
+def completion(
     readings: Callable[[], Iterator[Reading]], model: StoredModel, known: Settings
-) -> Iterator[Reading]:
-    """The readings, with inferred values for their placeholders. One C serves them all."""
+) -> Callable[[Reading], Reading]:
+    """What gives a reading inferred values for its placeholders. One C serves them all."""
     by_alpha, classifies = model.functions[0].coefficients is not None, bool(model.labels)
     # LIBSVM's ν-SVC takes no class weights, and it infers a C of its own for each pair.
     nu_form = classifies and (known.nu is not None or (known.C is None and model.nu_form))
@@ -44,14 +44,17 @@ def completed(
     # Several multipliers at one bound show C, however early the solver stopped.
     unseen = unknowns.C and not (caps and max(caps.values()).rows > 1)
     unknowns = replace(unknowns, estimated=("C",) * unseen + ("ε",) * unknowns.epsilon)
-    for reading in readings():
+
+    def complete(reading: Reading) -> Reading:
         own = tuple(caps[label].value for label in reading.classes if caps)
         reading = replace(reading, unknowns=replace(unknowns, class_caps=own, unequal_caps=unequal))
         if known.nu is None and (nu_form or model.kind == "one_class"):
             reading = with_setting(reading, "ν", nu=_nu(reading))
         if unknowns.C:
             reading = with_setting(reading, "C", C=C)
-        yield with_epsilon(reading) if unknowns.epsilon else reading
+        return with_epsilon(reading) if unknowns.epsilon else reading
+
+    return complete
 
 
 def with_setting(reading: Reading, symbol: str, **setting: float) -> Reading:

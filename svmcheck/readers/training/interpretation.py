@@ -1,28 +1,33 @@
 """Put a stored model on its training data: a problem, a solution and outputs for each function."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
+from svmcheck.judge.screen import can_screen
 from svmcheck.model.arrays import Rows, dense, read_only
 from svmcheck.model.problem import Problem, coefficient_signs
 from svmcheck.model.solution import Solution
 from svmcheck.readers.reading import (
     DEFAULT_NU,
+    Parts,
     Predictor,
     Reading,
     Readings,
     Settings,
+    Svm,
+    Together,
     UnconfirmedError,
 )
 from svmcheck.readers.stored import StoredFunction, StoredModel
 from svmcheck.readers.training.alignment import aligned
 from svmcheck.readers.training.computed_rows import merged, with_own_copies
 from svmcheck.readers.training.deployed import Deployed
-from svmcheck.readers.training.inference import completed
+from svmcheck.readers.training.inference import completion
+from svmcheck.readers.training.pairs import is_read_late, one_vs_one_of, with_own_rows
 from svmcheck.readers.training.placement import Placement
 from svmcheck.readers.training.posing import Training, class_weights, training_of
 from svmcheck.readers.training.stated_kernel import on_stated_kernel, other_kernel
@@ -62,6 +67,7 @@ def interpret(model: StoredModel, X: Any, y: Any, stated: Settings, asked: Any =
         support = support_rows(model, training, merged(dense(keys), model.floor), class_of_label)
         training = with_own_copies(training, model, support)
         keys = training.X
+    training = with_own_rows(model, training)
     other, remarks = other_kernel(stated, model.kernel, training.X)
     shown, unconfirmed = None, None
     try:
@@ -72,25 +78,37 @@ def interpret(model: StoredModel, X: Any, y: Any, stated: Settings, asked: Any =
     deployed, oriented = Deployed(model, placement, given, support, shown), placement.parts
     settings = known.over(model.assumed)
 
-    def readings() -> Iterator[Reading]:
-        return (_reading(training, f, support, settings) for f, _, _ in oriented)
+    def posed(k: int) -> Reading:
+        return _reading(training, oriented[k].f, support, settings)
 
-    def parts() -> Iterator[Reading]:
-        whole = completed(readings, model, settings)
-        for part, (f, column, sign) in zip(whole, oriented, strict=True):
-            weights = {training.class_weights[k] for k in (f.negative, f.positive) if k is not None}
-            shipped = replace(
-                part,
-                outputs=deployed.outputs(part.rows, column, sign),
-                predictor=Predictor(deployed.features, partial(deployed.signs, column, sign)),
-                blur=deployed.blur(column),
-                ignored_weights=model.ignores_class_weights and len(weights) > 1,
-                log=log,
-            )
-            yield shipped if other is None else on_stated_kernel(shipped, other)
+    every = partial(map, posed, range(len(oriented)))
+    complete = cache(lambda: completion(every, model, settings))
+    pairs = cache(lambda: one_vs_one_of(deployed))
+
+    def reading(k: int) -> Reading:
+        part, (f, column, sign) = complete()(posed(k)), oriented[k]
+        weights = {training.class_weights[j] for j in (f.negative, f.positive) if j is not None}
+        shipped = replace(
+            part,
+            made=None if (whole := pairs()) is None else whole.pass_of(k, part.rows),
+            outputs=deployed.outputs(part.rows, column, sign),
+            predictor=Predictor(deployed.features, partial(deployed.signs, column, sign)),
+            blur=deployed.blur(column),
+            ignored_weights=model.ignores_class_weights and len(weights) > 1,
+            log=log,
+        )
+        return shipped if other is None else on_stated_kernel(shipped, other)
+
+    def together() -> Together | None:
+        if not is_read_late(model, training) or (whole := pairs()) is None:
+            return None
+        like = complete()(posed(0)).problem
+        if like.nu != settings.nu or not can_screen(like):  # an inferred ν is each pair's own
+            return None
+        return Together(whole, like, training.weights, deployed.outputs_of(whole))
 
     return Readings(
-        parts=parts(),
+        parts=Parts([Svm(len(oriented), reading, together)]),
         original=deployed,
         source=model.source,
         kind=model.kind,
