@@ -162,6 +162,10 @@ ROUNDING_IMBALANCE = 2.0**-40
 Millions of SMO updates drift this far, and it costs the bound far less than CERTIFIED_GAP.
 """
 
+NEGLIGIBLE_MOVE = 2.0**-40
+"""A bound on what mending an imbalance adds to ‖w‖ is not sharpened below this share of it, where
+it costs the gap a five-hundredth of CERTIFIED_GAP."""
+
 EIGENVALUE_ROUNDINGS = 4
 """An eigenvalue above −4·n·u·‖K‖ refutes nothing: n·u·‖K‖ is the error of the entries, and the
 eigenvalue routine adds a small multiple of it. No bound rests on this."""
@@ -236,6 +240,12 @@ RANK_CUTOFF = 2.0**-40
 """A direction whose squared length is this share of its terms' counts as flat in a Gram matrix.
 
 It leaves 13 of float64's 53 bits to solve with. With explicit features it applies to lengths.
+"""
+
+STIFFNESS = CERTIFIED_GAP / 100 / UNIT_ROUNDOFF
+"""The C·‖x‖², relative to the targets, from which a linear problem is preconditioned.
+
+Rounding one multiplier moves a score by u·C·‖x‖², which here is a hundredth of CERTIFIED_GAP.
 """
 
 GRADIENT_NOISE = 4 * UNIT_ROUNDOFF

@@ -26,6 +26,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from svmcheck import limits
+from svmcheck.arithmetic.columns import UsedColumns
 from svmcheck.arithmetic.expansion import entry_errors
 from svmcheck.arithmetic.rounding import exact_sum, roundoff
 from svmcheck.arithmetic.spectrum import Spectrum, even_sample, spectrum_of
@@ -67,6 +68,10 @@ class Form:
     def X(self) -> Matrix:
         X = self.problem.X
         return self._all_columns(X[self.origin]) if self.mirrored else X
+
+    @cached_property
+    def columns(self) -> UsedColumns:
+        return UsedColumns(self.problem.X)
 
     @cached_property
     def y(self) -> Vector:

@@ -1,11 +1,14 @@
 """The linear kernel, evaluated through w."""
 
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from svmcheck.arithmetic.columns import is_mostly_empty
+from svmcheck.arithmetic.compensated import accurate_product
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.rounding import (
     around,
@@ -21,32 +24,42 @@ from svmcheck.arithmetic.tiles import TILE, blocks, summation_error
 from svmcheck.limits import IN_PLACE_ENTRIES
 from svmcheck.model.arrays import Dense, Matrix, Vector, dense, magnitudes
 from svmcheck.runtime.parallel import in_threads
-from svmcheck.tolerances import EVEN_COLUMNS, UNDERFLOW
+from svmcheck.tolerances import EVEN_COLUMNS, NEGLIGIBLE_MOVE, UNDERFLOW
 
 _BLOCK_ENTRIES = 2**15  # a block and its absolute values stay in the L2 cache
 
 
 class LinearSpace(Space):
-    """With a free intercept, dense rows are centred, so that an offset costs no digits."""
+    """With a free intercept, dense rows are centred, so that an offset costs no digits.
+
+    Sparse rows with more columns than entries are packed, and so is every vector inside.
+    """
 
     def __init__(self, form: Form, *, centred: bool = True) -> None:
-        self.form = form
+        self.form, self._packs = form, is_mostly_empty(form.X)
+        self._X = form.columns.packed(form.X) if self._packs else form.X
         self._centred = centred and form.translatable and isinstance(form.X, np.ndarray)
         self.centre = _mean_row(form) if self._centred else np.zeros(form.X.shape[1])
+        self._centre = self.centre[: self._X.shape[1]]
         self.centre_length = length(self.centre) if self._centred else 0.0
+        self._last_pass: tuple[Vector, Vector, Vector] | None = None
 
     def scores(self, f: Function) -> Scores:
         w, w_error = self._weights(f)
-        values, error = self._apply(w, w_error, f.b, self.form.X)
-        d = len(w)
-        drift = float(np.abs(self.centre) @ (roundoff(d) * np.abs(w) + w_error)) + d * UNDERFLOW
-        norm2 = float(w @ w)
-        norm2_error = float(w_error @ (2 * np.abs(w) + w_error)) + d * UNDERFLOW
-        norm2_error += roundoff(int(np.count_nonzero(w))) * norm2
-        return Scores(values, error, drift, around(norm2, norm2_error), w, length(w_error))
+        values, error = self._with_intercept(w, f.b, *self._training_pass(w, w_error))
+        whole = f.w if f.w is not None else self._unpacked(w)
+        entries = whole[whole != 0] if self._packs else w  # a model may weigh an empty column
+        lost = max(len(w), len(entries)) * UNDERFLOW
+        drift = dot(np.abs(self._centre), roundoff(len(w)) * np.abs(w) + w_error) + lost
+        norm2 = dot(entries, entries)
+        norm2_error = dot(w_error, 2 * np.abs(w) + w_error) + lost
+        norm2_error += roundoff(int(np.count_nonzero(entries != 0))) * norm2
+        return Scores(values, error, drift, around(norm2, norm2_error), whole, length(w_error))
 
     def scores_at(self, f: Function, X: Matrix) -> tuple[Vector, Vector]:
-        return self._apply(*self._weights(f), f.b, X)
+        w, w_error = self._weights(f)
+        whole = f.w if f.w is not None else self._unpacked(w)
+        return self._with_intercept(w, f.b, *self._apply(whole, self._unpacked(w_error), X))
 
     def lengths_at(self, X: Matrix) -> Vector:
         return np.concatenate([row_lengths(Z) for Z in self._centred_blocks(X)])
@@ -55,22 +68,42 @@ class LinearSpace(Space):
         w, error = self._combine(coef)
         return length(np.abs(w) + error)
 
+    def balanced_norm(self, coef: Vector, leftover: float) -> float:
+        """A large column has a small weight, so moving that hardly lengthens w."""
+        w, error = self._combine(coef)
+        norm, moved = length(np.abs(w) + error), leftover * self.radius if leftover else 0.0
+        if moved <= NEGLIGIBLE_MOVE * norm:
+            return norm + moved
+        return float(np.fmin(norm + moved, length(np.abs(w) + (error + leftover * self._extents))))
+
+    @cached_property
+    def _extents(self) -> Vector:
+        """At least |x − μ| in each column, over the rows that take part."""
+        parts = self._centred_blocks(self._X[self.form.taking_part])
+        extents = np.max([dense(magnitudes(Z).max(axis=0)).ravel() for Z in parts], axis=0)
+        return np.asarray(extents * (1 + roundoff(4)) + UNDERFLOW)
+
     def _weights(self, f: Function) -> tuple[Vector, Vector]:
         """w = Σ cⱼ(xⱼ − μ) + (Σc)μ, and the error of each entry."""
         if f.w is not None:
-            return f.w, np.zeros(len(f.w))
+            w = f.w[self.form.columns.indices] if self._packs else f.w
+            return w, np.zeros(len(w))
         assert f.coef is not None
         w, error = self._combine(f.coef)
-        offset = exact_sum(f.coef) * self.centre
+        offset = exact_sum(f.coef) * self._centre
         return w + offset, error + roundoff(3) * (np.abs(w) + np.abs(offset))
+
+    def _unpacked(self, w: Vector) -> Vector:
+        return self.form.columns.unpacked(w)
 
     def _combine(self, coef: Vector) -> tuple[Vector, Vector]:
         """Σ cⱼ(xⱼ − μ), and the error of each entry."""
-        X, support = self.form.X, np.flatnonzero(coef)
+        X, support = self._X, np.flatnonzero(coef)
         lost = len(support) * UNDERFLOW
         if not isinstance(X, np.ndarray):  # each block would cost a whole vector of length d
-            magnitude = np.abs(coef) @ magnitudes(X)
-            return np.asarray(coef @ X), np.asarray(roundoff(len(support) + 3) * magnitude + lost)
+            c, S = (coef[support], X[support]) if 2 * len(support) < len(coef) else (coef, X)
+            magnitude = np.abs(c) @ _magnitudes(S)
+            return np.asarray(c @ S), np.asarray(roundoff(len(support) + 3) * magnitude + lost)
         w, magnitude = np.zeros((2, X.shape[1]))
         for block in blocks(len(support)):
             c, Z = coef[support[block]], self._from_centre(X[support[block]])
@@ -78,14 +111,28 @@ class LinearSpace(Space):
             magnitude += np.abs(c) @ np.abs(Z)
         return w, summation_error(len(support)) * magnitude + lost
 
-    def _apply(self, w: Vector, w_error: Vector, b: float, X: Matrix) -> tuple[Vector, Vector]:
-        """w·(x − μ) + (w·μ + b), and its error apart from that of w·μ."""
+    def _training_pass(self, w: Vector, w_error: Vector) -> tuple[Vector, Vector]:
+        """The last one is kept, since a w is scored once to find its b, and again with it."""
+        if w_error.any():
+            return self._apply(w, w_error, self._X)
+        if (last := self._last_pass) is None or not np.array_equal(w, last[0]):
+            last = self._last_pass = w.copy(), *self._apply(w, w_error, self._X)
+        return last[1:]
+
+    def _apply(self, w: Vector, w_error: Vector, X: Matrix) -> tuple[Vector, Vector]:
+        """w·(x − μ), and its error."""
         terms = len(w) if self._centred else terms_per_row(X)
         spread = roundoff(terms + 2) * np.abs(w) + w_error
-        parts = [(Z @ w, magnitudes(Z) @ spread) for Z in self._centred_blocks(X)]
+        parts = [(Z @ w, _magnitudes(Z) @ spread) for Z in self._centred_blocks(X)]
         values, error = (np.concatenate(part) for part in zip(*parts, strict=True))
-        constant = float(w @ self.centre) + b
-        return values + constant, error + roundoff(2) * abs(constant) + terms * UNDERFLOW
+        return values, error + terms * UNDERFLOW
+
+    def _with_intercept(
+        self, w: Vector, b: float, values: Vector, error: Vector
+    ) -> tuple[Vector, Vector]:
+        """Adds w·μ + b, and its error apart from that of w·μ."""
+        constant = float(w @ self._centre) + b
+        return values + constant, error + roundoff(2) * abs(constant)
 
     def _centred_blocks(self, X: Matrix) -> Iterator[Any]:
         n, d = X.shape
@@ -98,6 +145,29 @@ class LinearSpace(Space):
 
     def _from_centre(self, X: Matrix) -> Any:
         return dense(X) - self.centre if self._centred else X
+
+
+def _magnitudes(X: Matrix) -> Matrix:
+    """Counts and frequencies are their own, and need no copy."""
+    return X if not isinstance(X, np.ndarray) and X.data.min(initial=0) >= 0 else magnitudes(X)
+
+
+class CompensatedSpace(LinearSpace):
+    """For a problem too large for rationals. No sum on the training rows loses to cancellation."""
+
+    def scores(self, f: Function) -> Scores:
+        scores, (w, w_error) = super().scores(f), self._weights(f)
+        values, error = accurate_product(self._X, w, f.b)
+        if w_error.any():  # its share along μ is in the drift
+            error += self._apply(np.zeros(len(w)), w_error, self._X)[1]
+        return replace(scores, values=values, error=error) if np.isfinite(error).all() else scores
+
+    def _combine(self, coef: Vector) -> tuple[Vector, Vector]:
+        support, offset = np.flatnonzero(coef), exact_sum(coef) * self._centre
+        w, error = accurate_product(self._X[support].T, coef[support])
+        if not np.isfinite(error).all():
+            return super()._combine(coef)
+        return w - offset, error + roundoff(3) * (np.abs(w) + np.abs(offset)) + UNDERFLOW
 
 
 def _mean_row(form: Form) -> Vector:
@@ -144,10 +214,10 @@ class InPlaceSpace(LinearSpace):
             self._last = coef.copy(), w, np.full(len(w), error)
         return self._last[1:]
 
-    def _apply(self, w: Vector, w_error: Vector, b: float, X: Matrix) -> tuple[Vector, Vector]:
+    def _apply(self, w: Vector, w_error: Vector, X: Matrix) -> tuple[Vector, Vector]:
         lengths = self.lengths if X is self.form.X else self.lengths_at(X)
         error = (roundoff(len(w) + 2) * length(w) + length(w_error)) * lengths
-        return X @ w + b, error + (roundoff(2) * abs(b) + len(w) * UNDERFLOW)
+        return X @ w, error + len(w) * UNDERFLOW
 
 
 def _combination(c: Vector, X: Dense) -> tuple[Vector, int]:

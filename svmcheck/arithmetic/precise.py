@@ -3,10 +3,11 @@
 Where rounding could change an answer, a space is followed by the first of these that suits the
 problem and is more precise than itself. `Candidate.refinements` is the loop that climbs.
 
-    LinearSpace     after InPlaceSpace: centred rows, with errors bounded entry by entry
-    PreciseSpace    rationals, if the problem is small enough; nothing follows
-    SplitSpace      a dense RBF problem, of any size
-    ExtendedSpace   long double, up to a limit on the work; nothing follows
+    LinearSpace       after InPlaceSpace: centred rows, with errors bounded entry by entry
+    PreciseSpace      rationals, if the problem is small enough; nothing follows
+    CompensatedSpace  a linear problem, of any size; nothing follows
+    SplitSpace        a dense RBF problem, of any size
+    ExtendedSpace     long double, up to a limit on the work; nothing follows
 """
 
 import math
@@ -15,7 +16,7 @@ from functools import cached_property
 import numpy as np
 
 from svmcheck.arithmetic.kernel_space import ExtendedSpace, SplitSpace
-from svmcheck.arithmetic.linear import InPlaceSpace, LinearSpace
+from svmcheck.arithmetic.linear import CompensatedSpace, InPlaceSpace, LinearSpace
 from svmcheck.arithmetic.rational import (
     ZERO,
     affordable,
@@ -33,13 +34,15 @@ from svmcheck.tolerances import STORAGE_ERROR, UNDERFLOW
 
 def in_higher_precision(space: Space, alpha: Vector | None) -> Space | None:
     """The next rung of the ladder, if there is one. α says how many support vectors to expect."""
-    if isinstance(space, PreciseSpace | ExtendedSpace):
+    if isinstance(space, PreciseSpace | ExtendedSpace | CompensatedSpace):
         return None
     if isinstance(space, InPlaceSpace):
         return LinearSpace(space.form)
     support = 0 if alpha is None else int(np.count_nonzero(alpha))
     if affordable(space.form, support):
         return PreciseSpace(space)
+    if space.form.linear:
+        return CompensatedSpace(space.form)
     if SplitSpace.suits(space.form) and not isinstance(space, SplitSpace):
         return SplitSpace(space.form)
     return ExtendedSpace(space.form) if ExtendedSpace.suits(space.form, support) else None
@@ -59,20 +62,23 @@ class PreciseSpace(Space):
         self.exact = rational_form(floats.form)
 
     def scores(self, f: Function) -> Scores:
-        w, b = None, rational(f.b) if f.witness is None else f.witness.b
+        b = rational(f.b) if f.witness is None else f.witness.b
         if self.form.linear:
-            given = f.w is not None and f.witness is None
-            w = rationals(np.asarray(f.w)) if given else self.exact.weights(self._coef(f))
-            g, norm2, g_error = self.exact.dots(w), enclose(w @ w), 0 * self.exact.y
+            return self._linear_scores(f, b)
+        c = self._coef(f)
+        g, g_error = self.times(c)
+        return Scores(*_rounded(g + b, g_error), 0.0, enclose(c @ g, np.abs(c) @ g_error))
+
+    def _linear_scores(self, f: Function, b: Rational) -> Scores:
+        columns = self.form.columns
+        if f.w is not None and f.witness is None:  # it may have weight on an empty column
+            w, floats, entries = rationals(f.w[columns.indices]), f.w, rationals(f.w[f.w != 0])
         else:
-            c = self._coef(f)
-            g, g_error = self.times(c)
-            norm2 = enclose(c @ g, np.abs(c) @ g_error)
-        values, error = _rounded(g + b, g_error)
-        if w is None:
-            return Scores(values, error, 0.0, norm2)
-        w_floats = nearest_floats(w)
-        return Scores(values, error, 0.0, norm2, w_floats, length(roundoff(1) * w_floats))
+            w = entries = self.exact.weights(self._coef(f))
+            floats = columns.unpacked(nearest_floats(w))
+        values, error = _rounded(self.exact.dots(w) + b, 0 * self.exact.y)
+        w_error = length(roundoff(1) * floats[floats != 0])
+        return Scores(values, error, 0.0, enclose(entries @ entries), floats, w_error)
 
     def times(self, c: Rationals) -> tuple[Rationals, Rationals]:
         """K·c, and on each row how far the rounding or the lift of K can have moved it."""
@@ -107,6 +113,12 @@ class PreciseSpace(Space):
         g, error = self.times(c)
         norm2 = enclose(c @ g, np.abs(c) @ error)
         return float(root(norm2).high + abs(nearest(total)) * self.lengths[k]) * (1 + roundoff(4))
+
+    def balanced_norm(self, coef: Vector, leftover: float) -> float:
+        norm = super().balanced_norm(coef, leftover)
+        if not (self.form.linear and leftover):
+            return norm
+        return float(np.fmin(norm, CompensatedSpace(self.form).balanced_norm(coef, leftover)))
 
     def _coef(self, f: Function) -> Rationals:
         return (

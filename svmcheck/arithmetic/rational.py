@@ -12,6 +12,7 @@ from flint import arb, ctx, fmpq, fmpq_mat
 from numpy.typing import NDArray
 
 from svmcheck import limits
+from svmcheck.arithmetic.columns import UsedColumns
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.space import Rational, Rationals
 from svmcheck.model.arrays import Matrix, Rows, Vector, dense
@@ -78,13 +79,13 @@ def is_rational(kernel: Kernel) -> bool:
 
 def affordable(form: Form, columns: int, reach: int = 1) -> bool:
     """Whether so many columns of K can be held in rationals, within `reach` times the limits."""
-    (n, d), most = map(int, form.problem.X.shape), reach * limits.RATIONAL_ENTRIES
+    n, most = len(form.problem.y), reach * limits.RATIONAL_ENTRIES
     if form.stored_gram is not None:
         return n * columns <= most
     formula = formula_of(form.kernel)
-    if formula is None or len(form.y) * d > most:
+    if formula is None or not form.columns.are_at_most(most // len(form.y)):
         return False
-    factors = formula.factors(d)
+    factors = formula.factors(d := len(form.columns.indices))
     return form.linear or (
         n * columns <= most
         and n * columns * d * factors <= reach * limits.RATIONAL_WORK
@@ -135,7 +136,8 @@ class RationalForm:
 
     @cached_property
     def X(self) -> Rationals:
-        return rationals(dense(self.form.X))
+        """Without the empty columns of a sparse X. `weights` and `dots` leave them out too."""
+        return rationals(dense(self.form.columns.packed(self.form.X)))
 
     @cached_property
     def provably_psd(self) -> bool:
@@ -147,6 +149,10 @@ class RationalForm:
     def weights(self, coef: Rationals) -> Rationals:
         """Σ cⱼxⱼ."""
         return _product(_scaled(coef[None, :]), self._scaled_X)
+
+    def float_weights(self, coef: Rationals) -> Vector:
+        """The same, rounded, and for every column."""
+        return self.form.columns.unpacked(nearest_floats(self.weights(coef)))
 
     def dots(self, w: Rationals) -> Rationals:
         """w·xᵢ for each training row."""
@@ -176,13 +182,16 @@ class RationalForm:
         """Σ cⱼK(x, xⱼ) for new rows x."""
         form, support = self.form, np.flatnonzero(coef)
         if form.linear:
-            return entries(as_flint(rationals(dense(X))) * as_flint(self.weights(coef)))
+            known = rationals(dense(X[:, form.columns.indices]))
+            return entries(as_flint(known) * as_flint(self.weights(coef)))
         if form.kernel.name == "precomputed":
             K = rationals(dense(X)[:, support])
         elif form.kernel.name == "callable":
             K = rationals(kernel_matrix(form.kernel, X, form.X[support]))
         else:
-            K = self.formula(rationals(dense(X)), self.X[support])
+            tables = X, form.X[support]
+            used = UsedColumns(*tables)
+            K = self.formula(*(rationals(dense(used.packed(table))) for table in tables))
         return entries(as_flint(K) * as_flint(coef[support]))
 
     def block(self, rows: Rows, columns: Rows) -> Rationals:

@@ -90,6 +90,11 @@ class Space(ABC):
     def centred_norm(self, coef: Vector) -> float:
         """At least ‖Σ cⱼ(φ(xⱼ) − μ)‖. When Σc = 0 this is ‖w‖, wherever μ is."""
 
+    def balanced_norm(self, coef: Vector, leftover: float) -> float:
+        """At least ‖w‖, once c has been made to meet the equalities by changing it on rows that
+        take part, by at most `leftover` in all."""
+        return self.centred_norm(coef) + leftover * self.radius
+
     @cached_property
     def lengths(self) -> Vector:
         return self.lengths_at(self.form.X)

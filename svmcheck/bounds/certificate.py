@@ -203,7 +203,7 @@ def dual_bound(candidate: Candidate, alpha: Vector) -> tuple[float, float]:
     terms = alpha * target
     gain = exact_sum(terms) - roundoff(4) * float(np.abs(terms).sum())
     gain -= leftover * float(np.abs(target[form.taking_part]).max())
-    norm = space.centred_norm(coef) + leftover * space.radius
+    norm = space.balanced_norm(coef, leftover)
     ridge = exact_sum(form.ridge * alpha * alpha) if form.squared else 0.0
     curvature = norm * norm + ridge + form.bias * imbalance * imbalance
     curvature = curvature * (1 + roundoff(12)) + len(alpha) * UNDERFLOW

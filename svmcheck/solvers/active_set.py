@@ -72,8 +72,8 @@ class Hessian(ABC):
     def independent(self, rows: Rows) -> Rows:
         """A large subset on which `solve` works."""
 
-    def levelling(self, face: Rows, gradient: Numbers) -> Direction:
-        """Newton's step on the face."""
+    def levelling(self, face: Rows, gradient: Numbers, c: Numbers, image: Numbers) -> Direction:
+        """Newton's step on the face, from this c and its image."""
         return Direction(self.solve(face, gradient))
 
     def entering(self, rows: Rows, c: Numbers) -> tuple[Direction, Any]:
@@ -146,7 +146,9 @@ class ActiveSet:
             gradient = breakpoints[face] - self._levels(breakpoints, face, face)
             if not (abs(gradient) > noise / 4).any():
                 return
-            full_steps += self._step(face, self.H.levelling(face, gradient), 1)
+            newton = self.H.levelling(face, gradient, self.alpha * self.H.y, self.image)
+            self._swamped = False  # the step may well remove the noise
+            full_steps += self._step(face, newton, 1)
             yield
 
     def _most_violating(self) -> tuple[int, int] | None:

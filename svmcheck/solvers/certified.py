@@ -364,7 +364,7 @@ def _normalised(found: Attempt, best: Optimum, scores: Vector) -> tuple[Optimum,
         alpha, b = nearest_floats(witness.alpha), nearest(witness.b)
         if w is not None:
             exact = rational_form(candidate.form)
-            w = nearest_floats(exact.weights(witness.alpha * exact.y))
+            w = exact.float_weights(witness.alpha * exact.y)
     return replace(
         best,
         alpha=alpha,

@@ -42,15 +42,18 @@ class Equalities:
     def bordered(
         self, rows: Rows, inverse: Callable[[Vector], Vector]
     ) -> Callable[[Vector, Vector], tuple[Vector, Vector]]:
-        """From v ↦ M⁻¹v on these rows, (v, totals) ↦ (c, b) with Mc + b = v and Σc = totals."""
-        along_b = np.array([inverse(1.0 * (self.side[rows] == k)) for k in range(self.count)])
-        schur = np.array([self.sums(column, rows) for column in along_b])
+        """From v ↦ M⁻¹v on these rows, (M⁻¹v, totals) ↦ (c, b) with Mc + b = v and Σc = totals.
 
-        def solve(v: Vector, totals: Vector) -> tuple[Vector, Vector]:
-            c = inverse(v)
+        M⁻¹v may be followed by more entries that are linear in v, and then c is too.
+        """
+        along_b = np.array([inverse(1.0 * (self.side[rows] == k)) for k in range(self.count)])
+        schur = np.array([self.sums(column[: len(rows)], rows) for column in along_b])
+
+        def solve(c: Vector, totals: Vector) -> tuple[Vector, Vector]:
             if not self.count:
                 return c, totals
-            b = np.asarray(np.linalg.solve(schur, self.sums(c, rows) - totals), dtype=float)
+            excess = self.sums(c[: len(rows)], rows) - totals
+            b = np.asarray(np.linalg.solve(schur, excess), dtype=float)
             return c - b @ along_b, b
 
         return solve

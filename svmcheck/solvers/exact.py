@@ -146,7 +146,7 @@ def exactly(
 def _proposal(exact: RationalForm, witness: Witness) -> Proposal | None:
     """None if the optimum lies outside the range of float64."""
     alpha, b = nearest_floats(witness.alpha), nearest(witness.b)
-    w = nearest_floats(exact.weights(witness.alpha * exact.y)) if exact.form.linear else None
+    w = exact.float_weights(witness.alpha * exact.y) if exact.form.linear else None
     finite = all(np.isfinite(part).all() for part in (alpha, b, 0.0 if w is None else w))
     return Proposal(alpha, w, witness) if finite else None
 
@@ -214,7 +214,7 @@ class LongHessian(RationalHessian):
     def image(self, rows: Rows, c: Rationals) -> Rationals:
         self._seen[rows], new = True, np.count_nonzero(~self._seen[rows])
         if self.form.linear:
-            per_row = _PER_PRODUCT * self.form.X.shape[1]
+            per_row = _PER_PRODUCT * len(self.form.columns.indices)
         else:
             per_row = _PER_PRODUCT * len(rows) + _PER_KERNEL_VALUE * new
         self.work += len(self.y) * (_PER_ROW + per_row)

@@ -1,83 +1,44 @@
-"""The dual's Hessian of a linear problem with few columns, through its features."""
+"""The dual's Hessian of a linear problem with few columns, through its features.
+
+In a column of size M, rounding c moves Σ cⱼzⱼ by u·C·M, and the scores by u·C·M². So w is never
+taken from c. It is an unknown of its own in every system, and Σ cⱼzⱼ − w is one more residual.
+What is left of that costs the duality gap only its square.
+"""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 from scipy import linalg
 
+from svmcheck import limits
 from svmcheck.arithmetic.form import Form
-from svmcheck.arithmetic.linear import suits_in_place
-from svmcheck.arithmetic.tiles import blocks
-from svmcheck.model.arrays import Dense, Rows, Vector, dense, squared_lengths
-from svmcheck.runtime import parallel
+from svmcheck.arithmetic.rounding import largest
+from svmcheck.model.arrays import Rows, Vector
+from svmcheck.solvers.active_set import Direction
+from svmcheck.solvers.design import Design, GradedQR
 from svmcheck.solvers.equalities import ALL
-from svmcheck.solvers.hessians import FloatHessian, _solved
-from svmcheck.solvers.matrices import _GATHER_COST, combination
-from svmcheck.tolerances import GRADIENT_NOISE, RANK_CUTOFF
+from svmcheck.solvers.hessians import FloatHessian, ShiftedSolver
+from svmcheck.tolerances import GRADIENT_NOISE, RANK_CUTOFF, STIFFNESS
 
-_BLOCK_ROWS = 1024
-_THREAD_FLOPS = 2**24  # less would not repay the start of a thread
-_SHARES = 8  # fixed, so that the sum does not depend on the machine
+_SPARE_ROWS = 2  # for each column, so that the rows that take up a residual span it
 
-
-class Design:
-    """z is x, centred if b absorbs that and it matters, then the constant of a penalised b."""
-
-    def __init__(self, form: Form) -> None:
-        X, self._active = dense(form.X), form.active
-        centred = form.translatable and not suits_in_place(form)
-        self._X = X - X.mean(axis=0, where=form.active[:, None]) if centred else X
-        self._constant = np.array([form.problem.intercept_scaling] if form.bias else [])
-        self.width: int = X.shape[1] + len(self._constant)
-
-    def __getitem__(self, rows: Rows) -> Dense:
-        Z = self._X[rows]
-        return np.hstack([Z, np.tile(self._constant, (len(Z), 1))]) if len(self._constant) else Z
-
-    @property
-    def mean_square(self) -> float:
-        """About the mean of ‖z‖²."""
-        rows = np.flatnonzero(self._active)
-        return float(squared_lengths(self[rows[:: len(rows) // _BLOCK_ROWS + 1]]).mean())
-
-    @cached_property
-    def column_sizes(self) -> Vector:
-        rows = np.flatnonzero(self._active)
-        parts = (self[rows[block]] for block in blocks(len(rows), _BLOCK_ROWS))
-        return np.asarray(np.max([np.abs(Z).max(axis=0) for Z in parts], axis=0))
-
-    def times(self, w: Vector, rows: Rows | slice) -> Vector:
-        """Z[rows]·w."""
-        X, d = self._X, self._X.shape[1]
-        few = isinstance(rows, np.ndarray) and _GATHER_COST * len(rows) < len(X)
-        return np.asarray((X[rows] @ w[:d] if few else (X @ w[:d])[rows]) + self._constant @ w[d:])
-
-    def combination(self, rows: Rows, c: Vector) -> Vector:
-        """Σ cⱼzⱼ over these rows."""
-        return np.append(combination(self._X, rows, c), self._constant * c.sum())
-
-    def moments(self, rows: Rows, weights: Vector) -> Dense:
-        """Σ weightⱼ·zⱼzⱼᵀ over these rows."""
-
-        def of_share(share: slice) -> Dense:
-            total, own, roots = np.zeros((self.width,) * 2), rows[share], np.sqrt(weights[share])
-            for block in blocks(len(own), _BLOCK_ROWS):
-                Z = self[own[block]]
-                Z *= roots[block, None]
-                total += Z.T @ Z
-            return total
-
-        size = max(len(rows) // _SHARES + 1, _THREAD_FLOPS // self.width**2)
-        return np.asarray(sum(parallel.in_threads(of_share, blocks(len(rows), size))))
+_FaceSolver = Callable[[Vector, Vector], tuple[Vector, Vector]]
+"""(v, g) ↦ (c, w) with w = g + Σ cⱼzⱼ, Zw + ridge·c = v up to the intercepts, and Σc = 0."""
 
 
 class Features(FloatHessian):
-    """H = ZZᵀ + ridge. The image is w itself, updated by small steps, since Σ cⱼzⱼ cancels."""
+    """H = ZZᵀ + ridge. The image is w itself."""
 
     def __init__(self, form: Form) -> None:
         self.Z = Design(form)
         super().__init__(form, self.Z.mean_square)
+        self.stiff = not form.hard and bool(
+            self.cost.max() * self.mean_square > STIFFNESS * (1.0 if form.squared else self.scale)
+        )
+        """Whether the terms of w dwarf it, as on unscaled columns or at a large C."""
+        if self.stiff and len(self.y) > limits.SMALL_ROWS:
+            self.Z.rotate()
+        self._factored: tuple[Rows, _FaceSolver] | None = None
 
     def image(self, rows: Rows, c: Vector) -> Vector:
         return self.Z.combination(rows, c)
@@ -85,31 +46,62 @@ class Features(FloatHessian):
     def scores(self, image: Vector, c: Vector, rows: Rows | slice = ALL) -> Vector:
         return self.Z.times(image, rows)
 
+    def weights(self, image: Vector, c: Vector) -> Vector:
+        return self.Z.weights(image)
+
     def breakpoints(self, image: Vector, c: Vector) -> tuple[Vector, float]:
         noise = GRADIENT_NOISE * (self._target_size + float(self.Z.column_sizes @ np.abs(image)))
-        return self.y * self.form.fixed_target - self.Z.times(
-            image, ALL
-        ) - self.form.ridge * c, noise
+        at_zero = self.y * self.form.fixed_target
+        return at_zero - self.Z.times(image, ALL) - self.form.ridge * c, noise
 
     def times(self, rows: Rows, c: Vector) -> Vector:
         return self.Z.times(self.Z.combination(rows, c), rows) + self.form.ridge[rows] * c
 
     def curvature(self, rows: Rows, c: Vector) -> float:
-        Z = self.Z[rows]
-        w, terms = c @ Z, np.abs(c) @ np.abs(Z)
-        flat = (np.abs(w) <= RANK_CUTOFF * terms).all() or self.null_space(rows).size > Z.shape[1]
-        return float((0.0 if flat else w @ w) + self.form.ridge[rows] * c @ c)
+        return self._curvature(rows, c, self.image(rows, c))
 
     def solve(self, face: Rows, rhs: Vector) -> Vector:
-        if self.form.squared and len(face) > 2 * self.Z.width:
-            inverse = self.shifted_inverse(face, np.zeros(len(face)))
-            return self.equalities.bordered(face, inverse)(rhs, 0 * self.equalities.totals)[0]
-        Z, basis = self.Z[face], self.null_space(face)
-        if self.form.squared:
-            Z = np.hstack([Z, np.diag(np.sqrt(self.form.ridge[face]))])
-        # QR of the features has the square root of the condition number of their Gram matrix.
-        R = np.asarray(np.linalg.qr(basis.reduce(Z).T, mode="r"))
-        return _solved(basis, R, rhs)
+        return self._face_solver(face)(rhs, np.zeros(self.Z.width))[0]
+
+    def levelling(self, face: Rows, gradient: Vector, c: Vector, image: Vector) -> Direction:
+        solve, w = self._face_solver(face), np.zeros(self.Z.width)
+        if not self.stiff:
+            return Direction(*solve(gradient, w))
+        # The image may be mostly rounding, so w is found afresh, and then refined.
+        new, at_zero = c.copy(), (self.y * self.form.fixed_target)[face]
+        change, terms = np.zeros(len(face)), self.Z.accurate_combination(c)
+        for _ in range(2):
+            gradient = at_zero - self.Z.times(w, face) - self.form.ridge[face] * new[face]
+            dc, dw = solve(gradient, terms + self.image(face, change) - w)
+            change, w = change + dc, w + dw
+            new[face] = c[face] + change
+        return Direction(change, w - image)
+
+    def entering(self, rows: Rows, c: Vector) -> tuple[Direction, float]:
+        w, face = self.image(rows[c != 0], c[c != 0]), rows[:-1]
+        if self.null_space(face).size:
+            dc, w = self._face_solver(face)(-(self.form.ridge[rows] * c)[:-1], w)
+            c[:-1] += dc
+        curvature = self._curvature(rows, c, w)
+        return Direction(c, w * bool(curvature)), curvature
+
+    def rounded(self, alpha: Vector, image: Vector, face: Rows) -> Vector:
+        """A correction that is spread over many multipliers is lost in their rounding. So the
+        smallest, whose last digits are finest, take up what is left of the residuals."""
+        if not (self.stiff and len(face)):
+            return alpha
+        rows = face[np.argsort(alpha[face])[: _SPARE_ROWS * self.Z.width]]
+        c, sizes, equalities = alpha * self.y, self.Z.column_sizes, self.equalities
+        # Each residual counts by what it costs the dual bound.
+        sides = largest(sizes) * (equalities.side[rows] == np.arange(equalities.count)[:, None])
+        excess = largest(sizes) * np.array(self.form.imbalances(c))
+        residual = np.append(self.Z.accurate_combination(c) - image, excess)
+        # The last rows leave alone a direction in which the residual costs nothing.
+        A = np.vstack([self.Z[rows].T, sides, np.eye(len(rows)) / np.sqrt(self.cost[rows])])
+        QR, change = GradedQR(A), np.zeros(len(alpha))
+        along = QR.coordinates(np.append(residual, np.zeros(len(rows))))[: len(rows)]
+        change[rows[QR.pivots]] = linalg.solve_triangular(QR.R, along, check_finite=False)
+        return np.asarray(alpha - self.y * np.nan_to_num(change))
 
     def independent(self, rows: Rows) -> Rows:
         basis = self.null_space(rows)
@@ -121,16 +113,61 @@ class Features(FloatHessian):
         rank = np.count_nonzero(np.abs(R.diagonal()) > np.sqrt(RANK_CUTOFF))
         return basis.rows_of(pivots[:rank].astype(np.intp))
 
-    def shifted_inverse(self, rows: Rows, diagonal: Vector) -> Callable[[Vector], Vector]:
-        """By the Woodbury identity, in O(n·d²)."""
-        Z, scale = self.Z, 1 / (diagonal + self.form.ridge[rows])
+    def shifted_solver(self, rows: Rows, diagonal: Vector) -> ShiftedSolver:
+        """By the normal equations for w, in O(n·d²)."""
+        Z, equalities, scale = self.Z, self.equalities, 1 / (diagonal + self.form.ridge[rows])
         factor = linalg.cho_factor(np.eye(Z.width) + Z.moments(rows, scale), check_finite=False)
 
-        def inverse(v: Vector) -> Vector:
-            w = linalg.cho_solve(factor, Z.combination(rows, scale * v), check_finite=False)
-            return scale * (v - Z.times(w, rows))
+        def inverse(v: Vector, pending: Vector | float = 0.0) -> Vector:
+            """c and then w."""
+            w = linalg.cho_solve(
+                factor, pending + Z.combination(rows, scale * v), check_finite=False
+            )
+            return np.append(scale * (v - Z.times(w, rows)), w)
 
-        return inverse
+        bordered = equalities.bordered(rows, inverse)
 
-    def weights(self, image: Vector, c: Vector) -> Vector:
-        return image[: self.form.X.shape[1]]
+        def solve(v: Vector, totals: Vector, pending: Vector) -> tuple[Vector, Vector, Vector]:
+            both, b = bordered(inverse(v, pending), totals)
+            return both[: len(rows)], b, both[len(rows) :]
+
+        return solve
+
+    def _curvature(self, rows: Rows, c: Vector, w: Vector) -> float:
+        if self.form.squared:
+            return float(w @ w + self.form.ridge[rows] * c @ c)
+        Z = self.Z[rows]
+        cancels = (np.abs(c @ Z) <= RANK_CUTOFF * (np.abs(c) @ np.abs(Z))).all()
+        return 0.0 if cancels or self.null_space(rows).size > len(w) else float(w @ w)
+
+    def _face_solver(self, face: Rows) -> _FaceSolver:
+        factored = self._factored  # a refinement uses the same face again
+        if factored is None or not np.array_equal(factored[0], face):
+            many = self.form.squared and len(face) > 2 * self.Z.width
+            self._factored = factored = face, (self._by_cholesky if many else self._by_qr)(face)
+        return factored[1]
+
+    def _by_cholesky(self, face: Rows) -> _FaceSolver:
+        solve, totals = self.shifted_solver(face, np.zeros(len(face))), 0 * self.equalities.totals
+        return lambda v, g: solve(v, totals, g)[::2]
+
+    def _by_qr(self, face: Rows) -> _FaceSolver:
+        """The features have the square root of the condition number of their Gram matrix."""
+        Z, basis, width = self.Z[face], self.null_space(face), self.Z.width
+        if self.form.squared:
+            Z = np.hstack([Z, np.diag(np.sqrt(self.form.ridge[face]))])
+        if basis.size > Z.shape[1]:
+            raise np.linalg.LinAlgError("singular face")
+        QR, size = GradedQR(basis.reduce(Z).T), basis.size
+
+        def solve(v: Vector, g: Vector) -> tuple[Vector, Vector]:
+            w, c = QR.coordinates(np.append(g, np.zeros(Z.shape[1] - width))), np.empty(size)
+            pinned = linalg.solve_triangular(
+                QR.R, basis.reduce(v)[QR.pivots], "T", check_finite=False
+            )
+            c[QR.pivots] = linalg.solve_triangular(QR.R, pinned - w[:size], check_finite=False)
+            if not np.isfinite(c).all():
+                raise np.linalg.LinAlgError("singular face")
+            return basis.expand(c), QR.times(np.append(pinned, w[size:]))[:width]
+
+        return solve

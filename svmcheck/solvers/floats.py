@@ -110,4 +110,5 @@ def proposal_of(H: FloatHessian, run: ActiveSet) -> Proposal | None:
     """Where a run stands, unless it has overflowed."""
     if not (np.isfinite(run.alpha).all() and np.isfinite(run.image).all()):
         return None
-    return Proposal(np.clip(run.alpha, 0, H.form.upper), H.weights(run.image, run.alpha * H.y))
+    alpha = H.rounded(run.alpha, run.image, run.face) if run.optimal else run.alpha
+    return Proposal(np.clip(alpha, 0, H.form.upper), H.weights(run.image, run.alpha * H.y))

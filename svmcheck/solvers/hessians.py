@@ -17,6 +17,10 @@ from svmcheck.tolerances import GRADIENT_NOISE, RANK_CUTOFF, RESOLUTION
 
 _PICKING_COST = 16  # picking out one entry costs as much as streaming past this many
 
+ShiftedSolver = Callable[[Vector, Vector, Vector], tuple[Vector, Vector, Vector]]
+"""(v, totals, pending) ↦ (c, b, image), where the image is `pending` plus that of c, Σc = totals,
+and the image's share of Hc, plus diagonal·c + b, is v."""
+
 
 def breakpoint_scale(form: Form, mean_square: float) -> float:
     """The size of the targets. Where they are all 0, it is what a score would be if none of its
@@ -34,8 +38,8 @@ class FloatHessian(Hessian):
         self._target_size = largest(np.abs(form.fixed_target[form.active])) or floor
 
     @abstractmethod
-    def shifted_inverse(self, rows: Rows, diagonal: Vector) -> Callable[[Vector], Vector]:
-        """v ↦ (H[rows, rows] + diag(diagonal))⁻¹v, for the interior-point method."""
+    def shifted_solver(self, rows: Rows, diagonal: Vector) -> ShiftedSolver:
+        """Newton's system on these rows, with a diagonal added to H."""
 
     @abstractmethod
     def scores(self, image: Vector, c: Vector, rows: Rows | slice = ALL) -> Vector:
@@ -44,6 +48,10 @@ class FloatHessian(Hessian):
     @abstractmethod
     def weights(self, image: Vector, c: Vector) -> Vector | None:
         """w, for a linear kernel."""
+
+    def rounded(self, alpha: Vector, image: Vector, face: Rows) -> Vector:
+        """α, with the last digits on the face that best agree with this image."""
+        return alpha
 
 
 def _solved(basis: NullSpace, factor: Dense, rhs: Vector) -> Vector:
@@ -100,6 +108,16 @@ class Gram(FloatHessian):
         _, pivots, rank, _ = linalg.lapack.dpstrf(reduced, tol=cutoff)
         rank *= bool(reduced.diagonal().max() > cutoff)  # LAPACK takes the first pivot unseen
         return basis.rows_of(pivots[:rank].astype(np.intp) - 1)
+
+    def shifted_solver(self, rows: Rows, diagonal: Vector) -> ShiftedSolver:
+        inverse = self.shifted_inverse(rows, diagonal)
+        bordered = self.equalities.bordered(rows, inverse)
+
+        def solve(v: Vector, totals: Vector, pending: Vector) -> tuple[Vector, Vector, Vector]:
+            c, b = bordered(inverse(v - pending[rows]), totals)
+            return c, b, pending + self.image(rows, c)
+
+        return solve
 
     def shifted_inverse(self, rows: Rows, diagonal: Vector) -> Callable[[Vector], Vector]:
         H = self._among(rows)

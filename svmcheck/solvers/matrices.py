@@ -92,11 +92,11 @@ class KernelBlocks:
         parallel.counted_in_threads(fill, range(count), "Kernel values", alone=alone)
 
 
-_GATHER_COST = 5  # picking out a row costs as much as streaming past this many
+GATHER_COST = 5  # picking out a row costs as much as streaming past this many
 
 
 def combination(A: Dense, rows: Rows, c: Vector) -> Vector:
     """c @ A[rows]."""
-    if _GATHER_COST * len(rows) < len(A):
+    if GATHER_COST * len(rows) < len(A):
         return c @ A[rows]
     return np.bincount(rows, c, len(A)) @ A

@@ -40,7 +40,7 @@ def near_optimum(H: FloatHessian, shortfall: Vector | None = None) -> Vector:
                 return np.maximum(smoothed.c * H.y, 0)
             if (alpha := _screened(smoothed, few)) is not None:
                 return alpha
-    return _interior_point(H, rows, np.zeros(len(H.y)))[0]
+    return _interior_point(H, rows, np.zeros(len(H.y)), None)[0]
 
 
 def _from_a_sample(H: FloatHessian) -> Vector:
@@ -63,8 +63,8 @@ def _screened(smoothed: "_Smoothed", few: int) -> Vector | None:
         working &= form.active
         fixed = form.cost * (smoothed.past & ~working)
         if _can_balance(H, working, fixed):
-            alpha, b = _interior_point(H, np.flatnonzero(working), fixed)
-            objectors = _objectors(H, alpha, b) & ~working
+            alpha, path = _interior_point(H, np.flatnonzero(working), fixed, smoothed)
+            objectors = _objectors(H, alpha, path.image, path.b) & ~working
             if np.count_nonzero(objectors) <= _FEW_OBJECTORS:
                 return alpha
             # Many objectors mean that too few rows were free, and not that all of these must be.
@@ -81,10 +81,9 @@ def _can_balance(H: FloatHessian, working: Mask, fixed: Vector) -> bool:
     return bool(((-down < lacking) & (lacking < up)).all())
 
 
-def _objectors(H: FloatHessian, alpha: Vector, b: Vector) -> Mask:
+def _objectors(H: FloatHessian, alpha: Vector, image: Vector, b: Vector) -> Mask:
     """The rows on a bound whose margin calls for another α."""
-    c, support = alpha * H.y, np.flatnonzero(alpha > 0)
-    slope = H.y * (H.breakpoints(H.image(support, c[support]), c)[0] - H.equalities.per_row(b))
+    slope = H.y * (H.breakpoints(image, alpha * H.y)[0] - H.equalities.per_row(b))
     return np.asarray(((slope > 0) & (alpha < H.form.upper)) | ((slope < 0) & (alpha > 0)))
 
 
@@ -110,7 +109,7 @@ class _Smoothed:
     become few as h falls (Madsen and Nielsen, 1993). Those `past` it are at their upper bound. The
     squared hinge needs no corner. Sharp corners make for short steps, so this stops early.
 
-    The current point is (c, b), with the scores s = Kc.
+    The current point is (c, b), with its image and the scores s = Kc.
     """
 
     def __init__(self, H: FloatHessian, cost: Vector, shortfall: Vector | None = None) -> None:
@@ -120,13 +119,13 @@ class _Smoothed:
         self.H, self.h = H, 0.0 if form.squared else width * H.scale
         self.cost, self.upper = cost, cost if form.boxed else form.upper
         self.past, self.corner = np.zeros(n, dtype=bool), cost > 0
-        self._fixed_image = H.image(np.arange(0), np.zeros(0))
+        self.image = self._fixed_image = H.image(np.arange(0), np.zeros(0))
         self.c, self.s, self.b = np.zeros(n), np.zeros(n), 0 * H.equalities.totals
         self.exact = False
         """Whether c is the optimum for this h."""
         if shortfall is not None:
             self._regroup(shortfall * self._stiffness)
-            self.c, self.s, self.b = self._newton_point()
+            self.c, self.image, self.s, self.b = self._newton_point()
             self._regroup(self.shortfall * self._stiffness)
 
     @property
@@ -161,7 +160,7 @@ class _Smoothed:
     def _step(self) -> tuple[bool, int]:
         """Whether most of Newton's step was taken, and how many rows changed their place."""
         equalities, stiffness = self.H.equalities, self._stiffness
-        c, s, b = self._newton_point()
+        c, image, s, b = self._newton_point()
         dc, ds, db = c - self.c, s - self.s, b - self.b
         dr = self.H.y * (ds + equalities.per_row(db))
         constant, curvature = dot(dc, self.s) + float(equalities.totals @ db), dot(dc, ds)
@@ -173,18 +172,18 @@ class _Smoothed:
 
         t = _root(slope)
         self.c, self.s, self.b = self.c + t * dc, self.s + t * ds, self.b + t * db
+        self.image = self.image + t * (image - self.image)
         return t > 1 - _SETTLED, self._regroup(pull - t * dpull)
 
-    def _newton_point(self) -> tuple[Vector, Vector, Vector]:
+    def _newton_point(self) -> tuple[Vector, Vector, Vector, Vector]:
         """The optimum, if every row stayed in its place."""
         H, form, face = self.H, self.H.form, np.flatnonzero(self.corner)
-        c, b = H.y * self.cost * self.past, self.b
+        c, b, image = H.y * self.cost * self.past, self.b, self._fixed_image
         if len(face):
-            inverse = H.shifted_inverse(face, 1 / self._stiffness[face] - form.ridge[face])
-            breakpoints = H.y[face] * form.fixed_target[face] - H.scores(self._fixed_image, c, face)
+            solve = H.shifted_solver(face, 1 / self._stiffness[face] - form.ridge[face])
             lacking = H.equalities.totals - H.equalities.sums(c)
-            c[face], b = H.equalities.bordered(face, inverse)(breakpoints, lacking)
-        return c, H.scores(self._fixed_image + H.image(face, c[face]), c), b
+            c[face], b, image = solve(H.y[face] * form.fixed_target[face], lacking, image)
+        return c, image, H.scores(image, c), b
 
     def _regroup(self, pull: Vector) -> int:
         H = self.H
@@ -220,12 +219,14 @@ _MAX_ITERATIONS = 80
 _TO_BOUNDARY = 0.99  # the share of the way to a bound that one step may go
 
 
-def _interior_point(H: FloatHessian, rows: Rows, fixed: Vector) -> tuple[Vector, Vector]:
-    """α and b near the optimum over these rows, with those that belong at a bound put on it.
+def _interior_point(
+    H: FloatHessian, rows: Rows, fixed: Vector, near: _Smoothed | None
+) -> tuple[Vector, "_CentralPath"]:
+    """α near the optimum over these rows, with those that belong at a bound put on it.
 
     `fixed` holds the α of the other rows, and 0 on these.
     """
-    form, path = H.form, _CentralPath(H, rows, fixed * H.y)
+    form, path = H.form, _CentralPath(H, rows, fixed * H.y, near)
     # The system turns singular only near the optimum, which is near enough.
     with suppress(np.linalg.LinAlgError), progress.task("Interior-point steps") as advance:
         for _ in range(_MAX_ITERATIONS):
@@ -237,7 +238,7 @@ def _interior_point(H: FloatHessian, rows: Rows, fixed: Vector) -> tuple[Vector,
     found = np.where(active[0], 0.0, np.minimum(path.slack[0], form.upper[rows]))
     alpha = fixed.copy()
     alpha[rows] = np.where(active[1], form.cost[rows], found) if form.boxed else found
-    return alpha, path.b
+    return alpha, path
 
 
 class _CentralPath:
@@ -245,54 +246,62 @@ class _CentralPath:
 
     It needs some 20 linear solves however many rows there are, where the active-set method needs a
     step per support vector. The rows of `slack` are α and, if there is a box, C − α. Each of these
-    bounds has its `multiplier`.
+    bounds has its `multiplier`. The `image` is an unknown of its own, which starts at f = 0 or near
+    the optimum, and meets that of α only in the limit.
     """
 
-    def __init__(self, H: FloatHessian, rows: Rows, fixed: Vector) -> None:
+    def __init__(self, H: FloatHessian, rows: Rows, fixed: Vector, near: _Smoothed | None) -> None:
         self.H, self.rows, self.y = H, rows, H.y[rows]
         others = np.flatnonzero(fixed != 0)
         self._totals = H.equalities.totals - H.equalities.sums(fixed)
-        self._breakpoints = H.breakpoints(H.image(others, fixed[others]), fixed)[0][rows]
+        self._fixed_image = H.image(others, fixed[others])
         self.signs = np.array([[1.0], [-1.0]] if H.form.boxed else [[1.0]])
         self.slack: Dense = np.tile(H.cost[rows] / 2, (len(self.signs), 1))
-        self.b: Vector = 0 * self._totals
+        self.image: Vector = 0 * self._fixed_image if near is None else near.image
+        self.b: Vector = 0 * self._totals if near is None else near.b
         gradient = self._gradient()
-        self.multiplier: Dense = np.maximum(self.signs * gradient, 0) + 1 + np.abs(gradient).mean()
+        self._unit = 1.0 if H.form.homogeneous else H.scale
+        self.multiplier: Dense = np.maximum(self.signs * gradient, 0) + (
+            np.abs(gradient).mean() or H.scale
+        )
 
     def advance(self) -> bool:
         """One iteration, or False if there is nothing more to gain."""
         gap = float(np.vdot(self.slack, self.multiplier))
-        if not gap > INTERIOR_POINT_GAP * self.slack[0].sum():
+        if not gap > INTERIOR_POINT_GAP * self._unit * self.slack[0].sum():
             return False
-        inverse = self.H.shifted_inverse(self.rows, (self.multiplier / self.slack).sum(axis=0))
-        solve, gradient = self.H.equalities.bordered(self.rows, inverse), self._gradient()
-        lacking = self._totals - self.H.equalities.sums(self.y * self.slack[0], self.rows)
+        H, rows, c = self.H, self.rows, self.y * self.slack[0]
+        solve = H.shifted_solver(rows, (self.multiplier / self.slack).sum(axis=0))
+        gradient, lacking = self._gradient(), self._totals - H.equalities.sums(c, rows)
+        pending = self._fixed_image + H.image(rows, c) - self.image
 
-        def newton(products: Dense | float) -> tuple[Dense, Dense, Vector, float]:
+        def newton(products: Dense | float) -> tuple[Dense, Dense, Vector, Vector, float]:
             """The step towards slack·multiplier = products, and how much of it stays interior."""
             pull = (self.signs * products / self.slack).sum(axis=0) - gradient
-            dc, db = solve(self.y * pull, lacking)
+            dc, db, dimage = solve(self.y * pull, lacking, pending)
             dslack = self.signs * self.y * dc
             dmultiplier = (products - self.multiplier * dslack) / self.slack - self.multiplier
             steepest = np.min(
                 [(dslack / self.slack).min(), (dmultiplier / self.multiplier).min(), -_TO_BOUNDARY]
             )
-            return dslack, dmultiplier, db, float(-_TO_BOUNDARY / steepest)
+            return dslack, dmultiplier, db, dimage, float(-_TO_BOUNDARY / steepest)
 
-        dslack, dmultiplier, _, step = newton(0.0)
+        dslack, dmultiplier, _, _, step = newton(0.0)
         predicted = float(np.vdot(self.slack + step * dslack, self.multiplier + step * dmultiplier))
         centring = min(predicted / gap, 1.0) ** 3 * gap / self.slack.size
-        dslack, dmultiplier, db, step = newton(centring - dslack * dmultiplier)
+        dslack, dmultiplier, db, dimage, step = newton(centring - dslack * dmultiplier)
         if not step > 0:
             return False
         self.slack, self.multiplier = (
             self.slack + step * dslack,
             self.multiplier + step * dmultiplier,
         )
-        self.b += step * db
+        self.b, self.image = self.b + step * db, self.image + step * dimage
         return True
 
     def _gradient(self) -> Vector:
         """Of the Lagrangian in α, without the bounds: margin − target."""
-        breakpoints = self._breakpoints - self.H.times(self.rows, self.y * self.slack[0])
-        return np.asarray(self.y * (self.H.equalities.per_row(self.b, self.rows) - breakpoints))
+        H, rows, c = self.H, self.rows, np.zeros(len(self.H.y))
+        c[rows] = self.y * self.slack[0]
+        f = H.scores(self.image, c, rows) + H.equalities.per_row(self.b, rows)
+        return np.asarray(self.y * (f + H.form.ridge[rows] * c[rows]) - H.form.fixed_target[rows])

@@ -16,7 +16,7 @@ from svmcheck.arithmetic.space import Rationals
 from svmcheck.bounds.exact import proves_inseparable
 from svmcheck.bounds.proposal import Overlap
 from svmcheck.limits import COMPILED_ROWS, EXACT_ROWS, FEATURE_ENTRIES, RATIONAL_ENTRIES
-from svmcheck.model.arrays import Rows, Vector, dense
+from svmcheck.model.arrays import Dense, Rows, Vector, dense
 from svmcheck.model.problem import changed
 from svmcheck.solvers.active_set import ActiveSet
 from svmcheck.solvers.errors import NotSeparableError
@@ -30,9 +30,9 @@ _ROWS_NAMED = 8
 def conflicting_rows(form: Form) -> Overlap | None:
     """One point with both labels, which no kernel separates."""
     rows = np.flatnonzero(form.active)
-    if len(rows) * form.X.shape[1] > FEATURE_ENTRIES:
+    if not form.columns.are_at_most(FEATURE_ENTRIES // len(rows)):
         return None
-    group = np.unique(dense(form.X[rows]), axis=0, return_inverse=True)[1].ravel()
+    group = np.unique(_dense_rows(form, rows), axis=0, return_inverse=True)[1].ravel()
     positive = form.y[rows] > 0
     shared, i, j = np.intersect1d(group[positive], group[~positive], return_indices=True)
     if not len(shared):
@@ -71,9 +71,9 @@ def overlap_in_a_sample(form: Form) -> Overlap | None:
 
 def _linear_overlap(form: Form, rows: Rows) -> Overlap | None:
     """λ ≥ 0 with Σλyx = 0. In exact echelon form, floats can see which rows it needs."""
-    if form.X.shape[1] >= min(len(rows), EXACT_ROWS):
+    if not form.columns.are_at_most(min(len(rows), EXACT_ROWS) - 1):
         return None
-    X = dense(form.X[rows])
+    X = _dense_rows(form, rows)
     if form.problem.intercept != "none":
         X = np.column_stack([X, np.ones(len(rows))])
     equations = _echelon(rationals(X.T * form.y[rows]))
@@ -88,6 +88,10 @@ def _linear_overlap(form: Form, rows: Rows) -> Overlap | None:
     if len(reduced) != len(needed) - 1:
         return None
     return proven(form, Overlap(rows[needed], np.append(-reduced[:, -1], rational(1))))
+
+
+def _dense_rows(form: Form, rows: Rows) -> Dense:
+    return dense(form.columns.packed(form.X[rows]))
 
 
 def _echelon(A: Rationals) -> Rationals:
@@ -126,10 +130,12 @@ def not_separable(form: Form, overlap: Overlap) -> NotSeparableError:
     weights = np.zeros(len(form.y))
     weights[rows] = nearest_floats(exact)
     point = None
-    if form.kernel.name != "precomputed" and len(rows) * form.X.shape[1] <= RATIONAL_ENTRIES:
-        X = rationals(dense(form.X[rows]))
+    if form.kernel.name != "precomputed" and form.columns.are_at_most(
+        RATIONAL_ENTRIES // len(rows)
+    ):
+        X = rationals(_dense_rows(form, rows))
         one, other = ((exact * side) @ X for side in (positive, ~positive))
-        point = nearest_floats(one) if (one == other).all() else None
+        point = form.columns.unpacked(nearest_floats(one)) if (one == other).all() else None
     named = np.flatnonzero(weights)
     listed = ", ".join(map(str, named[:_ROWS_NAMED])) + ", ..." * (len(named) > _ROWS_NAMED)
     shapes = "cones" if form.problem.intercept == "none" else "convex hulls"

@@ -9,14 +9,14 @@ _INTERIOR_POINT_STEPS = 30  # what EXPLAIN_WORK allows for
 
 
 def has_few_features(form: Form) -> bool:
-    n, d = map(int, form.X.shape)
-    held = isinstance(form.X, np.ndarray) or n * d <= limits.FEATURE_ENTRIES
-    return form.linear and d <= min(n, limits.FEATURE_COLUMNS) and held
+    n = len(form.y)
+    held = n if isinstance(form.X, np.ndarray) else limits.FEATURE_ENTRIES // n
+    return form.linear and form.columns.are_at_most(min(n, limits.FEATURE_COLUMNS, held))
 
 
 def rank_bound(form: Form) -> int:
     """The side of the linear systems that a float solver has to factor."""
-    return int(form.X.shape[1]) + 1 if has_few_features(form) else len(form.y)
+    return len(form.columns.indices) + 1 if has_few_features(form) else len(form.y)
 
 
 def is_quick(form: Form) -> bool:

@@ -8,7 +8,7 @@ from svmcheck import Problem, Solution, limits
 from svmcheck.arithmetic import kernel_space, linear
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import ExtendedSpace, SplitSpace, float_space
-from svmcheck.arithmetic.linear import InPlaceSpace, LinearSpace
+from svmcheck.arithmetic.linear import CompensatedSpace, InPlaceSpace, LinearSpace
 from svmcheck.arithmetic.precise import PreciseSpace, in_higher_precision
 from svmcheck.arithmetic.space import Function
 from svmcheck.arithmetic.tiles import TILE
@@ -34,7 +34,7 @@ def ladder(form):
 @pytest.mark.parametrize(
     ("problem", "spaces"),
     [
-        (form(), []),
+        (form(), [CompensatedSpace]),
         (form(RBF), [SplitSpace, ExtendedSpace]),
         (form(RBF, sparse.csr_array(X)), [ExtendedSpace]),
         (form(POLY), [ExtendedSpace]),

@@ -143,7 +143,7 @@ def test_multipliers_that_prove_nothing(problem, alpha, bound):
 
 
 def test_a_norm_that_is_not_a_number_bounds_no_one_class_optimum(monkeypatch):
-    monkeypatch.setattr(LinearSpace, "centred_norm", lambda *_: math.nan)
+    monkeypatch.setattr(LinearSpace, "_combine", lambda *_: np.full((2, 1), math.nan))
     assert dual_of(Form(ONE_CLASS), np.array([1.0, 0])) == -math.inf
 
 

@@ -66,9 +66,9 @@ def test_each_route_finds_the_plain_optimum_unaided(route, kernel, form):
 def test_a_tall_problem_factors_only_rows_near_their_margin(monkeypatch, form):
     factored, method = [0], newton._interior_point
 
-    def counted(H, rows, fixed):
+    def counted(H, rows, *rest):
         factored.append(len(rows))
-        return method(H, rows, fixed)
+        return method(H, rows, *rest)
 
     monkeypatch.setattr(newton, "_interior_point", counted)
     problem = noisy(30_000, 5, **FORMS[form])
