@@ -12,7 +12,9 @@ which keeps it non-singular. Every step has positive length, so in rationals the
 A direction with no curvature and no bound proves a hard margin infeasible.
 """
 
+import math
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -20,10 +22,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rounding import largest
 from svmcheck.bounds.proposal import Overlap
 from svmcheck.model.arrays import Mask, Numbers, Rows
 from svmcheck.solvers.equalities import Equalities, NullSpace
 from svmcheck.tolerances import HOPELESS_NOISE
+
+_DRIFT_MARGIN = 16  # a row is a combination of the face's, whose weights multiply their drift
+_VISITS = 3  # other rounding errors may yet lead out of a circle
 
 
 class Direction(NamedTuple):
@@ -101,6 +107,7 @@ class ActiveSet:
         self.alpha = np.where(enabled, alpha, 0 * alpha)
         self.optimal = self._swamped = False
         self.ray: Overlap | None = None
+        self._visits: Counter[int] = Counter()
         for rows, total in zip(H.equalities.rows, H.equalities.totals, strict=True):
             self._balance(np.arange(len(alpha))[rows], total)
         support = np.flatnonzero(self.alpha)
@@ -108,11 +115,12 @@ class ActiveSet:
         self.face = H.independent(np.flatnonzero(self._inside()))
 
     def steps(self) -> Iterator[None]:
-        """Improve α, and yield after each step. At the end, `optimal` or `ray` is set."""
+        """Improve α, and yield after each step. At the end, `optimal` or `ray` is set, unless
+        rounding has led the run in a circle."""
         yield from self._level()
         just_levelled = True
         while self.ray is None:
-            if entering := self._most_violating():
+            if entering := self._most_violating(wary=not just_levelled):
                 yield from self._enter(*entering)
                 just_levelled = False
             elif just_levelled:
@@ -121,6 +129,13 @@ class ActiveSet:
             else:  # floats drift, so the face is levelled again before the end is believed
                 yield from self._level()
                 just_levelled = True
+                if self._is_circling():
+                    return
+
+    def _is_circling(self) -> bool:
+        """The rows at each bound fix the minimum of a face, so only rounding comes back to them."""
+        self._visits[place := hash(((self.alpha > 0).tobytes(), self._below_top().tobytes()))] += 1
+        return self._visits[place] > _VISITS
 
     def run(self, budget: int | None) -> None:
         """Take at most this many steps. It also stops once rounding swamps the problem."""
@@ -128,6 +143,11 @@ class ActiveSet:
             for taken, _ in enumerate(self.steps(), start=1):
                 if (budget is not None and taken >= budget) or self._swamped:
                     return
+
+    @property
+    def is_swamped(self) -> bool:
+        """Whether further steps would be led by rounding."""
+        return self._swamped
 
     def breakpoints(self) -> tuple[Numbers, Any]:
         H, c = self.H, self.alpha * self.H.y
@@ -143,7 +163,7 @@ class ActiveSet:
         full_steps = 0
         while self.H.null_space(self.face).size and full_steps < 2:
             face, (breakpoints, noise) = self.face, self.breakpoints()
-            gradient = breakpoints[face] - self._levels(breakpoints, face, face)
+            gradient = self._tilt(breakpoints)
             if not (abs(gradient) > noise / 4).any():
                 return
             newton = self.H.levelling(face, gradient, self.alpha * self.H.y, self.image)
@@ -151,8 +171,12 @@ class ActiveSet:
             full_steps += self._step(face, newton, 1)
             yield
 
-    def _most_violating(self) -> tuple[int, int] | None:
-        """A row, and the sign of the change of c that it needs."""
+    def _most_violating(self, *, wary: bool) -> tuple[int, int] | None:
+        """A row, and the sign of the change of c that it needs.
+
+        The wary take no violation that the drift of the face could explain. A step led by that
+        may go uphill, and the run would cycle.
+        """
         H, (breakpoints, noise) = self.H, self.breakpoints()
         below, above = self._below_top() & self.enabled, self.alpha > 0
         outside = np.ones(len(breakpoints), dtype=bool)
@@ -174,11 +198,18 @@ class ActiveSet:
             return None
         violations = breakpoints[rows] - self._levels(breakpoints, anchors, rows)
         violations[len(can_rise) :] *= -1
+        if wary and isinstance(noise, float):
+            noise = max(noise, _DRIFT_MARGIN * largest(np.abs(self._tilt(breakpoints))))
         if not violations[k := int(np.argmax(violations))] > noise:
             return None
         if (side := H.equalities.side[rows[k]]) in stand_ins:
             self.face = np.append(self.face, stand_ins[side])
         return int(rows[k]), 1 if k < len(can_rise) else -1
+
+    def _tilt(self, breakpoints: Numbers) -> Numbers:
+        """How far each row of the face is from its level."""
+        face = self.face
+        return breakpoints[face] - (self._levels(breakpoints, face, face) if len(face) else 0)
 
     def _levels(self, breakpoints: Numbers, anchors: Rows, rows: Rows) -> Any:
         """For each row, the breakpoint of the first anchor in the same equality."""
@@ -203,7 +234,10 @@ class ActiveSet:
                 yield  # a row that cannot move costs a step too, so that a budget ends every run
                 return
             level, curvature = H.entering(rows, direction)
+            before = self.alpha[row]
             arrived = self._step(rows, level, slope / curvature if curvature > 0 else None)
+            if isinstance(before, float) and self.alpha[row] == before == H.cost[row]:
+                self.alpha[row] = math.nextafter(before, 0)  # too short a step for α, not for f
             yield
             if self.ray is not None or not self._inside()[row]:
                 return
