@@ -127,6 +127,9 @@ FILE_BYTES = 2**32
 IMPACT_SOLVES = 64
 """The most passing parts that are solved unasked, to say what a failure beside them changes."""
 
+SUMMED_VECTORS = 128
+"""Past this many support vectors, a linear `SVC` is asked about all rows through their sums."""
+
 PROBABILITY_ROWS = 2048
 """The most rows on which a model's probabilities are compared with its labels."""
 

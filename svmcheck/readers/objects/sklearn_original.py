@@ -1,21 +1,25 @@
 """A scikit-learn model as a whole: what it predicts, and a copy that holds the optimum."""
 
+import copy
 import math
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from svmcheck.limits import SUMMED_VECTORS
 from svmcheck.model.arrays import Rows
 from svmcheck.readers.data.record import Data
 from svmcheck.readers.objects.calibration import recalibrate
-from svmcheck.readers.objects.estimator import called, some_rows
+from svmcheck.readers.objects.estimator import called, is_libraries_own, some_rows
 from svmcheck.readers.objects.members import deep_copy
 from svmcheck.readers.objects.nested import CLOSED, Nested, Route
 from svmcheck.readers.objects.sklearn_data import as_fitted
-from svmcheck.readers.objects.sklearn_writing import has_sigmoids, write_estimator
+from svmcheck.readers.objects.sklearn_writing import collapsed, has_sigmoids, write_estimator
 from svmcheck.readers.original import IncomparableError, Mender, RefusedError, Solved
 from svmcheck.readers.stored import winners
 from svmcheck.readers.training.deployed import Deployed
@@ -58,8 +62,17 @@ class Fitted:
             raise IncomparableError("it makes no predictions as a whole.")
         X = as_fitted(model, X, self.from_zero) if isinstance(X, Data) else X
         if hasattr(model, "predict"):
-            return np.ravel(called(model, "predict", X))
+            return np.ravel(called(self._quick_model, "predict", X))
         return self.svms[0].predict(X)
+
+    @cached_property
+    def _quick_model(self) -> Any:
+        """The model, or a copy whose large linear expansions are summed beforehand."""
+        models = (fit.model for fit in self.fits)
+        if short := {id(svm): collapsed(svm) for svm in models if _is_long_and_linear(svm)}:
+            with suppress(Exception):  # the user's own objects, which need not allow a copy
+                return copy.deepcopy(self.top.model, short)
+        return self.top.model
 
     def likeliest(self, rows: Rows) -> NDArray[Any] | None:
         model = self.top.model
@@ -97,6 +110,11 @@ class Fitted:
 
     def product(self) -> Any:
         return self.top.model
+
+
+def _is_long_and_linear(svm: Any) -> bool:
+    plain = is_libraries_own(svm) and type(svm).__module__.startswith("sklearn.")
+    return plain and getattr(svm, "kernel", None) == "linear" and len(svm.support_) > SUMMED_VECTORS
 
 
 def has_several_outputs(y: Any) -> bool:

@@ -1,5 +1,6 @@
 """Put an optimum into one of scikit-learn's SVMs, in the attributes that its own fit would set."""
 
+import copy
 import math
 from typing import Any
 
@@ -57,6 +58,25 @@ def _write_expansion(svm: Any, stored: StoredModel) -> None:
     if "coef_" in vars(svm):
         kept["coef_"] = linear_layout(stored)[0]
     vars(svm).update({name: value for name, value in kept.items() if name in vars(svm)})
+
+
+def collapsed(svm: Any) -> Any:
+    """A copy of LIBSVM's model with a linear kernel, in which each class's support vectors are
+    summed for each of its pairs. Otherwise it takes a product with every one, for every row."""
+    short, table, vectors = copy.copy(svm), dense(svm._dual_coef_), svm.support_vectors_
+    classes = len(getattr(svm, "classes_", ()))
+    groups = np.split(np.arange(table.shape[1]), np.cumsum(svm._n_support)[: max(classes - 1, 0)])
+    sums = [sparse.csr_array(table[:, group]) @ vectors[group] for group in groups]
+    is_sparse = sparse.issparse(vectors)
+    short.support_vectors_ = (
+        _sparse_like(vectors, sparse.vstack(sums)) if is_sparse else np.vstack(sums)
+    )
+    short._dual_coef_ = _coefficients_like(
+        svm._dual_coef_, np.tile(np.eye(len(table)), len(groups))
+    )
+    short._n_support = np.full_like(svm._n_support, len(table))
+    short.support_ = np.arange(len(table) * len(groups), dtype=np.int32)
+    return short
 
 
 def _coefficients_like(old: Any, table: Any) -> Any:
