@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache, lru_cache, partial
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from svmcheck.model.errors import InputError
 from svmcheck.runtime import progress
@@ -88,53 +88,48 @@ def thread_count() -> int:
     """How many threads `in_threads` would use here."""
     if _abandoned.get() is not None:
         return 1
-    asked, cores = _asked() or -1, _cores()
-    return min(asked, cores) if asked > 0 else max(cores + 1 + asked, 1)
+    asked = _wishes().n_jobs or -1
+    return 1 if asked == 1 else min(asked, _cores()) if asked > 0 else max(_cores() + 1 + asked, 1)
 
 
-def _asked() -> int | None:
-    """The number of workers that was stated, to us or else to joblib."""
-    if _n_jobs.get() is not None or "joblib" not in sys.modules:
-        return _n_jobs.get()
-    from joblib.parallel import get_active_backend
+class _Wishes(NamedTuple):
+    """What the caller has stated, to us or else to joblib."""
 
-    stated: int | None = get_active_backend()[1]
-    return stated
+    n_jobs: int | None
+    backend: Any = None
+    """One of other processes."""
+    threads_only: bool = False
+
+
+def _wishes() -> _Wishes:
+    n_jobs = _n_jobs.get()
+    if (joblib := sys.modules.get("joblib")) is None:
+        return _Wishes(n_jobs)
+    with joblib.parallel_config() as config:  # what was not stated has a placeholder
+        backend, shares = config["backend"], config["require"] == "sharedmem"
+    if n_jobs is None and isinstance(config["n_jobs"], Integral):
+        n_jobs = int(config["n_jobs"])
+    if not isinstance(backend, joblib.ParallelBackendBase):
+        return _Wishes(n_jobs, threads_only=shares or config["prefer"] == "threads")
+    if getattr(backend, "uses_threads", False):
+        sequential = backend.effective_n_jobs(2) == 1
+        return _Wishes(1 if sequential else n_jobs, threads_only=True)
+    return _Wishes(n_jobs, None if shares else backend, shares)
 
 
 def _plan(threads: bool) -> tuple[Any, int]:
     """The joblib back end, or None for this process, and the number of workers."""
-    asked = _asked()
-    if _abandoned.get() is not None or asked == 1:
+    n_jobs, backend, threads_only = _wishes()
+    if _abandoned.get() is not None or n_jobs == 1:
         return None, 1
-    if asked is None and not _backend_is_stated():
-        return None, thread_count() if threads else 1
-    from joblib.parallel import get_active_backend
+    if backend is None and (threads or threads_only or n_jobs is None):
+        return None, thread_count() if threads or n_jobs else 1
+    from svmcheck.runtime.cluster import in_a_dask_task
+    from svmcheck.runtime.processes import backend_named
 
-    backend, _ = get_active_backend(prefer="threads" if threads else "processes")
-    if getattr(backend, "uses_threads", False):
-        return None, thread_count()
-    return (None, 1) if _in_a_dask_task() else (backend, asked or -1)
-
-
-def _in_a_dask_task() -> bool:
-    """joblib hands its Dask back end down to the caller's own tasks, which are spread already."""
-    if (distributed := sys.modules.get("distributed")) is None:
-        return False
-    try:
-        distributed.get_worker()
-    except ValueError:
-        return False
-    return True
-
-
-def _backend_is_stated() -> bool:
-    """Whether the caller chose other processes. Without a choice, joblib follows a preference."""
-    if "joblib" not in sys.modules:
-        return False
-    from joblib.parallel import get_active_backend
-
-    return not getattr(get_active_backend(prefer="threads")[0], "uses_threads", False)
+    if in_a_dask_task():  # joblib hands its back end down to tasks that are spread already
+        return None, 1
+    return backend or backend_named("loky"), n_jobs or -1
 
 
 def _as_worker(function: Callable[..., Answer], *arguments: Any) -> Answer:

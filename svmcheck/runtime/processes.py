@@ -1,34 +1,26 @@
-"""Tasks for other processes, through joblib or on a Dask cluster. What they share is sent once."""
+"""Tasks for other processes, through joblib or on a `cluster`. What they share is sent once."""
 
 import multiprocessing
 import os
 import pickle
 import signal
-import sys
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
+from typing import Any
 
 import cloudpickle
 import numpy as np
-from joblib import Parallel, delayed
-from joblib.parallel import LokyBackend, MultiprocessingBackend
+from joblib import Parallel, delayed, parallel_config
 
 from svmcheck.model.errors import InputError
+from svmcheck.runtime.cluster import cluster_behind, on_cluster
 from svmcheck.runtime.orphans import watcher
 from svmcheck.runtime.progress import Advance
-
-_Answers: TypeAlias = Iterator[tuple[int, bytes]]
-"""Pickled answers as they arrive, each with the index of its task."""
-
-_HEAD_START = 2.0  # seconds to wait for every Dask worker to have the job; a busy one joins later
-_TASKS_PER_THREAD = 3  # enough to keep a cluster busy; more would only fill the scheduler's memory
 
 _watchers: list[Any] = []  # Python warns of a running process that nothing refers to
 
@@ -51,11 +43,15 @@ def in_processes(
     advance: Advance,
 ) -> list[Any]:
     """``[function(shared, task) for task in tasks]`` on the workers of a joblib back end."""
-    job, answers = _packed(_Job(function, shared, np.geterr())), [None] * len(tasks)
-    run = _on_cluster if _is_dask(backend) else partial(_through_joblib, n_jobs=n_jobs)
-    with run(job, map(_packed, tasks), backend) as arriving:
-        for index, answer in arriving:
-            answers[index] = pickle.loads(answer)
+    job, packed = _packed(_Job(function, shared, np.geterr())), map(_packed, tasks)
+    answers = []
+    if not _is_local(backend) and (cluster := cluster_behind(backend)):
+        running = on_cluster(cluster, _run, job, packed)
+    else:
+        running = _through_joblib(job, packed, backend, n_jobs)
+    with running as arriving:
+        for answer in arriving:
+            answers.append(pickle.loads(answer))
             advance()
     return answers
 
@@ -63,7 +59,7 @@ def in_processes(
 @contextmanager
 def _through_joblib(
     job: bytes, tasks: Iterator[bytes], backend: Any, n_jobs: int
-) -> Iterator[_Answers]:
+) -> Iterator[Iterator[bytes]]:
     """Local workers read the job from a file. Any others get it with each task."""
     with ExitStack() as stack:
         sent: Path | bytes = job
@@ -71,7 +67,7 @@ def _through_joblib(
             sent = Path(stack.enter_context(TemporaryDirectory(prefix="svmcheck-")), "job")
             sent.write_bytes(job)
         calls = (delayed(_run)(sent, task) for task in tasks)
-        yield enumerate(stack.enter_context(under_way(calls, n_jobs, backend)))
+        yield iter(stack.enter_context(under_way(calls, n_jobs, backend)))
 
 
 def within(seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
@@ -84,7 +80,7 @@ def within(seconds: float, function: Callable[..., Any], *arguments: Any) -> Any
     if not seconds > 0:
         raise TimeoutError
     try:  # with one worker, joblib would make the call in this process
-        with under_way([delayed(_called)(call)], 2, LokyBackend(), seconds) as answers:
+        with under_way([delayed(_called)(call)], 2, backend_named("loky"), seconds) as answers:
             (answer,) = answers
             return pickle.loads(answer)
     except multiprocessing.TimeoutError:
@@ -102,6 +98,8 @@ def under_way(
     """Start joblib's delayed calls, and give their answers in order. An error ends them all."""
     lazy = backend is None or backend.supports_return_generator
     options = _watched(backend) | {"return_as": "generator" if lazy else "list"}
+    if backend is not None:  # it is settled, whatever a parallel_config prefers or requires
+        options |= {"prefer": None, "require": None}
     with Parallel(n_jobs, backend, timeout=timeout, **options) as pool:
         with _ctrl_c_ignored():
             started = pool([delayed(int)()])
@@ -151,63 +149,13 @@ def _ctrl_c_ignored() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-@contextmanager
-def _on_cluster(job: bytes, tasks: Iterator[bytes], backend: Any) -> Iterator[_Answers]:
-    """Use the client of joblib's Dask back end, and not the back end itself.
-
-    That would scatter the job, which then dies with its workers, and would wait for ever for a
-    task that Dask has given up on. A job that is itself a task is made again when it is lost.
-    """
-    import dask
-
-    client, threads = backend.client, backend.effective_n_jobs(-1)  # it waits for a first worker
-    submit = partial(client.submit, **backend.submit_kwargs | {"pure": False})
-    # Dask's warning about large tasks advises scattering.
-    with dask.config.set({"distributed.admin.large-graph-warning-threshold": sys.maxsize}):
-        held = submit(pickle.loads, job)
-        try:
-            if not backend.submit_kwargs:  # which may keep the tasks to some of the workers
-                _send_to_every_worker(held, client)
-            futures = (submit(_run, held, task) for task in tasks)
-            yield _as_they_finish(futures, client, _TASKS_PER_THREAD * max(threads, 2))
-        finally:
-            client.cancel(held)  # and with it every task that is still pending
-
-
-def _send_to_every_worker(future: Any, client: Any) -> None:
-    """Dask gives a task to a worker that has its input, so at first one would get them all."""
-    from distributed import wait
-
-    fetches = [
-        client.submit(id, future, workers=[worker], allow_other_workers=True, pure=False)
-        for worker in client.nthreads()
-    ]
-    with suppress(TimeoutError):
-        wait(fetches, _HEAD_START)
-
-
-def _as_they_finish(futures: Iterator[Any], client: Any, at_once: int) -> _Answers:
-    """Taking a future from the iterator submits its task."""
-    from distributed import as_completed
-
-    numbered = enumerate(futures)
-    pending = {future: index for index, future in islice(numbered, at_once)}
-    finishing = as_completed(list(pending), loop=client.loop)
-    for done in finishing:
-        for index, future in islice(numbered, 1):
-            pending[future] = index
-            finishing.add(future)
-        yield pending.pop(done), done.result()
-
-
 def _is_local(backend: Any) -> bool:
-    return type(backend) in (LokyBackend, MultiprocessingBackend)
+    return type(backend) in {type(backend_named(name)) for name in ("loky", "multiprocessing")}
 
 
-def _is_dask(backend: Any) -> bool:
-    if (distributed := sys.modules.get("distributed")) is None:
-        return False
-    return isinstance(getattr(backend, "client", None), distributed.Client)
+def backend_named(name: str) -> Any:
+    with parallel_config(name) as config:
+        return config["backend"]
 
 
 def _packed(value: Any) -> bytes:

@@ -17,6 +17,12 @@ from tests.shared import ROOT
 WORKER = ["-m", "distributed.cli.dask_worker", "--host", "127.0.0.1", "--nthreads", "1"]
 WORKER += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 WORKER += ["--no-nanny"]  # now and then one fails to restart its worker, so we do that
+LOOPBACK = {
+    "host": "127.0.0.1",
+    "dashboard_address": None,
+    "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    "silence_logs": logging.CRITICAL,
+}
 
 
 class Loopback:
@@ -74,13 +80,7 @@ def loopback():
     settings = {"distributed.scheduler.active-memory-manager.start": False}  # it drops copies
     with (
         dask.config.set(settings),
-        LocalCluster(
-            n_workers=0,
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            silence_logs=logging.CRITICAL,
-        ) as local,
+        LocalCluster(n_workers=0, **LOOPBACK) as local,
         Client(local) as client,
     ):
         cluster = Loopback(local.scheduler, client)

@@ -9,7 +9,7 @@ import time
 import joblib
 import numpy as np
 import pytest
-from distributed import KilledWorker
+from distributed import Client, KilledWorker, LocalCluster
 from sklearn.svm import SVC
 
 import svmcheck
@@ -17,7 +17,7 @@ from svmcheck import InputError, Kernel, Problem
 from svmcheck.runtime import parallel
 from tests.examples import blobs
 from tests.runtime import work
-from tests.runtime.loopback import loopback
+from tests.runtime.loopback import LOOPBACK, loopback
 
 pytestmark = pytest.mark.slow
 
@@ -128,6 +128,29 @@ def test_the_options_of_the_back_end_reach_every_task(cluster, on_cluster):
     answers, watch = on_cluster(on_one_worker)
     assert answers == [2**k for k in range(30)]
     assert watch.workers == {min(cluster.scheduler.workers)}
+
+
+def test_a_client_that_is_not_the_default_is_followed(cluster, on_cluster):
+    def elsewhere():
+        with joblib.parallel_config(backend="dask", client=cluster.client), other.as_current():
+            return spread(pow, range(9), 2)
+
+    with (
+        LocalCluster(n_workers=0, **LOOPBACK) as idle,
+        Client(idle, set_as_default=False) as other,
+    ):
+        answers, watch = on_cluster(elsewhere)
+    assert answers == [2**k for k in range(9)]
+    assert watch.workers
+
+
+@pytest.mark.parametrize("config", [{"require": "sharedmem"}, {"n_jobs": 1}], ids=str)
+def test_work_can_be_kept_off_the_cluster(on_cluster, config):
+    def kept():
+        with joblib.parallel_config(**config):
+            return spread(work.place, range(4))
+
+    assert dict(on_cluster(kept)[0]).keys() == {os.getpid()}
 
 
 def test_an_interrupt_leaves_nothing_on_the_cluster(cluster, on_cluster, interruptible):

@@ -16,6 +16,7 @@ from svmcheck import InputError, Kernel, Problem, Solution
 from svmcheck.arithmetic import tiles
 from svmcheck.arithmetic.expansion import expand
 from svmcheck.runtime import parallel
+from svmcheck.runtime.processes import within
 from tests.runtime import work
 
 many_cores = pytest.mark.skipif(joblib.cpu_count() < 2, reason="needs two cores")
@@ -56,6 +57,38 @@ def test_work_stays_here_unless_it_is_sent_away():
     with joblib.parallel_config(backend="loky", n_jobs=2):
         assert os.getpid() not in dict(spread(work.place, range(4), threads=True))
         assert parallel.in_threads(lambda _: os.getpid(), range(4)) == [os.getpid()] * 4
+
+
+@pytest.mark.parametrize("backend", [None, "sequential", "threading", "loky", "multiprocessing"])
+@pytest.mark.parametrize("prefer", [None, "threads", "processes"])
+@pytest.mark.parametrize("require", [None, "sharedmem"])
+def test_every_parallel_config_puts_the_work_where_it_says(backend, prefer, require):
+    stated = {"backend": backend} if backend else {}
+    away = backend in ("loky", "multiprocessing") or (backend is None and prefer != "threads")
+    with joblib.parallel_config(**stated, prefer=prefer, require=require, n_jobs=2):
+        places, threads = spread(work.place, range(4)), parallel.thread_count()
+        with parallel.workers(1):
+            assert set(spread(work.place, range(4))) == {work.place(None, None)}
+    assert (os.getpid() not in dict(places)) == (away and not require)
+    assert threads == (1 if backend == "sequential" else min(joblib.cpu_count(), 2))
+
+
+@pytest.mark.parametrize(
+    "config", [{"require": "sharedmem"}, {"prefer": "threads"}, {"backend": "loky"}], ids=str
+)
+def test_every_call_gives_the_same_answer_under_a_parallel_config(config):
+    model, X, y = work.three_classes()
+    problem = Problem(X[50:], y[50:], kernel=Kernel("rbf"))
+
+    def answers():
+        best = svmcheck.solve(problem)
+        verdicts = svmcheck.audit(model, X, y).verdict, svmcheck.check(problem, best).verdict
+        return verdicts, best.objective, svmcheck.leave_one_out(problem)
+
+    with joblib.parallel_config(**config, n_jobs=2):
+        assert within(work.PATIENCE, os.getpid) != os.getpid()
+        spread_out = answers()
+    assert spread_out == answers()
 
 
 @many_cores
