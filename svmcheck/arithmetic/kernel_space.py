@@ -121,10 +121,12 @@ class SplitSpace(KernelSpace):
         return form.kernel.name == "rbf" and isinstance(form.X, np.ndarray)
 
     def _expand(self, c: Vector, new_rows: Matrix | None) -> tuple[Vector, Vector]:
-        X, support = np.asarray(self.form.X), np.flatnonzero(c)
+        X, origin, support = np.asarray(self.form.problem.X), self.form.origin, np.flatnonzero(c)
         if new_rows is not None or not len(support) or (grid := Grid.of(X)) is None:
             return super()._expand(c, new_rows)
-        return expand_split(self.form.kernel.gamma, grid, X, X[support], c[support])
+        gamma = self.form.kernel.gamma
+        values, error = expand_split(gamma, grid, X, X[origin[support]], c[support])
+        return values[origin], error[origin]
 
 
 def _key(c: Vector) -> bytes:

@@ -30,6 +30,7 @@ from svmcheck.tolerances import LIBM_ROUNDINGS, RBF_EXPONENT_ERROR, UNDERFLOW
 
 _SMALL_PASS = 2**24  # multiplications that take milliseconds without BLAS
 _LARGE_PASS = 2**27  # kernel values on which the compiled exp about repays loading Numba
+_SPLIT_SHARE = 1 / 8  # of that. A split pass mostly follows a solver, which has loaded it.
 
 _LEAST_EXPONENT = -700.0  # 2ᵏ is still a normal number
 LEAST_VALUE = 2 * math.exp(_LEAST_EXPONENT)
@@ -234,19 +235,23 @@ def expand_split(gamma: float, grid: Grid, X: Dense, S: Dense, c: Vector) -> tup
     ones, d = np.ones(len(S)), X.shape[1]
     coarse = np.column_stack([-2 * h, ones, squares])
     fine = np.column_stack([-2 * rest, -2 * (h + rest), ones, e])
-    values, magnitude, weighted = by_strips(_split_sums, (gamma, grid, coarse, fine, c), X, S)
+    large = len(X) * len(S) >= _LARGE_PASS * _SPLIT_SHARE
+    shared = gamma, grid, coarse, fine, c, large
+    values, magnitude, weighted = by_strips(_split_sums, shared, X, S)
     exponent_error = gamma * (roundoff(3 * d + 8) * 4 * d * grid.reach * grid.step)
     exponent_error += 8 * (gamma + 1) * d * UNDERFLOW
     # The kept errors are themselves summed with rounding, which is of second order.
     per_magnitude = roundoff(_GROUP + LIBM_ROUNDINGS + 2) + roundoff(len(c)) ** 2 + exponent_error
     # The exponent z also takes two roundings of its own size.
     error = per_magnitude * magnitude + roundoff(2) * weighted
+    if large:  # the errors of `exponentials`
+        error += roundoff(4) * (magnitude + weighted) + np.abs(c).sum() * LEAST_VALUE
     return values, error * np.exp(4 * exponent_error) + 2 * (len(c) + np.abs(c).sum()) * UNDERFLOW
 
 
-def _split_sums(shared: tuple[float, Grid, Dense, Dense, Vector], strip: Matrix) -> Dense:
+def _split_sums(shared: tuple[float, Grid, Dense, Dense, Vector, bool], strip: Matrix) -> Dense:
     """Σ cK, Σ|c|K and Σ|c|zK for each row."""
-    gamma, grid, coarse, fine, c = shared
+    gamma, grid, coarse, fine, c, large = shared
     h, rest, squares, e = grid.split(np.asarray(strip))
     ones = np.ones(len(h))
     left, left_fine = np.column_stack([h, squares, ones]), np.column_stack([h, rest, e, ones])
@@ -257,14 +262,14 @@ def _split_sums(shared: tuple[float, Grid, Dense, Dense, Vector], strip: Matrix)
         z = left @ coarse[block].T
         z += left_fine @ fine[block].T
         z *= -gamma
-        K = np.exp(z)
+        K = exponentials(z.copy(), *map(np.zeros, z.shape)) if large else np.exp(z)
         terms = K @ (c[block, None] * groups[: K.shape[1]])  # adding a zero does not round
         total = high + terms
         kept = total - high  # Knuth's two-sum
         low += (high - (total - kept)) + (terms - kept)
         high = total
         magnitude += K @ np.abs(c[block])
-        weighted += np.abs(z * K) @ np.abs(c[block])
+        weighted += np.abs(np.multiply(z, K, out=z), out=z) @ np.abs(c[block])
     finite = np.isfinite(magnitude)
     parts = np.hstack([high, low]).tolist()
     values = [math.fsum(row) if ok else math.nan for row, ok in zip(parts, finite, strict=True)]

@@ -61,6 +61,7 @@ PASSES = {
     "rbf, dot product": Pass("rbf", patches=BLAS),
     "rbf, compiled exp": Pass("rbf", patches=COMPILED),
     "rbf, split": Pass("rbf", SplitSpace),
+    "rbf, split, compiled exp": Pass("rbf", SplitSpace, patches=COMPILED),
     "stored": Pass("linear", given="matrix"),
     "stored, long double": Pass("linear", long_double, given="matrix"),
     "stored, rational": Pass("linear", rational, given="matrix"),
