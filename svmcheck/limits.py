@@ -64,6 +64,9 @@ REFINED_WORK = 2**24
 GRAM_ROWS = 5000
 """The most rows for which a solver stores the kernel matrix."""
 
+FACE_BYTES = 2**29
+"""The kernel values that a solver keeps of more rows than that: all those of 16,000, in float32."""
+
 COMPILED_ROWS = 1000
 """Up to here a kernel problem is solved before Numba would have loaded."""
 

@@ -6,6 +6,7 @@ each side, y = +1 and y = −1. Numbers may be floats or rationals.
 
 import math
 from collections.abc import Callable, Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,13 @@ class Equalities:
         """The equality that each row is in."""
         for side, rows in enumerate(self.rows):
             self.side[rows] = side
+
+    def among(self, rows: Rows) -> "Equalities":
+        """The same, for vectors that are given on these rows alone."""
+        part = copy(self)
+        part.side = self.side[rows]
+        part.rows = [part.side == side for side in range(self.count)]
+        return part
 
     def sums(self, c: Vector, rows: Rows | slice = ALL) -> Vector:
         """Σc in each equality, for c given on these rows."""

@@ -18,6 +18,7 @@ from svmcheck.solvers.active_set import ActiveSet
 from svmcheck.solvers.features import Features
 from svmcheck.solvers.hessians import FloatHessian, Gram
 from svmcheck.solvers.newton import near_optimum
+from svmcheck.solvers.point import Point
 from svmcheck.solvers.sizes import has_few_features, rank_bound
 from svmcheck.solvers.smo import smo_while_it_pays
 from svmcheck.tolerances import SMO_VIOLATION
@@ -47,8 +48,8 @@ def _start(H: FloatHessian, model: Candidate | None) -> Vector:
     if isinstance(H, Gram) and n > COMPILED_ROWS:
         c = first_coefficients(form, model)
         breakpoints, _ = H.breakpoints(H.H @ c, c)
-        box, goal = signed_box(form), SMO_VIOLATION * H.scale
-        if smo_while_it_pays(H.H, breakpoints, c, box, H.equalities.count, goal):
+        point = Point(c, breakpoints, *signed_box(form), H.equalities)
+        if smo_while_it_pays(H.H, point, SMO_VIOLATION * H.scale):
             return np.abs(c)
         shortfall = shortfall_of(form, breakpoints, c)
     # A hard margin has few support vectors, and its dual may be unbounded, which a cold run shows.

@@ -6,13 +6,13 @@ from collections.abc import Callable
 import numpy as np
 from scipy import linalg
 
-from svmcheck import limits
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.rounding import largest
 from svmcheck.model.arrays import Dense, Rows, Vector
 from svmcheck.solvers.active_set import Hessian
 from svmcheck.solvers.equalities import ALL, Equalities, NullSpace
 from svmcheck.solvers.matrices import KernelBlocks, combination
+from svmcheck.solvers.symmetric import submatrix
 from svmcheck.tolerances import GRADIENT_NOISE, RANK_CUTOFF, RESOLUTION
 
 _PICKING_COST = 16  # picking out one entry costs as much as streaming past this many
@@ -120,7 +120,7 @@ class Gram(FloatHessian):
         return solve
 
     def shifted_inverse(self, rows: Rows, diagonal: Vector) -> Callable[[Vector], Vector]:
-        H = self._among(rows)
+        H = submatrix(self.H, rows, rows)
         H[np.diag_indices_from(H)] += diagonal
         factor = linalg.cho_factor(H.T, overwrite_a=True, check_finite=False)
         return lambda v: linalg.cho_solve(factor, v, check_finite=False)
@@ -128,14 +128,5 @@ class Gram(FloatHessian):
     def weights(self, image: Vector, c: Vector) -> Vector | None:
         return None if self._kernel is None else self._kernel.weights(c)
 
-    def _among(self, rows: Rows) -> Dense:
-        """H[rows, rows], a row at a time, which is several times quicker than by two indices."""
-        if len(rows) <= limits.SMALL_ROWS:
-            return self.H[np.ix_(rows, rows)]
-        part = np.empty((len(rows), len(rows)))
-        for out, row in zip(part, rows.tolist(), strict=True):
-            self.H[row].take(rows, out=out, mode="clip")
-        return part
-
     def _reduced(self, face: Rows) -> Dense:
-        return self.null_space(face).reduce_square(self._among(face))
+        return self.null_space(face).reduce_square(submatrix(self.H, face, face))

@@ -13,36 +13,49 @@ import numpy as np
 from svmcheck.model.arrays import Dense, Vector
 from svmcheck.runtime import progress
 from svmcheck.runtime.compiled import compiled
+from svmcheck.solvers.conjugate import conjugate_gradients
+from svmcheck.solvers.point import Point
+from svmcheck.solvers.symmetric import Whole
 from svmcheck.tolerances import RANK_CUTOFF
 
 _WORK_PER_CALL = 2**25  # rows × steps: a tenth of a second
-_FLOPS_PER_ENTRY = 60  # what BLAS does in the time that a step takes for one row
+_FLOPS_PER_ENTRY = 40  # what BLAS does in the time that a step takes for one row
 _PATIENCE = 12  # sweeps in which the violation must halve
 _FACTORINGS = 20  # that the interior-point method needs
+_FLOPS_PER_PASS = 15  # and what each costs for an entry of H, beyond its arithmetic
+_SETTLED = 0.03  # the share of the free rows that may have changed in the last sweep
+_NEAR = 6  # sweeps, at the last one's rate, that cost less than conjugate gradients would
+_BACK_OFF = 3  # after they fail, SMO works this many times as long before they try again
+
+# A search for the greatest float is not vectorised, but one for the greatest integer is. Positive
+# floats are ordered as their bits are, and the lowest bits can carry the row's place instead.
+_PLACE = 2**20 - 1
+_MAGNITUDE = 2**63 - 1  # flipping these bits puts negative floats in order too
 
 
-def smo_while_it_pays(
-    H: Dense,
-    breakpoints: Vector,
-    c: Vector,
-    box: tuple[Vector, Vector],
-    equalities: int,
-    goal: float,
-) -> bool:
-    """Whether it meets the goal before it has cost as much as Newton's method on the free rows.
+def smo_while_it_pays(H: Dense, point: Point, goal: float) -> bool:
+    """Whether it meets the goal before it has cost as much as the interior-point method.
 
-    SMO's rate falls with the condition number of their Hessian, and Newton's does not.
+    SMO finds the free rows early, but its rate falls with the condition number of their Hessian.
+    So once they have about settled, conjugate gradients try to finish.
     """
-    n, flops, least, idle = len(c), 0, math.inf, 0
+    n, flops, least, idle, next_try = len(point.c), 0, math.inf, 0, 0
+    state, count = (point.breakpoints, point.c, (point.low, point.high)), point.equalities.count
+    free, before = point.free, point.violation()
     with progress.task("SMO steps"):
-        sweep = partial(smo, H, breakpoints, c, box, equalities=equalities, goal=goal, budget=n)
-        while (violation := sweep()) > goal:
+        while (violation := smo(H, *state, equalities=count, goal=goal, budget=n)) > goal:
             least, idle = (violation, 0) if violation < least / 2 else (least, idle + 1)
             flops += _FLOPS_PER_ENTRY * n * n
-            face = np.count_nonzero((box[0] < c) & (c < box[1]))
-            newton = _FACTORINGS * (face**3 / 3 + _FLOPS_PER_ENTRY * n * n / 4)
+            changed, face = np.count_nonzero(free != point.free), np.count_nonzero(point.free)
+            newton = _FACTORINGS * (face**3 / 3 + _FLOPS_PER_PASS * n * n)
+            far = violation * min(violation / before, 1) ** _NEAR > goal
+            if far and changed <= _SETTLED * face and flops >= next_try:
+                if conjugate_gradients(Whole(H), point, goal, newton / 2):
+                    return True
+                next_try = _BACK_OFF * flops
             if flops > newton or idle > _PATIENCE:
                 return False
+            free, before = point.free, violation
     return True
 
 
@@ -61,7 +74,7 @@ def smo(
     It stops once no row's violation exceeds the goal, or after `budget` steps, and returns the
     largest violation that is left.
     """
-    diagonal = H.diagonal().copy()
+    diagonal = H.diagonal().astype(float)
     sides = np.array([box[0] == 0, box[0] < 0] if equalities == 2 else [np.full(len(c), True)])
     loop = partial(compiled(_move_pairs), sides) if equalities else compiled(_move_singles)
     least_curvature = RANK_CUTOFF * (diagonal.max() or 1.0)
@@ -79,27 +92,33 @@ def _move_pairs(sides, H, diagonal, breakpoints, c, low, high, least_curvature, 
     no_rises = np.where(sides & (c < high), 0.0, -np.inf)
     no_falls = np.where(sides & (c > low), 0.0, np.inf)
     violations, settled = np.zeros(len(sides)), 0
+    # The highest is sought by its distance from the last, in which the lost bits do not matter.
+    tops = np.zeros(len(sides))
+    for side in range(len(sides)):
+        tops[side] = breakpoints[np.argmax(breakpoints + no_rises[side])]
     for turn in range(steps + len(sides)):
         side = turn % len(sides)
         no_rise, no_fall = no_rises[side], no_falls[side]
-        i, top = 0, -np.inf
+        highest, last = -_MAGNITUDE, tops[side]
         for k in range(len(c)):
-            if breakpoints[k] + no_rise[k] > top:
-                i, top = k, breakpoints[k]
-        j, best, violation, Hi = -1, 0.0, 0.0, H[i]
+            bits = np.float64(breakpoints[k] + no_rise[k] - last).view(np.int64)
+            highest = max(highest, ((bits if bits >= 0 else bits ^ _MAGNITUDE) | _PLACE) - k)
+        i = _PLACE - (highest & _PLACE)
+        top, best, steepest, Hi, Hii = breakpoints[i] + no_rise[i], 0, 0, H[i], diagonal[i]
         for k in range(len(c)):
             slope = top - (breakpoints[k] + no_fall[k])
-            curvature = max(diagonal[i] + diagonal[k] - 2 * Hi[k], least_curvature)
-            violation = max(violation, slope)
-            if slope * abs(slope) > best * curvature:
-                j, best = k, slope * slope / curvature
+            gain = slope * abs(slope) / max(Hii + diagonal[k] - 2.0 * Hi[k], least_curvature)
+            steepest = max(steepest, np.float64(slope).view(np.int64))
+            best = max(best, (np.float64(gain).view(np.int64) | _PLACE) - k)
+        j = _PLACE - (best & _PLACE) if best > _PLACE else -1
+        violation, tops[side] = np.int64(steepest).view(np.float64), breakpoints[i]
         violations[side] = violation
         settled = settled + 1 if j < 0 or not violation > goal or turn >= steps else 0
         if settled == len(sides):
             break
         if settled:
             continue
-        curvature = max(diagonal[i] + diagonal[j] - 2 * Hi[j], least_curvature)
+        curvature = max(diagonal[i] + diagonal[j] - 2.0 * Hi[j], least_curvature)
         up, down, Hj = high[i] - c[i], c[j] - low[j], H[j]
         step = min((top - breakpoints[j]) / curvature, up, down)
         c[i] = high[i] if step == up else min(c[i] + step, high[i])
@@ -108,20 +127,21 @@ def _move_pairs(sides, H, diagonal, breakpoints, c, low, high, least_curvature, 
             no_rise[k] = 0.0 if c[k] < high[k] else -np.inf
             no_fall[k] = 0.0 if c[k] > low[k] else np.inf
         for k in range(len(c)):
-            breakpoints[k] -= step * (Hi[k] - Hj[k])
+            breakpoints[k] -= step * (np.float64(Hi[k]) - Hj[k])
     return violations.max()
 
 
 def _move_singles(H, diagonal, breakpoints, c, low, high, least_curvature, goal, steps):  # type: ignore[no-untyped-def]
     can_rise, can_fall = np.where(c < high, 1.0, 0.0), np.where(c > low, 1.0, 0.0)
     for taken in range(steps + 1):
-        i, best, violation = -1, 0.0, 0.0
+        best, steepest = 0, 0
         for k in range(len(c)):
             slope = max(can_rise[k] * breakpoints[k], -can_fall[k] * breakpoints[k])
-            curvature = max(diagonal[k], least_curvature)
-            violation = max(violation, slope)
-            if slope * slope > best * curvature:
-                i, best = k, slope * slope / curvature
+            gain = slope * slope / max(diagonal[k], least_curvature)
+            steepest = max(steepest, np.float64(slope).view(np.int64))
+            best = max(best, (np.float64(gain).view(np.int64) | _PLACE) - k)
+        i = _PLACE - (best & _PLACE) if best > _PLACE else -1
+        violation = np.int64(steepest).view(np.float64)
         if i < 0 or not violation > goal or taken == steps:
             break
         new = min(max(c[i] + breakpoints[i] / max(diagonal[i], least_curvature), low[i]), high[i])

@@ -85,9 +85,9 @@ def test_a_large_kernel_problem_is_certified(n):
 def test_rounds_end_where_a_large_C_leaves_more_rounding_than_their_goal(monkeypatch):
     rounds, method = [], KernelBlocks.hessian
 
-    def counted(blocks, rows):
+    def counted(blocks, rows, rough=False):
         rounds.append(len(rows))
-        return method(blocks, rows)
+        return method(blocks, rows, rough=rough)
 
     monkeypatch.setattr(KernelBlocks, "hessian", counted)
     monkeypatch.setattr("svmcheck.limits.GRAM_ROWS", 0)
@@ -123,7 +123,7 @@ def test_the_quick_kernel_is_the_kernel(scale):
     blocks = KernelBlocks(Form(Problem(X, X[:, 0] > 1e3, kernel=RBF)))
     rows, K = np.arange(0, 1100, 2), RBF(X, X)
     assert np.abs(blocks.hessian(rows) - K[np.ix_(rows, rows)]).max() < 1e-12
-    assert blocks.times(rows, rows + 1, np.ones(550)) == pytest.approx(K[::2, 1::2].sum(axis=1))
+    assert blocks.times(rows, np.arange(1100) % 2.0) == pytest.approx(K[::2, 1::2].sum(axis=1))
 
 
 def test_small_work_does_not_wait_for_numba():
