@@ -94,11 +94,11 @@ class _Search:
     def _iterates(self, trial: Point, face: Rows) -> Iterator[Vector]:
         """Conjugate gradients that heed no bound. It yields breakpoints less intercepts."""
         equalities, c, breakpoints = trial.equalities, trial.c, trial.breakpoints
-        solve = equalities.bordered(face, self._preconditioner(face))
+        solve = equalities.bordered(face, inverse := self._preconditioner(face))
         direction, zeros, last = np.zeros(len(c)), np.zeros(equalities.count), math.inf
-        levels = solve(breakpoints[face], zeros)[1]
+        levels = solve(inverse(breakpoints[face]), zeros)[1]
         while True:
-            z, shift = solve(breakpoints[face] - equalities.per_row(levels, face), zeros)
+            z, shift = solve(inverse(breakpoints[face] - equalities.per_row(levels, face)), zeros)
             levels = levels + shift
             yield (slopes := breakpoints - equalities.per_row(levels))
             square = slopes[face] @ z
