@@ -140,6 +140,10 @@ RBF_EXPONENT_ERROR = 2.0**-20
 It is DEFAULT_TOL divided by 1e4, a large Σ|c|K.
 """
 
+RBF_SMALL_EXPONENT_ERROR = 2**12 * UNIT_ROUNDOFF
+"""The same for a pass that takes only milliseconds either way. It is that of the furthest rows; a
+typical row has a tenth, which is about what the sum of a tile adds anyway."""
+
 EVEN_COLUMNS = 2.0**8
 """Columns are of one scale while no entry exceeds this many of their median deviation.
 

@@ -85,6 +85,9 @@ class OneVsOne:
         """The columns of a class."""
         return slice(self._starts[k], self._starts[k] + self.counts[k])
 
+    def coefficients(self, i: int, j: int) -> Vector:
+        return np.concatenate([self.coef[j, self.members(i)], self.coef[i, self.members(j)]])
+
     @cached_property
     def lengths(self) -> Vector:
         """At least ‖φ(x)‖, for each column."""

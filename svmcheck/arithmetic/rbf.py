@@ -26,9 +26,15 @@ from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, dense, dot_produc
 from svmcheck.model.formulas import Gaussian
 from svmcheck.model.kernel import Kernel
 from svmcheck.runtime.compiled import compiled
-from svmcheck.tolerances import LIBM_ROUNDINGS, RBF_EXPONENT_ERROR, UNDERFLOW
+from svmcheck.tolerances import (
+    LIBM_ROUNDINGS,
+    RBF_EXPONENT_ERROR,
+    RBF_SMALL_EXPONENT_ERROR,
+    UNDERFLOW,
+)
 
-_SMALL_PASS = 2**24  # multiplications that take milliseconds without BLAS
+_TINY_PASS = 2**20  # multiplications that take no longer without BLAS than to set it up
+_SMALL_PASS = 2**24  # and those that take milliseconds
 _LARGE_PASS = 2**27  # kernel values on which the compiled exp about repays loading Numba
 _SPLIT_SHARE = 1 / 8  # of that. A split pass mostly follows a solver, which has loaded it.
 
@@ -44,12 +50,16 @@ _SAFE_EXPONENT = 400  # within 2^±this, no square of the grid underflows or ove
 def expand_rbf(
     kernel: Kernel, formula: Gaussian, X: Matrix, S: Matrix, c: Vector
 ) -> tuple[Vector, Vector]:
-    """By a dot product, unless that would lose too many digits, or for one small function."""
+    """By a dot product, unless that would lose more digits than its speed is worth."""
     has_differences = c.dtype == np.float64 and isinstance(S, np.ndarray)  # all that cdist takes
-    if not has_differences or c.ndim > 1 or X.shape[0] * S.size > _SMALL_PASS:
-        limit = RBF_EXPONENT_ERROR if has_differences else None
+    work = math.inf if c.ndim > 1 else X.shape[0] * S.size  # the passes of classes add up
+    if not has_differences or work > _TINY_PASS:
+        limit = RBF_EXPONENT_ERROR if work > _SMALL_PASS else RBF_SMALL_EXPONENT_ERROR
         large = has_differences and X.shape[0] * S.shape[0] >= _LARGE_PASS
-        if found := _by_dot_product(Exponents(kernel.gamma, S), X, S, c, limit, large=large):
+        exponents = Exponents(kernel.gamma, S)
+        if found := _by_dot_product(
+            exponents, X, S, c, limit if has_differences else None, large=large
+        ):
             return found
     values, magnitude = kernel_sums(kernel, X, S, np.array([c, np.abs(c)]))
     # The error of exp itself is relative, so it is charged on Σ|c|K and not on Σ|c|.

@@ -29,6 +29,8 @@ from svmcheck.runtime import parallel, progress
 PICTURED_PARTS = 6
 """How many of a multiclass model's binary problems get pictures: the worst."""
 
+_RECORDED = tuple(field.name for field in fields(AuditRecord))
+
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Result(AuditRecord):
@@ -90,7 +92,7 @@ class Result(AuditRecord):
 
     @classmethod
     def _of(cls, record: AuditRecord, live: Live | None = None) -> Self:
-        values = {field.name: getattr(record, field.name) for field in fields(AuditRecord)}
+        values = {name: getattr(record, name) for name in _RECORDED}
         values["parts"] = tuple(p if isinstance(p, cls) else cls._of(p) for p in record.parts)
         return cls(**values, _live=live)
 

@@ -29,6 +29,7 @@ from svmcheck.runtime.interception import bypassing
 from svmcheck.wording import count
 
 _INLIERS = (-1, 1)
+_MORE_ROWS = 16
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -124,8 +125,10 @@ class Subject:
             original.predict(original.training_rows(extremes % self.rows)),
         )
         # Between its extremes, one function that is not calibrated can have no other class.
-        if (few == few[0]).all() and (len(self.classes) > 2 or original.calibrated):
-            few = original.predict(original.training_rows(rows))
+        step = len(rows) if len(self.classes) > 2 or original.calibrated else 1
+        while step > 1 and (few == few[0]).all():  # another class mostly shows on a few rows
+            step = max(step // _MORE_ROWS, 1)
+            few = np.append(few, original.predict(original.training_rows(rows[::step])))
         if (few == few[0]).all():
             found.append(one_class_only(few.tolist()[0], len(rows)))
         tried = rows[:: -(-len(rows) // PROBABILITY_ROWS)]

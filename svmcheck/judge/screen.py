@@ -20,7 +20,7 @@ import numpy as np
 
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.one_vs_one import OneVsOne
-from svmcheck.arithmetic.rounding import Interval, roundoff
+from svmcheck.arithmetic.rounding import Interval, exact_sum, roundoff
 from svmcheck.bounds.nu import EXTREME_C
 from svmcheck.judge.decision import Outcome
 from svmcheck.judge.ruling import Ruling
@@ -125,14 +125,15 @@ class _Screen:
 
     @cached_property
     def delta(self) -> Dense:
-        """The imbalance goes to free rows. Without those, any row in the band may get some."""
+        """An imbalance goes to free rows. Without those, any row in the band may get some."""
         alpha, r = self._alpha, self._shortfall
         room = self.model.by_side(np.add, np.minimum(alpha, np.maximum(self._cost - alpha, 0)))
         absorbed = (np.minimum if self.nu else np.add)(room, room.T) >= 2 * self._mending
-        miss = np.where(
-            absorbed, self.violation, self._most(np.abs(r) * (r >= -2 * self.tol) * (r < 0))
-        )
-        miss = np.maximum(miss, self.violation)
+        miss = np.maximum(self.violation, ~absorbed * self._most(-r * (r >= -2 * self.tol)))
+        if not self.nu:
+            for i, j in np.argwhere(np.triu((miss > self.violation) & (self._snapped == 0), 1)):
+                if exact_sum(self.model.coefficients(i, j)) == 0:
+                    miss[i, j] = miss[j, i] = self.violation[i, j]
         return np.asarray((miss + 4 * self._largest_error + 2 * self._reach) * BOUND_INFLATION)
 
     @cached_property
@@ -199,8 +200,9 @@ class _Screen:
     def _has_no_dust_to_report(self) -> Mask:
         """`violation` is the one that is reported, unless its row is light enough to be dust."""
         change = np.where(self._shortfall > 0, self._cost - self._alpha, self._alpha)
-        influence = np.maximum(1 / self._size, 0 if self.model.linear else self._least_influence)
-        heavy = change * self.model.on_rows(influence) > 2 * self._misses
+        on_rows, lengths = self.model.on_rows, self.model.lengths
+        influence = np.maximum(on_rows(1 / self._size), lengths * on_rows(self._least_radius))
+        heavy = change * influence > 2 * self._misses
         return np.asarray(self._most(self._misses * heavy) == self.violation)
 
     # Matrices.
@@ -226,11 +228,15 @@ class _Screen:
     @cached_property
     def _mending(self) -> Dense:
         """At least ‖α′ − α‖₁: into the box, onto the bounds that it touches, and the equalities."""
-        alpha, sides = self._alpha, self.model.by_side(np.add, self._alpha)
-        snapped = self._sum(np.where(self._full, np.abs(self._cost - alpha), np.maximum(-alpha, 0)))
+        sides = self.model.by_side(np.add, self._alpha)
         apart = np.abs(sides - (self._mass / 2 if self.nu else sides.T))
         imbalance = apart + apart.T if self.nu else apart
-        return np.asarray(2 * snapped + imbalance + self._rounding * self._size + UNDERFLOW)
+        return np.asarray(2 * self._snapped + imbalance + self._rounding * self._size + UNDERFLOW)
+
+    @cached_property
+    def _snapped(self) -> Dense:
+        alpha = self._alpha
+        return self._sum(np.where(self._full, np.abs(self._cost - alpha), np.maximum(-alpha, 0)))
 
     @cached_property
     def _reach(self) -> Dense:
@@ -242,10 +248,11 @@ class _Screen:
         return self._most(self.model.lengths)
 
     @property
-    def _least_influence(self) -> Dense:
-        """At most how far a unit of α moves the scores, by the estimate that tells dust."""
-        lengths = np.where(self._active, self.model.lengths, math.inf)
-        return np.asarray(self.model.by_pair(np.minimum, lengths) ** 2)
+    def _least_radius(self) -> Dense:
+        """From any centre: the range of f is at most ‖w‖ times the diameter."""
+        if self.model.linear:
+            return np.asarray(self._spread / np.sqrt(self._norm2[1]) / 2)
+        return self._most(self.model.lengths * self._active)
 
     @cached_property
     def _spread(self) -> Dense:

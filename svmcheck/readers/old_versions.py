@@ -101,7 +101,7 @@ def objects_in(model: Any) -> Iterator[Any]:
 
 def _is_of_library(part: Any) -> bool:
     packages = (str(cls.__module__).partition(".")[0] for cls in type(part).__mro__)
-    return any(name in _LIBRARIES for name in packages) and hasattr(part, "__dict__")
+    return hasattr(part, "__dict__") and any(name in _LIBRARIES for name in packages)
 
 
 def _new_parameters(part: Any) -> dict[str, Any]:

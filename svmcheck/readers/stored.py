@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -43,11 +43,18 @@ class StoredFunction:
         """Its negative and positive class. A one-class model has 0 for outliers, and 1 else."""
         return (0, 1) if self.positive is None else (self.negative, self.positive)
 
-    def negated(self) -> Self:
+    def negated(self) -> "StoredFunction":
         w, c = (None if part is None else -part for part in (self.w, self.coefficients))
         sigmoid = self.sigmoid and (self.sigmoid[0], -self.sigmoid[1])
-        turned = replace(self, negative=self.positive, positive=self.negative)
-        return replace(turned, b=-self.b, w=w, coefficients=c, sigmoid=sigmoid)
+        return StoredFunction(
+            b=-self.b,
+            w=w,
+            vectors=self.vectors,
+            coefficients=c,
+            negative=self.positive,
+            positive=self.negative,
+            sigmoid=sigmoid,
+        )
 
 
 class Scaling(NamedTuple):
@@ -133,6 +140,7 @@ class StoredModel:
         free_intercept: Whether b may be free, although ``recorded`` has it penalised.
         rounding: That of a file. It predicts with its rounded numbers, ``vectors`` included.
         run: Gives the model's own outputs, for rows as the user has them.
+        confirm: Does the same on training rows, with no more work than shows a contradiction.
         sample: The training rows on which to run it, if not all.
         log: What it records of its solver.
         write: Gives a file like the one that was read, with the numbers of a restored model.
@@ -166,6 +174,7 @@ class StoredModel:
     free_intercept: bool = False
     rounding: Rounding | None = None
     run: Callable[[Any], Shown] | None = None
+    confirm: Callable[[Any], Shown] | None = None
     sample: Rows | None = None
     log: SolverLog | None = None
     write: "Callable[[StoredModel], bytes] | None" = None
@@ -206,11 +215,12 @@ def one_vs_one(counts: Rows, coefficients: Dense, intercepts: Vector) -> list[St
     Pairs run (0, 1), (0, 2), ..., (1, 2), ..., and each function is positive for the first.
     """
     blocks = np.split(np.arange(coefficients.shape[1]), np.cumsum(counts)[:-1])
+    own = np.split(coefficients, np.cumsum(counts)[:-1], axis=1)
     return [
         StoredFunction(
             b=float(b),
-            vectors=np.append(blocks[i], blocks[j]),
-            coefficients=np.append(coefficients[j - 1, blocks[i]], coefficients[i, blocks[j]]),
+            vectors=np.concatenate([blocks[i], blocks[j]]),
+            coefficients=np.concatenate([own[i][j - 1], own[j][i]]),
             negative=j,
             positive=i,
         )
@@ -280,23 +290,28 @@ def winners(table: Any, classes: Any) -> Any:
     return np.asarray(classes, dtype=object).take(best, mode="clip")
 
 
-def contenders(
-    sides: Sequence[tuple[int | None, int]], bounds: Sequence[tuple[Vector, Vector]], classes: int
-) -> Mask:
+def contenders(sides: Sequence[tuple[int | None, int]], bounds: Any, classes: int) -> Mask:
     """For each row, the classes that may win if each function's score lies within its bounds.
 
     A function has a negative class and a positive one. Against the rest, which is None, the largest
-    score wins, and otherwise the most votes.
+    score wins, and otherwise the most votes. `bounds` has its low and its high scores.
     """
-    least, most = np.zeros((2, len(bounds[0][0]), classes))
-    for (negative, positive), (low, high) in zip(sides, bounds, strict=True):
-        if negative is None:
-            least[:, positive], most[:, positive] = low, high
-            continue
+    (low, high), (negative, positive) = np.swapaxes(bounds, 0, 1), zip(*sides, strict=True)
+    least, most = np.zeros((2, classes, low.shape[1]))
+    if None in negative:
+        least[list(positive)], most[list(positive)] = low, high
+    else:
         for side, wins, loses in ((negative, high < 0, low > 0), (positive, low > 0, high < 0)):
-            least[:, side] += wins
-            most[:, side] += ~loses
-    return np.asarray(~(most < least.max(axis=1, keepdims=True)))
+            least += _totals(side, wins, classes)
+            most += _totals(side, ~loses, classes)
+    return np.asarray(~(most < least.max(axis=0)).T)
+
+
+def _totals(side: Sequence[Any], votes: Mask, classes: int) -> Rows:
+    """For each class, the votes of the functions that have it on this side."""
+    rows = votes.shape[1]
+    places = np.add.outer(np.array(side) * rows, np.arange(rows))
+    return np.bincount(places[votes], minlength=classes * rows).reshape(classes, rows)
 
 
 def unelected(
@@ -308,10 +323,7 @@ def unelected(
 ) -> Mask:
     """The rows whose predicted class cannot have won, however ties and near ties are broken."""
     near = tie * min(1.0, float(np.abs(scores).max()))  # a flat f still has a sign
-    bounds = [
-        (column if negative is None else column - near, column + near)
-        for (negative, _), column in zip(sides, scores.T, strict=True)
-    ]
-    may_win = contenders(sides, bounds, len(classes))
+    low = scores if sides[0][0] is None else scores - near
+    may_win = contenders(sides, np.stack([low.T, scores.T + near], axis=1), len(classes))
     named = np.asarray(predicted, dtype=object)[:, None] == np.asarray(classes, dtype=object)
     return np.asarray(~(named & may_win).any(axis=1))

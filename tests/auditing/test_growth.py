@@ -93,3 +93,19 @@ def test_another_threshold_is_seen_on_the_few_rows_that_a_large_model_is_asked(
     X[:, :2] -= 6.5 * np.eye(2)[y]
     assert svmcheck.audit(SVC(kernel=kernel).fit(X, y), X, y).verdict == "pass"
     assert "contradicts" in svmcheck.audit(Moved(kernel=kernel).fit(X, y), X, y).summary
+
+
+@pytest.mark.parametrize("threshold", [-0.5, -0.05, 0.05, 0.5])
+def test_the_few_labels_that_libsvm_is_asked_show_another_threshold(threshold):
+    class Moved(SVC):
+        def predict(self, X):
+            asked.append(len(X))
+            return 1 * (self.decision_function(X) > threshold)
+
+    X, y = clouds(300, 2, 2)
+    X, asked = X - 8 * np.eye(2)[y], []
+    model = Moved().fit(X, y)
+    shown = estimator.Estimator(model).run(X, "classification", by_threshold=True)
+    scores = model.decision_function(X) * np.sign(threshold)
+    assert asked[0] <= 8
+    assert shown.dissent.sum() == np.sum((scores > 0.01) & (scores < abs(threshold))) > 0

@@ -95,8 +95,14 @@ class Estimator:
         kind: Kind,
         sides: Sequence[tuple[int | None, int]] = _BINARY,
         classes: tuple[Any, ...] = (),
+        *,
+        by_threshold: bool = False,
     ) -> Shown:
-        """Its scores and its predictions. ``classes`` are those of a model that names none."""
+        """Its scores and its predictions. ``classes`` are those of a model that names none.
+
+        Labels that are known to be cut from one score `by_threshold` are asked only where another
+        cut would show. `moved` then says nothing of the other rows.
+        """
         n, conflict = row_count(X), ""
         scored = kind != "regression" and hasattr(self.model, "decision_function")
         predicts, dissent = hasattr(self.model, "predict"), np.zeros(n, dtype=bool)
@@ -115,8 +121,13 @@ class Estimator:
         scores = values.astype(float).reshape(n, len(sides))
         moved = dissent
         if scored and predicts:
-            election = *self._predictions(X, n, classes), sides, scores
-            dissent, moved = unelected(*election), unelected(*election, tie=0)
+            rows = _telling(scores[:, 0]) if by_threshold else np.arange(n)
+            asked = X if len(rows) == n else some_rows(X, rows)
+            election = *self._predictions(asked, len(rows), classes), sides, scores[rows]
+            dissent, moved = np.zeros((2, n), dtype=bool)
+            dissent[rows], moved[rows] = unelected(*election), unelected(*election, tie=0)
+            if by_threshold and dissent.any():  # so that they are counted on all rows
+                return self.run(X, kind, sides, classes)
             conflict = "its predict contradicts its decision_function"
         if scorer is not self.model and not is_libraries_own(self.model) and not dissent.any():
             voted = winners(called(self.model, method, X), self.labels)
@@ -144,8 +155,11 @@ class Estimator:
         """A copy whose decision_function gives each pair's value, and not the votes."""
         if functions == 1 or getattr(self.model, "decision_function_shape", "ovo") == "ovo":
             return self.model
-        scorer, row = copy.copy(self.model), some_rows(X, np.arange(1))
+        scorer = copy.copy(self.model)
         scorer.decision_function_shape, scorer.break_ties = "ovo", False
+        if is_plain_libsvm(scorer):
+            return scorer  # it looks at the setting on each call
+        row = some_rows(X, np.arange(1))
         if np.array_equal(*(called(one, "decision_function", row) for one in (scorer, self.model))):
             raise InputError(  # votes that were taken for scores would fail a sound model
                 "Once fitted, this model gives only votes, and not the score of each pair of "
@@ -207,6 +221,21 @@ def is_libraries_own(model: Any) -> bool:
     cls = type(model)
     replaced = any(callable(getattr(cls, name, None)) for name in getattr(model, "__dict__", ()))
     return cls.__module__.partition(".")[0] in _LIBRARIES and not replaced
+
+
+def is_plain_libsvm(model: Any) -> bool:
+    """Whether it is scikit-learn's own, whose labels and scores come from one routine of LIBSVM."""
+    of_sklearn = type(model).__module__.startswith("sklearn.svm.")
+    return of_sklearn and hasattr(model, "support_") and is_libraries_own(model)
+
+
+def _telling(scores: Vector) -> Rows:
+    """The extremes, and on each side the row nearest 0 that is no near tie. NaN tells nothing."""
+    if not np.isfinite(scores).all():
+        return np.arange(len(scores))
+    order, tie = np.argsort(scores), DEFAULT_TOL * min(1.0, float(np.abs(scores).max()))
+    edges = np.searchsorted(scores[order], [-tie, tie])
+    return np.unique(order.take(np.r_[0, len(order), edges - 1, edges, edges + 1], mode="clip"))
 
 
 def rows_to_confirm(model: StoredModel, X: Matrix, class_of_row: Rows) -> Rows:

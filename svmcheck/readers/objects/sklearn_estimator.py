@@ -17,6 +17,7 @@ from svmcheck.readers import refusals
 from svmcheck.readers.objects.estimator import (
     Estimator,
     is_libraries_own,
+    is_plain_libsvm,
     rows_to_confirm,
     some_rows,
 )
@@ -88,7 +89,8 @@ def read_estimator(
         _require_shape(model, stored, table, y, stated)
     if estimator.runs:
         run = partial(estimator.run, kind=stored.kind, sides=[f.sides for f in stored.functions])
-        stored = replace(stored, run=run)
+        by_threshold = len(stored.functions) == 1 and is_plain_libsvm(model)
+        stored = replace(stored, run=run, confirm=partial(run, by_threshold=by_threshold))
     stored = replace(stored, log=_log_of(model, family))
     if saver := saved_by(model):
         note = f"It was saved by scikit-learn {saver}, and was run with {installed_version()}."

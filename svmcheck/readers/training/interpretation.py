@@ -71,7 +71,7 @@ def interpret(model: StoredModel, X: Any, y: Any, stated: Settings, asked: Any =
     other, remarks = other_kernel(stated, model.kernel, training.X)
     shown, unconfirmed = None, None
     try:
-        shown = model.run and model.run(given if asked is None else asked)
+        shown = model.run and (model.confirm or model.run)(given if asked is None else asked)
     except UnconfirmedError as error:
         unconfirmed = str(error)
     placement = Placement(training, model.functions, class_of_label, keys, known, other)

@@ -96,6 +96,7 @@ class Placement:
         negative, positive = (
             None if k is None else self.class_of_label[k] for k in (f.negative, f.positive)
         )
-        f = replace(f, negative=negative, positive=positive)
+        if (negative, positive) != (f.negative, f.positive):
+            f = replace(f, negative=negative, positive=positive)
         backwards = negative is not None and positive is not None and negative > positive
         return Oriented(f.negated(), column, -1) if backwards else Oriented(f, column, 1)
