@@ -5,7 +5,8 @@ the whole model's record quotes. Every other function is heard at once, and alon
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from svmcheck.arithmetic.form import Form
@@ -124,17 +125,16 @@ class _Tasks(Sequence[Reading]):
         return replace(reading, cut=None, predictor=None)
 
 
-@dataclass(frozen=True, eq=False)
 class _Late:
-    """Reads the parts that were left unheard."""
+    """Reads the parts that were left unheard. One part is mostly asked both questions in turn."""
 
-    readings: Readings
-    options: Options
-    provable: bool
+    def __init__(self, readings: Readings, options: Options, provable: bool) -> None:
+        self.source, self.options, self.provable = readings.source, options, provable
+        self._reading = lru_cache(maxsize=1)(readings.parts.__getitem__)
 
     @borrowing()
     def placed(self, place: int) -> dict[str, Any]:
-        reading, tol = self.readings.parts[place], self.options.tol
+        reading, tol = self._reading(place), self.options.tol
         problem = implied_problem(reading.problem, reading.solution, tol)
         shelved = Shelved.of(problem, reading.cut).problem
         return {
@@ -146,5 +146,5 @@ class _Late:
 
     @borrowing()
     def worded(self, place: int) -> AuditRecord:
-        record = _answer(self.options, self.readings.parts[place]).record
-        return replace(record, source=self.readings.source)
+        record = _answer(self.options, self._reading(place)).record
+        return replace(record, source=self.source)

@@ -233,14 +233,17 @@ class Result(AuditRecord):
         if self.evidence is not None:
             return replace(self, _live=None, _subject=None)
         pictured = sorted(self.parts, key=badness, reverse=True)[:PICTURED_PARTS]
-        parts = [(part, _evidence(part, part in pictured)) for part in self.parts]
+        parts = []
+        with progress.task("Recording the parts", len(self.parts)) as advance:
+            for part in self.parts:
+                parts.append(replace(part, evidence=_evidence(part, part in pictured), _live=None))
+                advance()
         evidence = replace(_evidence(self, pictured=True), versions=versions())
-        if parts:
-            data = joint_hash([own.data_hash for _, own in parts])
-            model = joint_hash([own.model_hash for _, own in parts])
+        if own := [part.evidence for part in parts if part.evidence]:
+            data = joint_hash([each.data_hash for each in own])
+            model = joint_hash([each.model_hash for each in own])
             evidence = replace(evidence, data_hash=data, model_hash=model)
-        plain = tuple(replace(part, evidence=own, _live=None) for part, own in parts)
-        return replace(self, evidence=evidence, parts=plain, _live=None, _subject=None)
+        return replace(self, evidence=evidence, parts=tuple(parts), _live=None, _subject=None)
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickled or copied result is the record alone, without the training data."""

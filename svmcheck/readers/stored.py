@@ -7,10 +7,12 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from svmcheck.arithmetic.expansion import expand
+from svmcheck.limits import FEW_CLASSES
 from svmcheck.model.arrays import Dense, Mask, Matrix, Rows, Vector
-from svmcheck.model.kernel import Kernel
+from svmcheck.model.kernel import Kernel, formula_of
 from svmcheck.model.problem import Kind
 from svmcheck.readers.reading import Readings, Settings
 from svmcheck.readers.solver_log import SolverLog
@@ -185,8 +187,8 @@ class StoredModel:
         """For each support vector, its largest |coefficient| in any function."""
         assert self.vectors is not None
         sizes = np.zeros(self.vectors.shape[0])
-        for f in self.functions:
-            np.fmax.at(sizes, np.asarray(f.vectors), np.abs(np.asarray(f.coefficients)))
+        _, vectors, c = terms_of(self.functions)
+        np.fmax.at(sizes, vectors, np.abs(c))
         return sizes
 
 
@@ -202,6 +204,37 @@ def scores_of(f: StoredFunction, kernel: Kernel, vectors: Matrix | None, X: Matr
         if kernel.name == "linear":
             return np.asarray(X @ (c @ S) + f.b)
         return expand(kernel, X, S, c)[0] + f.b
+
+
+def has_many_pairs(model: StoredModel) -> bool:
+    """With multipliers, and a kernel that has a formula."""
+    first = model.functions[0]
+    return (
+        len(model.labels) > FEW_CLASSES
+        and first.negative is not None
+        and first.coefficients is not None
+        and formula_of(model.kernel) is not None
+    )
+
+
+def terms_of(functions: Sequence[StoredFunction]) -> tuple[Rows, Rows, Vector]:
+    """For each of their coefficients: its function, its support vector and its value."""
+    vectors = [np.asarray(f.vectors) for f in functions]
+    c = np.concatenate([np.asarray(f.coefficients) for f in functions])
+    return np.repeat(np.arange(len(vectors)), list(map(len, vectors))), np.concatenate(vectors), c
+
+
+@np.errstate(all="ignore")
+def scores_of_pairs(model: StoredModel, vectors: Matrix, X: Matrix) -> Dense:
+    """`scores_of` each function, as columns. A pass over a class's vectors serves its pairs."""
+    function, vector, c = terms_of(model.functions)
+    table = sparse.csr_array((c, (vector, function)), (vectors.shape[0], len(model.functions)))
+    scores = np.repeat([[f.b] for f in model.functions], X.shape[0], axis=1).astype(float)
+    for k in np.unique(classes := np.asarray(model.class_of_vector)):
+        own = table[rows := np.flatnonzero(classes == k)]
+        if len(users := np.unique(own.indices)):
+            scores[users] += expand(model.kernel, X, vectors[rows], own[:, users].toarray().T)[0]
+    return scores.T
 
 
 def pair_count(classes: int) -> int:
@@ -309,9 +342,10 @@ def contenders(sides: Sequence[tuple[int | None, int]], bounds: Any, classes: in
 
 def _totals(side: Sequence[Any], votes: Mask, classes: int) -> Rows:
     """For each class, the votes of the functions that have it on this side."""
-    rows = votes.shape[1]
-    places = np.add.outer(np.array(side) * rows, np.arange(rows))
-    return np.bincount(places[votes], minlength=classes * rows).reshape(classes, rows)
+    order, counts = np.argsort(side, kind="stable"), np.bincount(side, minlength=classes)
+    totals, starts = np.zeros((classes, votes.shape[1]), np.intp), np.cumsum(counts) - counts
+    totals[counts > 0] = np.add.reduceat(votes[order], starts[counts > 0], dtype=np.int32)
+    return totals
 
 
 def unelected(

@@ -13,7 +13,7 @@ from sklearn.svm import SVC, NuSVC
 import svmcheck
 from svmcheck.arithmetic import kernel_space
 from svmcheck.auditing import parts
-from svmcheck.readers.training import pairs
+from svmcheck.readers import stored
 from svmcheck.verify import main as verify
 from tests.judge.test_screen import PAIRS, clouds, moved
 
@@ -32,7 +32,7 @@ FIGURES = (
 
 def one_by_one(*arguments, **named):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pairs, "FEW_CLASSES", 100)
+        patch.setattr(stored, "FEW_CLASSES", 100)
         return svmcheck.audit(*arguments, **named)
 
 
@@ -96,7 +96,12 @@ def test_so_it_is_with_a_file_of_libsvm(tmp_path, options):
     svmutil = pytest.importorskip("libsvm.svmutil")
     path = str(tmp_path / "model")
     svmutil.svm_save_model(path, svmutil.svm_train(NUMBERS, X, f"-q {options}"))
-    assert_same(svmcheck.audit(path, X, NUMBERS), one_by_one(path, X, NUMBERS))
+    new, labels = clouds(1)
+    result = svmcheck.audit(path, X, NUMBERS, X_test=new, y_test=labels)
+    assert_same(result, one_by_one(path, X, NUMBERS))
+    if "-n" not in options:  # there svm_predict overruns its buffer
+        predicted, *_ = svmutil.svm_predict(labels, new, svmutil.svm_load_model(path), "-q")
+        assert result.impact.score == pytest.approx(np.mean(predicted == labels))
 
 
 def test_a_pair_is_heard_once_when_it_is_read_and_makes_no_pass(monkeypatch):

@@ -16,7 +16,16 @@ from svmcheck.model.matching import rows_differ, with_width
 from svmcheck.readers.original import Mender, Solved
 from svmcheck.readers.probabilities import likeliest_labels
 from svmcheck.readers.reading import Outputs
-from svmcheck.readers.stored import Shown, StoredFunction, StoredModel, elected, scores_of
+from svmcheck.readers.stored import (
+    Shown,
+    StoredFunction,
+    StoredModel,
+    elected,
+    has_many_pairs,
+    scores_of,
+    scores_of_pairs,
+    terms_of,
+)
 from svmcheck.readers.training.alignment import new_rows
 from svmcheck.readers.training.placement import Placement
 
@@ -47,6 +56,12 @@ class Deployed:
     @property
     def calibrated(self) -> bool:
         return False
+
+    @property
+    def terms(self) -> tuple[Rows, Rows, Vector]:
+        """For each coefficient of the parts: its part, its training row and its value."""
+        part, vectors, c = terms_of([oriented.f for oriented in self.placement.parts])
+        return part, self.support[vectors], c
 
     def training_rows(self, rows: Rows | None = None) -> Matrix:
         return self.given if rows is None else self.given[rows]
@@ -149,7 +164,10 @@ class Deployed:
 
     def scores(self, X: Matrix) -> Dense:
         """A column for each function, on features as the solver sees them."""
-        return np.column_stack([self._by_file(k, X) for k in range(len(self.model.functions))])
+        model, vectors = self.model, self._vectors
+        if has_many_pairs(model) and vectors is not None and model.kernel.name != "linear":
+            return scores_of_pairs(model, with_width(vectors, X.shape[1]), X)
+        return np.column_stack([self._by_file(k, X) for k in range(len(model.functions))])
 
     def _by_file(self, column: int, X: Matrix) -> Vector:
         f, vectors = self.model.functions[column], self._vectors

@@ -11,17 +11,18 @@ from svmcheck.bounds.nu import implied_epsilon
 from svmcheck.model.arrays import Vector
 from svmcheck.model.problem import changed
 from svmcheck.readers.reading import DEFAULT_C, DEFAULT_NU, Reading, Settings, Unknowns
-from svmcheck.readers.stored import StoredModel
 from svmcheck.readers.tolerances import SAME_CAP
 from svmcheck.readers.training.cost_search import best_cost
+from svmcheck.readers.training.deployed import Deployed
 
 _STATE_IT = "That cannot show that the intended value was used: state it to check that too."
 
 
 def completion(
-    readings: Callable[[], Iterator[Reading]], model: StoredModel, known: Settings
+    readings: Callable[[], Iterator[Reading]], deployed: Deployed, known: Settings
 ) -> Callable[[Reading], Reading]:
     """What gives a reading inferred values for its placeholders. One C serves them all."""
+    model = deployed.model
     by_alpha, classifies = model.functions[0].coefficients is not None, bool(model.labels)
     # LIBSVM's ν-SVC takes no class weights, and it infers a C of its own for each pair.
     nu_form = classifies and (known.nu is not None or (known.C is None and model.nu_form))
@@ -34,7 +35,7 @@ def completion(
         standardised=model.kind == "regression" and model.coded and model.target_scaling is None,
         scaled_features=model.scaling is not None,
     )
-    caps = _class_caps(readings()) if by_alpha and (unknowns.C or unknowns.class_weights) else {}
+    caps = _class_caps(deployed) if by_alpha and (unknowns.C or unknowns.class_weights) else {}
     if unknowns.C and model.nu_form is None and by_alpha and len(model.functions) > 1:
         unknowns = replace(unknowns, nu=min(map(_nu, readings())))
     if unknowns.C:
@@ -75,30 +76,31 @@ class _Cap(NamedTuple):
     rows: int
 
 
-def _caps(reading: Reading) -> Vector:
+def _caps(alpha: Vector, weights: Vector) -> Vector:
     """The least C that each row's multiplier allows."""
-    alpha, weights = np.abs(np.asarray(reading.solution.alpha)), reading.problem.sample_weight
+    alpha = np.abs(alpha)
     usable = (weights > 0) & (alpha < math.inf)
     return np.where(usable, alpha, 0) / np.where(usable, weights, 1)
 
 
-def _class_caps(readings: Iterator[Reading]) -> dict[Any, _Cap]:
+def _class_caps(deployed: Deployed) -> dict[Any, _Cap]:
     """A bounded support vector has α = C. If there is none, every larger C gives this model too."""
-    found: dict[Any, _Cap] = {}
-    for reading in readings:
-        caps, y = _caps(reading), reading.problem.y
-        sides = zip(reading.classes, (caps[y < 0], caps[y > 0]), strict=False)
-        for label, side in sides if reading.classes else [(None, caps)]:
-            top = float(side.max())
-            cap = _Cap(top, int(np.count_nonzero(side > top * (1 - SAME_CAP))))
-            found[label] = max(found.get(label, cap), cap)
+    training, (function, rows, c) = deployed.placement.training, deployed.terms
+    caps, found = _caps(c, training.weights[rows]), {}
+    classes = training.class_of_row[rows]
+    for k, label in enumerate(training.classes or (None,)):
+        own, used_in = caps[classes == k], function[classes == k]
+        top = float(own.max(initial=0.0))
+        at_top = np.bincount(used_in, own > top * (1 - SAME_CAP))
+        found[label] = _Cap(top, int(at_top[used_in[own == top]].max(initial=0)))
     return found
 
 
 def _nu(reading: Reading) -> float:
     """The largest ν that the multipliers allow. It is the true one if any α is at its bound."""
     problem, alpha = reading.problem, np.asarray(reading.solution.alpha)
-    whole = float(problem.sample_weight.sum() * (_caps(reading).max() if problem.classes else 1))
+    weights = problem.sample_weight
+    whole = float(weights.sum() * (_caps(alpha, weights).max() if problem.classes else 1))
     nu = float(np.abs(alpha).sum()) / whole if whole else math.nan
     return min(nu, 1 - SAME_CAP) if nu > 0 else DEFAULT_NU
 

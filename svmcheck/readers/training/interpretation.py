@@ -82,7 +82,7 @@ def interpret(model: StoredModel, X: Any, y: Any, stated: Settings, asked: Any =
         return _reading(training, oriented[k].f, support, settings)
 
     every = partial(map, posed, range(len(oriented)))
-    complete = cache(lambda: completion(every, model, settings))
+    complete = cache(lambda: completion(every, deployed, settings))
     pairs = cache(lambda: one_vs_one_of(deployed))
 
     def reading(k: int) -> Reading:

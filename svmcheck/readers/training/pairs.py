@@ -5,23 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from svmcheck.arithmetic.one_vs_one import OneVsOne
-from svmcheck.limits import FEW_CLASSES, KEPT_ENTRIES, LENT_ENTRIES
+from svmcheck.limits import KEPT_ENTRIES, LENT_ENTRIES
 from svmcheck.model.arrays import Matrix, read_only
-from svmcheck.model.kernel import formula_of
-from svmcheck.readers.stored import StoredModel
+from svmcheck.readers.stored import StoredModel, has_many_pairs
 from svmcheck.readers.training.deployed import Deployed
 from svmcheck.readers.training.posing import Training
-
-
-def has_many_pairs(model: StoredModel) -> bool:
-    """With multipliers, and a kernel that has a formula."""
-    first = model.functions[0]
-    return (
-        len(model.labels) > FEW_CLASSES
-        and first.negative is not None
-        and first.coefficients is not None
-        and formula_of(model.kernel) is not None
-    )
 
 
 def is_read_late(model: StoredModel, training: Training) -> bool:
@@ -47,9 +35,8 @@ def one_vs_one_of(deployed: Deployed) -> OneVsOne | None:
         return None
     training, functions = placement.training, [part.f for part in placement.parts]
     k, sides = len(training.classes), np.array([f.sides for f in functions]).T
-    rows = support[np.concatenate([np.asarray(f.vectors) for f in functions])]
-    negative, positive = np.repeat(sides, [np.size(f.vectors) for f in functions], axis=1)
-    own = training.class_of_row[rows]
+    part, rows, values = deployed.terms
+    (negative, positive), own = sides[:, part], training.class_of_row[rows]
     if not (
         np.array_equal(sides, np.triu_indices(k, 1))
         and ((own == negative) | (own == positive)).all()
@@ -58,7 +45,6 @@ def one_vs_one_of(deployed: Deployed) -> OneVsOne | None:
         return None
     order, counts = np.concatenate(training.members), np.bincount(training.class_of_row)
     places = (negative + positive - own) * len(order) + np.argsort(order)[rows]
-    values = np.concatenate([np.asarray(f.coefficients) for f in functions])
     coef, b = np.bincount(places, values, k * len(order)).reshape(k, -1), np.zeros((k, k))
     b[sides[0], sides[1]] = b[sides[1], sides[0]] = [f.b for f in functions]
     w = {(f.negative or 0, f.sides[1]): f.w for f in functions if f.w is not None}
