@@ -92,10 +92,21 @@ EXCESS_RESOLUTION = 0.1
 """It also ends where no other weights can lower the excess by more than this share of itself."""
 
 CLOSE_COST = 0.1
-"""In units of tol, a miss at one C that is so small that no other C would change the verdict."""
+"""A share of what passes: a miss at one C so small that no other C would change the verdict."""
+
+SHOWN_COST = DEFAULT_TOL**0.5
+"""A model that shows its C to this, relatively, gets that C if it passes with it. w* moves by less
+than C does, so this is within what the rule forgives."""
 
 COST_RESOLUTION = DEFAULT_TOL / 2
 """How closely an unrecorded C is located, relative to itself."""
+
+CORNER = DEFAULT_TOL**0.5
+"""In margins: a row this near to its margin may be on it, in a model that passes."""
+
+PROJECTED = DEFAULT_TOL**3
+"""The relative residual at which a projection off those rows ends. What is left of w may be a
+hundredth of it, and should still show C to a hundredth of COST_RESOLUTION."""
 
 LEAST_PROBABILITY = 1e-7
 """LIBSVM keeps the probability of each side of a pair at least this far from 0."""

@@ -65,12 +65,15 @@ def _more_sweeps(space: Space, last: Proposal) -> Iterator[Proposal]:
             return
 
 
-def float_optimum(space: Space) -> Candidate | None:
-    """The first answer, uncertified, for a problem that needs no decomposition."""
+def float_optimum(space: Space, model: Candidate | None = None) -> Candidate | None:
+    """The first answer, uncertified, for a problem that needs no decomposition.
+
+    It is rough if the model, from which it starts, is near enough to pass.
+    """
     form = space.form
     if rank_bound(form) > limits.GRAM_ROWS and not is_wide(form):
         return None
-    found = next(proposals(space, None, needed=True), None)
+    found = next(proposals(space, model, needed=True), None)
     return _candidate(space, found) if isinstance(found, Proposal) else None
 
 

@@ -1,6 +1,7 @@
 """The costs for which a model without multipliers is nearest to optimal.
 
-`best_cost` infers an unrecorded C from the size of w. `best_factors` minimises the excess of the
+`best_cost` infers an unrecorded C: the one that the model shows if that fits, and otherwise one
+from the size of w. `best_factors` minimises the excess of the
 model's objective, over one cost for each group of rows.
 """
 
@@ -13,70 +14,103 @@ import numpy as np
 
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
+from svmcheck.arithmetic.rounding import largest
 from svmcheck.bounds.candidate import Candidate, candidate_of
+from svmcheck.judge.samples import units
 from svmcheck.model.arrays import Dense, Mask, Vector
 from svmcheck.model.problem import Problem, changed
+from svmcheck.model.solution import Solution
 from svmcheck.readers.reading import DEFAULT_C, Reading
 from svmcheck.readers.tolerances import (
     CLOSE_COST,
     COST_RESOLUTION,
     EXCESS_RESOLUTION,
     SETTLED_EXCESS,
+    SHOWN_COST,
 )
+from svmcheck.readers.training.shown_cost import Shown, shown_cost
 from svmcheck.solvers.path import crossing, size_gap
 from svmcheck.tolerances import DEFAULT_TOL
 
-_FUNCTIONS = 3  # of a multiclass model; each costs some twenty solves
+_FUNCTIONS = 3  # of a multiclass model; a loose one costs some twenty solves
 _SOLVES = 60  # two costs take about twenty
 _STRIDE = 8.0  # a solve stays within this factor of the best costs so far, where planes are exact
 _WIDEST = 1e7  # the largest cost or factor that is tried, and 1 over the least
 
 
+@np.errstate(all="ignore")
 def best_cost(readings: Iterator[Reading]) -> float:
     """One C for all the functions. Among those that fit about as well, the default or roundest."""
     parts = list(islice(readings, _FUNCTIONS))
 
     @cache
     def compared(C: float) -> tuple[float, float]:
-        with np.errstate(all="ignore"):
-            misses, gaps = zip(*(_compared(part, C) for part in parts), strict=True)
+        misses, gaps = zip(*(_compared(part, C) for part in parts), strict=True)
         return max(misses), sum(gaps)
 
     def miss(C: float) -> float:
         return compared(C)[0]
 
-    if miss(DEFAULT_C) <= CLOSE_COST**2 or miss(DEFAULT_C) == math.inf:
+    shown, doubt = _shown(parts)
+    enough = 1 - CLOSE_COST if doubt <= SHOWN_COST else CLOSE_COST
+    C = next((C for C in _rounded(shown) if abs(C / shown - 1) <= doubt + COST_RESOLUTION), shown)
+    if miss(C) <= enough:
+        return C
+    if miss(DEFAULT_C) <= CLOSE_COST or miss(DEFAULT_C) == math.inf:
         return DEFAULT_C
-    ends = -math.log(_WIDEST), math.log(_WIDEST)
-    C = math.exp(crossing(lambda at: compared(math.exp(at))[1], 0.0, ends, COST_RESOLUTION))
+    start, end = min(DEFAULT_C, _rounded(shown)[-1], key=miss), math.log(_WIDEST)
+
+    def gap(at: float) -> float:
+        """No other C is looked for once one is close."""
+        return 0.0 if miss(C := math.exp(at)) <= CLOSE_COST**2 else compared(C)[1]
+
+    def is_inside(C: float) -> bool:
+        """A search that ran to its end found nothing, and would leave class weights no room."""
+        return abs(math.log(C)) < end - COST_RESOLUTION
+
+    C = math.exp(crossing(gap, math.log(start), (-end, end), COST_RESOLUTION))
     if miss(C) > CLOSE_COST:  # the w of a loose fit can have the size of another C's optimum
-        found = [C, DEFAULT_C, *(_least_excess(part, C) for part in parts)]
-        # A search that ran to its end found nothing, and would leave class weights no room.
-        C = min((C for C in found if abs(math.log(C)) < ends[1] - COST_RESOLUTION), key=miss)
-    rounder = [DEFAULT_C, *(float(f"{C:.{digits}g}") for digits in (1, 2))]
-    return next((value for value in rounder if miss(value) <= miss(C) + CLOSE_COST), C)
+        found = (_least_excess(part, C if is_inside(C) else start) for part in parts)
+        C = min(filter(is_inside, [C, start, *found]), key=miss)
+    return next((value for value in _rounded(C)[:-1] if miss(value) <= miss(C) + CLOSE_COST), C)
+
+
+def _rounded(C: float) -> list[float]:
+    """The default, and then C with ever more digits."""
+    return [DEFAULT_C, *(float(f"{C:.{digits}g}") for digits in (1, 2, 3))]
+
+
+def _shown(parts: Sequence[Reading]) -> Shown:
+    """That of the function which shows it best."""
+    found = (shown_cost(_model(part, DEFAULT_C)) for part in parts)
+    usable = (shown for shown in found if shown and 1 / _WIDEST < shown.C < _WIDEST)
+    return min(usable, key=lambda shown: shown.doubt, default=Shown(DEFAULT_C, math.inf))
+
+
+def _model(reading: Reading, C: float) -> Candidate:
+    return candidate_of(float_space(Form(changed(reading.problem, C=C))), reading.solution)
 
 
 def _least_excess(reading: Reading, start: float) -> float:
-    model = candidate_of(float_space(Form(changed(reading.problem, C=start))), reading.solution)
-    with np.errstate(all="ignore"):
-        factors = best_factors(model, [np.ones(len(reading.problem.y), dtype=bool)])
+    factors = best_factors(_model(reading, start), [np.ones(len(reading.problem.y), dtype=bool)])
     return start if factors is None else start * float(factors[0])
 
 
 def _compared(reading: Reading, C: float) -> tuple[float, float]:
-    """The model's miss at this C in units of the tolerance, and by how much ‖w*‖ exceeds ‖w‖."""
+    """The model's miss at this C, as a share of what passes, and by how much ‖w*‖ exceeds ‖w‖."""
     from svmcheck.solvers.router import float_optimum
 
-    space = float_space(Form(changed(reading.problem, C=C)))
-    best, w = float_optimum(space), np.asarray(reading.solution.w)
-    if best is None or best.f.w is None or not np.isfinite(w @ w + (reading.solution.b or 0.0)):
+    own, w = _model(reading, C), np.asarray(reading.solution.w)
+    finite = np.isfinite(w @ w + (reading.solution.b or 0.0))
+    if not finite or (best := float_optimum(own.space, own)) is None or best.f.w is None:
         return math.inf, 0.0
-    own = candidate_of(space, reading.solution)
-    excess = own.objective() / best.objective() - 1 if best.objective() else math.inf
-    distance = np.linalg.norm(w - best.f.w) / np.linalg.norm(best.f.w)
-    miss = float(np.fmax(excess / DEFAULT_TOL, distance / math.sqrt(DEFAULT_TOL)))
-    return miss, size_gap(best.objective.regulariser(), own.objective.regulariser())
+    ours, optimal = (f.scores.values[own.form.taking_part] for f in (own, best))
+    apart = ours - optimal - own.form.free * np.median(ours - optimal)
+    on_rows = largest(np.abs(apart) / units(own.form, ours)) / np.fmin(best.unit, optimal.std())
+    on_w = np.linalg.norm(w - best.f.w) / np.linalg.norm(best.f.w)
+    miss = float(np.nan_to_num(np.fmax(on_rows, on_w), nan=np.inf, posinf=np.inf))
+    gap = size_gap(best.objective.regulariser(), own.objective.regulariser())
+    return miss / math.sqrt(DEFAULT_TOL), gap
 
 
 def best_factors(model: Candidate, groups: Sequence[Mask]) -> Vector | None:
@@ -92,10 +126,12 @@ def best_factors(model: Candidate, groups: Sequence[Mask]) -> Vector | None:
     own, planes = _terms(model, groups), []
     best = factors = np.ones(len(groups))
     least = math.inf
+    last: Solution | None = None
     for _ in range(_SOLVES):
-        problem = with_factors(model.form.problem, groups, factors)
-        if (optimum := float_optimum(float_space(Form(problem)))) is None:
+        space = float_space(Form(with_factors(model.form.problem, groups, factors)))
+        if (optimum := float_optimum(space, last and candidate_of(space, last))) is None:
             return None
+        last = Solution(optimum.alpha, optimum.f.w, optimum.f.b)
         planes.append(_terms(optimum, groups) / np.append(1, factors))
         at = np.append(1, factors)
         if (excess := 1 - planes[-1] @ at / (own @ at)) < least:
