@@ -51,27 +51,27 @@ def best_cost(readings: Iterator[Reading]) -> float:
     def miss(C: float) -> float:
         return compared(C)[0]
 
-    shown, doubt = _shown(parts)
-    enough = 1 - CLOSE_COST if doubt <= SHOWN_COST else CLOSE_COST
+    models = [_model(part, DEFAULT_C) for part in parts]
+    shown, doubt = _shown(models)
     C = next((C for C in _rounded(shown) if abs(C / shown - 1) <= doubt + COST_RESOLUTION), shown)
-    if miss(C) <= enough:
+    if miss(C) <= (1 - CLOSE_COST if doubt <= SHOWN_COST else CLOSE_COST):
         return C
     if miss(DEFAULT_C) <= CLOSE_COST or miss(DEFAULT_C) == math.inf:
         return DEFAULT_C
-    start, end = min(DEFAULT_C, _rounded(shown)[-1], key=miss), math.log(_WIDEST)
-
-    def gap(at: float) -> float:
-        """No other C is looked for once one is close."""
-        return 0.0 if miss(C := math.exp(at)) <= CLOSE_COST**2 else compared(C)[1]
+    start = min(DEFAULT_C, C, key=miss)
+    low, high = -math.log(_WIDEST), math.log(max(_STRIDE * start, *map(_largest_cost, models)))
 
     def is_inside(C: float) -> bool:
         """A search that ran to its end found nothing, and would leave class weights no room."""
-        return abs(math.log(C)) < end - COST_RESOLUTION
+        return low + COST_RESOLUTION < math.log(C) < high - COST_RESOLUTION
 
-    C = math.exp(crossing(gap, math.log(start), (-end, end), COST_RESOLUTION))
+    ends = low, high
+    C = math.exp(
+        crossing(lambda at: compared(math.exp(at))[1], math.log(start), ends, COST_RESOLUTION)
+    )
     if miss(C) > CLOSE_COST:  # the w of a loose fit can have the size of another C's optimum
         found = (_least_excess(part, C if is_inside(C) else start) for part in parts)
-        C = min(filter(is_inside, [C, start, *found]), key=miss)
+        C = min([*filter(is_inside, [C, *found]), start], key=miss)
     return next((value for value in _rounded(C)[:-1] if miss(value) <= miss(C) + CLOSE_COST), C)
 
 
@@ -80,11 +80,16 @@ def _rounded(C: float) -> list[float]:
     return [DEFAULT_C, *(float(f"{C:.{digits}g}") for digits in (1, 2, 3))]
 
 
-def _shown(parts: Sequence[Reading]) -> Shown:
+def _shown(models: Sequence[Candidate]) -> Shown:
     """That of the function which shows it best."""
-    found = (shown_cost(_model(part, DEFAULT_C)) for part in parts)
-    usable = (shown for shown in found if shown and 1 / _WIDEST < shown.C < _WIDEST)
-    return min(usable, key=lambda shown: shown.doubt, default=Shown(DEFAULT_C, math.inf))
+    usable = (each for each in map(shown_cost, models) if each and 1 / _WIDEST < each.C < _WIDEST)
+    return min(usable, key=lambda each: each.doubt, default=Shown(DEFAULT_C, math.inf))
+
+
+def _largest_cost(model: Candidate) -> float:
+    """Past this C, the regulariser is too small a share of the model's objective to matter."""
+    regulariser, loss = _terms(model, [np.ones(len(model.form.problem.y), dtype=bool)])
+    return float(np.fmin(model.form.problem.C * regulariser / loss / SETTLED_EXCESS, _WIDEST))
 
 
 def _model(reading: Reading, C: float) -> Candidate:
@@ -141,7 +146,9 @@ def best_factors(model: Candidate, groups: Sequence[Mask]) -> Vector | None:
         if (found := _next(own, np.array(planes), best, least)) is None:
             return None
         factors, hope = found
-        if least - hope <= EXCESS_RESOLUTION * least and not _at_edge(factors, best):
+        # To raise all costs alike gains no more than the share of the objective that none has.
+        may_rise = _STRIDE * own[0] > EXCESS_RESOLUTION * least * (own @ np.append(1, best))
+        if least - hope <= EXCESS_RESOLUTION * least and not _at_edge(factors, best, may_rise):
             return best
     return None
 
@@ -188,6 +195,7 @@ def _next(own: Vector, planes: Dense, centre: Vector, unit: float) -> tuple[Vect
     return centre * found.x[1:-1] / found.x[0], found.x[-1] * unit
 
 
-def _at_edge(factors: Vector, centre: Vector) -> bool:
+def _at_edge(factors: Vector, centre: Vector, may_rise: bool) -> bool:
     """Whether the stride held the program back, so that its bound may not hold further out."""
-    return bool(np.isclose(np.abs(np.log(factors / centre)), math.log(_STRIDE)).any())
+    steps = np.log(factors / centre)
+    return bool(np.isclose(np.abs(steps) if may_rise else -steps, math.log(_STRIDE)).any())
