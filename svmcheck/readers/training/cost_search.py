@@ -72,7 +72,8 @@ def best_cost(readings: Iterator[Reading]) -> float:
     if miss(C) > CLOSE_COST:  # the w of a loose fit can have the size of another C's optimum
         found = (_least_excess(part, C if is_inside(C) else start) for part in parts)
         C = min([*filter(is_inside, [C, *found]), start], key=miss)
-    return next((value for value in _rounded(C)[:-1] if miss(value) <= miss(C) + CLOSE_COST), C)
+    enough = miss(C) + (CLOSE_COST if miss(C) > 1 else min(CLOSE_COST, (1 - miss(C)) / 2))
+    return next((value for value in _rounded(C)[:-1] if miss(value) <= enough), C)
 
 
 def _rounded(C: float) -> list[float]:
@@ -102,7 +103,7 @@ def _least_excess(reading: Reading, start: float) -> float:
 
 
 def _compared(reading: Reading, C: float) -> tuple[float, float]:
-    """The model's miss at this C, as a share of what passes, and by how much ‖w*‖ exceeds ‖w‖."""
+    """The model's miss at this C, which is below 1 if it would pass, and by how much ‖w*‖ exceeds ‖w‖."""
     from svmcheck.solvers.router import float_optimum
 
     own, w = _model(reading, C), np.asarray(reading.solution.w)
@@ -113,9 +114,11 @@ def _compared(reading: Reading, C: float) -> tuple[float, float]:
     apart = ours - optimal - own.form.free * np.median(ours - optimal)
     on_rows = largest(np.abs(apart) / units(own.form, ours)) / np.fmin(best.unit, optimal.std())
     on_w = np.linalg.norm(w - best.f.w) / np.linalg.norm(best.f.w)
-    miss = float(np.nan_to_num(np.fmax(on_rows, on_w), nan=np.inf, posinf=np.inf))
-    gap = size_gap(best.objective.regulariser(), own.objective.regulariser())
-    return miss / math.sqrt(DEFAULT_TOL), gap
+    root = math.sqrt(DEFAULT_TOL)
+    if not (miss := np.fmax(on_rows, on_w) / root) <= 1:  # its worst row is then mostly noise
+        excess = own.objective() / best.objective() - 1 if best.objective() else math.inf
+        miss = 1 + np.fmax(excess / DEFAULT_TOL, on_w / root)
+    return float(miss), size_gap(best.objective.regulariser(), own.objective.regulariser())
 
 
 def best_factors(model: Candidate, groups: Sequence[Mask]) -> Vector | None:
