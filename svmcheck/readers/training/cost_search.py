@@ -103,7 +103,7 @@ def _least_excess(reading: Reading, start: float) -> float:
 
 
 def _compared(reading: Reading, C: float) -> tuple[float, float]:
-    """The model's miss at this C, which is below 1 if it would pass, and by how much ‖w*‖ exceeds ‖w‖."""
+    """The model's miss at this C, below 1 if it would pass, and by how much ‖w*‖ exceeds ‖w‖."""
     from svmcheck.solvers.router import float_optimum
 
     own, w = _model(reading, C), np.asarray(reading.solution.w)
