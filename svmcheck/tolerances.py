@@ -226,6 +226,9 @@ SMO_VIOLATION = CERTIFIED_GAP / 100
 """Where SMO stops, relative to the targets. A violation v leaves a gap of about v·ΣC over the free
 rows, so this allows their ΣC to be a hundred times the objective."""
 
+SWEEP_GAP = CERTIFIED_GAP / 4
+"""Where coordinate descent first offers its answer to `solve`. The rest is left for rounding."""
+
 SOLVER_EXPONENT_ERROR = SMO_VIOLATION / 100
 """Past this typical error in the RBF's exponent, a solver takes differences instead of BLAS."""
 

@@ -201,6 +201,11 @@ def require_size(form: Form, method: str) -> None:
 
 
 def _own(space: Space, method: str, start: Candidate | None) -> Iterator[Attempt]:
+    if start is not None and start.alpha is not None and start.form.problem is space.form.problem:
+        given = Proposal(start.alpha, start.f.w, start.f.witness)  # it may be the optimum already
+        tried = attempt(start.space, "float64" if given.witness is None else "refined", given)
+        if tried is not None and tried.final:
+            yield tried
     for name, found in answers(space, start) if method == "auto" else _exact(space.form):
         if isinstance(found, Overlap):
             raise not_separable(space.form, found)

@@ -1,94 +1,233 @@
-"""Dual coordinate descent, for linear problems with too many rows and columns to factor anything.
+"""Dual coordinate descent, for linear problems with many rows and many columns.
 
-Each step maximises the dual in one α, and costs one row of X. Each equality enters as an
-augmented Lagrangian, whose multiplier is its intercept and moves after each sweep.
+Each step maximises the dual in one α, and costs one row of X. The intercepts are the multipliers
+of an augmented Lagrangian, and move after each sweep. A row that is pressed firmly against a bound
+falls asleep, and is only looked at now and then.
 """
 
-import numpy as np
-from scipy import sparse
+import math
+from typing import Any
 
+import numpy as np
+
+from svmcheck.arithmetic.columns import is_mostly_empty
 from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.rounding import dot, largest
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.bounds.proposal import Proposal
-from svmcheck.model.arrays import Vector, squared_lengths
+from svmcheck.limits import COMPILED_ROWS
+from svmcheck.model.arrays import Matrix, Rows, Vector, squared_lengths
 from svmcheck.runtime import progress
 from svmcheck.runtime.compiled import compiled
 from svmcheck.solvers.equalities import Equalities
-from svmcheck.solvers.sizes import rank_bound
+from svmcheck.solvers.sizes import has_few_features, rank_bound
 from svmcheck.tolerances import COORDINATE_GAP
 
 WIDE_RANK = 2000
 """Past this many rows and columns, factoring costs more than these sweeps."""
 
 _WORK = 2**32  # entries of X visited before giving up: about half a minute
-_ROW_OVERHEAD = 16  # a visit to an empty row costs as much as this many entries
-_SWEEPS_PER_TEST = 10
-_PENALTY = 0.1  # on the equality, as a share of the mean ‖x‖²
+_LEAST_FLOPS = 2**30
+_LEAST_RANK = 200  # with fewer columns, a Newton step costs only a few sweeps
+_FLOPS_PER_VISIT = 32  # BLAS does these in the time that a sweep takes for one entry
+_FACTORINGS = 8, 2  # half of what a hinge needs, and a squared hinge
+_PER_KERNEL_VALUE = 8  # visits, to store it and for SMO to use it
+_TRIAL = 0.25  # of the budget, by which a run has to be promising
+_PROMISING = 1.0  # a gap; until then the objective is mostly the noise of single steps
+_NEAR = 1e-3  # the gap from which few rows are in doubt, and so are cheap to factor
+_ROW_OVERHEAD = 32  # a visit to an empty row costs as much as this many entries
+_SAMPLE = 256  # rows, for the mean ‖x‖²
+_PENALTY = 0.03  # on the equality, as a share of that mean
+_RUN = 8  # neighbouring rows are visited together, since memory delivers them twice as fast
+_FIRM = 4.0  # times the typical slope of the rows that move
+_PASSES_AWAKE = 5  # the work between two looks at the sleepers, at most
+_DROP = 1e-2  # of the gap, after which the sleepers are looked at sooner
+_MOMENTUM = 0.15, 0.45  # the share of a row's last step that it takes again; 0.7 can diverge
+_SLOW = 0.75  # a sweep that gains this share of what the last did calls for the larger
 
 
 def is_wide(form: Form) -> bool:
     return form.linear and not form.hard and rank_bound(form) > WIDE_RANK + 1
 
 
-@progress.task("Coordinate descent")
+def sweeping_budget(form: Form) -> float:
+    """About half of what it would cost to factor instead, in entries visited.
+
+    It is 0 where factoring is over before Numba would have loaded.
+    """
+    n, rank = len(form.y), rank_bound(form)
+    if form.hard or not form.linear:
+        return 0
+    if has_few_features(form):
+        is_dear = rank >= _LEAST_RANK and n * rank**2 >= _LEAST_FLOPS
+        return _factoring(form, n, rank) if is_dear else 0
+    per_value = _PER_KERNEL_VALUE + form.X.size / n / _FLOPS_PER_VISIT
+    return min(n * n * per_value, _WORK) if n > COMPILED_ROWS else 0
+
+
+def _factoring(form: Form, rows: int, rank: int) -> float:
+    return _FACTORINGS[form.squared] * rows * rank**2 / _FLOPS_PER_VISIT
+
+
 def by_coordinates(
     form: Form, gap: float = COORDINATE_GAP, model: Candidate | None = None
 ) -> Proposal:
-    X = sparse.csr_array(form.X)
-    rows, lengths = np.flatnonzero(form.active), squared_lengths(X)
-    penalty = _PENALTY * (float(lengths[rows].mean()) or 1.0) if form.free else form.bias
-    curvatures = lengths + penalty + form.ridge
-    equalities = Equalities(form)
-    alpha, b = np.zeros(len(form.y)), np.zeros(max(equalities.count, 1))
-    if model is not None and model.alpha is not None:
-        alpha, b = np.clip(model.alpha, 0, form.upper), b + model.f.b * form.free
-    w = np.asarray(X.T @ (alpha * form.y))
-    imbalance = np.array(form.imbalances(alpha * form.y) or [form.imbalance(alpha * form.y)])
-    generator, sweep, side = np.random.default_rng(0), compiled(_sweep), equalities.side
-    arrays = X.indptr, X.indices, X.data, form.y, side, form.fixed_target, form.upper, form.ridge
-    work, moving = 0, rows
-    while work < _WORK:
-        for _ in range(_SWEEPS_PER_TEST):
-            order = generator.permutation(moving)
-            sweep(order, *arrays, curvatures, alpha, w, b, penalty, imbalance)
-            b += penalty * imbalance * form.free
-        intercepts = b if form.free else penalty * imbalance
-        shortfall = form.fixed_target - form.y * (X @ w + intercepts[side])
-        visits = _SWEEPS_PER_TEST * len(moving) + len(rows)
-        work += visits * (X.nnz // len(rows) + _ROW_OVERHEAD) + len(w)
-        if not _relative_gap(form, alpha, w, shortfall, imbalance) > gap:
-            break
-        # Rows that rest on a bound, and are pressed against it, sit out until the next test.
-        slope = shortfall - form.ridge * alpha
-        resting = ((alpha == 0) & (slope < 0)) | ((alpha == form.upper) & (slope > 0))
-        moving = np.flatnonzero(form.active & ~resting)
-    return Proposal(alpha, w)
+    descent = Descent(form, model)
+    descent.run(gap)
+    return descent.proposal
 
 
-def _relative_gap(
-    form: Form, alpha: Vector, w: Vector, shortfall: Vector, imbalance: Vector
-) -> float:
-    """P − D as a sum over the rows, plus what mending the equalities may cost."""
-    slack = np.maximum(shortfall, 0)
-    loss = form.cost @ (slack * slack if form.squared else slack)
-    gap = loss - alpha @ shortfall + form.ridge @ alpha**2 / 2
-    mending = form.free * np.abs(imbalance).sum() * np.abs(shortfall[form.active]).max()
-    return float((abs(gap) + mending) / (w @ w / 2 + (0.0 if form.homogeneous else loss)))
+class Descent:
+    """A run, from a model's multipliers if it has any. It can be taken up again."""
+
+    def __init__(self, form: Form, model: Candidate | None = None) -> None:
+        self.form, self._equalities = form, Equalities(form)
+        self._X = form.columns.packed(form.X) if is_mostly_empty(form.X) else form.X
+        (n, d), self.awake = self._X.shape, np.flatnonzero(form.active)
+        self.alpha, self.w, self.b = (
+            np.zeros(n),
+            np.zeros(d),
+            np.zeros(max(len(form.equalities), 1)),
+        )
+        self.shortfall, self._last_steps, self._lengths = np.zeros(n), np.zeros(n), np.full(n, -1.0)
+        self.gap, self.work = math.inf, 0
+        """The relative gap when all rows were last looked at, and the entries visited so far."""
+        self._rows, self._lots = _as_rows(self._X), np.random.default_rng(0)
+        self._gain, self._momentum = math.inf, 0.0
+        sample = self._X[self.awake[:: len(self.awake) // _SAMPLE + 1]]
+        penalty = _PENALTY * (float(squared_lengths(sample).mean()) or 1.0)
+        # Minimising over a penalised b's own Σc = b/B² leaves this share of b and of the penalty.
+        self._kept = 1.0 if form.free else form.bias / (form.bias + penalty)
+        self._penalty, self._imbalance = self._kept * penalty, self.b.copy()
+        self._imbalance[: len(form.equalities)] = -self._equalities.totals
+        if model is not None and model.alpha is not None:
+            self._start_from(np.clip(model.alpha, 0, form.upper), model.f.b)
+
+    @property
+    def proposal(self) -> Proposal:
+        return Proposal(self.alpha.copy(), self.form.columns.unpacked(self.w.copy()))
+
+    @progress.task("Coordinate descent")
+    def run(self, gap: float, work: float = _WORK, pause: float = 0.0) -> None:
+        """Until this gap is reached, or that of a pause is seen, or this much work is done."""
+        while self.gap > max(gap, pause) and self.work < work:
+            known = min(self.gap, 1.0)
+            goal = max(gap / 2, known * min(_DROP, known))
+            until = min(work, self.work + _PASSES_AWAKE * self._cost(len(self.alpha)))
+            while self._sweep() > goal and self.work < until:
+                pass
+            self._wake()
+
+    def run_while_it_pays(self, gap: float, work: float) -> bool:
+        """Whether the gap is reached. It stops sooner if factoring has become the cheaper way."""
+        self.run(gap, _TRIAL * work, _PROMISING)
+        if self.is_promising:
+            self.run(gap, work, _NEAR if has_few_features(self.form) else 0.0)
+        before = math.inf
+        while gap < self.gap <= min(_NEAR, before * _DROP) and self.work < work:
+            # Only the rows that are awake are left to factor.
+            before, rank = self.gap, min(len(self.awake), len(self.w))
+            factoring = _factoring(self.form, len(self.awake), rank)
+            self.run(gap, self.work + max(_TRIAL * factoring, self._cost(len(self.alpha))))
+        return self.gap <= gap
+
+    @property
+    def is_promising(self) -> bool:
+        return self.gap <= _PROMISING
+
+    def _start_from(self, alpha: Vector, b: float) -> None:
+        form, c = self.form, alpha * self.form.y
+        self.alpha, self.w = alpha, np.asarray(c @ self._X)
+        self._imbalance = np.array(form.imbalances(c) or [form.imbalance(c)])
+        self.b += b * bool(self._kept)
+        self._wake()
+
+    def _sweep(self) -> float:
+        """Returns the gap on the rows that are awake, each as the sweep found it."""
+        form, rows = self.form, self.awake
+        starts = self._lots.permutation(np.arange(-self._lots.integers(_RUN), len(rows), _RUN))
+        self.b *= self._kept
+        problem = form.y, self._equalities.side, form.fixed_target, form.upper, form.ridge
+        point = self.alpha, self.w, self.b, self._imbalance, self.shortfall, self._last_steps
+        pulls = self._penalty, self._momentum
+        gain = compiled(_sweep)(rows, starts, *self._rows, self._lengths, *problem, *point, *pulls)
+        self.b += self._penalty * self._imbalance
+        self._momentum = _MOMENTUM[int(gain > _SLOW * self._gain)] if gain > 0 else 0.0
+        self._gain = gain
+        return self._review(rows)
+
+    def _wake(self) -> None:
+        form, b = self.form, self.b[self._equalities.side]
+        self.shortfall = form.fixed_target - form.y * (self._X @ self.w + b)
+        self.gap, self._gain = self._review(np.flatnonzero(form.active)), math.inf
+
+    def _review(self, rows: Rows) -> float:
+        """Choose which of these rows stay awake, and return their share of the relative gap."""
+        form, alpha, shortfall = self.form, self.alpha[rows], self.shortfall[rows]
+        slope = shortfall - form.ridge[rows] * alpha if form.squared else shortfall
+        pressed = slope * (alpha == form.upper[rows]) - slope * (alpha == 0)
+        moving = slope[pressed <= 0]
+        excess = self._imbalance - (self.b / form.bias if form.bias else 0.0)
+        imbalance = float(np.abs(excess).sum()) if self._kept else 0.0
+        typical = math.sqrt(dot(moving, moving) / len(moving)) if len(moving) else math.inf
+        self.awake = rows[~(pressed > _FIRM * (typical + self._penalty * imbalance))]
+        self.work += self._cost(len(rows))
+        # P − D is a sum over the rows, plus what mending the equalities may cost.
+        slack = np.maximum(shortfall, 0)
+        loss = dot(form.cost[rows], slack * slack if form.squared else slack)
+        gap = abs(loss - dot(alpha, shortfall + slope) / 2)
+        gap += imbalance * largest(np.abs(shortfall))
+        return float(np.divide(gap, abs(self._dual()))) if gap else 0.0
+
+    def _dual(self) -> float:
+        form, alpha = self.form, self.alpha
+        gain = dot(
+            alpha, form.fixed_target - form.ridge * alpha / 2 if form.squared else form.fixed_target
+        )
+        return gain - (dot(self.w, self.w) + form.bias * float(self._imbalance[0]) ** 2) / 2
+
+    def _cost(self, rows: int) -> int:
+        """Of a visit to so many rows, and of the sums over all rows and columns that follow it."""
+        n, d = self._X.shape
+        return int(rows * (self._X.size // n + _ROW_OVERHEAD) + (n + d) // 4 + _ROW_OVERHEAD**3)
+
+
+def _as_rows(X: Matrix) -> tuple[Any, Any, Any]:
+    """Where each row starts, its columns unless it is dense, and its entries."""
+    if isinstance(X, np.ndarray):
+        return np.arange(0, X.size + 1, X.shape[1]), None, X.ravel()
+    return X.indptr, X.indices.view(f"u{X.indices.itemsize}"), X.data  # no test of a sign
 
 
 def _sweep(  # type: ignore[no-untyped-def]
-    order, indptr, indices, data, y, side, target, upper, ridge, curvatures,
-    alpha, w, b, penalty, imbalance,
+    rows, starts, indptr, indices, data, lengths, y, side, target, upper, ridge,
+    alpha, w, b, imbalance, shortfall, last_steps, penalty, momentum,
 ):  # fmt: skip
-    for i in order:
-        score = b[side[i]] + penalty * imbalance[side[i]]
-        for k in range(indptr[i], indptr[i + 1]):
-            score += w[indices[k]] * data[k]
-        slope = target[i] - y[i] * score - ridge[i] * alpha[i]
-        ideal = alpha[i] + slope / curvatures[i] if curvatures[i] > 0 else np.sign(slope) * upper[i]
-        new = min(max(ideal, 0.0), upper[i])
-        step, alpha[i] = (new - alpha[i]) * y[i], new
-        if step != 0:
-            imbalance[side[i]] += step
-            for k in range(indptr[i], indptr[i + 1]):
-                w[indices[k]] += step * data[k]
+    """Returns the gain in the dual. A row's squared length is found when it first moves."""
+    gain = 0.0
+    for start in starts:
+        for place in range(max(start, 0), min(start + _RUN, len(rows))):
+            i = rows[place]
+            first, end = np.uint64(indptr[i]), np.uint64(indptr[i + 1])
+            score = b[side[i]] + penalty * imbalance[side[i]]
+            for k in range(first, end):
+                score += w[k - first if indices is None else indices[k]] * data[k]
+            shortfall[i] = target[i] - y[i] * score
+            slope, again, last_steps[i] = shortfall[i] - ridge[i] * alpha[i], last_steps[i], 0.0
+            if (slope <= 0 and alpha[i] == 0) or (slope >= 0 and alpha[i] == upper[i]):
+                continue
+            if lengths[i] < 0:
+                length = 0.0
+                for k in range(first, end):
+                    length += data[k] * data[k]
+                lengths[i] = length
+            curvature = lengths[i] + penalty + ridge[i]
+            ideal = slope / curvature if curvature > 0 else np.sign(slope) * upper[i]
+            new = min(max(alpha[i] + ideal + momentum * again, 0.0), upper[i])
+            step, alpha[i] = new - alpha[i], new
+            gain += step * (slope - curvature * step / 2)
+            last_steps[i], change = step, step * y[i]
+            imbalance[side[i]] += change
+            for k in range(first, end):
+                w[k - first if indices is None else indices[k]] += change * data[k]
+    return gain

@@ -33,6 +33,7 @@ class Design:
         )
         self.width: int = X.shape[1] + len(self._constant)
         self._axes: Dense | None = None
+        self._kept: tuple[Rows, Dense] | None = None
 
     def __getitem__(self, rows: Rows) -> Dense:
         Z = self._X[rows]
@@ -52,7 +53,7 @@ class Design:
         rotated = np.empty((len(everyone), self.width))
         for block in blocks(len(everyone), height):
             rotated[block] = self[everyone[block]] @ self._axes
-        self._X, self._constant = rotated, np.zeros(0)
+        self._X, self._constant, self._kept = rotated, np.zeros(0), None
 
     def weights(self, w: Vector) -> Vector:
         """In the problem's own axes."""
@@ -73,13 +74,23 @@ class Design:
 
     def times(self, w: Vector, rows: Rows | slice) -> Vector:
         """Z[rows]·w."""
-        X, d = self._X, self._X.shape[1]
-        few = isinstance(rows, np.ndarray) and GATHER_COST * len(rows) < len(X)
-        return np.asarray((X[rows] @ w[:d] if few else (X @ w[:d])[rows]) + self._constant @ w[d:])
+        d, few = self._X.shape[1], self._gathered(rows)
+        products = (self._X @ w[:d])[rows] if few is None else few @ w[:d]
+        return np.asarray(products + self._constant @ w[d:])
 
     def combination(self, rows: Rows, c: Vector) -> Vector:
         """Σ cⱼzⱼ over these rows."""
-        return np.append(combination(self._X, rows, c), self._constant * c.sum())
+        few = self._gathered(rows)
+        w = combination(self._X, rows, c) if few is None else c @ few
+        return np.append(w, self._constant * c.sum())
+
+    def _gathered(self, rows: Rows | slice) -> Dense | None:
+        """A copy of these rows if they are few. The last is kept, as a step needs it many times."""
+        if isinstance(rows, slice) or GATHER_COST * len(rows) >= len(self._X):
+            return None
+        if (kept := self._kept) is None or kept[0] is not rows:
+            kept = self._kept = rows, self._X[rows]
+        return kept[1]
 
     def accurate_combination(self, c: Vector) -> Vector:
         """The same over all rows, however much cancels, from the data as it was given."""

@@ -6,6 +6,7 @@ What is left of that costs the duality gap only its square.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy import linalg
@@ -13,13 +14,14 @@ from scipy import linalg
 from svmcheck import limits
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.rounding import largest
-from svmcheck.model.arrays import Rows, Vector
+from svmcheck.model.arrays import Dense, Rows, Vector
 from svmcheck.solvers.active_set import Direction
 from svmcheck.solvers.design import Design, GradedQR
 from svmcheck.solvers.equalities import ALL
 from svmcheck.solvers.hessians import FloatHessian, ShiftedSolver
 from svmcheck.tolerances import GRADIENT_NOISE, RANK_CUTOFF, STIFFNESS
 
+_GRAM_SHARE = 1.5  # rows for each column, up to which their Gram matrix is the cheaper to factor
 _SPARE_ROWS = 2  # for each column, so that the rows that take up a residual span it
 
 _FaceSolver = Callable[[Vector, Vector], tuple[Vector, Vector]]
@@ -39,6 +41,7 @@ class Features(FloatHessian):
         if self.stiff and len(self.y) > limits.SMALL_ROWS:
             self.Z.rotate()
         self._factored: tuple[Rows, _FaceSolver] | None = None
+        self._gram: tuple[Rows, Dense] | None = None
 
     def image(self, rows: Rows, c: Vector) -> Vector:
         return self.Z.combination(rows, c)
@@ -114,8 +117,29 @@ class Features(FloatHessian):
         return basis.rows_of(pivots[:rank].astype(np.intp))
 
     def shifted_solver(self, rows: Rows, diagonal: Vector) -> ShiftedSolver:
-        """By the normal equations for w, in O(n·d²)."""
-        Z, equalities, scale = self.Z, self.equalities, 1 / (diagonal + self.form.ridge[rows])
+        """By whichever has the smaller matrix. Only the normal equations for w suit a stiff H."""
+        few = len(rows) < _GRAM_SHARE * self.Z.width and not self.stiff
+        return (self._by_gram if few else self._by_moments)(rows, diagonal + self.form.ridge[rows])
+
+    def _by_gram(self, rows: Rows, diagonal: Vector) -> ShiftedSolver:
+        """The interior-point method asks for the same rows at every step."""
+        if (kept := self._gram) is None or kept[0] is not rows:
+            Z = self.Z[rows]
+            kept = self._gram = rows, Z @ Z.T
+        H = kept[1].copy()
+        H[np.diag_indices_from(H)] += diagonal
+        factor = linalg.cho_factor(H.T, overwrite_a=True, check_finite=False)
+        inverse = partial(linalg.cho_solve, factor, check_finite=False)
+        bordered = self.equalities.bordered(rows, inverse)
+
+        def solve(v: Vector, totals: Vector, pending: Vector) -> tuple[Vector, Vector, Vector]:
+            c, b = bordered(inverse(v - self.Z.times(pending, rows)), totals)
+            return c, b, pending + self.image(rows, c)
+
+        return solve
+
+    def _by_moments(self, rows: Rows, diagonal: Vector) -> ShiftedSolver:
+        Z, equalities, scale = self.Z, self.equalities, 1 / diagonal
         factor = linalg.cho_factor(np.eye(Z.width) + Z.moments(rows, scale), check_finite=False)
 
         def inverse(v: Vector, pending: Vector | float = 0.0) -> Vector:

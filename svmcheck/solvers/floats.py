@@ -54,7 +54,10 @@ def _start(H: FloatHessian, model: Candidate | None) -> Vector:
         shortfall = shortfall_of(form, breakpoints, c)
     # A hard margin has few support vectors, and its dual may be unbounded, which a cold run shows.
     cold = form.hard or n <= SMALL_ROWS
-    return np.zeros(n) if cold else near_optimum(H, shortfall)
+    if cold:
+        return np.zeros(n)
+    tells_rows = isinstance(H, Features) and not H.stiff  # its α alone then gives its w
+    return near_optimum(H, shortfall, model.alpha if model and tells_rows else None)
 
 
 def finished(H: FloatHessian, alpha: Vector) -> ActiveSet:

@@ -8,6 +8,7 @@ they object (after Portnoy and Koenker, 1997).
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,31 +17,68 @@ from svmcheck.model.arrays import Dense, Mask, Rows, Vector
 from svmcheck.runtime import progress
 from svmcheck.solvers.features import Features
 from svmcheck.solvers.hessians import FloatHessian
-from svmcheck.tolerances import INTERIOR_POINT_GAP
+from svmcheck.tolerances import INTERIOR_POINT_GAP, RESOLUTION, UNIT_ROUNDOFF
 
 _LEAST_ROWS = 128  # fewer would save less than the cost of calling LAPACK
 _TALL = 100  # times the rows of a working set
 _THINNING = 8  # a tall problem starts from one row in this many
 _SPARE = 1.2  # times the rows in the corner, for the first working set
-_ROUNDS = 4  # each doubles the working set
-_FEW_OBJECTORS = 4  # the active-set method admits these sooner than another round would
+_ROUNDS = 5  # each doubles the working set, unless it came near
+_FEW_OBJECTORS = (
+    0.02  # of the working set: so near an answer is the better guess for the next round
+)
 
 
-def near_optimum(H: FloatHessian, shortfall: Vector | None = None) -> Vector:
-    """α with nearly every row at the right bound. A model's shortfalls make it quicker."""
+class _Guess(NamedTuple):
+    """A point near the optimum, and what it says of each row."""
+
+    image: Vector
+    b: Vector
+    distance: Vector
+    """From being free."""
+    doubtful: Mask
+    past: Mask
+    """At the upper bound, unless it is doubtful."""
+
+
+def near_optimum(
+    H: FloatHessian, shortfall: Vector | None = None, alpha: Vector | None = None
+) -> Vector:
+    """α with nearly every row at the right bound. A model's shortfalls and α make it quicker."""
     rows = np.flatnonzero(H.form.active)
     few = _LEAST_ROWS + (2 * H.Z.width if isinstance(H, Features) else 0)
     if len(rows) > 2 * _LEAST_ROWS:
         with suppress(np.linalg.LinAlgError):  # the interior-point method is the more robust
+            if shortfall is not None and alpha is not None and H.form.boxed:
+                guess = _from_a_model(H, shortfall, alpha)
+                is_close = np.count_nonzero(guess.doubtful) <= few
+                if is_close and (found := _screened(H, guess, _LEAST_ROWS)) is not None:
+                    return found
             if shortfall is None and len(rows) > _TALL * few:
                 shortfall = _from_a_sample(H)
             smoothed = _Smoothed(H, H.form.cost, shortfall)
             smoothed.run(few)
             if H.form.squared and smoothed.exact:
                 return np.maximum(smoothed.c * H.y, 0)
-            if (alpha := _screened(smoothed, few)) is not None:
-                return alpha
+            if (found := _screened(H, smoothed.guess, min(few, 2 * _LEAST_ROWS))) is not None:
+                return found
     return _interior_point(H, rows, np.zeros(len(H.y)), None)[0]
+
+
+def _from_a_model(H: FloatHessian, shortfall: Vector, alpha: Vector) -> _Guess:
+    c = np.clip(alpha, 0, H.form.upper) * H.y
+    support = np.flatnonzero(c)
+    image = H.image(support, c[support])
+    intercepts = H.y * (H.form.fixed_target - shortfall) - H.scores(image, c)
+    b = H.equalities.sums(intercepts) / H.equalities.sums(np.ones(len(c)))
+    return _guess_at(H, alpha, image, b, shortfall)
+
+
+def _guess_at(H: FloatHessian, alpha: Vector, image: Vector, b: Vector, slope: Vector) -> _Guess:
+    """The doubtful rows are those inside their box, and those that the dual's slope would move."""
+    past = H.form.active & (alpha >= H.form.upper)
+    doubtful = H.form.active & np.where(past, slope < 0, (alpha > 0) | (slope > 0))
+    return _Guess(image, b, np.abs(slope), doubtful, past)
 
 
 def _from_a_sample(H: FloatHessian) -> Vector:
@@ -51,26 +89,30 @@ def _from_a_sample(H: FloatHessian) -> Vector:
     return rough.shortfall
 
 
-def _screened(smoothed: "_Smoothed", few: int) -> Vector | None:
-    H, form = smoothed.H, smoothed.H.form
-    distance = np.abs(smoothed.shortfall - smoothed.h / 2)
-    working = smoothed.corner.copy()
-    count = int(_SPARE * np.count_nonzero(working)) + few
+def _screened(H: FloatHessian, guess: _Guess, spare: int) -> Vector | None:
+    """Solve for the rows nearest their margin, until none of the others objects."""
+    form, working, nearly = H.form, guess.doubtful.copy(), None
+    count = int(_SPARE * np.count_nonzero(working)) + spare
     for _ in range(_ROUNDS):
-        if count >= len(distance) or not np.isfinite(distance).all():
-            return None
-        working[np.argpartition(distance, count)[:count]] = True
+        if count >= len(working) or not np.isfinite(guess.distance).all():
+            break
+        working[np.argpartition(guess.distance, count)[:count]] = True
         working &= form.active
-        fixed = form.cost * (smoothed.past & ~working)
-        if _can_balance(H, working, fixed):
-            alpha, path = _interior_point(H, np.flatnonzero(working), fixed, smoothed)
-            objectors = _objectors(H, alpha, path.image, path.b) & ~working
-            if np.count_nonzero(objectors) <= _FEW_OBJECTORS:
-                return alpha
-            # Many objectors mean that too few rows were free, and not that all of these must be.
-            working |= objectors & (np.count_nonzero(objectors) <= count)
-        count *= 2
-    return None
+        fixed, count = form.cost * (guess.past & ~working), 2 * count
+        if not _can_balance(H, working, fixed):
+            continue
+        alpha, path = _interior_point(H, np.flatnonzero(working), fixed, guess)
+        breakpoints = H.breakpoints(path.image, alpha * H.y)[0] - H.equalities.per_row(path.b)
+        reached = _guess_at(H, alpha, path.image, path.b, H.y * breakpoints)
+        objectors = np.count_nonzero(reached.doubtful & ~working)
+        if not objectors:
+            return alpha
+        if objectors <= _FEW_OBJECTORS * np.count_nonzero(working):
+            guess, working, nearly = reached, reached.doubtful.copy(), alpha
+            count = int(_SPARE * np.count_nonzero(working)) + _LEAST_ROWS
+        elif 2 * objectors <= count:  # more would only mean that too few rows were free
+            working |= reached.doubtful
+    return nearly
 
 
 def _can_balance(H: FloatHessian, working: Mask, fixed: Vector) -> bool:
@@ -81,12 +123,6 @@ def _can_balance(H: FloatHessian, working: Mask, fixed: Vector) -> bool:
     return bool(((-down < lacking) & (lacking < up)).all())
 
 
-def _objectors(H: FloatHessian, alpha: Vector, image: Vector, b: Vector) -> Mask:
-    """The rows on a bound whose margin calls for another α."""
-    slope = H.y * (H.breakpoints(image, alpha * H.y)[0] - H.equalities.per_row(b))
-    return np.asarray(((slope > 0) & (alpha < H.form.upper)) | ((slope < 0) & (alpha > 0)))
-
-
 _MAX_STEPS = 30  # about the cost of an interior-point run on all rows
 _SHARPENING = 0.2  # of h, at each stage
 _COLD_CORNER = 2.0  # of the targets: at f = 0 every row is in the middle of it
@@ -94,7 +130,7 @@ _WARM_CORNER = 0.2  # of the targets: wide enough to hold the errors of most fai
 _SETTLED = 0.15  # a stage ends once a step moves fewer than this share of the corner's rows
 _WORTHWHILE = 0.6  # a stage must shrink the corner to this share, or the next is not tried
 _SHARP = 0.02  # of the scores' deviation: the mean shortfall in a corner that is sharp enough
-_SECANTS = 8
+_SECANTS, _HALVINGS = 8, 24
 _SLOPE_DROP = 10  # a line search ends once the slope has fallen by this factor
 
 
@@ -132,6 +168,11 @@ class _Smoothed:
     def shortfall(self) -> Vector:
         f: Vector = self.s + self.H.equalities.per_row(self.b)
         return self.H.form.fixed_target - self.H.y * f
+
+    @property
+    def guess(self) -> _Guess:
+        distance = np.abs(self.shortfall - self.h / 2)
+        return _Guess(self.image, self.b, distance, self.corner, self.past)
 
     @property
     def _stiffness(self) -> Vector:
@@ -173,7 +214,13 @@ class _Smoothed:
         t = _root(slope)
         self.c, self.s, self.b = self.c + t * dc, self.s + t * ds, self.b + t * db
         self.image = self.image + t * (image - self.image)
-        return t > 1 - _SETTLED, self._regroup(pull - t * dpull)
+        moved = self._regroup(pull - t * dpull)
+        # Rows that lie on their margin change places for ever, by rounding alone.
+        return t > 1 - _SETTLED, 0 if self._is_negligible(dr) else moved
+
+    def _is_negligible(self, change: Vector) -> bool:
+        scale = self.s.std() if self.H.form.homogeneous else self.H.scale
+        return bool(max(change.max(), -change.min()) <= RESOLUTION * scale)
 
     def _newton_point(self) -> tuple[Vector, Vector, Vector, Vector]:
         """The optimum, if every row stayed in its place."""
@@ -198,13 +245,19 @@ class _Smoothed:
 
 
 def _root(slope: Callable[[float], float]) -> float:
-    """Near where a rising slope crosses 0, in (0, 1], by the Illinois method."""
+    """Near where a rising slope crosses 0, in (0, 1], by the Illinois method.
+
+    Where that is slow, as unscaled columns make it, the bracket is halved on a logarithmic scale.
+    """
     ends, values = [0.0, 1.0], [slope(0.0), slope(1.0)]
     if not values[0] < 0 < values[1]:
         return 1.0
     enough, t, last = -values[0] / _SLOPE_DROP, 1.0, None
-    for _ in range(_SECANTS):
-        t = (ends[0] * values[1] - ends[1] * values[0]) / (values[1] - values[0])
+    for taken in range(_SECANTS + _HALVINGS):
+        if taken < _SECANTS:
+            t = (ends[0] * values[1] - ends[1] * values[0]) / (values[1] - values[0])
+        else:
+            t = math.sqrt(max(ends[0], ends[1] * UNIT_ROUNDOFF) * ends[1])
         if abs(value := slope(t)) <= enough:
             break
         side = int(value > 0)
@@ -220,7 +273,7 @@ _TO_BOUNDARY = 0.99  # the share of the way to a bound that one step may go
 
 
 def _interior_point(
-    H: FloatHessian, rows: Rows, fixed: Vector, near: _Smoothed | None
+    H: FloatHessian, rows: Rows, fixed: Vector, near: _Guess | None
 ) -> tuple[Vector, "_CentralPath"]:
     """α near the optimum over these rows, with those that belong at a bound put on it.
 
@@ -250,7 +303,7 @@ class _CentralPath:
     the optimum, and meets that of α only in the limit.
     """
 
-    def __init__(self, H: FloatHessian, rows: Rows, fixed: Vector, near: _Smoothed | None) -> None:
+    def __init__(self, H: FloatHessian, rows: Rows, fixed: Vector, near: _Guess | None) -> None:
         self.H, self.rows, self.y = H, rows, H.y[rows]
         others = np.flatnonzero(fixed != 0)
         self._totals = H.equalities.totals - H.equalities.sums(fixed)

@@ -17,14 +17,14 @@ from svmcheck.bounds.candidate import Candidate, candidate_of
 from svmcheck.bounds.proposal import Overlap, Proposal, certificate_of
 from svmcheck.model.arrays import Vector
 from svmcheck.model.solution import Solution
-from svmcheck.solvers.coordinates import by_coordinates, is_wide
+from svmcheck.solvers.coordinates import Descent, by_coordinates, is_wide, sweeping_budget
 from svmcheck.solvers.decomposition import decomposed
 from svmcheck.solvers.exact import LongHessian, budget_from, can_refine, exactly, refined
 from svmcheck.solvers.floats import float_hessian, proposal_of, solve_in_floats
 from svmcheck.solvers.separability import conflicting_rows, overlap_after, overlap_in_a_sample
 from svmcheck.solvers.sizes import is_quick, rank_bound
 from svmcheck.solvers.witnesses import suits_a_rough_witness, witnesses
-from svmcheck.tolerances import CERTIFIED_GAP, COORDINATE_GAP, SMO_VIOLATION
+from svmcheck.tolerances import CERTIFIED_GAP, COORDINATE_GAP, SMO_VIOLATION, SWEEP_GAP
 
 
 class Answer(NamedTuple):
@@ -100,22 +100,34 @@ def _in_floats(
     """Returns its last answer, and whether the method that found it came to its end."""
     form = space.form
     found: Proposal | Overlap | None
+    if work := sweeping_budget(form):
+        found, start = yield from _by_sweeps(space, start, work)
+        if found is not None and rank_bound(form) > limits.GRAM_ROWS and _within(space, found):
+            return found, True
     if (H := float_hessian(form)) is not None:
         run = solve_in_floats(H, start)
         overlap = overlap_after(run) if form.hard and not run.optimal else None
         if (found := overlap or proposal_of(H, run)) is not None:
             yield Answer("float64", found)
         return found, run.optimal
-    if is_wide(form) and not isinstance(form.X, np.ndarray):  # sparse rows are quickest singly
-        yield Answer("float64", found := by_coordinates(form, SMO_VIOLATION, start))
-        if _within(space, found):
-            return found, True
-        start = _candidate(space, found)
     if (found := decomposed(space, start)) is not None:
         yield Answer("float64", found)
     if form.hard and (overlap := overlap_in_a_sample(form)):
         yield Answer("exact", found := overlap)
     return found, found is not None
+
+
+def _by_sweeps(
+    space: Space, start: Candidate | None, work: float
+) -> Generator[Answer, None, tuple[Proposal | None, Candidate | None]]:
+    """Returns its last answer, and the better start for a method that factors."""
+    descent, found = Descent(space.form, start), None
+    # With a squared loss the gap is quadratic in the misses of the KKT conditions.
+    for gap in (SWEEP_GAP, SMO_VIOLATION)[space.form.squared :]:
+        if not descent.run_while_it_pays(gap, work):
+            break
+        yield Answer("float64", found := descent.proposal)
+    return found, _candidate(space, descent.proposal) if descent.is_promising else start
 
 
 def _in_rationals(form: Form, alpha: Vector) -> Iterator[Answer]:
