@@ -165,7 +165,7 @@ def _of_function(decision: Decision, forward: Forward) -> list[Finding]:
 
 def _excess(decision: Decision, candidate: Candidate, best: Certificate) -> Finding:
     if best.rough and best.low > 0:
-        share = max(primal_bound(candidate, stretched=False).value / best.low - 1, 0.0)
+        share = max(candidate.objective() / best.low - 1, 0.0)
         if share <= decision.tol:
             fact = f"The objective is at most {at_most(100 * share)}% above the optimum"
             found = residual(share, share, share, decision.tol)

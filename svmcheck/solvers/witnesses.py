@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from svmcheck import limits
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.rounding import dot, largest, length
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.bounds.objective import Objective
 from svmcheck.bounds.proposal import Proposal
-from svmcheck.limits import ROUGH_WORK
 from svmcheck.model.arrays import Vector
 from svmcheck.model.problem import coefficient_signs
 from svmcheck.solvers.sizes import rank_bound
@@ -31,7 +31,7 @@ _RANK_PER_PRODUCT = 8  # so many products cost about as much as forming the Hess
 def suits_a_rough_witness(model: Candidate) -> bool:
     """A small problem is solved about as quickly, and then its result has tight bounds."""
     form, alone = model.form, model.alpha is None and model.f.w is not None
-    return alone and form.squared and len(form.y) * rank_bound(form) ** 2 > ROUGH_WORK
+    return alone and form.squared and len(form.y) * rank_bound(form) ** 2 > limits.ROUGH_WORK
 
 
 def witnesses(model: Candidate) -> Iterator[Proposal]:

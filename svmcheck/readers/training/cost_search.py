@@ -153,6 +153,8 @@ def best_factors(model: Candidate, groups: Sequence[Mask]) -> Vector | None:
         may_rise = _STRIDE * own[0] > EXCESS_RESOLUTION * least * (own @ np.append(1, best))
         if least - hope <= EXCESS_RESOLUTION * least and not _at_edge(factors, best, may_rise):
             return best
+        if not may_rise:
+            factors = factors / max(np.exp(np.log(factors / best).mean()), 1.0)
     return None
 
 
