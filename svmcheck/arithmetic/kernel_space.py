@@ -1,7 +1,7 @@
 """Non-linear kernels, evaluated through the support vectors."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,26 +10,21 @@ from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.linear import InPlaceSpace, LinearSpace, suits_in_place
 from svmcheck.arithmetic.rbf import Grid, expand_split
 from svmcheck.arithmetic.rounding import around, exact_sum, roundoff
-from svmcheck.arithmetic.space import Function, Scores, Space
+from svmcheck.arithmetic.space import Function, Pass, Scores, Space
 from svmcheck.limits import EXTENDED_WORK
 from svmcheck.model.arrays import Matrix, Rows, Vector
 from svmcheck.model.kernel import formula_of
 from svmcheck.tolerances import EXTENDED_GAIN, UNDERFLOW, UNIT_ROUNDOFF
 
 
-class Pass(NamedTuple):
-    """Σ cⱼK(x, xⱼ) on the rows of a problem, and its rounding error, as `expand` gives them."""
-
-    coef: Vector
-    values: Vector
-    error: Vector
-
-
 def float_space(form: Form, made: Pass | None = None) -> Space:
     """The quickest space for a problem. It does not repeat a pass that was `made` for it."""
     if not form.linear:
         return KernelSpace(form, made)
-    return InPlaceSpace(form) if suits_in_place(form) else LinearSpace(form)
+    space = InPlaceSpace(form) if suits_in_place(form) else LinearSpace(form)
+    if made is not None:
+        space.take(made)
+    return space
 
 
 class KernelSpace(Space):
@@ -37,7 +32,7 @@ class KernelSpace(Space):
 
     def __init__(self, form: Form, made: Pass | None = None) -> None:
         self.form = form
-        self._passes = {} if made is None else {_key(made.coef): (made.values, made.error)}
+        self._passes = {} if made is None else {_key(made.factors): (made.values, made.error)}
 
     def scores(self, f: Function) -> Scores:
         c = f.coef

@@ -19,7 +19,7 @@ from svmcheck.arithmetic.rounding import (
     row_lengths,
     terms_per_row,
 )
-from svmcheck.arithmetic.space import Function, Scores, Space
+from svmcheck.arithmetic.space import Function, Pass, Scores, Space
 from svmcheck.arithmetic.tiles import TILE, blocks, summation_error
 from svmcheck.limits import IN_PLACE_ENTRIES
 from svmcheck.model.arrays import Dense, Matrix, Vector, dense, magnitudes
@@ -63,6 +63,19 @@ class LinearSpace(Space):
 
     def lengths_at(self, X: Matrix) -> Vector:
         return np.concatenate([row_lengths(Z) for Z in self._centred_blocks(X)])
+
+    def passes(self, W: Dense) -> list[Pass] | None:
+        """One product for several w on the same rows. Centred or packed rows are not shared."""
+        if self._centred or self._packs:
+            return None
+        values, error = self._apply(np.ascontiguousarray(W.T), np.zeros((W.shape[1], 1)), self._X)
+        columns = zip(W, values.T.copy(), error.T.copy(), strict=True)
+        return [Pass(*own, self.lengths) for own in columns]
+
+    def take(self, made: Pass) -> None:
+        """One of the `passes` of a space on the same rows."""
+        if not (self._centred or self._packs):
+            self._last_pass, vars(self)["lengths"] = made[:3], made.lengths
 
     def centred_norm(self, coef: Vector) -> float:
         w, error = self._combine(coef)
@@ -120,7 +133,7 @@ class LinearSpace(Space):
         return last[1:]
 
     def _apply(self, w: Vector, w_error: Vector, X: Matrix) -> tuple[Vector, Vector]:
-        """w·(x − μ), and its error."""
+        """w·(x − μ), and its error. Several w may stand side by side."""
         terms = len(w) if self._centred else terms_per_row(X)
         spread = roundoff(terms + 2) * np.abs(w) + w_error
         parts = [(Z @ w, _magnitudes(Z) @ spread) for Z in self._centred_blocks(X)]
@@ -216,7 +229,8 @@ class InPlaceSpace(LinearSpace):
 
     def _apply(self, w: Vector, w_error: Vector, X: Matrix) -> tuple[Vector, Vector]:
         lengths = self.lengths if X is self.form.X else self.lengths_at(X)
-        error = (roundoff(len(w) + 2) * length(w) + length(w_error)) * lengths
+        norms = row_lengths(np.atleast_2d(w.T)).reshape(w.shape[1:])
+        error = np.multiply.outer(lengths, roundoff(len(w) + 2) * norms + length(w_error.ravel()))
         return X @ w, error + len(w) * UNDERFLOW
 
 

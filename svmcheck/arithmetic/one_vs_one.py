@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from svmcheck.arithmetic.expansion import envelope, expand
-from svmcheck.arithmetic.kernel_space import Pass
 from svmcheck.arithmetic.rounding import roundoff, row_lengths, terms_per_row
+from svmcheck.arithmetic.space import Pass
 from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, dense
 from svmcheck.model.kernel import Kernel
 from svmcheck.runtime import progress

@@ -67,6 +67,20 @@ class Scores:
         return self.norm2.low / 2 + self.norm2.high / 2
 
 
+class Pass(NamedTuple):
+    """f − b on the rows of a problem with its rounding error, made together with other functions.
+
+    Attributes:
+        factors: The coefficients of f; with the linear kernel, its w.
+        lengths: With the linear kernel, those of the rows.
+    """
+
+    factors: Vector
+    values: Vector
+    error: Vector
+    lengths: Vector | None = None
+
+
 class Space(ABC):
     """The training rows as points φ(xᵢ), seen from a centre μ. Every answer bounds its error."""
 

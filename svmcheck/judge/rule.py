@@ -16,9 +16,9 @@ from typing import NamedTuple
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
-from svmcheck.arithmetic.kernel_space import Pass, float_space
+from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.rounding import largest
-from svmcheck.arithmetic.space import Space, Witness
+from svmcheck.arithmetic.space import Pass, Space, Witness
 from svmcheck.bounds.candidate import Candidate, candidate_of
 from svmcheck.bounds.certificate import Certificate, certify
 from svmcheck.bounds.nu import implied_by, implied_by_scores, implied_problem
@@ -78,7 +78,7 @@ def judge(
     """By the part of a settled solution that says the most. The other parts are held to that.
 
     `exact` is the function in rationals, where the solution's floats are only its rounding.
-    `made` is a pass over the problem's rows that was made together with those of other pairs.
+    `made` is a pass over the problem's rows that was made together with those of other classes.
     """
     if not_finite(solution):
         return Decision(Ruling("fail", "not_finite"), Form(problem), terms.tol)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
-from svmcheck.arithmetic.kernel_space import Pass
 from svmcheck.arithmetic.one_vs_one import OneVsOne
+from svmcheck.arithmetic.space import Pass
 from svmcheck.model.arrays import Dense, Matrix, Rows, Vector
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import Kernel
@@ -121,7 +121,7 @@ class Reading:
         classes: The user's names for −1 and +1.
         name: What to call it among the other parts, unless it is simply a pair of classes.
         cut: Makes the problem's X again.
-        made: The pass over its rows, if that was made for all pairs together.
+        made: The pass over its rows, if that was made for all classes together.
         blur: How far the rounding of a file's b, coefficients and kernel moves a score.
         ignored_weights: Whether the library is known to have ignored these classes' weights.
         log: What the library records of its solver, unless the user has stated another problem.

@@ -5,15 +5,17 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.ensemble import BaggingClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC, NuSVC
+from sklearn.svm import SVC, LinearSVC, NuSVC
 
 import svmcheck
-from svmcheck.arithmetic import kernel_space
+from svmcheck.arithmetic import kernel_space, linear
 from svmcheck.auditing import parts
 from svmcheck.readers import stored
+from svmcheck.readers.training import together
 from svmcheck.verify import main as verify
 from tests.judge.test_screen import PAIRS, clouds, moved
 
@@ -118,11 +120,27 @@ def test_a_pair_is_heard_once_when_it_is_read_and_makes_no_pass(monkeypatch):
     assert (len(hearings), len(passes)) == (PAIRS, 0)
 
 
+@pytest.mark.parametrize("layout", ["dense", "sparse", "in place"])
+def test_one_product_serves_the_classes_of_a_linear_model(monkeypatch, layout):
+    monkeypatch.setattr(together, "_CLASSES_AT_ONCE", 3)
+    if layout == "in place":
+        monkeypatch.setattr(linear, "IN_PLACE_ENTRIES", 1)
+    model = LinearSVC(tol=1e-8).fit(X, y)
+    model.coef_[3] *= 2
+    products = counted(monkeypatch, linear.LinearSpace, "passes")
+    result = svmcheck.audit(model, sparse.csr_array(X) if layout == "sparse" else X, y)
+    assert len(products) == 2
+    assert [part.verdict for part in result.parts] == ["pass", "pass", "pass", "fail", "pass"]
+    margins = np.where(y[:, None] == model.classes_, 1, -1) * model.decision_function(X)
+    slacks = np.column_stack([part.slack for part in result.parts])
+    assert slacks == pytest.approx(np.maximum(1 - margins, 0))
+
+
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])
 @pytest.mark.parametrize("lent", [False, True])
 def test_a_late_reading_is_of_the_model_and_the_data_as_they_were(monkeypatch, kernel, lent):
     if lent:
-        for module in ("model.arrays", "readers.training.pairs"):
+        for module in ("model.arrays", "readers.training.together"):
             monkeypatch.setattr(f"svmcheck.{module}.LENT_ENTRIES", 1)
     rows, labels, weights = X.copy(), y.copy(), 1 + np.arange(len(y)) % 2 / 2
     model = SVC(kernel=kernel).fit(rows, labels, sample_weight=weights)

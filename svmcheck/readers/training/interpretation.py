@@ -27,11 +27,11 @@ from svmcheck.readers.training.alignment import aligned
 from svmcheck.readers.training.computed_rows import merged, with_own_copies
 from svmcheck.readers.training.deployed import Deployed
 from svmcheck.readers.training.inference import completion
-from svmcheck.readers.training.pairs import is_read_late, one_vs_one_of, with_own_rows
 from svmcheck.readers.training.placement import Placement
 from svmcheck.readers.training.posing import Training, class_weights, training_of
 from svmcheck.readers.training.stated_kernel import on_stated_kernel, other_kernel
 from svmcheck.readers.training.support_rows import classes_of_labels, support_rows
+from svmcheck.readers.training.together import Shared, is_read_late, with_own_rows
 from svmcheck.wording import label_text
 
 REST = "the rest"
@@ -83,14 +83,14 @@ def interpret(model: StoredModel, X: Any, y: Any, stated: Settings, asked: Any =
 
     every = partial(map, posed, range(len(oriented)))
     complete = cache(lambda: completion(every, deployed, settings))
-    pairs = cache(lambda: one_vs_one_of(deployed))
+    shared = Shared(deployed)
 
     def reading(k: int) -> Reading:
         part, (f, column, sign) = complete()(posed(k)), oriented[k]
         weights = {training.class_weights[j] for j in (f.negative, f.positive) if j is not None}
         shipped = replace(
             part,
-            made=None if (whole := pairs()) is None else whole.pass_of(k, part.rows),
+            made=shared.pass_of(k, part),
             outputs=deployed.outputs(part.rows, column, sign),
             predictor=Predictor(deployed.features, partial(deployed.signs, column, sign)),
             blur=deployed.blur(column),
@@ -100,7 +100,7 @@ def interpret(model: StoredModel, X: Any, y: Any, stated: Settings, asked: Any =
         return shipped if other is None else on_stated_kernel(shipped, other)
 
     def together() -> Together | None:
-        if not is_read_late(model, training) or (whole := pairs()) is None:
+        if not is_read_late(model, training) or (whole := shared.pairs) is None:
             return None
         like = complete()(posed(0)).problem
         if like.nu != settings.nu or not can_screen(like):  # an inferred ν is each pair's own
