@@ -15,10 +15,14 @@ import numpy as np
 from svmcheck.arithmetic.expansion import envelope, expand
 from svmcheck.arithmetic.rounding import roundoff, row_lengths, terms_per_row
 from svmcheck.arithmetic.space import Pass
+from svmcheck.arithmetic.tiles import TILE
 from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, dense
 from svmcheck.model.kernel import Kernel
-from svmcheck.runtime import progress
+from svmcheck.runtime.parallel import counted_in_threads
 from svmcheck.tolerances import LINEAR_ROOM, UNDERFLOW
+
+_THREADED_ENTRIES = 2**23  # a smaller pass is mostly Python's own work, which threads do not share
+_THREADED_CLASS = 4 * TILE  # a larger class has strips enough for the workers
 
 
 class Sums(NamedTuple):
@@ -113,16 +117,19 @@ class OneVsOne:
         A class meets only the vectors that its own pairs use, so no kernel value is made in vain.
         """
         values, error = np.zeros((2, *self.coef.shape))
-        with progress.task("Scoring classes", len(self.counts)) as advance:
-            for k in range(len(self.counts)):
-                own, (support, c) = self.members(k), self._functions_of(k)
-                if len(support):
-                    X, S = self.X[self.order[own]], vectors[places[support]]
-                    found = self._by_w(k, X, S, c) if self.linear else expand(self.kernel, X, S, c)
-                    values[:, own], error[:, own] = found
-                elif self.w:
-                    error[:, own] = math.inf
-                advance()
+
+        def score(k: int) -> None:
+            own, (support, c) = self.members(k), self._functions_of(k)
+            if len(support):
+                X, S = self.X[self.order[own]], vectors[places[support]]
+                found = self._by_w(k, X, S, c) if self.linear else expand(self.kernel, X, S, c)
+                values[:, own], error[:, own] = found
+            elif self.w:
+                error[:, own] = math.inf
+
+        entries = len(self.order) * np.count_nonzero(self.coef.any(axis=0))
+        alone = self.linear or entries < _THREADED_ENTRIES or self.counts.max() > _THREADED_CLASS
+        counted_in_threads(score, range(len(self.counts)), "Scoring classes", alone=alone)
         return Sums(values, error)
 
     @cached_property

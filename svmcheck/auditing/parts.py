@@ -49,7 +49,7 @@ class _Handles(NamedTuple):
 
 def audited_in_parts(readings: Readings, options: Options, testimony: Testimony) -> Audited:
     functions = readings.parts
-    passed = {} if options.loo else _screened(functions, options.tol)
+    passed = _screened(functions, options)
     results = _heard([k for k in range(len(functions)) if k not in passed], readings, options)
     verdicts = [result.verdict for result, _ in results.values()]
     alone = of_parts([*verdicts, *(found.outcome.verdict for found in passed.values())])
@@ -70,11 +70,13 @@ def audited_in_parts(readings: Readings, options: Options, testimony: Testimony)
     return Audited(Result._of(whole), alone.verdict == "pass", list(aftermaths))
 
 
-def _screened(functions: Parts, tol: float) -> dict[int, Screened]:
+def _screened(functions: Parts, options: Options) -> dict[int, Screened]:
     """By their places. Each SVM's largest violation and largest gap are left to be heard."""
-    passed, start = {}, 0
+    passed: dict[int, Screened] = {}
+    start = 0
     for svm in functions.svms:
-        if (together := svm.together()) and (found := screened(*together, tol)):
+        together = svm.together()
+        if together and not options.loo and (found := screened(*together, options.tol)):
             quoted = (
                 max(found, key=lambda k: found[k].violation),
                 max(found, key=lambda k: found[k].gap),

@@ -73,7 +73,7 @@ def combined(
         rows=rows,
         features=rows if worst.problem.kernel["name"] == "precomputed" else worst.problem.features,
         classes=classes,
-        weighted=any(each.weighted for each in (*(part.problem for part in heard), *screened)),
+        weighted=any(part.problem.weighted for part in heard) or any(s.weighted for s in screened),
     )
     violations = _known([part.kkt_violation for part in heard])
     objectives = _known([part.objective for part in heard] + [each.objective for each in screened])

@@ -163,7 +163,10 @@ class Together(NamedTuple):
 
 
 class Svm(NamedTuple):
-    """The functions of one SVM. Each reading copies its rows, so it is made when it is wanted."""
+    """The functions of one SVM. Each reading copies its rows, so it is made when it is wanted.
+
+    `together` also does the work that they share, which may itself want the workers.
+    """
 
     size: int
     reading: Callable[[int], Reading]

@@ -32,6 +32,7 @@ def route(request, monkeypatch):
     if request.param == "compiled":
         monkeypatch.setattr(rbf, "_LARGE_PASS", 0)
     if request.param != "default":
+        monkeypatch.setattr(rbf, "_TINY_PASS", 0)
         monkeypatch.setattr(rbf, "_SMALL_PASS", 0)
         monkeypatch.setattr(tiles, "_THREADED_ENTRIES", 0)
 
@@ -154,6 +155,7 @@ def test_only_a_column_that_is_quite_constant_is_left_out_of_the_product(step, r
 
 
 def test_split_rows_shrink_the_bound_on_many_support_vectors(monkeypatch):
+    monkeypatch.setattr(rbf, "_TINY_PASS", 0)
     monkeypatch.setattr(rbf, "_SMALL_PASS", 0)
     form = Form(Problem(*blobs(n=600, d=30), kernel=Kernel("rbf", gamma=0.02)))
     f = Function(coefficients(600, 590))

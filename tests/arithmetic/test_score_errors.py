@@ -24,7 +24,7 @@ from tests.arithmetic.balls import balls, gram, many_bits, share_used  # noqa: F
 from tests.arithmetic.hard_cases import COEFFICIENTS, ROWS, case, cases, wide
 
 NON_LINEAR = [name for name in FORMULAS if name != "linear"]
-BLAS = ((rbf, "_SMALL_PASS", 0),)
+BLAS = ((rbf, "_TINY_PASS", 0), (rbf, "_SMALL_PASS", 0))
 COMPILED = (*BLAS, (rbf, "_LARGE_PASS", 0))
 
 

@@ -13,7 +13,7 @@ from sklearn.svm import SVC, LinearSVC, NuSVC
 
 import svmcheck
 from svmcheck.arithmetic import kernel_space, linear
-from svmcheck.auditing import parts
+from svmcheck.auditing import live, parts
 from svmcheck.readers import stored
 from svmcheck.readers.training import together
 from svmcheck.verify import main as verify
@@ -91,6 +91,14 @@ def test_so_it_is_with_a_faulty_pair(monkeypatch, fault, solves):
     assert [k for k, part in enumerate(result.parts) if part.verdict != "pass"] == [pair]
     assert_same(result, one_by_one(model, X, y))
     assert svmcheck.audit(result.repair().estimator, X, y).verdict == "pass"
+
+
+def test_the_impact_of_a_failure_takes_no_second_solve(monkeypatch):
+    model, solves = SVC(tol=1.5).fit(X, y), counted(monkeypatch, live, "solve_from")
+    result = svmcheck.audit(model, X, y)
+    assert len(solves) == sum(part.verdict == "pass" for part in result.parts) < PAIRS
+    changed = model.predict(X) != SVC(tol=1e-9).fit(X, y).predict(X)
+    assert result.impact.changed == changed.sum() > 0
 
 
 @pytest.mark.parametrize("options", ["-c 2", "-t 0", "-s 1 -n 0.3"])

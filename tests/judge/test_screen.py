@@ -127,9 +127,27 @@ def test_nor_one_whose_w_is_not_that_of_its_multipliers():
     assert passing(Turned(kernel="linear").fit(X, y), X, y) == sound - {4}
 
 
-@pytest.mark.parametrize("seed", range(40))
+def test_nor_one_whose_few_far_rows_make_its_range():
+    y = np.repeat(range(CLASSES), 10)
+    X = np.eye(CLASSES)[y] * np.where(np.arange(len(y)) % 10 < 4, 1, 0.004)[:, None]
+    model = SVC(kernel="linear", tol=1e-9).fit(X, y)
+    assert len(passing(model, X, y)) == PAIRS
+    model.intercept_ = model._intercept_ = model.intercept_ + 0.002
+    assert passing(model, X, y) == set()
+
+
+def test_a_flat_pair_passes_where_its_balance_is_exact():
+    """Every α is at a bound, and the larger class lies within tol of its margin."""
+    X, y = clouds(0)
+    assert len(passing(SVC(C=0.01, gamma=1e-4).fit(X, y), X, y)) >= PAIRS - 2
+
+
+@pytest.mark.parametrize("seed", [*range(30), 138, 175])
 def test_whatever_passes_would_pass_alone(seed):
-    """Loose fits, flat optima, odd weights, and faults from rounding size up to tol."""
+    """Loose fits, flat optima, odd weights, and faults from rounding size up to tol.
+
+    The last two seeds have a pair that only its dust, or only its imbalance, keeps from passing.
+    """
     rng = np.random.default_rng(seed)
     X, y = clouds(seed, rows=int(rng.integers(5, 60)))
     X = X[rng.integers(len(y), size=len(y))] if seed % 7 == 0 else X

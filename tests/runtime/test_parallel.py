@@ -145,6 +145,7 @@ def test_a_pass_makes_no_copy_of_the_data(kernel, storage):
 
 
 def test_new_rows_far_from_the_support_vectors_keep_their_digits(monkeypatch):
+    monkeypatch.setattr("svmcheck.arithmetic.rbf._TINY_PASS", 0)
     monkeypatch.setattr("svmcheck.arithmetic.rbf._SMALL_PASS", 0)
     S = np.random.default_rng(0).normal(size=(20, 3))
     X, kernel = np.vstack([S, [1e12, 0, 0]]), Kernel("rbf")

@@ -100,7 +100,8 @@ def interpret(model: StoredModel, X: Any, y: Any, stated: Settings, asked: Any =
         return shipped if other is None else on_stated_kernel(shipped, other)
 
     def together() -> Together | None:
-        if not is_read_late(model, training) or (whole := shared.pairs) is None:
+        complete()
+        if (whole := shared.evaluated()) is None or not is_read_late(model, training):
             return None
         like = complete()(posed(0)).problem
         if like.nu != settings.nu or not can_screen(like):  # an inferred ν is each pair's own

@@ -33,6 +33,12 @@ class Shared:
     def pairs(self) -> OneVsOne | None:
         return _one_vs_one(self._deployed)
 
+    def evaluated(self) -> OneVsOne | None:
+        """The pairs, with their kernel pass made."""
+        if self.pairs is not None and not self.pairs.linear:
+            _ = self.pairs.sums
+        return self.pairs
+
     def pass_of(self, k: int, part: Reading) -> Pass | None:
         if self.pairs is not None:
             return self.pairs.pass_of(k, part.rows)
