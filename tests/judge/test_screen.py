@@ -7,6 +7,7 @@ import pytest
 from scipy import sparse
 from sklearn.svm import SVC, NuSVC
 
+from svmcheck import audit
 from svmcheck.auditing.hearing import Options, heard
 from svmcheck.explain.record import Context, record_of
 from svmcheck.judge.screen import screened
@@ -139,7 +140,9 @@ def test_nor_one_whose_few_far_rows_make_its_range():
 def test_a_flat_pair_passes_where_its_balance_is_exact():
     """Every α is at a bound, and the larger class lies within tol of its margin."""
     X, y = clouds(0)
-    assert len(passing(SVC(C=0.01, gamma=1e-4).fit(X, y), X, y)) >= PAIRS - 2
+    model = SVC(C=0.01, gamma=1e-4).fit(X, y)
+    exact = {k for k, part in enumerate(audit(model, X, y).parts) if part.kkt_violation == 0}
+    assert passing(model, X, y) >= exact != set()
 
 
 @pytest.mark.parametrize("seed", [*range(30), 138, 175])
