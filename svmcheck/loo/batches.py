@@ -33,11 +33,13 @@ moved adversely, then every optimal b lies that way, and f*(xᵢ) has the sign �
 the hinge with any C above twice the whole problem's P*, and is treated as that.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from svmcheck.arithmetic.rounding import roundoff
+from svmcheck.loo.budget import Meter
 from svmcheck.loo.fit import FullFit, tightened
 from svmcheck.loo.paths import ends_of_paths
 from svmcheck.loo.products import Anchor
@@ -46,12 +48,13 @@ from svmcheck.solvers.floats import signed_box
 from svmcheck.tolerances import BOUND_INFLATION, UNDERFLOW
 
 
-def settle(fit: FullFit, rows: Rows) -> Vector:
+def settle(fit: FullFit, rows: Rows, meters: Sequence[Meter] | None = None) -> Vector:
     """The sign of each row's margin when it alone is left out, or NaN where none is proven."""
-    alpha = proposals(fit, rows)
+    meters = meters or [Meter() for _ in rows]
+    alpha = proposals(fit, rows, meters)
     signs = Proofs(fit.anchor, fit.high, rows, alpha).signs()
     unproven = np.flatnonzero(np.isnan(signs))
-    runs = {k: tightened(fit.products, alpha[k], rows[[k]]) for k in unproven}
+    runs = {k: tightened(fit.products, alpha[k], rows[[k]], meters[k]) for k in unproven}
     while better := {k: a for k in unproven if (a := next(runs[k], None)) is not None}:
         tried, alpha = np.array([*better]), np.array([*better.values()])
         signs[tried] = Proofs(fit.anchor, fit.high, rows[tried], alpha).signs()
@@ -59,11 +62,14 @@ def settle(fit: FullFit, rows: Rows) -> Vector:
     return signs
 
 
-def proposals(fit: FullFit, rows: Rows) -> Dense:
+def proposals(fit: FullFit, rows: Rows, meters: Sequence[Meter] = ()) -> Dense:
     """A line of α for each row left out."""
     fit.prepare()
     y = fit.form.y
-    return ends_of_paths(fit.tableau, fit.alpha * y, fit.residual, signed_box(fit.form), rows) * y
+    c, work = ends_of_paths(fit.tableau, fit.alpha * y, fit.residual, signed_box(fit.form), rows)
+    for meter, of_path in zip(meters, work.tolist(), strict=False):
+        meter.work += of_path
+    return c * y
 
 
 class Proofs:

@@ -13,6 +13,7 @@ import numpy as np
 from svmcheck.arithmetic.form import Form
 from svmcheck.loo.count import LeaveOneOut, count_errors, refitting
 from svmcheck.loo.refits import Refits
+from svmcheck.loo.tuning import FOLD_PASSES
 from svmcheck.model.arrays import Rows
 from svmcheck.model.problem import Problem, changed
 from svmcheck.solvers.errors import NotSeparableError, SolverError
@@ -23,7 +24,7 @@ FOLDS = 5
 class CrossValidation(NamedTuple):
     errors: int
     undecided: int
-    """How many of the errors are scores too near 0 for their sign to be proven."""
+    """How many of the errors are scores whose sign is not proven."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def cross_validate(refits: Refits) -> CrossValidation:
             errors += int(np.sum(form.y[held_out] != classes[0]))
         else:
             fitted.append(held_out)
-    for signs, _ in refits.without(fitted, "Cross-validating"):
+    for signs, *_ in refits.without(fitted, "Cross-validating", FOLDS * FOLD_PASSES):
         errors += int(np.sum(~(signs.midpoint > 0)))
         undecided += int(np.isnan(signs.midpoint).sum())
     return CrossValidation(errors, undecided)

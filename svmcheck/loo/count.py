@@ -57,11 +57,13 @@ class LeaveOneOut(strict_json.Record):
         error_rows: Which they are.
         least_errors: The count with the kindest optimal b in each refit, and a zero score right.
         most_errors: The count with the harshest, and a zero score wrong.
-        undecided_rows: Rows with a score too near 0 for its sign to be proven. Such a score counts
-            as 0, so the true count is from ``errors - len(undecided_rows)`` to ``errors``, and
+        undecided_rows: Rows with a score whose sign is not proven. Such a score counts as 0, so
+            the true count is from ``errors - len(undecided_rows)`` to ``errors``, and
             ``least_errors`` and ``most_errors`` still enclose it.
         refits: How many rows needed a refit, because no proof covered them.
         exact_refits: How many of those went on to rational arithmetic.
+        out_of_budget: Whether some rows are undecided because the refits stopped at their budget
+            of work, as ill-conditioned ones do. Standardise the features, or lower C.
         support_vectors: #SV, the rows with y·f(x) ≤ 1 for some optimal b. It is never too low: a
             row within the fit's certified error of its margin is counted.
         support_vector_rate: #SV / n.
@@ -84,6 +86,7 @@ class LeaveOneOut(strict_json.Record):
     undecided_rows: tuple[int, ...]
     refits: int
     exact_refits: int
+    out_of_budget: bool = False
     support_vectors: int
     support_vector_rate: float
     bounds: tuple[Bound, ...]
@@ -92,9 +95,19 @@ class LeaveOneOut(strict_json.Record):
         text = f"Leave-one-out errors: {self.errors:,} of {self.n:,} ({self.error_rate:.1%})"
         if self.undecided_rows:
             text += f", with {len(self.undecided_rows):,} undecided"
-        if self.least_errors < self.most_errors:
+        if self.most_errors - self.least_errors > len(self.undecided_rows):
             text += f"; from {self.least_errors:,} to {self.most_errors:,} under other tie rules"
-        return f"{text}. Support vectors: {self.support_vectors:,}."
+        text += f". Support vectors: {self.support_vectors:,}."
+        return f"{text} The {out_of_budget(self)}" if self.out_of_budget else text
+
+
+def out_of_budget(loo: LeaveOneOut) -> str:
+    """The rest of a sentence that starts with "the"."""
+    return (
+        "refits are ill-conditioned, and stopped at their budget of work. The leave-one-out count "
+        f"is proven to be from {loo.errors - len(loo.undecided_rows):,} to {loo.errors:,}. "
+        "Standardise the features, or lower C."
+    )
 
 
 if TYPE_CHECKING:
@@ -106,7 +119,7 @@ def leave_one_out(problem: Problem, *, n_jobs: int | None = None) -> LeaveOneOut
 
     C and the weights stay as they are. A refit takes the midpoint of its optimal intercepts. A
     score of exactly 0 is an error, and so is the last row of a class. Every sign is proven, or its
-    row is listed in ``undecided_rows``.
+    row is listed in ``undecided_rows``, as are those that a budget of work does not reach.
 
     Args:
         n_jobs: How many workers share the refits, as joblib counts them. By default the batches
@@ -149,7 +162,9 @@ def count_errors(refits: "Refits") -> LeaveOneOut:
     needed = np.flatnonzero(active & ~wrong & ~right)
 
     table = np.tile(np.where(wrong, -1.0, 1.0), (len(Signs._fields), 1))
-    table[:, needed], exact_refits = refits.without_each(needed)
+    made = refits.without_each(needed)
+    if made:
+        table[:, needed] = np.concatenate([refit.signs for refit in made], axis=1)
     signs = Signs(*table)
 
     n, error_rows = int(active.sum()), _rows(~(signs.midpoint > 0))
@@ -163,7 +178,8 @@ def count_errors(refits: "Refits") -> LeaveOneOut:
         most_errors=int(np.sum(~(signs.harshest > 0))),
         undecided_rows=_rows(signs.undecided),
         refits=len(needed),
-        exact_refits=exact_refits,
+        exact_refits=sum(refit.in_rationals for refit in made),
+        out_of_budget=any(r.meter.cut_short and r.signs.undecided.any() for r in made),
         support_vectors=support_vectors,
         support_vector_rate=support_vectors / n,
         bounds=_bounds(skips),

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -10,15 +10,16 @@ import numpy as np
 
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
-from svmcheck.arithmetic.tiles import blocks
 from svmcheck.bounds.certificate import Certificate, feasible
 from svmcheck.bounds.proposal import Proposal
 from svmcheck.loo import tuning
+from svmcheck.loo.budget import Meter
 from svmcheck.loo.paths import Tableau
 from svmcheck.loo.products import Anchor, Factored, Products, Stored
 from svmcheck.model.arrays import Rows, Vector
 from svmcheck.model.errors import InputError
-from svmcheck.model.problem import Problem
+from svmcheck.model.kernel import formula_of
+from svmcheck.model.problem import Problem, changed
 from svmcheck.runtime import progress
 from svmcheck.solvers.certified import attempt
 from svmcheck.solvers.exact import RationalHessian
@@ -40,6 +41,8 @@ class FullFit:
         self.high = high
         """At least P*."""
         self.large = len(alpha) > tuning.PLAIN_ROWS
+        self.one_pass = float(len(alpha) * min(len(alpha), rank_bound(form)))
+        """The work of reading the kernel matrix, or the features that stand in for it."""
         self._stored, self._lock = stored, threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -53,7 +56,8 @@ class FullFit:
     def batches(self, rows: Rows) -> list[Rows]:
         entries = tuning.FEATURE_BATCH_ENTRIES if is_tall(self.form) else tuning.BATCH_ENTRIES
         most = min(tuning.BATCH_FOLDS, max(entries // len(self.alpha), 1))
-        return [rows[batch] for batch in blocks(len(rows), most)]
+        pairs = -(-len(rows) // (2 * most))  # of equal batches, so that no core is left waiting
+        return np.array_split(rows, 2 * pairs) if len(rows) > most else [rows]
 
     @cached_property
     def products(self) -> Products:
@@ -103,9 +107,10 @@ def _fit_of(problem: Problem, alpha: Vector, high: float) -> FullFit:
     return FullFit(Form(problem), alpha, high)
 
 
-def certified_fit(form: Form) -> tuple[FullFit, Certificate]:
+def certified_fit(stated: Form) -> tuple[FullFit, Certificate]:
     """By SMO on the matrix that the refits need, or by `solve` if that misses its certified gap."""
-    _require_size(form)
+    _require_size(stated)
+    form = _without_empty_columns(stated)
     space, stored = float_space(form), None
     if len(form.y) > tuning.PLAIN_ROWS and not is_tall(form):
         require_convex(form)
@@ -114,17 +119,24 @@ def certified_fit(form: Form) -> tuple[FullFit, Certificate]:
             found = attempt(space, "SMO", Proposal(alpha))
             if found is not None and found.acceptable:
                 return FullFit(form, alpha, found.certificate.high, stored), found.certificate
-    best = solve(form.problem)
-    found = attempt(space, best.method, Proposal(best.alpha, best.w, witness_of(best)))
+    best = solve(stated.problem)
+    w = best.w if best.w is None or form is stated else best.w[stated.columns.indices]
+    found = attempt(space, best.method, Proposal(best.alpha, w, witness_of(best)))
     assert found is not None  # `solve` has accepted it
     return FullFit(form, best.alpha, found.certificate.high, stored), found.certificate
+
+
+def _without_empty_columns(form: Form) -> Form:
+    """They change no value of a named kernel, and would lengthen the w of every refit."""
+    X = form.X if formula_of(form.kernel) is None else form.columns.packed(form.X)
+    return form if X is form.X else Form(changed(form.problem, X=X))
 
 
 def _by_smo(stored: Stored) -> Vector | None:
     """None if SMO misses its first goal. Every proof starts from this α, so Newton polishes it."""
     form = stored.form
     with progress.task("Fitting all rows"):
-        rounds = tightened(stored, np.zeros(len(form.y)), np.zeros(0, dtype=np.intp))
+        rounds = tightened(stored, np.zeros(len(form.y)), np.zeros(0, dtype=np.intp), Meter())
         if len(tries := list(islice(rounds, 2))) < 2:
             return None
         if not can_factor(form, tries[-1]):
@@ -133,7 +145,7 @@ def _by_smo(stored: Stored) -> Vector | None:
     return np.clip(run.alpha, 0, form.upper) if run.optimal else None
 
 
-def tightened(products: Products, alpha: Vector, held_out: Rows) -> Iterator[Vector]:
+def tightened(products: Products, alpha: Vector, held_out: Rows, meter: Meter) -> Iterator[Vector]:
     """The α without these rows at each of SMO's goals, until one is missed. It needs a stored H."""
     if not isinstance(products, Stored):
         return
@@ -141,17 +153,13 @@ def tightened(products: Products, alpha: Vector, held_out: Rows) -> Iterator[Vec
     low, high = signed_box(form)
     low[held_out] = high[held_out] = alpha[held_out] = 0
     c = feasible(form, alpha) * form.y
-    breakpoints, budget = products.breakpoints(c), tuning.SMO_STEPS_PER_ROW * len(c)
+    breakpoints, steps = products.breakpoints(c), len(c) // tuning.SMO_TURNS + 1
+    turn = partial(smo, products.H, breakpoints, c, (low, high), equalities=int(form.free))
     for goal in tuning.SMO_GOALS:
-        violation = smo(
-            products.H,
-            breakpoints,
-            c,
-            (low, high),
-            equalities=int(form.free),
-            goal=goal,
-            budget=budget,
-        )
+        for _ in range(tuning.SMO_STEPS_PER_ROW * tuning.SMO_TURNS):
+            meter.work += 2 * steps * len(c)
+            if not (violation := turn(goal=goal, budget=steps)) > goal:
+                break
         if np.isfinite(c).all():
             yield np.abs(c)
         if not violation <= goal:

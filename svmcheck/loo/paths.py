@@ -127,8 +127,8 @@ def _sweep(T: Dense, pivots: Rows, R: Dense, sign: int) -> None:
 
 def ends_of_paths(
     tableau: Tableau, c: Vector, residual: Vector, box: tuple[Vector, Vector], rows: Rows
-) -> Dense:
-    """A line of c for each row left out, from the optimum's c and r. Each is inside the box."""
+) -> tuple[Dense, Vector]:
+    """From the optimum's c and r, a line of c in the box for each row left out, and its work."""
     T, moving, follow = tableau.T, tableau.rows, compiled(_follow)
     start, r, low, high = (np.append(0.0, v[moving]) for v in (c, residual, *box))
     low[0], high[0] = -math.inf, math.inf  # b
@@ -136,16 +136,17 @@ def ends_of_paths(
     bends = min(math.isqrt(PATH_WORK // len(T)), 2 * len(T))
     slopes, ends = c[rows, None] * tableau.slopes(rows), np.empty((len(rows), len(T)))
 
-    def one_path(k: int) -> None:
+    def one_path(k: int) -> int:
         pivots = np.empty((bends, len(T))), np.empty(bends, np.intp), np.empty(bends)
-        follow(T, low, high, *at_start.copy(), tableau.place[rows[k]], slopes[k], *pivots, ends[k])
+        own = tableau.place[rows[k]]
+        return int(follow(T, low, high, *at_start.copy(), own, slopes[k], *pivots, ends[k]))
 
     with parallel.workers(1):  # a task each, so that an abandoned batch stops between two paths
-        parallel.in_threads(one_path, range(len(rows)))
+        taken = np.array(parallel.in_threads(one_path, range(len(rows))))
     lines = np.tile(c, (len(rows), 1))
     lines[:, moving] = np.clip(np.where(np.isfinite(ends), ends, start), low, high)[:, 1:]
     lines[np.arange(len(rows)), rows] = 0
-    return lines
+    return lines, len(T) * taken * (4 + taken / 4)
 
 
 def _at_start(tableau: Tableau, c: Vector, r: Vector, low: Vector, high: Vector) -> Dense:
@@ -161,7 +162,8 @@ def _follow(T, low, high, c, state, floor, ceiling, way, own, slope, pivots, ind
     """The state is c on the face and r off it. It moves by `slope`, between floor and ceiling.
 
     `way` is the sign of a row's next sweep: −1 out of the face, 1 into it. The path runs straight
-    on once `pivots` is full. Whole-array expressions would take Numba seconds to compile.
+    on once `pivots` is full, and returns how many it took. Whole-array expressions would take Numba
+    seconds to compile.
     """
     size, count, left = len(T), 0, 1.0
 
@@ -214,3 +216,4 @@ def _follow(T, low, high, c, state, floor, ceiling, way, own, slope, pivots, ind
         count, left = count + 1, left - step
     for a in range(size):
         end[a] = state[a] if way[a] < 0 else c[a]
+    return count

@@ -11,7 +11,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from svmcheck.arithmetic.compensated import accurate_product
 from svmcheck.arithmetic.kernel_space import SplitSpace
+from svmcheck.arithmetic.linear import LinearSpace
 from svmcheck.arithmetic.rounding import exact_sum, largest, roundoff
 from svmcheck.arithmetic.space import Function, Space
 from svmcheck.arithmetic.tiles import blocks, summation_error
@@ -63,6 +65,16 @@ class Products(ABC):
             error += size * _on(rows, 2 * relative * form.ridge + self._lift * BOUND_INFLATION)
         return self._times(c, rows), error
 
+    def sharp_scores(self, c: Vector) -> tuple[Vector, Vector]:
+        """In higher precision on a large problem: one such pass leaves fewer refits unproven."""
+        form = self.form
+        if len(c) <= SPLIT_ROWS or not SplitSpace.suits(form):
+            g, error = self.scores(c[None])
+            return g[0], error[0]
+        b = form.bias * exact_sum(c)
+        scores = SplitSpace(form).scores(Function(c, b=b))
+        return scores.values, scores.error + roundoff(3) * abs(b)
+
     def breakpoints(self, c: Vector) -> Vector:
         """y − Hc, with no guarantee."""
         return np.asarray(self.form.y - self._times(c[None], None)[0] - self.form.ridge * c)
@@ -110,7 +122,25 @@ class Factored(Products):
         if form.bias:
             Z = np.column_stack([Z, np.full(len(Z), form.problem.intercept_scaling)])
         super().__init__(space, roundoff(Z.shape[1] + 2))
-        self._Z = Z
+        self._Z, self._centre = Z, np.zeros(Z.shape[1])
+        if isinstance(space, LinearSpace):
+            self._centre[: len(space.centre)] = space.centre
+        if form.bias:  # as if it were a column of 0 seen from there
+            self._centre[-1] = -form.problem.intercept_scaling
+
+    def sharp_scores(self, c: Vector) -> tuple[Vector, Vector]:
+        """The terms of w cancel on unscaled columns, so it is summed with compensation."""
+        X, support, Z = self.form.X, np.flatnonzero(c), self._Z
+        w, w_error = np.zeros((2, Z.shape[1]))
+        w[: X.shape[1]], w_error[: X.shape[1]] = accurate_product(X[support].T, c[support])
+        offset = exact_sum(c) * self._centre
+        w_error += roundoff(3) * (np.abs(w) + np.abs(offset)) + UNDERFLOW
+        w -= offset
+        spread = roundoff(len(w) + 2) * np.abs(w) + w_error
+        error = np.concatenate([np.abs(Z[rows]) @ spread for rows in blocks(len(Z))])
+        if not np.isfinite(error).all():
+            return super().sharp_scores(c)
+        return Z @ w, error * BOUND_INFLATION + len(w) * UNDERFLOW
 
     def block(self, rows: Rows, columns: Rows) -> Dense:
         ridge = (rows[:, None] == columns) * self.form.ridge[columns]
@@ -136,7 +166,7 @@ class Anchor:
 
     def __init__(self, products: Products, c: Vector) -> None:
         self.products, self._c, self._sum = products, c, exact_sum(c)
-        self._g, self._error = self._full_scores()
+        self._g, self._error = products.sharp_scores(c)
 
     def scores(self, c: Dense) -> tuple[Dense, Dense]:
         """g for each line of c, and its error. `Products` allows for the rounding of δc."""
@@ -150,13 +180,3 @@ class Anchor:
         change = c - self._c
         rounding = roundoff(len(self._c) + 2) * (np.abs(change).sum(axis=1) + abs(self._sum))
         return np.asarray(np.abs(change.sum(axis=1) + self._sum) + rounding)
-
-    def _full_scores(self) -> tuple[Vector, Vector]:
-        """In higher precision on a large problem: one such pass leaves fewer refits unproven."""
-        form = self.products.form
-        if len(self._c) <= SPLIT_ROWS or not SplitSpace.suits(form):
-            g, error = self.products.scores(self._c[None])
-            return g[0], error[0]
-        b = form.bias * self._sum
-        scores = SplitSpace(form).scores(Function(self._c, b=b))
-        return scores.values, scores.error + roundoff(3) * abs(b)

@@ -28,6 +28,9 @@ PATH_WORK = 2**30
 SMO_STEPS_PER_ROW = 10
 """SMO gets this many steps for each row and each goal. A few are usual, even from a cold start."""
 
+SMO_TURNS = 8
+"""Its work is counted this many times in as many steps as there are rows."""
+
 BATCH_FOLDS = 128
 BATCH_ENTRIES = 2**21
 """The most folds in a batch, enough for BLAS to reach its peak, and the most folds × rows."""
@@ -37,6 +40,36 @@ FEATURE_BATCH_ENTRIES = 2**17
 
 SPLIT_ROWS = 1000
 """Past this the full fit's RBF scores are taken once in higher precision, for all the proofs."""
+
+# The budget, in units of about a nanosecond.
+
+REFITS_WORK = 2**36
+"""A minute: for the batches, for the single refits, and for the folds. Each refit adds one pass
+over the kernel matrix to it, of which a well-conditioned one takes a small part."""
+
+FOLD_PASSES = 128
+"""What a fold adds instead: all that SMO and the active-set method may take."""
+
+HOPELESS_OVERRUN = 4
+"""The refits stop at once if typical ones would take this many times the budget that is left."""
+
+BATCH_WAVES = 8, 128
+SINGLE_WAVES = 2, 4
+"""The refits in the first wave, and the growth of the next. Single ones differ far more in cost."""
+
+FLOAT_WORK = 2**33
+REFIT_PASSES = 32
+"""The most for one refit's active-set method in floats: so much, and so many passes."""
+
+RATIONAL_WORK = 2**32
+"""The most for one refit's steps in rationals."""
+
+STEP_WORK = 2**19
+CERTIFICATE_WORK = 2**21
+RATIONAL_OPERATION = 2**9
+PRECISE_PASSES = 2**4
+"""What a step and a certificate cost at any size, what an operation on a rational costs, and how
+many passes a certificate in higher precision counts as."""
 
 
 PATH_RIDGE = RANK_CUTOFF

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from svmcheck.loo.choice import FOLDS, Choice, Counts
+from svmcheck.loo.count import out_of_budget
 from svmcheck.wording import count
 
 HEADINGS = ("C", "LOO errors", "LOO rate", "#SV/n", f"{FOLDS}-fold errors", f"{FOLDS}-fold rate")
@@ -49,11 +50,14 @@ def _remarks(trial: Counts) -> Iterator[str]:
     if loo is None or folds is None:
         yield f"{at}: {trial.refusal}"
         return
-    if loo.least_errors < loo.most_errors:
+    if loo.most_errors - loo.least_errors > len(loo.undecided_rows):
         yield f"{at}, other tie rules give from {loo.least_errors:,} to {loo.most_errors:,} errors."
-    if not trial.certain:
+    if loo.out_of_budget:
+        yield f"{at}, the {out_of_budget(loo)}"
+    elif not trial.certain:
         yield (
             f"{at}, {count(len(loo.undecided_rows), 'leave-one-out score')} and "
             f"{count(folds.undecided, f'{FOLDS}-fold score')} are too near 0 for their sign to be "
-            "proven, and are taken as 0."
+            "proven with the precision and work at hand, and are taken as 0. Standardised features "
+            "or a lower C need less of both."
         )

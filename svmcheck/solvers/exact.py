@@ -112,12 +112,12 @@ def solve_exactly(
     """The optimum on the enabled rows, with b in the middle of its interval; or a proof that there
     is none; or None if the budget of steps runs out. A guess only saves steps.
     """
-    run = ActiveSet(H, _rational_start(H, guess), enabled)
+    run = ActiveSet(H, rational_start(H, guess), enabled)
     run.run(budget)
     return _witness_at(H.exact, run.alpha, enabled) if run.optimal else run.ray
 
 
-def _rational_start(H: RationalHessian, guess: Vector | None) -> Rationals:
+def rational_start(H: RationalHessian, guess: Vector | None) -> Rationals:
     """A guess in its box. Rows at their float bound are put on their exact one."""
     if guess is None or not np.isfinite(guess).all():
         return 0 * H.y
@@ -189,7 +189,7 @@ def can_refine(form: Form, alpha: Vector) -> bool:
 
 def refined(H: "LongHessian", guess: Vector) -> tuple[Proposal | None, bool]:
     """An exactly feasible α that is no worse than the guess, and whether it is the optimum."""
-    run = ActiveSet(H, _rational_start(H, guess), H.form.active)
+    run = ActiveSet(H, rational_start(H, guess), H.form.active)
     H.work = 0.0
     with suppress(np.linalg.LinAlgError):
         for taken, _ in enumerate(run.steps()):

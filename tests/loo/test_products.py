@@ -84,3 +84,18 @@ def test_scores_measured_from_an_anchor_lie_within_their_error(n):
     exact = exact_scores(Problem(rows[:12], Y, **options), c[:, :12])
     assert (np.abs(exact - rationals(g[:, :12])) <= rationals(error[:, :12])).all()
     assert (rationals(anchor.imbalances(c)) >= np.abs(rationals(c).sum(axis=1))).all()
+
+
+@pytest.mark.parametrize("storage", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("intercept", ["free", "penalized"])
+def test_the_full_fits_scores_lose_nothing_to_the_terms_of_w(storage, intercept):
+    rows, c = np.vstack([X, X + 1e-9]) * 1e4, np.append(coefficients()[0], -coefficients()[0])
+    c[0] += 1e-6
+    space = float_space(
+        Form(Problem(storage(rows), [*Y, *Y], intercept=intercept, intercept_scaling=3))
+    )
+    Z, weights = rationals(rows) - rationals(space.centre), rationals(c)
+    exact = Z @ (weights @ Z) + 9 * weights.sum() * (intercept == "penalized")
+    g, error = Factored(space).sharp_scores(c)
+    assert (np.abs(exact - rationals(g)) <= rationals(error)).all()
+    assert error.max() < 1e-6 * Factored(space).scores(c[None])[1].max()

@@ -8,10 +8,9 @@ from hypothesis import strategies as st
 from svmcheck import Problem, Solution, leave_one_out, solve
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
-from svmcheck.arithmetic.space import Witness
 from svmcheck.bounds.candidate import candidate_of
 from svmcheck.bounds.certificate import certify
-from svmcheck.loo import refits
+from svmcheck.loo import rationals, refits
 from svmcheck.loo.fit import FullFit
 from svmcheck.loo.signs import optimal_margins
 from svmcheck.loo.skips import Influence, Skips, last_of_class
@@ -62,7 +61,7 @@ def test_broken_solvers_leave_rows_undecided(monkeypatch):
     monkeypatch.setattr(refits, "ActiveSet", Stuck)
     assert leave_one_out(problem).error_rows == truth.error_rows
 
-    monkeypatch.setattr(refits, "solve_exactly", lambda H, *_: Witness(0 * H.y, 0))
+    monkeypatch.setattr(rationals, "ActiveSet", Stuck)
     loo = leave_one_out(problem)
     assert loo.undecided_rows
     assert {*loo.error_rows} - {*loo.undecided_rows} <= {*truth.error_rows} <= {*loo.error_rows}

@@ -87,6 +87,7 @@ MEMBERS = {
     "Repair": """problem optimum changed_rows changed_predictions summary parts save_case estimator
         save_model""",
     "LeaveOneOut": """n errors error_rate error_rows least_errors most_errors undecided_rows refits
+        out_of_budget
         exact_refits support_vectors support_vector_rate bounds format_version kind to_json""",
     "LeaveOneOut.bounds": "name value sentence",
     "InputError": "",
