@@ -166,10 +166,6 @@ ROUNDING_IMBALANCE = 2.0**-40
 Millions of SMO updates drift this far, and it costs the bound far less than CERTIFIED_GAP.
 """
 
-NEGLIGIBLE_MOVE = 2.0**-40
-"""A bound on what mending an imbalance adds to ‖w‖ is not sharpened below this share of it, where
-it costs the gap a five-hundredth of CERTIFIED_GAP."""
-
 EIGENVALUE_ROUNDINGS = 4
 """An eigenvalue above −4·n·u·‖K‖ refutes nothing: n·u·‖K‖ is the error of the entries, and the
 eigenvalue routine adds a small multiple of it. No bound rests on this."""
@@ -206,6 +202,10 @@ CERTIFIED_GAP = 1e-9
 
 Float64 certifies about 1e-11 on well-conditioned problems of 20,000 rows, so this is rarely costly.
 """
+
+NEGLIGIBLE_MOVE = CERTIFIED_GAP / 20
+"""A bound on what mending an imbalance adds to ‖w‖ is not sharpened below this share of it, where
+it costs at most a tenth of CERTIFIED_GAP."""
 
 CERTIFIED_W = 1e-5
 """The bound on ‖w − w*‖/‖w*‖ past which a small problem is solved exactly, whatever its gap.

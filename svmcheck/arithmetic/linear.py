@@ -92,8 +92,12 @@ class LinearSpace(Space):
     @cached_property
     def _extents(self) -> Vector:
         """At least |x − μ| in each column, over the rows that take part."""
-        parts = self._centred_blocks(self._X[self.form.taking_part])
-        extents = np.max([dense(magnitudes(Z).max(axis=0)).ravel() for Z in parts], axis=0)
+        X: Any = self._X if self.form.active.all() else self._X[self.form.active]
+        if isinstance(X, np.ndarray):
+            extents = np.maximum(X.max(axis=0) - self._centre, self._centre - X.min(axis=0))
+        else:
+            extents = np.zeros(X.shape[1])
+            np.maximum.at(extents, X.indices, np.abs(X.data))
         return np.asarray(extents * (1 + roundoff(4)) + UNDERFLOW)
 
     def _weights(self, f: Function) -> tuple[Vector, Vector]:

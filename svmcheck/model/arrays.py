@@ -154,12 +154,12 @@ def squared_lengths(matrix: Matrix) -> Vector:
 def dot_products(A: Matrix, B: Matrix) -> Dense:
     """a·b for all pairs of rows."""
     if not isinstance(A, np.ndarray) and not isinstance(B, np.ndarray) and B.shape[1] > B.nnz:
-        A, B = _without_empty_columns(A, B)  # SciPy's product allocates a pointer per column
+        A, B = without_empty_columns(A, B)  # SciPy's product allocates a pointer per column
     product: Any = A @ B.T
     return dense(product)
 
 
-def _without_empty_columns(A: Any, B: Any) -> tuple[Matrix, Matrix]:
+def without_empty_columns(A: Any, B: Any) -> tuple[Matrix, Matrix]:
     used = np.union1d(A.indices, B.indices)
     A, B = (
         sparse.csr_array((M.data, used.searchsorted(M.indices), M.indptr), (M.shape[0], len(used)))

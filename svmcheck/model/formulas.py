@@ -26,6 +26,7 @@ from svmcheck.model.arrays import (
     dot_products,
     expanded_squares,
     squared_lengths,
+    without_empty_columns,
 )
 from svmcheck.model.errors import InputError
 from svmcheck.tolerances import LIBM_ROUNDINGS, UNDERFLOW, UNIT_ROUNDOFF
@@ -240,6 +241,8 @@ class Conjunctions(Formula):
 
     def values(self, A: Matrix, B: Matrix) -> Dense:
         K = np.ones((A.shape[0], B.shape[0]), dtype=np.result_type(A.dtype, float))
+        if not isinstance(A, np.ndarray) and not isinstance(B, np.ndarray):
+            A, B = without_empty_columns(A, B)  # SciPy would index every one of them
         shared = np.intersect1d(A.nonzero()[1], B.nonzero()[1])  # other columns give a factor of 1
         for a, b in zip(dense(A[:, shared]).T, dense(B[:, shared]).T, strict=True):
             K *= 1 + np.outer(a, b)

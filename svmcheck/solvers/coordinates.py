@@ -1,8 +1,8 @@
 """Dual coordinate descent, for linear problems with many rows and many columns.
 
-Each step maximises the dual in one α, and costs one row of X. The intercepts are the multipliers
-of an augmented Lagrangian, and move after each sweep. A row that is pressed firmly against a bound
-falls asleep, and is only looked at now and then.
+Each step maximises the dual in one α, and costs one row of X. The coefficients of the `Border` are
+the multipliers of an augmented Lagrangian, and move after each sweep. A row that is pressed firmly
+against a bound falls asleep, and is only looked at now and then.
 """
 
 import math
@@ -19,14 +19,17 @@ from svmcheck.limits import COMPILED_ROWS
 from svmcheck.model.arrays import Matrix, Rows, Vector, squared_lengths
 from svmcheck.runtime import progress
 from svmcheck.runtime.compiled import compiled
-from svmcheck.solvers.equalities import Equalities
+from svmcheck.solvers.border import Border, outsized_columns, sample_of
+from svmcheck.solvers.features import needs_features
 from svmcheck.solvers.sizes import has_few_features, rank_bound
 from svmcheck.tolerances import COORDINATE_GAP
 
 WIDE_RANK = 2000
 """Past this many rows and columns, factoring costs more than these sweeps."""
 
-_WORK = 2**32  # entries of X visited before giving up: about half a minute
+MOST_WORK = 2**32
+"""The entries of X that are visited before giving up: about half a minute."""
+
 _LEAST_FLOPS = 2**30
 _LEAST_RANK = 200  # with fewer columns, a Newton step costs only a few sweeps
 _FLOPS_PER_VISIT = 32  # BLAS does these in the time that a sweep takes for one entry
@@ -36,8 +39,7 @@ _TRIAL = 0.25  # of the budget, by which a run has to be promising
 _PROMISING = 1.0  # a gap; until then the objective is mostly the noise of single steps
 _NEAR = 1e-3  # the gap from which few rows are in doubt, and so are cheap to factor
 _ROW_OVERHEAD = 32  # a visit to an empty row costs as much as this many entries
-_SAMPLE = 256  # rows, for the mean ‖x‖²
-_PENALTY = 0.03  # on the equality, as a share of that mean
+_PENALTY = 0.03  # on each column of the border, as a share of the mean ‖x‖² of the rest
 _RUN = 8  # neighbouring rows are visited together, since memory delivers them twice as fast
 _FIRM = 4.0  # times the typical slope of the rows that move
 _PASSES_AWAKE = 5  # the work between two looks at the sleepers, at most
@@ -61,8 +63,11 @@ def sweeping_budget(form: Form) -> float:
     if has_few_features(form):
         is_dear = rank >= _LEAST_RANK and n * rank**2 >= _LEAST_FLOPS
         return _factoring(form, n, rank) if is_dear else 0
+    if n <= COMPILED_ROWS or needs_features(form):
+        return 0
     per_value = _PER_KERNEL_VALUE + form.X.size / n / _FLOPS_PER_VISIT
-    return min(n * n * per_value, _WORK) if n > COMPILED_ROWS else 0
+    is_only_way = n * n * per_value > MOST_WORK or len(outsized_columns(form.X))
+    return MOST_WORK if is_only_way else n * n * per_value
 
 
 def _factoring(form: Form, rows: int, rank: int) -> float:
@@ -81,34 +86,31 @@ class Descent:
     """A run, from a model's multipliers if it has any. It can be taken up again."""
 
     def __init__(self, form: Form, model: Candidate | None = None) -> None:
-        self.form, self._equalities = form, Equalities(form)
-        self._X = form.columns.packed(form.X) if is_mostly_empty(form.X) else form.X
-        (n, d), self.awake = self._X.shape, np.flatnonzero(form.active)
-        self.alpha, self.w, self.b = (
-            np.zeros(n),
-            np.zeros(d),
-            np.zeros(max(len(form.equalities), 1)),
-        )
-        self.shortfall, self._last_steps, self._lengths = np.zeros(n), np.zeros(n), np.full(n, -1.0)
-        self.gap, self.work = math.inf, 0
-        """The relative gap when all rows were last looked at, and the entries visited so far."""
-        self._rows, self._lots = _as_rows(self._X), np.random.default_rng(0)
-        self._gain, self._momentum = math.inf, 0.0
-        sample = self._X[self.awake[:: len(self.awake) // _SAMPLE + 1]]
-        penalty = _PENALTY * (float(squared_lengths(sample).mean()) or 1.0)
-        # Minimising over a penalised b's own Σc = b/B² leaves this share of b and of the penalty.
-        self._kept = 1.0 if form.free else form.bias / (form.bias + penalty)
-        self._penalty, self._imbalance = self._kept * penalty, self.b.copy()
-        self._imbalance[: len(form.equalities)] = -self._equalities.totals
+        X = form.columns.packed(form.X) if is_mostly_empty(form.X) else form.X
+        self.form, self._border = form, (border := Border(form, X))
+        self._X, self._rows, (n, d) = border.rest, _as_rows(border.rest), X.shape
+        self.alpha, self.w, self.b = np.zeros(n), np.zeros(d), np.zeros(len(border.variances))
+        self.shortfall, self._last_steps = np.zeros((2, n))
+        self._curvatures = np.full(n, -1.0)
+        self.awake, self.gap, self.work = np.flatnonzero(form.active), math.inf, 0
+        """`gap` is as of the last look at all rows, and `work` counts the entries visited."""
+        self._lots, self._gain, self._momentum = np.random.default_rng(0), math.inf, 0.0
+        mean_square = float(squared_lengths(sample_of(self._X)).mean()) or 1.0
+        penalty = mean_square * min(_PENALTY, 1 / max(len(self.b), 1))
+        # Minimising over the sum that a penalised b calls for leaves this share of b and penalty.
+        self._kept = 1 / (1 + penalty / border.variances)
+        self._penalties, self._sums = self._kept * penalty, 0 * self.b
+        self._sums[: len(form.equalities)] = [-total for _, total in form.equalities]
         if model is not None and model.alpha is not None:
-            self._start_from(np.clip(model.alpha, 0, form.upper), model.f.b)
+            self._start_from(model, np.clip(model.alpha, 0, form.upper))
 
     @property
     def proposal(self) -> Proposal:
-        return Proposal(self.alpha.copy(), self.form.columns.unpacked(self.w.copy()))
+        w = self._border.weights(self.w, self.b)
+        return Proposal(self._border.mended(self.alpha, self.b), self.form.columns.unpacked(w))
 
     @progress.task("Coordinate descent")
-    def run(self, gap: float, work: float = _WORK, pause: float = 0.0) -> None:
+    def run(self, gap: float, work: float = MOST_WORK, pause: float = 0.0) -> None:
         """Until this gap is reached, or that of a pause is seen, or this much work is done."""
         while self.gap > max(gap, pause) and self.work < work:
             known = min(self.gap, 1.0)
@@ -135,11 +137,12 @@ class Descent:
     def is_promising(self) -> bool:
         return self.gap <= _PROMISING
 
-    def _start_from(self, alpha: Vector, b: float) -> None:
-        form, c = self.form, alpha * self.form.y
-        self.alpha, self.w = alpha, np.asarray(c @ self._X)
-        self._imbalance = np.array(form.imbalances(c) or [form.imbalance(c)])
-        self.b += b * bool(self._kept)
+    def _start_from(self, model: Candidate, alpha: Vector) -> None:
+        self.alpha, self.w = alpha, np.asarray((alpha * self.form.y) @ self._X)
+        w = np.asarray(model.scores.w)
+        w = w if len(w) == len(self.w) else w[self.form.columns.indices]
+        self.b = self._border.coefficients(w, model.f.b)
+        self._sums = self._border.sums(alpha * self.form.y)
         self._wake()
 
     def _sweep(self) -> float:
@@ -147,18 +150,18 @@ class Descent:
         form, rows = self.form, self.awake
         starts = self._lots.permutation(np.arange(-self._lots.integers(_RUN), len(rows), _RUN))
         self.b *= self._kept
-        problem = form.y, self._equalities.side, form.fixed_target, form.upper, form.ridge
-        point = self.alpha, self.w, self.b, self._imbalance, self.shortfall, self._last_steps
-        pulls = self._penalty, self._momentum
-        gain = compiled(_sweep)(rows, starts, *self._rows, self._lengths, *problem, *point, *pulls)
-        self.b += self._penalty * self._imbalance
+        problem = *self._rows, self._curvatures, form.y, form.fixed_target, form.upper, form.ridge
+        border = self._border.T, self.b, self._sums, self._penalties
+        point = self.alpha, self.w, self.shortfall, self._last_steps
+        gain = compiled(_sweep)(rows, starts, *problem, *border, *point, self._momentum)
+        self.b += self._penalties * self._sums
         self._momentum = _MOMENTUM[int(gain > _SLOW * self._gain)] if gain > 0 else 0.0
         self._gain = gain
         return self._review(rows)
 
     def _wake(self) -> None:
-        form, b = self.form, self.b[self._equalities.side]
-        self.shortfall = form.fixed_target - form.y * (self._X @ self.w + b)
+        form, border = self.form, self._border
+        self.shortfall = form.fixed_target - form.y * (self._X @ self.w + border.T @ self.b)
         self.gap, self._gain = self._review(np.flatnonzero(form.active)), math.inf
 
     def _review(self, rows: Rows) -> float:
@@ -167,16 +170,15 @@ class Descent:
         slope = shortfall - form.ridge[rows] * alpha if form.squared else shortfall
         pressed = slope * (alpha == form.upper[rows]) - slope * (alpha == 0)
         moving = slope[pressed <= 0]
-        excess = self._imbalance - (self.b / form.bias if form.bias else 0.0)
-        imbalance = float(np.abs(excess).sum()) if self._kept else 0.0
+        excess = np.abs(self._sums - self.b / self._border.variances)
         typical = math.sqrt(dot(moving, moving) / len(moving)) if len(moving) else math.inf
-        self.awake = rows[~(pressed > _FIRM * (typical + self._penalty * imbalance))]
+        self.awake = rows[~(pressed > _FIRM * (typical + self._penalties @ excess))]
         self.work += self._cost(len(rows))
-        # P − D is a sum over the rows, plus what mending the equalities may cost.
+        # P − D is a sum over the rows, plus what mending the border may cost.
         slack = np.maximum(shortfall, 0)
         loss = dot(form.cost[rows], slack * slack if form.squared else slack)
         gap = abs(loss - dot(alpha, shortfall + slope) / 2)
-        gap += imbalance * largest(np.abs(shortfall))
+        gap += excess.sum() * largest(np.abs(shortfall))
         return float(np.divide(gap, abs(self._dual()))) if gap else 0.0
 
     def _dual(self) -> float:
@@ -184,12 +186,16 @@ class Descent:
         gain = dot(
             alpha, form.fixed_target - form.ridge * alpha / 2 if form.squared else form.fixed_target
         )
-        return gain - (dot(self.w, self.w) + form.bias * float(self._imbalance[0]) ** 2) / 2
+        return gain - (dot(self.w, self.w) + dot(self.b, self.b / self._border.variances)) / 2
 
     def _cost(self, rows: int) -> int:
         """Of a visit to so many rows, and of the sums over all rows and columns that follow it."""
         n, d = self._X.shape
-        return int(rows * (self._X.size // n + _ROW_OVERHEAD) + (n + d) // 4 + _ROW_OVERHEAD**3)
+        return int(
+            rows * (self._X.size // n + 2 * len(self.b) + _ROW_OVERHEAD)
+            + (n + d) // 4
+            + _ROW_OVERHEAD**3
+        )
 
 
 def _as_rows(X: Matrix) -> tuple[Any, Any, Any]:
@@ -200,34 +206,39 @@ def _as_rows(X: Matrix) -> tuple[Any, Any, Any]:
 
 
 def _sweep(  # type: ignore[no-untyped-def]
-    rows, starts, indptr, indices, data, lengths, y, side, target, upper, ridge,
-    alpha, w, b, imbalance, shortfall, last_steps, penalty, momentum,
+    rows, starts, indptr, indices, data, curvatures, y, target, upper, ridge,
+    T, b, sums, penalties, alpha, w, shortfall, last_steps, momentum,
 ):  # fmt: skip
-    """Returns the gain in the dual. A row's squared length is found when it first moves."""
+    """Returns the gain in the dual. A row's curvature is found when it first moves."""
     gain = 0.0
     for start in starts:
         for place in range(max(start, 0), min(start + _RUN, len(rows))):
             i = rows[place]
             first, end = np.uint64(indptr[i]), np.uint64(indptr[i + 1])
-            score = b[side[i]] + penalty * imbalance[side[i]]
+            score = 0.0
+            for j in range(len(b)):
+                score += T[i, j] * (b[j] + penalties[j] * sums[j])
             for k in range(first, end):
                 score += w[k - first if indices is None else indices[k]] * data[k]
             shortfall[i] = target[i] - y[i] * score
             slope, again, last_steps[i] = shortfall[i] - ridge[i] * alpha[i], last_steps[i], 0.0
             if (slope <= 0 and alpha[i] == 0) or (slope >= 0 and alpha[i] == upper[i]):
                 continue
-            if lengths[i] < 0:
-                length = 0.0
+            if curvatures[i] < 0:
+                square = ridge[i]
+                for j in range(len(b)):
+                    square += penalties[j] * T[i, j] * T[i, j]
                 for k in range(first, end):
-                    length += data[k] * data[k]
-                lengths[i] = length
-            curvature = lengths[i] + penalty + ridge[i]
+                    square += data[k] * data[k]
+                curvatures[i] = square
+            curvature = curvatures[i]
             ideal = slope / curvature if curvature > 0 else np.sign(slope) * upper[i]
             new = min(max(alpha[i] + ideal + momentum * again, 0.0), upper[i])
             step, alpha[i] = new - alpha[i], new
             gain += step * (slope - curvature * step / 2)
             last_steps[i], change = step, step * y[i]
-            imbalance[side[i]] += change
+            for j in range(len(b)):
+                sums[j] += change * T[i, j]
             for k in range(first, end):
                 w[k - first if indices is None else indices[k]] += change * data[k]
     return gain

@@ -1,5 +1,6 @@
 """The design matrix Z of a linear problem with few columns: fast, and with no error bound."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +17,7 @@ from svmcheck.solvers.matrices import GATHER_COST, combination
 
 _BLOCK_ROWS = 1024
 _THREAD_FLOPS = 2**24  # less would not repay the start of a thread
+_WORKSPACE = 96  # so that LAPACK applies its reflections in blocks
 _SHARES = 8  # fixed, so that the sum does not depend on the machine
 
 
@@ -40,20 +42,15 @@ class Design:
         return np.hstack([Z, np.tile(self._constant, (len(Z), 1))]) if len(self._constant) else Z
 
     def rotate(self) -> None:
-        """Turn to axes in which the columns are far from parallel, whatever their lengths.
-
-        That leaves the problem as it is. Cholesky's method does not mind the lengths, but it fails
-        on two columns that share a large offset. These are the axes of Stewart's QLP factorisation.
-        """
-        R, everyone = np.zeros((self.width,) * 2), np.arange(len(self._X))
-        active, height = np.flatnonzero(self._form.active), max(_BLOCK_ROWS, 4 * self.width)
-        for block in blocks(len(active), height):
-            R = np.linalg.qr(np.vstack([R, self[active[block]]]), mode="r")
-        self._axes = GradedQR(R.T).times(np.eye(self.width))
-        rotated = np.empty((len(everyone), self.width))
+        """Turn to `graded_axes`, which leaves the problem as it is."""
+        active, everyone = np.flatnonzero(self._form.active), np.arange(len(self._X))
+        height = max(_BLOCK_ROWS, 4 * self.width)
+        self._axes = graded_axes(self[active[block]] for block in blocks(len(active), height))
+        rotated = np.empty((len(everyone), self._axes.shape[1]))
         for block in blocks(len(everyone), height):
             rotated[block] = self[everyone[block]] @ self._axes
         self._X, self._constant, self._kept = rotated, np.zeros(0), None
+        self.width = rotated.shape[1]
 
     def weights(self, w: Vector) -> Vector:
         """In the problem's own axes."""
@@ -115,6 +112,30 @@ class Design:
         return np.asarray(sum(parallel.in_threads(of_share, blocks(len(rows), size))))
 
 
+def graded_axes(strips: Iterable[Dense]) -> Dense:
+    """Orthonormal axes that span these rows, in which the columns are far from parallel.
+
+    Cholesky's method does not mind the lengths of columns, but it fails on two that share a large
+    offset. These are the axes of Stewart's QLP factorisation.
+    """
+    R: Dense | None = None
+    for strip in strips:
+        R = np.linalg.qr(strip if R is None else np.vstack([R, strip]), mode="r")
+    assert R is not None
+    return GradedQR(R.T).times(np.eye(*R.T.shape)) if R.size else R
+
+
+def least_change(A: Dense, residual: Vector, cost: Vector) -> Vector:
+    """The c that minimises ‖Ac − residual‖² + Σ c²/cost, or 0 where that overflows.
+
+    The second term leaves alone a direction in which the residual costs next to nothing.
+    """
+    QR, c = GradedQR(np.vstack([A, np.diag(cost**-0.5)])), np.zeros(len(cost))
+    along = QR.coordinates(np.append(residual, c))[: len(c)]
+    c[QR.pivots] = linalg.solve_triangular(QR.R, along, check_finite=False)
+    return c if np.isfinite(c).all() else np.zeros(len(c))
+
+
 class GradedQR:
     """A[:, pivots] = QR, accurate in each row of A however their sizes differ.
 
@@ -139,6 +160,9 @@ class GradedQR:
 
     def _reflected(self, transposed: str, V: Dense) -> Dense:
         columns = V.reshape(len(V), -1)
-        reflectors, work = self._reflectors[:, : len(self._tau)], columns.size
+        reflectors, work = (
+            self._reflectors[:, : len(self._tau)],
+            _WORKSPACE * (columns.shape[1] + _WORKSPACE),
+        )
         product = linalg.lapack.dormqr("L", transposed, reflectors, self._tau, columns, work)[0]
         return np.asarray(product).reshape(V.shape)

@@ -14,11 +14,13 @@ from scipy import linalg
 from svmcheck import limits
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.rounding import largest
-from svmcheck.model.arrays import Dense, Rows, Vector
+from svmcheck.model.arrays import Dense, Rows, Vector, squared_lengths
 from svmcheck.solvers.active_set import Direction
-from svmcheck.solvers.design import Design, GradedQR
+from svmcheck.solvers.border import outsized_columns
+from svmcheck.solvers.design import Design, GradedQR, least_change
 from svmcheck.solvers.equalities import ALL
 from svmcheck.solvers.hessians import FloatHessian, ShiftedSolver
+from svmcheck.solvers.sizes import has_few_features
 from svmcheck.tolerances import GRADIENT_NOISE, RANK_CUTOFF, STIFFNESS
 
 _GRAM_SHARE = 1.5  # rows for each column, up to which their Gram matrix is the cheaper to factor
@@ -26,6 +28,17 @@ _SPARE_ROWS = 2  # for each column, so that the rows that take up a residual spa
 
 _FaceSolver = Callable[[Vector, Vector], tuple[Vector, Vector]]
 """(v, g) ↦ (c, w) with w = g + Σ cⱼzⱼ, Zw + ridge·c = v up to the intercepts, and Σc = 0."""
+
+
+def needs_features(form: Form) -> bool:
+    """Whether a wide problem is small enough to rotate, and has columns that would swamp K."""
+    n = len(form.y)
+    fits = limits.SMALL_ROWS < n <= limits.FEATURE_COLUMNS
+    if not (form.linear and fits and form.columns.are_at_most(limits.DENSE_ENTRIES // n)):
+        return False
+    X = form.columns.packed(form.X)
+    longest = largest(squared_lengths(X))
+    return bool(form.cost.max() * longest > STIFFNESS and len(outsized_columns(X)))
 
 
 class Features(FloatHessian):
@@ -38,7 +51,7 @@ class Features(FloatHessian):
             self.cost.max() * self.mean_square > STIFFNESS * (1.0 if form.squared else self.scale)
         )
         """Whether the terms of w dwarf it, as on unscaled columns or at a large C."""
-        if self.stiff and len(self.y) > limits.SMALL_ROWS:
+        if (self.stiff and len(self.y) > limits.SMALL_ROWS) or not has_few_features(form):
             self.Z.rotate()
         self._factored: tuple[Rows, _FaceSolver] | None = None
         self._gram: tuple[Rows, Dense] | None = None
@@ -99,12 +112,9 @@ class Features(FloatHessian):
         sides = largest(sizes) * (equalities.side[rows] == np.arange(equalities.count)[:, None])
         excess = largest(sizes) * np.array(self.form.imbalances(c))
         residual = np.append(self.Z.accurate_combination(c) - image, excess)
-        # The last rows leave alone a direction in which the residual costs nothing.
-        A = np.vstack([self.Z[rows].T, sides, np.eye(len(rows)) / np.sqrt(self.cost[rows])])
-        QR, change = GradedQR(A), np.zeros(len(alpha))
-        along = QR.coordinates(np.append(residual, np.zeros(len(rows))))[: len(rows)]
-        change[rows[QR.pivots]] = linalg.solve_triangular(QR.R, along, check_finite=False)
-        return np.asarray(alpha - self.y * np.nan_to_num(change))
+        A, change = np.vstack([self.Z[rows].T, sides]), np.zeros(len(alpha))
+        change[rows] = least_change(A, residual, self.cost[rows])
+        return np.asarray(alpha - self.y * change)
 
     def independent(self, rows: Rows) -> Rows:
         basis = self.null_space(rows)

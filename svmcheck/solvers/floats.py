@@ -15,7 +15,7 @@ from svmcheck.limits import COMPILED_ROWS, SMALL_ROWS, THREADED_RANK
 from svmcheck.model.arrays import Vector
 from svmcheck.runtime import parallel
 from svmcheck.solvers.active_set import ActiveSet
-from svmcheck.solvers.features import Features
+from svmcheck.solvers.features import Features, needs_features
 from svmcheck.solvers.hessians import FloatHessian, Gram
 from svmcheck.solvers.newton import near_optimum
 from svmcheck.solvers.point import Point
@@ -29,7 +29,7 @@ _ROWS_PER_RANK = 10  # of a tall problem, only about so many rows still move aft
 
 def float_hessian(form: Form) -> FloatHessian | None:
     """The cheaper of the two, or None if the problem is too large for both."""
-    if has_few_features(form):
+    if has_few_features(form) or needs_features(form):
         return Features(form)
     return Gram(form) if len(form.y) <= limits.GRAM_ROWS else None
 

@@ -17,7 +17,13 @@ from svmcheck.bounds.candidate import Candidate, candidate_of
 from svmcheck.bounds.proposal import Overlap, Proposal, certificate_of
 from svmcheck.model.arrays import Vector
 from svmcheck.model.solution import Solution
-from svmcheck.solvers.coordinates import Descent, by_coordinates, is_wide, sweeping_budget
+from svmcheck.solvers.coordinates import (
+    MOST_WORK,
+    Descent,
+    by_coordinates,
+    is_wide,
+    sweeping_budget,
+)
 from svmcheck.solvers.decomposition import decomposed
 from svmcheck.solvers.exact import LongHessian, budget_from, can_refine, exactly, refined
 from svmcheck.solvers.floats import float_hessian, proposal_of, solve_in_floats
@@ -102,8 +108,8 @@ def _in_floats(
     found: Proposal | Overlap | None
     if work := sweeping_budget(form):
         found, start = yield from _by_sweeps(space, start, work)
-        if found is not None and rank_bound(form) > limits.GRAM_ROWS and _within(space, found):
-            return found, True
+        if found is not None and (work == MOST_WORK or rank_bound(form) > limits.GRAM_ROWS):
+            return found, True  # no matrix would do better
     if (H := float_hessian(form)) is not None:
         run = solve_in_floats(H, start)
         overlap = overlap_after(run) if form.hard and not run.optimal else None
@@ -121,13 +127,14 @@ def _by_sweeps(
     space: Space, start: Candidate | None, work: float
 ) -> Generator[Answer, None, tuple[Proposal | None, Candidate | None]]:
     """Returns its last answer, and the better start for a method that factors."""
-    descent, found = Descent(space.form, start), None
-    # With a squared loss the gap is quadratic in the misses of the KKT conditions.
-    for gap in (SWEEP_GAP, SMO_VIOLATION)[space.form.squared :]:
-        if not descent.run_while_it_pays(gap, work):
-            break
+    descent = Descent(space.form, start)
+    if descent.run_while_it_pays(SWEEP_GAP, work):
+        if not space.form.squared:  # whose gap is only quadratic in the misses of the margins
+            yield Answer("float64", descent.proposal)
+        descent.run(SMO_VIOLATION, 2 * descent.work)
         yield Answer("float64", found := descent.proposal)
-    return found, _candidate(space, descent.proposal) if descent.is_promising else start
+        return found, _candidate(space, found)
+    return None, _candidate(space, descent.proposal) if descent.is_promising else start
 
 
 def _in_rationals(form: Form, alpha: Vector) -> Iterator[Answer]:

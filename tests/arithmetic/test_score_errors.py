@@ -15,7 +15,7 @@ from svmcheck.arithmetic import rbf
 from svmcheck.arithmetic.expansion import expand, expand_stored
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import ExtendedSpace, SplitSpace, float_space
-from svmcheck.arithmetic.linear import InPlaceSpace
+from svmcheck.arithmetic.linear import CompensatedSpace, InPlaceSpace
 from svmcheck.arithmetic.precise import PreciseSpace
 from svmcheck.arithmetic.space import Function
 from svmcheck.arithmetic.tiles import TILE
@@ -58,6 +58,8 @@ PASSES = {
     **{f"{name}, sparse long double": Pass(name, long_double, wide) for name in NON_LINEAR},
     "linear, not centred": Pass("linear", intercept="none"),
     "linear, bulk": Pass("linear", InPlaceSpace),
+    "linear, compensated": Pass("linear", CompensatedSpace),
+    "linear, sparse compensated": Pass("linear", CompensatedSpace, wide),
     "rbf, dot product": Pass("rbf", patches=BLAS),
     "rbf, compiled exp": Pass("rbf", patches=COMPILED),
     "rbf, split": Pass("rbf", SplitSpace),
@@ -214,3 +216,17 @@ def test_the_scores_of_a_lifted_matrix_are_within_the_error_too(name, seed):
     share_used(balls(K) @ balls(c), scores.values, scores.error)
     assert share_used(lifted, scores.values, scores.error) > 0.99
     assert within(scores.norm2, balls(c) @ lifted)
+
+
+@pytest.mark.parametrize("name", LINEAR)
+@pytest.mark.parametrize("row", range(4))
+def test_the_balanced_norm_covers_an_imbalance_taken_off_any_row(name, row):
+    X = np.array([[3e8, 1.0], [-1e8, 2.0], [4e8, -1.0], [0, 0.5]])
+    c, imbalance = np.array([1, -1, -1, 1 + 2.0**-46]), 2.0**-46
+    space = posed(PASSES[name], Kernel("linear"), X, X)[0]
+    balanced = balls(c) - balls(np.eye(4)[row]) * imbalance
+    w = balanced @ balls(X)
+    bound = space.balanced_norm(c, imbalance)
+    assert w @ w <= arb(bound) ** 2
+    if "bulk" not in name:  # imbalance × radius would add 4e-6
+        assert bound <= 0.5 + 1e-9
