@@ -119,7 +119,7 @@ def certify(candidate: Candidate, *, rough: bool = False) -> Certificate:
     # P is 1-strongly convex in w, so ‖s·w − w*‖² ≤ 2(P(s·w) − P*).
     if candidate.f.witness is None:
         low, scale = (least_objective(form), 1.0) if alpha is None else dual_bound(candidate, alpha)
-        primal, stretch = primal_bound(candidate, stretched=not (rough and form.squared))
+        primal, stretch = primal_bound(candidate, stretched=not rough)
         radius = math.sqrt(2 * max(primal - low, 0.0)) + abs(stretch - 1) * norm
     else:
         from svmcheck.bounds.exact import witness_bounds

@@ -1,7 +1,7 @@
 """Which algorithm takes which problem, and in what order.
 
-Answers come lazily, each dearer and as a rule better than the last: a rough one for a wide problem,
-one in float64, and then one in rationals. They are numbers only, and no verdict is made here.
+Answers come lazily, each dearer and as a rule better than the last: a rough one that may settle a
+pass, one in float64, and then one in rationals. They are numbers only, and no verdict is made here.
 """
 
 from collections.abc import Generator, Iterator
@@ -17,19 +17,13 @@ from svmcheck.bounds.candidate import Candidate, candidate_of
 from svmcheck.bounds.proposal import Overlap, Proposal, certificate_of
 from svmcheck.model.arrays import Vector
 from svmcheck.model.solution import Solution
-from svmcheck.solvers.coordinates import (
-    MOST_WORK,
-    Descent,
-    by_coordinates,
-    is_wide,
-    sweeping_budget,
-)
+from svmcheck.solvers.coordinates import MOST_WORK, Descent, sweeping_budget
 from svmcheck.solvers.decomposition import decomposed
 from svmcheck.solvers.exact import LongHessian, budget_from, can_refine, exactly, refined
 from svmcheck.solvers.floats import float_hessian, proposal_of, solve_in_floats
 from svmcheck.solvers.separability import conflicting_rows, overlap_after, overlap_in_a_sample
 from svmcheck.solvers.sizes import is_quick, rank_bound
-from svmcheck.solvers.witnesses import suits_a_rough_witness, witnesses
+from svmcheck.solvers.witnesses import needed_gap, suits_a_rough_witness, witnesses
 from svmcheck.tolerances import CERTIFIED_GAP, COORDINATE_GAP, SMO_VIOLATION, SWEEP_GAP
 
 
@@ -42,54 +36,70 @@ def proposals(
     space: Space, start: Candidate | None, *, needed: bool
 ) -> Iterator[Proposal | Overlap]:
     """Ever better answers for the judge. Unless its verdict needs them, only the cheap ones."""
-    form, rank, start = space.form, rank_bound(space.form), _usable(start)
+    form, start = space.form, _usable(start)
     if not (needed or is_quick(form)):
         return
+    pause = 0.0
     if start is not None and suits_a_rough_witness(start):
-        yield from witnesses(start)
-    if is_wide(form):
-        yield (rough := by_coordinates(form, COORDINATE_GAP, start))
-        reached = _within(space, rough, 2 * COORDINATE_GAP)
-        if start is not None and not reached:
-            yield (rough := by_coordinates(form, COORDINATE_GAP))
-            reached = _within(space, rough, 2 * COORDINATE_GAP)
-        if rank > limits.GRAM_ROWS and not reached:
-            return  # more sweeps would be as slow
-        if rank > limits.GRAM_ROWS and needed:
-            yield from _more_sweeps(space, rough)
-        start = None
-    if rank <= limits.REFERENCE_ROWS:
-        for answer in answers(space, start, patient=needed):
+        if form.squared:
+            yield from witnesses(start)
+        else:  # w does not show the multipliers on the margin, which are most of the work
+            pause = needed_gap(start)
+    if _is_vast(form):
+        start, pause = (yield from _by_sweeps_alone(space, start, pause)), 0.0
+        if start is None:
+            return  # a decomposition would be as slow
+    if rank_bound(form) <= limits.REFERENCE_ROWS:
+        for answer in answers(space, start, patient=needed, pause=pause):
             yield answer.found
 
 
-def _more_sweeps(space: Space, last: Proposal) -> Iterator[Proposal]:
-    """A relative gap encloses w* the less closely, the more rows add to the objective."""
-    for gap in (COORDINATE_GAP / 10**2, COORDINATE_GAP / 10**4):  # each a tenth of the radius
-        yield (last := by_coordinates(space.form, gap, _candidate(space, last)))
-        if not _within(space, last, 2 * gap):
-            return
+def _is_vast(form: Form) -> bool:
+    """Whether sweeps can solve it, and no matrix of it can be stored."""
+    return form.linear and not form.hard and rank_bound(form) > limits.GRAM_ROWS
+
+
+def _by_sweeps_alone(
+    space: Space, start: Candidate | None, pause: float
+) -> Generator[Proposal, None, Candidate | None]:
+    """Returns where they stand, if they came near. Each gap proves a tenth of the last radius."""
+    descent = Descent(space.form, start)
+    if start is not None and start.alpha is not None and not descent.is_promising:
+        descent = Descent(space.form)
+    gaps = [COORDINATE_GAP, COORDINATE_GAP / 10**2, COORDINATE_GAP / 10**4]
+    for gap in sorted({*gaps, max(pause, gaps[-1])}, reverse=True):
+        descent.run(gap)
+        stalled = not descent.gap <= gap
+        yield descent.proposal._replace(rough=not (stalled or gap in gaps))
+        if stalled:
+            break
+    return _candidate(space, descent.proposal) if descent.gap <= COORDINATE_GAP else None
 
 
 def float_optimum(space: Space, model: Candidate | None = None) -> Candidate | None:
     """The first answer, uncertified, for a problem that needs no decomposition.
 
-    It is rough if the model, from which it starts, is near enough to pass.
+    With a model to start from, it may be only as near as a pass of that model needs.
     """
     form = space.form
-    if rank_bound(form) > limits.GRAM_ROWS and not is_wide(form):
+    if rank_bound(form) > limits.GRAM_ROWS and not _is_vast(form):
         return None
     found = next(proposals(space, model, needed=True), None)
     return _candidate(space, found) if isinstance(found, Proposal) else None
 
 
-def answers(space: Space, start: Candidate | None, *, patient: bool = True) -> Iterator[Answer]:
-    """Those of float64 and beyond, at any size. Only the patient wait seconds for rationals."""
+def answers(
+    space: Space, start: Candidate | None, *, patient: bool = True, pause: float = 0.0
+) -> Iterator[Answer]:
+    """Those of float64 and beyond, at any size. Only the patient wait seconds for rationals.
+
+    Sweeps also give a rough one on their way, at the gap `pause`.
+    """
     form, start = space.form, _usable(start)
     if form.hard and not form.linear and (overlap := conflicting_rows(form)):
         yield Answer("exact", overlap)
         return
-    last, converged = yield from _in_floats(space, start)
+    last, converged = yield from _in_floats(space, start, pause)
     if start is not None and not (isinstance(last, Overlap) or _within(space, last)):
         last, converged = yield from _in_floats(space, None)  # a wild start is worse than none
     small = len(form.y) <= limits.SMALL_ROWS
@@ -101,13 +111,13 @@ def answers(space: Space, start: Candidate | None, *, patient: bool = True) -> I
 
 
 def _in_floats(
-    space: Space, start: Candidate | None
+    space: Space, start: Candidate | None, pause: float = 0.0
 ) -> Generator[Answer, None, tuple[Proposal | Overlap | None, bool]]:
     """Returns its last answer, and whether the method that found it came to its end."""
     form = space.form
     found: Proposal | Overlap | None
     if work := sweeping_budget(form):
-        found, start = yield from _by_sweeps(space, start, work)
+        found, start = yield from _by_sweeps(space, start, work, pause)
         if found is not None and (work == MOST_WORK or rank_bound(form) > limits.GRAM_ROWS):
             return found, True  # no matrix would do better
     if (H := float_hessian(form)) is not None:
@@ -124,11 +134,14 @@ def _in_floats(
 
 
 def _by_sweeps(
-    space: Space, start: Candidate | None, work: float
+    space: Space, start: Candidate | None, work: float, pause: float
 ) -> Generator[Answer, None, tuple[Proposal | None, Candidate | None]]:
     """Returns its last answer, and the better start for a method that factors."""
     descent = Descent(space.form, start)
-    if descent.run_while_it_pays(SWEEP_GAP, work):
+    if (paying := descent.run_while_it_pays(max(pause, SWEEP_GAP), work)) and pause > SWEEP_GAP:
+        yield Answer("float64", descent.proposal._replace(rough=True))
+        paying = descent.run_while_it_pays(SWEEP_GAP, work)
+    if paying:
         if not space.form.squared:  # whose gap is only quadratic in the misses of the margins
             yield Answer("float64", descent.proposal)
         descent.run(SMO_VIOLATION, 2 * descent.work)

@@ -31,13 +31,14 @@ _RANK_PER_PRODUCT = 8  # so many products cost about as much as forming the Hess
 def suits_a_rough_witness(model: Candidate) -> bool:
     """A small problem is solved about as quickly, and then its result has tight bounds."""
     form, alone = model.form, model.alpha is None and model.f.w is not None
-    return alone and form.squared and len(form.y) * rank_bound(form) ** 2 > limits.ROUGH_WORK
+    plain = not (form.hard or form.mass or form.total)
+    return alone and plain and len(form.y) * rank_bound(form) ** 2 > limits.ROUGH_WORK
 
 
 def witnesses(model: Candidate) -> Iterator[Proposal]:
-    """Ever closer ones, until the steps lead so far from the model that it will hardly pass."""
+    """For a squared loss: ever closer ones, until they lie too far from the model for a pass."""
     form, X, own = model.form, model.form.problem.X, np.asarray(model.f.w)
-    w, scores, radius = own, model.scores.values - model.f.b, needed_radius(model)
+    w, scores, radius = own, model.scores.values - model.f.b, _needed_radius(model)
     for _ in range(_NEWTON_STEPS if radius > 0 else 0):
         alpha, b = _multipliers(form, scores, model.f.b)
         if not _is_near(model, w, scores + b):
@@ -52,7 +53,7 @@ def witnesses(model: Candidate) -> Iterator[Proposal]:
         scores = (X @ w)[form.origin]
 
 
-def needed_radius(model: Candidate) -> float:
+def _needed_radius(model: Candidate) -> float:
     """The ‖w − w*‖ that takes up a share of what a pass allows, if f* is much like the model.
 
     It moves each score by as much times the radius of the rows, and b by as much again.
@@ -62,6 +63,12 @@ def needed_radius(model: Candidate) -> float:
     unit = min(model.unit, float(values.std()), typical)
     reach = model.space.radius * (1 + (form.problem.intercept != "none"))
     return ROUGH_SHARE * _ROOT * min(unit / reach, model.scores.norm.low)
+
+
+def needed_gap(model: Candidate) -> float:
+    """The relative gap that proves as much, since ‖w − w*‖² ≤ 2·(P − D). 0 if none is known."""
+    gap = np.divide(np.square(_needed_radius(model)), 2 * model.objective())
+    return float(gap) if gap < 1 else 0.0
 
 
 def _multipliers(form: Form, scores: Vector, b: float) -> tuple[Vector, float]:
