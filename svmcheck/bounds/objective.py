@@ -5,7 +5,7 @@ slack below its breakpoint and pulls b up; a negative row has slack above it and
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
@@ -164,7 +164,16 @@ def _by_segment(values: Numbers, positive: Mask) -> tuple[Any, Any]:
 
 
 _SCAN_RATIO = 8
+_PROBE = _SCAN_RATIO**-7  # of the limit: a stretch that shows the slope, well above rounding
 _GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+def _scanned(P: Callable[[float], float], start: float) -> float:
+    """Divide the argument of a convex function for as long as that lowers it."""
+    at, least = start, P(start)
+    while at > UNIT_ROUNDOFF and (value := P(at / _SCAN_RATIO)) < least:
+        at, least = at / _SCAN_RATIO, value
+    return at
 
 
 class Adjusted(NamedTuple):
@@ -246,7 +255,8 @@ class Objective:
 
         With δ minimised out, P is convex in s. At a large C its minimum sits just past a steep
         kink, which may be 1e-15 or 1e-3 from 1. So a geometric scan comes first, and then
-        golden-section steps. Only classification gets a stretch.
+        golden-section steps. To choose δ takes a sort, so the scan starts where one with a fixed δ
+        ends. Only classification gets a stretch.
         """
         if not self.form.classifies:
             return Adjusted(self._at(1.0, self._shift(1.0, limit)), 1.0)
@@ -260,10 +270,15 @@ class Objective:
                 seen[excess] = model._at(1 + excess, shift), shift
             return seen[excess][0]
 
-        at(0.0)
-        best = limit
-        while best > UNIT_ROUNDOFF and at(best / _SCAN_RATIO) < at(best):
-            best /= _SCAN_RATIO
+        def unshifted(excess: float) -> float:
+            return model(1 + excess, seen[0.0][1])
+
+        plain, best = at(0.0), _scanned(unshifted, limit)
+        if not unshifted(best) < plain:  # only a shift can make a stretch pay
+            if not at(_PROBE * limit) < plain:
+                return Adjusted(near._at(1.0, seen[0.0][1]), 1.0)
+            best = limit
+        best = _scanned(at, min(best * _SCAN_RATIO, limit))
         left, right = best / _SCAN_RATIO, min(best * _SCAN_RATIO, limit)
         inner, outer = right - _GOLDEN * (right - left), left + _GOLDEN * (right - left)
         for _ in range(refinements):

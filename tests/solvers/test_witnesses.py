@@ -9,7 +9,7 @@ from scipy import optimize, sparse
 from sklearn.svm import LinearSVC, LinearSVR
 
 from svmcheck import Problem, Solution, audit, check, limits
-from svmcheck.solvers import router, witnesses
+from svmcheck.solvers import coordinates, router, witnesses
 from svmcheck.verify import verify
 from tests.forms import decided
 from tests.judge.search import problems
@@ -148,3 +148,31 @@ def test_the_searches_find_no_fault(trial, family, monkeypatch):
     tally = search(partial(trial, forms=["w"]), family, 8, among={"kernels": ["linear"]})
     assert tally.faults == []
     assert tally.counts["forward passes"]
+
+
+def text_like(rows):
+    generator = np.random.default_rng(1)
+    table = sparse.random_array((rows, 3000), density=0.01, format="csr", rng=generator) / 3
+    return table, table @ generator.normal(size=3000) + 0.3 * generator.normal(size=rows)
+
+
+@pytest.mark.parametrize("stored", [True, False], ids=["a matrix can be stored", "sweeps alone"])
+@pytest.mark.parametrize("regression", [False, True])
+def test_the_sweeps_of_a_hinge_pause_for_a_pass_but_not_for_a_failure(
+    stored, regression, monkeypatch
+):
+    monkeypatch.setattr(coordinates, "COMPILED_ROWS", 0)
+    monkeypatch.setattr(limits, "GRAM_ROWS", 5000 * stored)
+    rows, t = text_like(300)
+    settings = {"C": 0.1, "tol": 1e-9, "max_iter": 10**5}
+    if regression:
+        fit, y, tube = LinearSVR(epsilon=0.2, **settings), t, {"kind": "regression", "epsilon": 0.2}
+    else:
+        fit, y, tube = LinearSVC(loss="hinge", **settings), t > 0, {}
+    w, b = fit.fit(rows, y).coef_.ravel(), fit.intercept_[0]
+    problem = Problem(rows, y, 0.1, intercept="penalized", **tube)
+    good, bad = (decided(problem, Solution(w=w * times, b=b)) for times in (1, 1.3))
+    assert (good.verdict, good.certificate.rough) == ("pass", True)
+    assert (bad.verdict, bad.certificate.rough) == ("fail", False)
+    assert bad.certificate.relative_gap < good.certificate.relative_gap
+    assert bad.forward.on_w.value == pytest.approx(0.3 * np.linalg.norm(w), rel=1e-3)
