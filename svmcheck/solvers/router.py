@@ -46,7 +46,7 @@ def proposals(
         else:  # w does not show the multipliers on the margin, which are most of the work
             pause = needed_gap(start)
     if _is_vast(form):
-        start, pause = (yield from _by_sweeps_alone(space, start, pause)), 0.0
+        start, pause = (yield from _by_sweeps_alone(space, start)), 0.0
         if start is None:
             return  # a decomposition would be as slow
     if rank_bound(form) <= limits.REFERENCE_ROWS:
@@ -56,22 +56,20 @@ def proposals(
 
 def _is_vast(form: Form) -> bool:
     """Whether sweeps can solve it, and no matrix of it can be stored."""
-    return form.linear and not form.hard and rank_bound(form) > limits.GRAM_ROWS
+    return rank_bound(form) > limits.GRAM_ROWS and sweeping_budget(form) > 0
 
 
 def _by_sweeps_alone(
-    space: Space, start: Candidate | None, pause: float
+    space: Space, start: Candidate | None
 ) -> Generator[Proposal, None, Candidate | None]:
     """Returns where they stand, if they came near. Each gap proves a tenth of the last radius."""
     descent = Descent(space.form, start)
     if start is not None and start.alpha is not None and not descent.is_promising:
         descent = Descent(space.form)
-    gaps = [COORDINATE_GAP, COORDINATE_GAP / 10**2, COORDINATE_GAP / 10**4]
-    for gap in sorted({*gaps, max(pause, gaps[-1])}, reverse=True):
+    for gap in (COORDINATE_GAP, COORDINATE_GAP / 10**2, COORDINATE_GAP / 10**4):
         descent.run(gap)
-        stalled = not descent.gap <= gap
-        yield descent.proposal._replace(rough=not (stalled or gap in gaps))
-        if stalled:
+        yield descent.proposal
+        if not descent.gap <= gap:
             break
     return _candidate(space, descent.proposal) if descent.gap <= COORDINATE_GAP else None
 

@@ -6,10 +6,12 @@ from functools import partial
 import numpy as np
 import pytest
 from scipy import optimize, sparse
+from sklearn.base import clone
 from sklearn.svm import LinearSVC, LinearSVR
 
 from svmcheck import Problem, Solution, audit, check, limits
 from svmcheck.solvers import coordinates, router, witnesses
+from svmcheck.tolerances import CERTIFIED_GAP
 from svmcheck.verify import verify
 from tests.forms import decided
 from tests.judge.search import problems
@@ -129,16 +131,17 @@ def test_predictions_are_proven_by_the_optimum_and_only_when_asked(solves):
 @pytest.mark.parametrize(
     ("model", "y"),
     [
-        (LinearSVC(C=0.1), np.digitize(TARGETS, [0, 1])),
-        (LinearSVR(loss="squared_epsilon_insensitive"), TARGETS),
+        (LinearSVC(C=0.1, random_state=0), np.digitize(TARGETS, [0, 1])),
+        (LinearSVR(loss="squared_epsilon_insensitive", random_state=0), TARGETS),
     ],
     ids=["three classes", "regression"],
 )
 def test_default_fits_take_no_solve_until_they_are_repaired(model, y, solves):
     result = audit(model.fit(X, y), X, y)
     assert (result.verdict, solves) == ("pass", [])
-    tight = model.set_params(tol=1e-12, dual=False).fit(X, y)
-    assert result.repair().estimator.coef_ == pytest.approx(tight.coef_, abs=1e-6)
+    tight = clone(model).set_params(tol=1e-12, dual=True, max_iter=10**5).fit(X, y)
+    assert model.coef_ != pytest.approx(tight.coef_, abs=1e-8)
+    assert result.repair().estimator.coef_ == pytest.approx(tight.coef_, abs=1e-8)
 
 
 @pytest.mark.parametrize("family", ["classification", "regression"])
@@ -158,21 +161,19 @@ def text_like(rows):
 
 @pytest.mark.parametrize("stored", [True, False], ids=["a matrix can be stored", "sweeps alone"])
 @pytest.mark.parametrize("regression", [False, True])
-def test_the_sweeps_of_a_hinge_pause_for_a_pass_but_not_for_a_failure(
-    stored, regression, monkeypatch
-):
+def test_the_sweeps_of_a_hinge_stop_once_the_verdict_is_settled(stored, regression, monkeypatch):
     monkeypatch.setattr(coordinates, "COMPILED_ROWS", 0)
     monkeypatch.setattr(limits, "GRAM_ROWS", 5000 * stored)
     rows, t = text_like(300)
-    settings = {"C": 0.1, "tol": 1e-9, "max_iter": 10**5}
+    settings = {"C": 0.5, "tol": 1e-9, "max_iter": 10**5, "random_state": 0}
     if regression:
         fit, y, tube = LinearSVR(epsilon=0.2, **settings), t, {"kind": "regression", "epsilon": 0.2}
     else:
         fit, y, tube = LinearSVC(loss="hinge", **settings), t > 0, {}
     w, b = fit.fit(rows, y).coef_.ravel(), fit.intercept_[0]
-    problem = Problem(rows, y, 0.1, intercept="penalized", **tube)
+    problem = Problem(rows, y, 0.5, intercept="penalized", **tube)
     good, bad = (decided(problem, Solution(w=w * times, b=b)) for times in (1, 1.3))
-    assert (good.verdict, good.certificate.rough) == ("pass", True)
+    assert (good.verdict, good.certificate.rough) == ("pass", stored)
+    assert good.certificate.relative_gap > CERTIFIED_GAP
     assert (bad.verdict, bad.certificate.rough) == ("fail", False)
-    assert bad.certificate.relative_gap < good.certificate.relative_gap
     assert bad.forward.on_w.value == pytest.approx(0.3 * np.linalg.norm(w), rel=1e-3)
