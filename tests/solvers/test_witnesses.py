@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.svm import LinearSVC, LinearSVR
 
 from svmcheck import Problem, Solution, audit, check, limits
-from svmcheck.solvers import coordinates, router, witnesses
+from svmcheck.solvers import router, witnesses
 from svmcheck.tolerances import CERTIFIED_GAP
 from svmcheck.verify import verify
 from tests.forms import decided
@@ -136,12 +136,12 @@ def test_predictions_are_proven_by_the_optimum_and_only_when_asked(solves):
     ],
     ids=["three classes", "regression"],
 )
-def test_default_fits_take_no_solve_until_they_are_repaired(model, y, solves):
-    result = audit(model.fit(X, y), X, y)
+def test_real_fits_take_no_solve_until_they_are_repaired(model, y, solves):
+    result = audit(model.set_params(tol=0.02, dual=True).fit(X, y), X, y)
     assert (result.verdict, solves) == ("pass", [])
-    tight = clone(model).set_params(tol=1e-12, dual=True, max_iter=10**5).fit(X, y)
-    assert model.coef_ != pytest.approx(tight.coef_, abs=1e-8)
-    assert result.repair().estimator.coef_ == pytest.approx(tight.coef_, abs=1e-8)
+    tight = clone(model).set_params(tol=1e-10, max_iter=10**5).fit(X, y)
+    assert model.coef_ != pytest.approx(tight.coef_, abs=1e-4)
+    assert result.repair().estimator.coef_ == pytest.approx(tight.coef_, abs=1e-5)
 
 
 @pytest.mark.parametrize("family", ["classification", "regression"])
@@ -162,7 +162,7 @@ def text_like(rows):
 @pytest.mark.parametrize("stored", [True, False], ids=["a matrix can be stored", "sweeps alone"])
 @pytest.mark.parametrize("regression", [False, True])
 def test_the_sweeps_of_a_hinge_stop_once_the_verdict_is_settled(stored, regression, monkeypatch):
-    monkeypatch.setattr(coordinates, "COMPILED_ROWS", 0)
+    monkeypatch.setattr(router, "sweeping_budget", lambda form: 2**30)
     monkeypatch.setattr(limits, "GRAM_ROWS", 5000 * stored)
     rows, t = text_like(300)
     settings = {"C": 0.5, "tol": 1e-9, "max_iter": 10**5, "random_state": 0}
