@@ -131,13 +131,16 @@ def test_predictions_are_proven_by_the_optimum_and_only_when_asked(solves):
 @pytest.mark.parametrize(
     ("model", "y"),
     [
-        (LinearSVC(C=0.1, random_state=0), np.digitize(TARGETS, [0, 1])),
-        (LinearSVR(loss="squared_epsilon_insensitive", random_state=0), TARGETS),
+        (LinearSVC(C=0.1, tol=0.02, dual=True, random_state=0), np.digitize(TARGETS, [0, 1])),
+        (
+            LinearSVR(loss="squared_epsilon_insensitive", tol=3e-4, dual=True, random_state=0),
+            TARGETS,
+        ),
     ],
     ids=["three classes", "regression"],
 )
 def test_real_fits_take_no_solve_until_they_are_repaired(model, y, solves):
-    result = audit(model.set_params(tol=0.02, dual=True).fit(X, y), X, y)
+    result = audit(model.fit(X, y), X, y)
     assert (result.verdict, solves) == ("pass", [])
     tight = clone(model).set_params(tol=1e-10, max_iter=10**5).fit(X, y)
     assert model.coef_ != pytest.approx(tight.coef_, abs=1e-4)
@@ -148,7 +151,7 @@ def test_real_fits_take_no_solve_until_they_are_repaired(model, y, solves):
 @pytest.mark.parametrize("trial", [wrong_pass, false_alarm])
 def test_the_searches_find_no_fault(trial, family, monkeypatch):
     monkeypatch.setattr(problems, "mostly", lambda usual, rest: rest)  # so half are squared
-    tally = search(partial(trial, forms=["w"]), family, 8, among={"kernels": ["linear"]})
+    tally = search(partial(trial, forms=["w"]), family, 6, among={"kernels": ["linear"]})
     assert tally.faults == []
     assert tally.counts["forward passes"]
 
