@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from svmcheck.limits import WORST_ROWS
+from svmcheck.limits import LONG_VECTOR, WORST_ROWS
 from svmcheck.model.arrays import Vector
 
 Verdict: TypeAlias = Literal["pass", "fail", "inconclusive"]
@@ -36,6 +36,9 @@ def residual(
 
 def worst_rows(by_row: Vector) -> tuple[int, ...]:
     offenders = np.flatnonzero(by_row > 0)
+    if len(offenders) >= LONG_VECTOR:
+        misses = by_row[offenders]
+        offenders = offenders[misses >= np.partition(misses, -WORST_ROWS)[-WORST_ROWS]]
     return tuple(offenders[np.argsort(-by_row[offenders], kind="stable")[:WORST_ROWS]].tolist())
 
 

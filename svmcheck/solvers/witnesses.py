@@ -7,6 +7,7 @@ its gradient lies mostly along a few steep directions, which conjugate residuals
 
 import math
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -22,10 +23,10 @@ from svmcheck.solvers.sizes import rank_bound
 from svmcheck.tolerances import DEFAULT_TOL, ROUGH_SHARE, TYPICAL_SCORE
 
 _ROOT = math.sqrt(DEFAULT_TOL)
-_NEWTON_STEPS = 6
+_NEWTON_STEPS = 8
 _CLOSER = 8  # each witness after the first, for a smaller tol or for a model near the limit
-_LEAST_PRODUCTS, _MOST_PRODUCTS = 10, 100  # in one Newton step
-_RANK_PER_PRODUCT = 8  # so many products cost about as much as forming the Hessian would
+_LEAST_PRODUCTS, _MOST_PRODUCTS = 10, 400  # in one Newton step
+_RANK_PER_PRODUCT = 2  # rank/2 products cost less than the Hessians that a solve would form
 
 
 def suits_a_rough_witness(model: Candidate) -> bool:
@@ -47,7 +48,7 @@ def witnesses(model: Candidate) -> Iterator[Proposal]:
         if (size := length(gradient)) <= radius:
             yield Proposal(alpha, w, b=b, rough=True)
             radius = size / _CLOSER
-        if (step := _newton_step(form, alpha, gradient, radius / 2)) is None:
+        if (step := _newton_step(form, alpha, gradient, radius / 2, _ROOT * length(own))) is None:
             return
         w = w - step
         scores = (X @ w)[form.origin]
@@ -84,8 +85,10 @@ def _is_near(model: Candidate, w: Vector, values: Vector) -> bool:
     return largest(misses[form.taking_part]) <= _ROOT and turn <= _ROOT
 
 
-def _newton_step(form: Form, alpha: Vector, gradient: Vector, goal: float) -> Vector | None:
-    """H⁻¹∇P, with a residual within the goal. None if that would cost more than to factor H.
+def _newton_step(
+    form: Form, alpha: Vector, gradient: Vector, goal: float, longest: float
+) -> Vector | None:
+    """H⁻¹∇P, with a residual within the goal. None if it is too long, or costs more than a solve.
 
     H is the Hessian in w, with b kept at its best, which centres the rows that have slack.
     """
@@ -99,22 +102,22 @@ def _newton_step(form: Form, alpha: Vector, gradient: Vector, goal: float) -> Ve
         return np.asarray(v + Zt @ (stiffness * (scores - dot(shares, scores))))
 
     products = min(_LEAST_PRODUCTS + rank_bound(form) // _RANK_PER_PRODUCT, _MOST_PRODUCTS)
-    return _conjugate_residuals(times_H, gradient, goal, products)
+    for step, residual in islice(_conjugate_residuals(times_H, gradient), products):
+        if not dot(step, step) <= longest * longest:  # and it only grows
+            break
+        if dot(residual, residual) <= goal * goal:
+            return step
+    return None
 
 
 def _conjugate_residuals(
-    times_H: Callable[[Vector], Vector], rhs: Vector, goal: float, products: int
-) -> Vector | None:
-    """Stiefel's method. Of all that its products span, it finds the x with the least residual."""
+    times_H: Callable[[Vector], Vector], rhs: Vector
+) -> Iterator[tuple[Vector, Vector]]:
+    """Stiefel's method: of all x that the products so far span, that with the least residual."""
     x, residual = np.zeros(len(rhs)), rhs
     direction, image, before = x, x, math.inf
-    for _ in range(products):
-        bent = times_H(residual)
-        if not 0 < (energy := dot(residual, bent)) < math.inf:
-            break
+    while 0 < (energy := dot(residual, bent := times_H(residual))) < math.inf:
         direction, image = residual + energy / before * direction, bent + energy / before * image
         step, before = np.divide(energy, dot(image, image)), energy
         x, residual = x + step * direction, residual - step * image
-        if dot(residual, residual) <= goal * goal:
-            return x
-    return None
+        yield x, residual

@@ -28,6 +28,9 @@ def test_only_a_whole_interval_on_one_side_of_the_tolerance_decides(least, most,
 def test_up_to_five_offenders_are_named_worst_first():
     assert worst_rows(np.array([1, 0, 3, 2, 3, 7, 0.5, 5])) == (5, 7, 2, 4, 3)
     assert residual(1, 1, 1, 1, np.array([0, -1, 0.5, math.nan])).rows == (2,)
+    many = np.tile([1.0, 0, 3, 2], 1000)
+    many[[3000, 77]] = 7, 5
+    assert worst_rows(many) == (3000, 77, 2, 6, 10)
 
 
 @pytest.mark.parametrize(
