@@ -77,6 +77,8 @@ JOBS = {
     "`audit`, precomputed, definite": (partial(audit_precomputed, 50), 2_000, 5_000, 10_000),
     "`audit`, precomputed, singular": (partial(audit_precomputed, 2), 2_000, 5_000, 10_000),
     "`audit`, linear `SVC`": (audit_linear, 200_000, 1_000_000, 10_000_000),
+    "`audit`, linear `SVC`, wrong C": (lambda n: partial(audit_linear(n), C=3), 20_000, 200_000),
+    "`audit`, RBF, wrong C": (lambda n: partial(audit_rbf(n), C=3), 2_000, 20_000),
     "`audit`, `LinearSVC`": (
         lambda n: audit_fitted(LinearSVC(), *data.overlapping(n)),
         200_000,

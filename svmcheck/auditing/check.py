@@ -16,7 +16,7 @@ from svmcheck.explain.record import Context, record_of
 from svmcheck.explain.remarks import one_class_only
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.rule import Terms, judge
-from svmcheck.model.arrays import validated_tol
+from svmcheck.model.arrays import Rows, validated_tol
 from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.problem import Problem, changed
 from svmcheck.model.solution import Solution, functions_of, require_problem, settled
@@ -61,28 +61,32 @@ def check(
     """
     with parallel.workers(n_jobs), progress.task("Checking"):
         if isinstance(problem, MulticlassProblem):
-            split = split_of(opened(solution, problem).answer, problem)
-            each = partial(check, tol=tol, assume_psd=assume_psd)
+            split, n = split_of(opened(solution, problem).answer, problem), len(problem.y)
+            each = partial(_checked, tol=tol, assume_psd=assume_psd, n=n)
             return checked_in_parts(problem, split, validated_tol(tol), each)
-        require_problem(problem)
-        if assume_psd is not False:
-            problem = changed(problem, assume_psd=assume_psd)
-        solution = opened(solution, problem).answer
-        if is_estimator(solution):  # a copy, since the result outlives a refit of the caller's
-            solution = binary_solution(copy.copy(solution), problem)
-        return _checked(problem, solution, tol)
+        return _checked(problem, solution, None, tol, assume_psd)
 
 
-def _checked(problem: Problem, given: Solution, tol: float) -> Result:
+def _checked(
+    problem: Problem, answer: Any, rows: Rows | None, tol: float, assume_psd: bool, n: int = 0
+) -> Result:
+    """A part has only some ``rows`` of the user's n, and is reported in their numbers."""
+    require_problem(problem)
+    if assume_psd is not False:
+        problem = changed(problem, assume_psd=assume_psd)
+    given = opened(answer, problem).answer
+    if is_estimator(given):  # a copy, since the result outlives a refit of the caller's
+        given = binary_solution(copy.copy(given), problem)
     solution, tol = settled(problem, given), validated_tol(tol)
     decision = judge(problem, solution, Terms(tol, proposals), witness_of(solution))
     signs = partial(sides, problem, given) if any(functions_of(given)) else None
-    record = record_of(decision, Context(solution=solution, found=diagnose(decision, solution)))
+    context = Context(solution=solution, found=diagnose(decision, solution), rows=rows, n=n)
+    record = record_of(decision, context)
     live = Live.of(decision, solution, None if signs is None else Predictor(_as_given, signs))
     record = replace(record, notes=record.notes + _remarks(decision))
     if is_worth_weighing(record) and decision.speaks_for_the_model and is_at_hand(decision):
         with suppress(*NO_OPTIMUM):
-            record = replace(record, impact=live.impact())
+            record = replace(record, impact=live.impact(rows))
     return Result._of(record, live)
 
 

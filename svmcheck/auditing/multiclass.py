@@ -13,6 +13,7 @@ from svmcheck.explain.parts import combined
 from svmcheck.explain.record import said, summarised
 from svmcheck.explain.summary import NOT_THE_SOLUTION, Words
 from svmcheck.judge.audits import held_to_itself, of_parts
+from svmcheck.model.arrays import Rows
 from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.problem import Problem
 from svmcheck.readers.objects.multiclass import Split
@@ -20,10 +21,13 @@ from svmcheck.records.audit import AuditRecord
 
 
 def checked_in_parts(
-    problem: MulticlassProblem, split: Split, tol: float, check: Callable[[Problem, Any], Result]
+    problem: MulticlassProblem,
+    split: Split,
+    tol: float,
+    check: Callable[[Problem, Any, Rows], Result],
 ) -> Result:
     parts = [
-        replace(check(part.problem, solution), name=part.name, rows=part.rows)
+        replace(check(part.problem, solution, part.rows), name=part.name, rows=part.rows)
         for part, solution in zip(problem.parts, split.solutions, strict=False)
     ]
     alone = of_parts([part.verdict for part in parts] or ["inconclusive"])

@@ -172,3 +172,9 @@ def test_a_rule_is_not_named_for_fitting_only_by_its_ties():
     result = check(problem, model(estimators_=members, predict=distances))
     assert result.verdict == "fail"
     assert "predictions and not scores" not in result.summary
+
+
+def test_a_part_counts_the_rows_of_the_whole():
+    """f = x − 2.5 on the last pair has the row x = 2, which is row 1, half inside its margin."""
+    answers = [Solution(w=w, b=b) for w, b in zip(W, [-1, -1, -2.5], strict=True)]
+    assert check(LINE, answers).parts[2].slack.tolist() == [0, 0.5, 0]
