@@ -122,8 +122,8 @@ class KernelBlocks:
     def _rough_tiles(self, columns: Rows, q: Vector) -> Tiles:
         """The RBF, with its exponent to the base 2 as one product in float32."""
         Z = np.asarray(self._X)
-        right = np.column_stack([Z[columns], np.ones(len(columns)), -q[columns]]) / math.log(2)
-        right = right.astype(np.float32)
+        factors = np.column_stack([Z[columns], np.ones(len(columns)), -q[columns]])
+        right = (factors / math.log(2)).astype(np.float32)
 
         def strip(rows: Rows) -> Callable[[slice], Dense]:
             rows = self.form.origin[rows]

@@ -1,7 +1,7 @@
 """Where a kernel solver stands on some rows, in the notation of `active_set`."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +23,9 @@ class Point:
         """A copy of these rows."""
         vectors = self.c[rows], self.breakpoints[rows], self.low[rows], self.high[rows]
         return Point(*vectors, self.equalities.among(rows))
+
+    def copy(self) -> "Point":
+        return replace(self, c=self.c.copy(), breakpoints=self.breakpoints.copy())
 
     @property
     def free(self) -> Mask:

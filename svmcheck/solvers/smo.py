@@ -19,7 +19,7 @@ from svmcheck.solvers.symmetric import Whole
 from svmcheck.tolerances import RANK_CUTOFF
 
 _WORK_PER_CALL = 2**25  # rows × steps: a tenth of a second
-_FLOPS_PER_ENTRY = 40  # what BLAS does in the time that a step takes for one row
+_FLOPS_PER_ENTRY = 20  # what BLAS does in the time that a step takes for one row
 _PATIENCE = 12  # sweeps in which the violation must halve
 _FACTORINGS = 20  # that the interior-point method needs
 _FLOPS_PER_PASS = 15  # and what each costs for an entry of H, beyond its arithmetic
@@ -40,10 +40,9 @@ def smo_while_it_pays(H: Dense, point: Point, goal: float) -> bool:
     So once they have about settled, conjugate gradients try to finish.
     """
     n, flops, least, idle, next_try = len(point.c), 0, math.inf, 0, 0
-    state, count = (point.breakpoints, point.c, (point.low, point.high)), point.equalities.count
     free, before = point.free, point.violation()
     with progress.task("SMO steps"):
-        while (violation := smo(H, *state, equalities=count, goal=goal, budget=n)) > goal:
+        while (violation := sweeps(H, point, goal, 1)) > goal:
             least, idle = (violation, 0) if violation < least / 2 else (least, idle + 1)
             flops += _FLOPS_PER_ENTRY * n * n
             changed, face = np.count_nonzero(free != point.free), np.count_nonzero(point.free)
@@ -57,6 +56,12 @@ def smo_while_it_pays(H: Dense, point: Point, goal: float) -> bool:
                 return False
             free, before = point.free, violation
     return True
+
+
+def sweeps(H: Dense, point: Point, goal: float, count: int) -> float:
+    """`smo`, for at most so many steps for each row."""
+    state = point.breakpoints, point.c, (point.low, point.high)
+    return smo(H, *state, equalities=point.equalities.count, goal=goal, budget=count * len(H))
 
 
 def smo(
@@ -99,18 +104,19 @@ def _move_pairs(sides, H, diagonal, breakpoints, c, low, high, least_curvature, 
     for turn in range(steps + len(sides)):
         side = turn % len(sides)
         no_rise, no_fall = no_rises[side], no_falls[side]
-        highest, last = -_MAGNITUDE, tops[side]
+        highest, last = np.int64(-_MAGNITUDE), tops[side]
         for k in range(len(c)):
             bits = np.float64(breakpoints[k] + no_rise[k] - last).view(np.int64)
             highest = max(highest, ((bits if bits >= 0 else bits ^ _MAGNITUDE) | _PLACE) - k)
-        i = _PLACE - (highest & _PLACE)
-        top, best, steepest, Hi, Hii = breakpoints[i] + no_rise[i], 0, 0, H[i], diagonal[i]
+        i = int(_PLACE - (highest & _PLACE))
+        top, Hi, Hii = breakpoints[i] + no_rise[i], H[i], diagonal[i]
+        best = steepest = np.int64(0)
         for k in range(len(c)):
             slope = top - (breakpoints[k] + no_fall[k])
             gain = slope * abs(slope) / max(Hii + diagonal[k] - 2.0 * Hi[k], least_curvature)
             steepest = max(steepest, np.float64(slope).view(np.int64))
             best = max(best, (np.float64(gain).view(np.int64) | _PLACE) - k)
-        j = _PLACE - (best & _PLACE) if best > _PLACE else -1
+        j = int(_PLACE - (best & _PLACE)) if best > _PLACE else -1
         violation, tops[side] = np.int64(steepest).view(np.float64), breakpoints[i]
         violations[side] = violation
         settled = settled + 1 if j < 0 or not violation > goal or turn >= steps else 0
@@ -134,13 +140,13 @@ def _move_pairs(sides, H, diagonal, breakpoints, c, low, high, least_curvature, 
 def _move_singles(H, diagonal, breakpoints, c, low, high, least_curvature, goal, steps):  # type: ignore[no-untyped-def]
     can_rise, can_fall = np.where(c < high, 1.0, 0.0), np.where(c > low, 1.0, 0.0)
     for taken in range(steps + 1):
-        best, steepest = 0, 0
+        best = steepest = np.int64(0)
         for k in range(len(c)):
             slope = max(can_rise[k] * breakpoints[k], -can_fall[k] * breakpoints[k])
             gain = slope * slope / max(diagonal[k], least_curvature)
             steepest = max(steepest, np.float64(slope).view(np.int64))
             best = max(best, (np.float64(gain).view(np.int64) | _PLACE) - k)
-        i = _PLACE - (best & _PLACE) if best > _PLACE else -1
+        i = int(_PLACE - (best & _PLACE)) if best > _PLACE else -1
         violation = np.int64(steepest).view(np.float64)
         if i < 0 or not violation > goal or taken == steps:
             break

@@ -1,6 +1,7 @@
 """The Hessian of a working set, for conjugate gradients: one stored matrix, or tiles of it."""
 
-from typing import Any
+import math
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -16,9 +17,21 @@ _SIDE = 512  # of a tile, which then is still in the cache for its second produc
 _STRIPS = 32  # whose products are held at one time
 
 
+class Symmetric(Protocol):
+    diagonal: Vector
+    dtype: np.dtype[Any]
+    flops: float
+    """What BLAS does in the time of one product."""
+
+    def times(self, v: Vector) -> Vector: ...
+
+    def block(self, rows: Rows, columns: Rows) -> Dense:
+        """A copy, in float64."""
+
+
 class Whole:
     def __init__(self, H: Dense) -> None:
-        self._H, self.diagonal = H, H.diagonal().astype(float)
+        self._H, self.dtype, self.diagonal = H, H.dtype, H.diagonal().astype(float)
         self.flops = float(_FLOPS_PER_BYTE * H.nbytes)
 
     def times(self, v: Vector) -> Vector:
@@ -35,26 +48,26 @@ class Tiled:
     def __init__(self, K: KernelBlocks, rows: Rows, *, rough: bool) -> None:
         self._K, self._rows, self._ridge = K, rows, K.form.ridge[rows]
         self._tile, self._parts = K.tiles(rows, rough=rough), blocks(len(rows), _SIDE)
-        self._type = np.dtype(np.float32 if rough else float)
+        self.dtype = np.dtype(np.float32 if rough else float)
         sizes = np.array([len(rows[part]) * len(rows[part.start :]) for part in self._parts])
-        fits = np.cumsum(sizes) * self._type.itemsize <= limits.FACE_BYTES
+        fits = np.cumsum(sizes) * self.dtype.itemsize <= limits.FACE_BYTES
         self._kept: list[list[Dense]] = [[] for _ in self._parts]
         self.diagonal = self._ridge + K.form.bias
-        self.flops = float(_FLOPS_PER_BYTE * self._type.itemsize * sizes.sum())
+        self.flops = float(_FLOPS_PER_BYTE * self.dtype.itemsize * sizes.sum())
         self.flops += _FLOPS_PER_VALUE * float(sizes[~fits].sum())
 
         def keep(first: int) -> None:
             part = self._parts[first]
-            strip = self._tile(rows[part])
-            self.diagonal[part] += strip(part).diagonal()
-            for other in self._parts[first:] if fits[first] else ():
-                self._kept[first].append(strip(other).astype(self._type, copy=False))
+            others = self._parts[first:] if fits[first] else [part]
+            tiles = [t.astype(self.dtype, copy=False) for t in map(self._tile(rows[part]), others)]
+            self.diagonal[part] += tiles[0].diagonal()
+            self._kept[first] = tiles if fits[first] else []
 
         K.each(keep, range(len(self._parts)))
 
     def times(self, v: Vector) -> Vector:
         unit = largest(np.abs(v)) or 1.0  # float32 has a short range
-        scaled, total = (v / unit).astype(self._type), np.zeros(len(v))
+        scaled, total = (v / unit).astype(self.dtype), np.zeros(len(v))
         shares: dict[int, Vector] = {}
 
         def multiply(first: int) -> None:
@@ -81,6 +94,11 @@ class Tiled:
             if other != own:
                 share[other] = v[own] @ tile
         return share
+
+
+def suits_rough_tiles(K: KernelBlocks, rows: int) -> bool:
+    """They are computed again for every few digits. So they must come quickly, or save room."""
+    return K.rough_error < math.inf or np.dtype(float).itemsize * rows**2 / 2 > limits.FACE_BYTES
 
 
 def submatrix(H: Dense, rows: Rows, columns: Rows) -> Dense:

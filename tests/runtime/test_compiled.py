@@ -10,6 +10,7 @@ from svmcheck.arithmetic.rbf import exponentials
 from svmcheck.loo.batches import proposals
 from svmcheck.runtime.compiled import compiled
 from svmcheck.solvers.coordinates import by_coordinates
+from svmcheck.solvers.matrices import powers_of_two
 from svmcheck.solvers.smo import smo
 from tests.loo.test_batches import X, Y, fit_of
 from tests.solvers.test_smo import start
@@ -38,6 +39,12 @@ def test_smo(both_ways, intercept, budget):
     fast, plain = both_ways(work)
     assert plain.any()
     assert fast == pytest.approx(plain, abs=1e-6)
+
+
+def test_powers_of_two(both_ways):
+    z = np.linspace(-59, 1, 120, dtype=np.float32).reshape(3, 40)
+    for powers in both_ways(lambda: powers_of_two(z.copy())):
+        assert powers == pytest.approx(np.exp2(z.astype(float)), rel=2e-7, abs=0)
 
 
 def test_exponentials(both_ways):
