@@ -8,6 +8,7 @@ the size of its terms, then gᵢ = Σⱼ cⱼKᵢⱼ errs by at most (η + γₘ
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -131,8 +132,9 @@ class Factored(Products):
     def sharp_scores(self, c: Vector) -> tuple[Vector, Vector]:
         """The terms of w cancel on unscaled columns, so it is summed with compensation."""
         X, support, Z = self.form.X, np.flatnonzero(c), self._Z
+        columns: Any = X[support].T
         w, w_error = np.zeros((2, Z.shape[1]))
-        w[: X.shape[1]], w_error[: X.shape[1]] = accurate_product(X[support].T, c[support])
+        w[: X.shape[1]], w_error[: X.shape[1]] = accurate_product(columns, c[support])
         offset = exact_sum(c) * self._centre
         w_error += roundoff(3) * (np.abs(w) + np.abs(offset)) + UNDERFLOW
         w -= offset
