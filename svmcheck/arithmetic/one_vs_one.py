@@ -127,8 +127,10 @@ class OneVsOne:
             elif self.w:
                 error[:, own] = math.inf
 
-        entries = len(self.order) * np.count_nonzero(self.coef.any(axis=0))
-        alone = self.linear or entries < _THREADED_ENTRIES or self.counts.max() > _THREADED_CLASS
+        entries = len(self.order) * int(self.coef.any(axis=0).sum())
+        alone = (
+            self.linear or entries < _THREADED_ENTRIES or int(self.counts.max()) > _THREADED_CLASS
+        )
         counted_in_threads(score, range(len(self.counts)), "Scoring classes", alone=alone)
         return Sums(values, error)
 

@@ -62,7 +62,6 @@ class Live:
         predictor: Asks the model itself about new rows, if it can be asked.
         provable: Whether what is known of f is known of the model's predictions.
         nearest: The nearest to the optimum that is known, from which a solve starts.
-        found: The optimum, once it is known.
     """
 
     problem: Callable[[], Problem]
@@ -72,7 +71,7 @@ class Live:
     predictor: Predictor | None = None
     provable: bool = True
     nearest: Solution | None = None
-    found: Optimal | None = None
+    _optimal: Optimal | None = None
 
     @classmethod
     def of(
@@ -90,7 +89,6 @@ class Live:
             predictor,
             provable,
             nearest_of(decision),
-            optimal_of(decision),
         )
 
     def decision(self) -> Decision:
@@ -110,15 +108,15 @@ class Live:
             margin = max(tube, median_residual(form, scores[form.taking_part]))
             band = math.sqrt(self.tol) * regression_margin(form, Interval(margin, margin)).low
         vanishes = form.homogeneous and best.objective_bounds.high >= 0
-        self.found = Optimal(self.nearest, scores[: len(problem.y)], band, vanishes)
+        self._optimal = Optimal(self.nearest, scores[: len(problem.y)], band, vanishes)
         return best
 
     @property
     def optimal(self) -> Optimal:
-        if self.found is None:
+        if self._optimal is None:
             self.solve(self.problem())
-        assert self.found is not None
-        return self.found
+        assert self._optimal is not None
+        return self._optimal
 
     def impact(self, numbers: Rows | None = None) -> Impact:
         """Of this one function on its training rows, which have these numbers in the user's X."""
@@ -146,22 +144,6 @@ def nearest_of(decision: Decision) -> Solution | None:
         return None
     alpha = None if found.alpha is None else decision.form.folded(found.alpha)
     return Solution(alpha, found.f.w, found.f.b)
-
-
-@np.errstate(all="ignore")
-def optimal_of(decision: Decision) -> Optimal | None:
-    """The witness of a classifier's failure, if `solve` would end on it."""
-    form, forward, nearest = decision.form, decision.forward, nearest_of(decision)
-    if decision.verdict != "fail" or forward is None or form.mass or not form.classifies:
-        return None
-    best = forward.certificate
-    if nearest is None or nearest.alpha is None or not best.relative_gap <= CERTIFIED_GAP:
-        return None
-    from svmcheck.solvers.certified import Attempt  # loads FLINT and LAPACK
-
-    if best.candidate is decision.candidate or not Attempt("float64", best).final:
-        return None
-    return Optimal(nearest, best.candidate.scores.values, 0.0, False)
 
 
 def is_worth_weighing(record: AuditRecord) -> bool:

@@ -13,7 +13,7 @@ from svmcheck.arithmetic.form import Form
 from svmcheck.auditing.aftermath import Aftermath, aftermath_of, of_screened
 from svmcheck.auditing.deferred import Deferred, Origin
 from svmcheck.auditing.hearing import Audited, Options, heard, held_to, worded
-from svmcheck.auditing.live import Live, Optimal, Shelved, nearest_of, optimal_of
+from svmcheck.auditing.live import Live, Shelved, nearest_of
 from svmcheck.auditing.result import Result
 from svmcheck.bounds.nu import implied_problem
 from svmcheck.explain.objections import Testimony
@@ -35,7 +35,6 @@ class _Answer(NamedTuple):
     record: AuditRecord
     problem: Shelved
     nearest: Solution | None
-    optimal: Optimal | None
     aftermath: Aftermath
 
 
@@ -91,13 +90,13 @@ def _heard(
 ) -> dict[int, tuple[Result, Aftermath]]:
     tasks, results = _Tasks(readings.parts, places), {}
     answers = parallel.spread(_answer, tasks, options, description="Binary problems", threads=False)
-    for place, (record, judged, nearest, best, aftermath) in zip(places, answers, strict=True):
+    for place, (record, judged, nearest, aftermath) in zip(places, answers, strict=True):
         solution, cut, predictor = tasks.handles[place]
         problem, provable = (
             replace(judged, cut=cut).problem,
             aftermath.faithful and not aftermath.guessed,
         )
-        live = Live(problem, solution, options.tol, None, predictor, provable, nearest, best)
+        live = Live(problem, solution, options.tol, None, predictor, provable, nearest)
         results[place] = Result._of(replace(record, source=readings.source), live), aftermath
     return results
 
@@ -107,7 +106,7 @@ def _answer(options: Options, reading: Reading) -> _Answer:
     aftermath, decision = aftermath_of(hearing, options.repair), hearing.decision
     record = replace(worded(hearing, aftermath, options, Testimony()), rows=reading.rows)
     problem = Shelved.of(decision.form.problem)
-    return _Answer(record, problem, nearest_of(decision), optimal_of(decision), aftermath)
+    return _Answer(record, problem, nearest_of(decision), aftermath)
 
 
 class _Tasks(Sequence[Reading]):

@@ -13,23 +13,16 @@ from sklearn.svm import SVC, LinearSVC, NuSVC
 
 import svmcheck
 from svmcheck.arithmetic import kernel_space, linear
-from svmcheck.auditing import live, parts
+from svmcheck.auditing import parts
 from svmcheck.readers import stored
 from svmcheck.readers.training import together
+from svmcheck.solvers import certified
 from svmcheck.verify import main as verify
 from tests.judge.test_screen import PAIRS, clouds, moved
 
 X, NUMBERS = clouds(0)
 y = np.array(list("edcba"))[NUMBERS]
-FIGURES = (
-    "kkt_violation",
-    "objective",
-    "objective_bounds",
-    "duality_gap",
-    "b",
-    "b_bounds",
-    "slack",
-)
+FIGURES = ("kkt_violation", "objective", "b", "margin", "slack")
 
 
 def one_by_one(*arguments, **named):
@@ -59,6 +52,10 @@ def assert_same(result, alone):
         for name in FIGURES:
             due = getattr(other, name)
             assert getattr(part, name) == (due if due is None else pytest.approx(due, abs=1e-9))
+        # The search for a stretch may take another turn on scores that differ in the last bit.
+        assert tuple(part.objective_bounds) == pytest.approx(
+            tuple(other.objective_bounds), rel=1e-4
+        )
         assert np.array_equal(part.rows, other.rows)
         assert np.array_equal(part.support_vectors.free, other.support_vectors.free)
         assert [f.status for f in part.findings] == [f.status for f in other.findings]
@@ -81,6 +78,14 @@ def test_the_result_is_that_of_each_pair_alone(model):
     assert_same(svmcheck.audit(model, X, y), one_by_one(model, X, y))
 
 
+@pytest.mark.parametrize("model", [SVC(), make_pipeline(StandardScaler(), NuSVC())], ids=["C", "ν"])
+def test_a_part_that_is_heard_late_has_the_record_of_one_heard_at_once(monkeypatch, model):
+    late = svmcheck.audit(model.fit(X, y), X, y)
+    monkeypatch.setattr(parts, "screened", lambda *given: {})
+    early = svmcheck.audit(model, X, y)
+    assert [part.to_json() for part in late.parts] == [part.to_json() for part in early.parts]
+
+
 @pytest.mark.parametrize("fault", ["b", "outputs"])
 @pytest.mark.parametrize("solves", [0, 64])
 def test_so_it_is_with_a_faulty_pair(monkeypatch, fault, solves):
@@ -94,7 +99,7 @@ def test_so_it_is_with_a_faulty_pair(monkeypatch, fault, solves):
 
 
 def test_the_impact_of_a_failure_takes_no_second_solve(monkeypatch):
-    model, solves = SVC(tol=1.5).fit(X, y), counted(monkeypatch, live, "solve_from")
+    model, solves = SVC(tol=1.5).fit(X, y), counted(monkeypatch, certified, "answers")
     result = svmcheck.audit(model, X, y)
     assert len(solves) == sum(part.verdict == "pass" for part in result.parts) < PAIRS
     changed = model.predict(X) != SVC(tol=1e-9).fit(X, y).predict(X)

@@ -93,7 +93,7 @@ def test_no_model_is_too_wrong_to_repair(n, loss, wild):
 
 def test_it_starts_from_the_model(monkeypatch):
     rows, labels = make_classification(1100, 20, random_state=0)
-    result = svmcheck.audit(SVC(tol=0.1).fit(rows, labels), rows, labels)
+    result = svmcheck.audit(SVC().fit(rows, labels), rows, labels)  # a pass has solved nothing
     starts, method = [], smo.smo
 
     def watched(H, knots, c, *arguments, **keywords):
