@@ -32,7 +32,9 @@ class UsedColumns:
         if self._width <= count or isinstance(first := self._tables[0], np.ndarray):
             return self._width <= count
         early = np.sort(first.indices[: 8 * count])
-        return np.count_nonzero(early[1:] != early[:-1]) <= count and len(self.indices) <= count
+        return (
+            int(np.count_nonzero(early[1:] != early[:-1])) <= count and len(self.indices) <= count
+        )
 
     def packed(self, table: Matrix) -> Matrix:
         """One of the tables, or some of its rows, on these columns only."""

@@ -13,7 +13,9 @@ _SPLITTER = 2.0**27 + 1
 _EXTRACTIONS = 2  # each leaves 8u of Σ|terms| in a term
 
 
-def accurate_product(A: Matrix, v: Vector, constant: float = 0.0) -> tuple[Vector, Vector]:
+def accurate_product(
+    A: Matrix | sparse.csc_array, v: Vector, constant: float = 0.0
+) -> tuple[Vector, Vector]:
     """Av + constant, and its error: about three roundings of the result. Overflow gives NaN."""
     A = A if isinstance(A, np.ndarray) else sparse.csr_array(A)
     height = max(_BLOCK_ENTRIES * A.shape[0] // max(A.size, 1), 1)

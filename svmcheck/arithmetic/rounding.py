@@ -95,7 +95,7 @@ def row_lengths(X: Matrix) -> Vector:
 
 def length(v: Vector) -> float:
     """An upper bound on ‖v‖. Zeros add no rounding, and a sparse problem's w may be mostly 0."""
-    terms = np.count_nonzero(v != 0) + 1
+    terms = int(np.count_nonzero(v != 0)) + 1
     return float(np.sqrt(dot(v, v) + terms * UNDERFLOW) * (1 + roundoff(terms + 4)))
 
 

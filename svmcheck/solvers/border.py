@@ -10,11 +10,11 @@ from scipy import sparse
 from svmcheck.arithmetic.compensated import accurate_product
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.rounding import largest
-from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, dense
+from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, dense, squared_lengths
 from svmcheck.solvers.design import graded_axes, least_change
 
 _SAMPLE = 256  # rows
-_OUTSIZED = 4.0  # times the squared length of a row of typical entries
+_LONG_ENTRY = 4.0  # times a typical row, in squares: without one, no column is worth a search
 _MOST_COLUMNS = 128
 _MENDING_ROWS = 2 * _MOST_COLUMNS
 
@@ -24,20 +24,22 @@ def sample_of(X: Matrix) -> sparse.csr_array:
 
 
 def outsized_columns(X: Matrix) -> Rows:
-    """Those with an entry that outweighs a whole typical row. The heaviest, if they are many."""
+    """Those whose mean square exceeds that of a whole row of typical entries; the heaviest few."""
     sample = sample_of(X)
     if not sample.nnz:
         return np.arange(0)
     _, column, counts = np.unique(sample.indices, return_inverse=True, return_counts=True)
     typical = np.median(np.bincount(column, sample.data**2) / counts)
-    limit = np.sqrt(_OUTSIZED * typical * sample.nnz / sample.shape[0])
+    limit = typical * sample.nnz / sample.shape[0]
     entries = X.ravel("K") if isinstance(X, np.ndarray) else X.data
-    if max(entries.max(), -entries.min()) <= limit:
+    if max(entries.max(), -entries.min()) <= np.sqrt(_LONG_ENTRY * limit):
         return np.arange(0)
-    large = sparse.coo_array((X > limit) + (X < -limit)).coords
-    columns, column = np.unique(large[1], return_inverse=True)
-    weights = np.bincount(column, np.asarray(X[large]).ravel() ** 2)
-    return np.sort(columns[np.argsort(-weights)[:_MOST_COLUMNS]]).astype(np.intp)
+    if isinstance(X, np.ndarray):
+        squares = squared_lengths(X.T)
+    else:
+        squares = np.bincount(X.indices, X.data**2).astype(float)
+    heavy = np.flatnonzero(squares > limit * X.shape[0])
+    return np.sort(heavy[np.argsort(-squares[heavy])[:_MOST_COLUMNS]])
 
 
 class Border:
@@ -68,7 +70,9 @@ class Border:
         """Tᵀc − totals, to its last digits."""
         imbalances, moments = self.form.imbalances(c), np.zeros(0)
         if len(self._sizes):
-            moments = accurate_product(self._Z.T, c)[0] - sum(imbalances) * self._centre
+            rows = np.flatnonzero(c)
+            moments = accurate_product(self._Z[rows].T, c[rows])[0]
+            moments -= sum(imbalances) * self._centre
         return np.append(imbalances, moments @ self._axes / self._sizes)
 
     def mended(self, alpha: Vector, b: Vector) -> Vector:

@@ -41,11 +41,13 @@ _NEAR = 1e-3  # the gap from which few rows are in doubt, and so are cheap to fa
 _ROW_OVERHEAD = 32  # a visit to an empty row costs as much as this many entries
 _PENALTY = 0.03  # on each column of the border, as a share of the mean ‖x‖² of the rest
 _RUN = 8  # neighbouring rows are visited together, since memory delivers them twice as fast
-_FIRM = 4.0  # times the typical slope of the rows that move
 _PASSES_AWAKE = 5  # the work between two looks at the sleepers, at most
 _DROP = 1e-2  # of the gap, after which the sleepers are looked at sooner
+
+# Each pair is for quick sweeps and for slow ones, whose sleepers are often looked at anyway.
+_SLOW = 0.75  # a sweep that gains this share of what the last one did
 _MOMENTUM = 0.15, 0.45  # the share of a row's last step that it takes again; 0.7 can diverge
-_SLOW = 0.75  # a sweep that gains this share of what the last did calls for the larger
+_FIRM = 4.0, 2.0  # the slope that puts a row to sleep, over the typical one of those that move
 
 
 def is_wide(form: Form) -> bool:
@@ -66,7 +68,7 @@ def sweeping_budget(form: Form) -> float:
     if n <= COMPILED_ROWS or needs_features(form):
         return 0
     per_value = _PER_KERNEL_VALUE + form.X.size / n / _FLOPS_PER_VISIT
-    is_only_way = n * n * per_value > MOST_WORK or len(outsized_columns(form.X))
+    is_only_way = n * n * per_value > MOST_WORK or len(outsized_columns(_packed(form)))
     return MOST_WORK if is_only_way else n * n * per_value
 
 
@@ -86,7 +88,7 @@ class Descent:
     """A run, from a model's multipliers if it has any. It can be taken up again."""
 
     def __init__(self, form: Form, model: Candidate | None = None) -> None:
-        X = form.columns.packed(form.X) if is_mostly_empty(form.X) else form.X
+        X = _packed(form)
         self.form, self._border = form, (border := Border(form, X))
         self._X, self._rows, (n, d) = border.rest, _as_rows(border.rest), X.shape
         self.alpha, self.w, self.b = np.zeros(n), np.zeros(d), np.zeros(len(border.variances))
@@ -94,7 +96,8 @@ class Descent:
         self._curvatures = np.full(n, -1.0)
         self.awake, self.gap, self.work = np.flatnonzero(form.active), math.inf, 0
         """`gap` is as of the last look at all rows, and `work` counts the entries visited."""
-        self._lots, self._gain, self._momentum = np.random.default_rng(0), math.inf, 0.0
+        self._lots = np.random.default_rng(0)
+        self._gain, self._momentum, self._is_slow = math.inf, 0.0, False
         mean_square = float(squared_lengths(sample_of(self._X)).mean()) or 1.0
         penalty = mean_square * min(_PENALTY, 1 / max(len(self.b), 1))
         # Minimising over the sum that a penalised b calls for leaves this share of b and penalty.
@@ -155,8 +158,8 @@ class Descent:
         point = self.alpha, self.w, self.shortfall, self._last_steps
         gain = compiled(_sweep)(rows, starts, *problem, *border, *point, self._momentum)
         self.b += self._penalties * self._sums
-        self._momentum = _MOMENTUM[int(gain > _SLOW * self._gain)] if gain > 0 else 0.0
-        self._gain = gain
+        self._is_slow, self._gain = bool(gain > _SLOW * self._gain), gain
+        self._momentum = _MOMENTUM[self._is_slow] if gain > 0 else 0.0
         return self._review(rows)
 
     def _wake(self) -> None:
@@ -172,7 +175,7 @@ class Descent:
         moving = slope[pressed <= 0]
         excess = np.abs(self._sums - self.b / self._border.variances)
         typical = math.sqrt(dot(moving, moving) / len(moving)) if len(moving) else math.inf
-        self.awake = rows[~(pressed > _FIRM * (typical + self._penalties @ excess))]
+        self.awake = rows[~(pressed > _FIRM[self._is_slow] * (typical + self._penalties @ excess))]
         self.work += self._cost(len(rows))
         # P − D is a sum over the rows, plus what mending the border may cost.
         slack = np.maximum(shortfall, 0)
@@ -196,6 +199,10 @@ class Descent:
             + (n + d) // 4
             + _ROW_OVERHEAD**3
         )
+
+
+def _packed(form: Form) -> Matrix:
+    return form.columns.packed(form.X) if is_mostly_empty(form.X) else form.X
 
 
 def _as_rows(X: Matrix) -> tuple[Any, Any, Any]:

@@ -8,37 +8,23 @@ they object (after Portnoy and Koenker, 1997).
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
 
 import numpy as np
 
 from svmcheck.arithmetic.rounding import dot
-from svmcheck.model.arrays import Dense, Mask, Rows, Vector
+from svmcheck.model.arrays import Mask, Vector
 from svmcheck.runtime import progress
 from svmcheck.solvers.features import Features
 from svmcheck.solvers.hessians import FloatHessian
-from svmcheck.tolerances import INTERIOR_POINT_GAP, RESOLUTION, UNIT_ROUNDOFF
+from svmcheck.solvers.interior import Guess, interior_point
+from svmcheck.tolerances import RESOLUTION, UNIT_ROUNDOFF
 
 _LEAST_ROWS = 128  # fewer would save less than the cost of calling LAPACK
 _TALL = 100  # times the rows of a working set
 _THINNING = 8  # a tall problem starts from one row in this many
 _SPARE = 1.2  # times the rows in the corner, for the first working set
 _ROUNDS = 5  # each doubles the working set, unless it came near
-_FEW_OBJECTORS = (
-    0.02  # of the working set: so near an answer is the better guess for the next round
-)
-
-
-class _Guess(NamedTuple):
-    """A point near the optimum, and what it says of each row."""
-
-    image: Vector
-    b: Vector
-    distance: Vector
-    """From being free."""
-    doubtful: Mask
-    past: Mask
-    """At the upper bound, unless it is doubtful."""
+_FEW_OBJECTORS = 0.02  # of the working set: so near an answer guides the next round
 
 
 def near_optimum(
@@ -62,10 +48,10 @@ def near_optimum(
                 return np.maximum(smoothed.c * H.y, 0)
             if (found := _screened(H, smoothed.guess, min(few, 2 * _LEAST_ROWS))) is not None:
                 return found
-    return _interior_point(H, rows, np.zeros(len(H.y)), None)[0]
+    return interior_point(H, rows, np.zeros(len(H.y)), None)[0]
 
 
-def _from_a_model(H: FloatHessian, shortfall: Vector, alpha: Vector) -> _Guess:
+def _from_a_model(H: FloatHessian, shortfall: Vector, alpha: Vector) -> Guess:
     c = np.clip(alpha, 0, H.form.upper) * H.y
     support = np.flatnonzero(c)
     image = H.image(support, c[support])
@@ -74,11 +60,11 @@ def _from_a_model(H: FloatHessian, shortfall: Vector, alpha: Vector) -> _Guess:
     return _guess_at(H, alpha, image, b, shortfall)
 
 
-def _guess_at(H: FloatHessian, alpha: Vector, image: Vector, b: Vector, slope: Vector) -> _Guess:
+def _guess_at(H: FloatHessian, alpha: Vector, image: Vector, b: Vector, slope: Vector) -> Guess:
     """The doubtful rows are those inside their box, and those that the dual's slope would move."""
     past = H.form.active & (alpha >= H.form.upper)
     doubtful = H.form.active & np.where(past, slope < 0, (alpha > 0) | (slope > 0))
-    return _Guess(image, b, np.abs(slope), doubtful, past)
+    return Guess(image, b, np.abs(slope), doubtful, past)
 
 
 def _from_a_sample(H: FloatHessian) -> Vector:
@@ -89,7 +75,7 @@ def _from_a_sample(H: FloatHessian) -> Vector:
     return rough.shortfall
 
 
-def _screened(H: FloatHessian, guess: _Guess, spare: int) -> Vector | None:
+def _screened(H: FloatHessian, guess: Guess, spare: int) -> Vector | None:
     """Solve for the rows nearest their margin, until none of the others objects."""
     form, working, nearly = H.form, guess.doubtful.copy(), None
     count = int(_SPARE * np.count_nonzero(working)) + spare
@@ -101,7 +87,7 @@ def _screened(H: FloatHessian, guess: _Guess, spare: int) -> Vector | None:
         fixed, count = form.cost * (guess.past & ~working), 2 * count
         if not _can_balance(H, working, fixed):
             continue
-        alpha, path = _interior_point(H, np.flatnonzero(working), fixed, guess)
+        alpha, path = interior_point(H, np.flatnonzero(working), fixed, guess)
         breakpoints = H.breakpoints(path.image, alpha * H.y)[0] - H.equalities.per_row(path.b)
         reached = _guess_at(H, alpha, path.image, path.b, H.y * breakpoints)
         objectors = np.count_nonzero(reached.doubtful & ~working)
@@ -170,9 +156,9 @@ class _Smoothed:
         return self.H.form.fixed_target - self.H.y * f
 
     @property
-    def guess(self) -> _Guess:
+    def guess(self) -> Guess:
         distance = np.abs(self.shortfall - self.h / 2)
-        return _Guess(self.image, self.b, distance, self.corner, self.past)
+        return Guess(self.image, self.b, distance, self.corner, self.past)
 
     @property
     def _stiffness(self) -> Vector:
@@ -266,95 +252,3 @@ def _root(slope: Callable[[float], float]) -> float:
             values[1 - side] /= 2
         last = side
     return t
-
-
-_MAX_ITERATIONS = 80
-_TO_BOUNDARY = 0.99  # the share of the way to a bound that one step may go
-
-
-def _interior_point(
-    H: FloatHessian, rows: Rows, fixed: Vector, near: _Guess | None
-) -> tuple[Vector, "_CentralPath"]:
-    """α near the optimum over these rows, with those that belong at a bound put on it.
-
-    `fixed` holds the α of the other rows, and 0 on these.
-    """
-    form, path = H.form, _CentralPath(H, rows, fixed * H.y, near)
-    # The system turns singular only near the optimum, which is near enough.
-    with suppress(np.linalg.LinAlgError), progress.task("Interior-point steps") as advance:
-        for _ in range(_MAX_ITERATIONS):
-            if not path.advance():
-                break
-            advance()
-    # A bound is active where its slack, relative to the size of α, is smaller than its multiplier.
-    active = path.slack < path.multiplier * np.minimum(form.upper[rows], path.slack[0].max())
-    found = np.where(active[0], 0.0, np.minimum(path.slack[0], form.upper[rows]))
-    alpha = fixed.copy()
-    alpha[rows] = np.where(active[1], form.cost[rows], found) if form.boxed else found
-    return alpha, path
-
-
-class _CentralPath:
-    """Mehrotra's predictor-corrector method on the soft-margin dual.
-
-    It needs some 20 linear solves however many rows there are, where the active-set method needs a
-    step per support vector. The rows of `slack` are α and, if there is a box, C − α. Each of these
-    bounds has its `multiplier`. The `image` is an unknown of its own, which starts at f = 0 or near
-    the optimum, and meets that of α only in the limit.
-    """
-
-    def __init__(self, H: FloatHessian, rows: Rows, fixed: Vector, near: _Guess | None) -> None:
-        self.H, self.rows, self.y = H, rows, H.y[rows]
-        others = np.flatnonzero(fixed != 0)
-        self._totals = H.equalities.totals - H.equalities.sums(fixed)
-        self._fixed_image = H.image(others, fixed[others])
-        self.signs = np.array([[1.0], [-1.0]] if H.form.boxed else [[1.0]])
-        self.slack: Dense = np.tile(H.cost[rows] / 2, (len(self.signs), 1))
-        self.image: Vector = 0 * self._fixed_image if near is None else near.image
-        self.b: Vector = 0 * self._totals if near is None else near.b
-        gradient = self._gradient()
-        self._unit = 1.0 if H.form.homogeneous else H.scale
-        self.multiplier: Dense = np.maximum(self.signs * gradient, 0) + (
-            np.abs(gradient).mean() or H.scale
-        )
-
-    def advance(self) -> bool:
-        """One iteration, or False if there is nothing more to gain."""
-        gap = float(np.vdot(self.slack, self.multiplier))
-        if not gap > INTERIOR_POINT_GAP * self._unit * self.slack[0].sum():
-            return False
-        H, rows, c = self.H, self.rows, self.y * self.slack[0]
-        solve = H.shifted_solver(rows, (self.multiplier / self.slack).sum(axis=0))
-        gradient, lacking = self._gradient(), self._totals - H.equalities.sums(c, rows)
-        pending = self._fixed_image + H.image(rows, c) - self.image
-
-        def newton(products: Dense | float) -> tuple[Dense, Dense, Vector, Vector, float]:
-            """The step towards slack·multiplier = products, and how much of it stays interior."""
-            pull = (self.signs * products / self.slack).sum(axis=0) - gradient
-            dc, db, dimage = solve(self.y * pull, lacking, pending)
-            dslack = self.signs * self.y * dc
-            dmultiplier = (products - self.multiplier * dslack) / self.slack - self.multiplier
-            steepest = np.min(
-                [(dslack / self.slack).min(), (dmultiplier / self.multiplier).min(), -_TO_BOUNDARY]
-            )
-            return dslack, dmultiplier, db, dimage, float(-_TO_BOUNDARY / steepest)
-
-        dslack, dmultiplier, _, _, step = newton(0.0)
-        predicted = float(np.vdot(self.slack + step * dslack, self.multiplier + step * dmultiplier))
-        centring = min(predicted / gap, 1.0) ** 3 * gap / self.slack.size
-        dslack, dmultiplier, db, dimage, step = newton(centring - dslack * dmultiplier)
-        if not step > 0:
-            return False
-        self.slack, self.multiplier = (
-            self.slack + step * dslack,
-            self.multiplier + step * dmultiplier,
-        )
-        self.b, self.image = self.b + step * db, self.image + step * dimage
-        return True
-
-    def _gradient(self) -> Vector:
-        """Of the Lagrangian in α, without the bounds: margin − target."""
-        H, rows, c = self.H, self.rows, np.zeros(len(self.H.y))
-        c[rows] = self.y * self.slack[0]
-        f = H.scores(self.image, c, rows) + H.equalities.per_row(self.b, rows)
-        return np.asarray(self.y * (f + H.form.ridge[rows] * c[rows]) - H.form.fixed_target[rows])

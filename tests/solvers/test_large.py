@@ -64,13 +64,13 @@ def test_each_route_finds_the_plain_optimum_unaided(route, kernel, form):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_tall_problem_factors_only_rows_near_their_margin(monkeypatch, form):
-    factored, method = [0], newton._interior_point
+    factored, method = [0], newton.interior_point
 
     def counted(H, rows, *rest):
         factored.append(len(rows))
         return method(H, rows, *rest)
 
-    monkeypatch.setattr(newton, "_interior_point", counted)
+    monkeypatch.setattr(newton, "interior_point", counted)
     problem = noisy(30_000, 5, **FORMS[form])
     assert_certified(problem, svmcheck.solve(problem))
     assert max(factored) < 3000

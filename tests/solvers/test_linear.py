@@ -112,7 +112,7 @@ def test_sweeps_alone_solve_sparse_rows(monkeypatch, form):
 def test_after_sweeps_only_the_doubtful_rows_are_factored(monkeypatch, form):
     monkeypatch.setattr(coordinates, "_LEAST_FLOPS", 0)
     newton_steps = calls(monkeypatch, newton._Smoothed, "_step")
-    factored = calls(monkeypatch, newton, "_interior_point")
+    factored = calls(monkeypatch, newton, "interior_point")
     rng = np.random.default_rng(0)
     X = rng.normal(size=(4000, 200))
     problem = labelled(X, X[:, 0] + rng.normal(size=4000), form, C=0.01)
