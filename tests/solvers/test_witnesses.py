@@ -10,6 +10,10 @@ from sklearn.base import clone
 from sklearn.svm import LinearSVC, LinearSVR
 
 from svmcheck import Problem, Solution, audit, check, limits
+from svmcheck.arithmetic.form import Form
+from svmcheck.arithmetic.kernel_space import float_space
+from svmcheck.bounds.candidate import candidate_of
+from svmcheck.bounds.proposal import certificate_of
 from svmcheck.solvers import router, witnesses
 from svmcheck.tolerances import CERTIFIED_GAP
 from svmcheck.verify import verify
@@ -180,3 +184,15 @@ def test_the_sweeps_of_a_hinge_stop_once_the_verdict_is_settled(stored, regressi
     assert good.certificate.relative_gap > CERTIFIED_GAP
     assert (bad.verdict, bad.certificate.rough) == ("fail", False)
     assert bad.forward.on_w.value == pytest.approx(0.3 * np.linalg.norm(w), rel=1e-3)
+
+
+@pytest.mark.parametrize("size", [1e30, 1e200])
+def test_sweeps_alone_leave_a_wild_start_behind(size, monkeypatch):
+    monkeypatch.setattr(router, "sweeping_budget", lambda form: 2**30)
+    monkeypatch.setattr(limits, "GRAM_ROWS", 0)
+    problem, least, _, _ = posed("classification", "penalized")
+    with np.errstate(all="ignore"):
+        space = float_space(Form(problem))
+        start = candidate_of(space, Solution(size * WEIGHTS, b=0.0))
+        first = certificate_of(space, next(router.proposals(space, start, needed=True)))
+    assert first.bounds == pytest.approx((least, least), rel=1e-5)

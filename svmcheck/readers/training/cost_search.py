@@ -137,7 +137,8 @@ def best_factors(model: Candidate, groups: Sequence[Mask]) -> Vector | None:
     last: Solution | None = None
     for _ in range(_SOLVES):
         space = float_space(Form(with_factors(model.form.problem, groups, factors)))
-        if (optimum := float_optimum(space, last and candidate_of(space, last))) is None:
+        start = None if last is None else candidate_of(space, last)
+        if (optimum := float_optimum(space, start)) is None:
             return None
         last = Solution(optimum.alpha, optimum.f.w, optimum.f.b)
         planes.append(_terms(optimum, groups) / np.append(1, factors))
