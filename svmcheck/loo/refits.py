@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from svmcheck.arithmetic.form import Form
-from svmcheck.arithmetic.kernel_space import float_space
+from svmcheck.arithmetic.kernel_space import ExtendedSpace, float_space
 from svmcheck.arithmetic.precise import PreciseSpace
 from svmcheck.arithmetic.rounding import largest
 from svmcheck.arithmetic.space import Space
@@ -36,6 +36,9 @@ from svmcheck.solvers.active_set import ActiveSet
 from svmcheck.solvers.floats import proposal_of, step_budget
 from svmcheck.solvers.hessians import FloatHessian
 from svmcheck.solvers.sizes import rank_bound
+
+_DEARER: dict[type[Space], int] = {ExtendedSpace: 4, PreciseSpace: tuning.RATIONAL_OPERATION}
+"""How many times a pass costs more in the precisions that have no BLAS."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,7 +171,7 @@ class _Attempt:
     def _in_more_digits(self) -> None:
         """The same α, where only the rounding of its scores may be in the way."""
         for precise in islice(self._last.refinements(), 1, None) if self._last else ():
-            each = tuning.RATIONAL_OPERATION if isinstance(precise.space, PreciseSpace) else 1
+            each = _DEARER.get(type(precise.space), 1)
             self.meter.work += tuning.PRECISE_PASSES * each * self._fit.one_pass
             if self._proves(precise):
                 return
