@@ -54,7 +54,7 @@ def settle(fit: FullFit, rows: Rows, meters: Sequence[Meter] | None = None) -> V
     alpha = proposals(fit, rows, meters)
     signs = Proofs(fit.anchor, fit.high, rows, alpha).signs()
     unproven = np.flatnonzero(np.isnan(signs))
-    runs = {k: tightened(fit.products, alpha[k], rows[[k]], meters[k]) for k in unproven.tolist()}
+    runs = {k: tightened(fit.products, alpha[k], rows[[k]], meters[int(k)]) for k in unproven}
     while better := {k: a for k in unproven if (a := next(runs[k], None)) is not None}:
         tried, alpha = np.array([*better]), np.array([*better.values()])
         signs[tried] = Proofs(fit.anchor, fit.high, rows[tried], alpha).signs()
