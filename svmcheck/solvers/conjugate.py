@@ -147,7 +147,8 @@ class _Search:
         rank = min(self.rank, len(face), most_landmarks(n))
         if self._factor is not None:
             lost = len(np.setdiff1d(self._factor.landmarks, face))
-            if lost * self.H.flops > flops_to_factor(n, rank) or self._factor.is_stale(shift):
+            waste = lost * (self.H.flops + flops_to_solve(n, rank))
+            if waste > flops_to_factor(n, rank) or self._factor.is_stale(shift):
                 self._factor = None  # which frees its memory for the next
         if self._factor is None:
             depth = np.minimum(point.c - point.low, point.high - point.c)[face]

@@ -98,7 +98,7 @@ class _Rounds:
                 last &= self._by_gradients(rows, goal)
                 wide = self.point.among(rows).violation() <= 2 * max(_GAIN * violation, self.goal)
                 self._setbacks += not wide
-            elif not self._by_smo(rows, goal, insist=last or idle > _PATIENCE // 4):
+            elif not self._by_smo(rows, goal, insist=last or idle > sweep * _PATIENCE // 4):
                 return False
             else:
                 wide = False
