@@ -2,9 +2,10 @@
 
 Rows that are equal once rounded to the precision of the copies form a group, and each vector joins
 the group that it equals. Where the copies may also err, a vector that equals none joins the
-nearest.
+nearest within reach.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import pairwise
@@ -60,7 +61,8 @@ def match_groups(vectors: Matrix, X: Matrix, precision: Precision) -> list[Group
     if strays and precision.relative:
         distinct = list(row_of_key.values())
         for k, at in zip(strays, _nearest(vectors[strays], X[distinct], precision), strict=True):
-            vector_keys[k] = row_keys[distinct[at]]
+            if at < len(distinct):
+                vector_keys[k] = row_keys[distinct[at]]
     groups: dict[bytes, Group] = defaultdict(lambda: Group([], []))
     for vector, key in enumerate(vector_keys):
         groups[key].vectors.append(vector)
@@ -130,7 +132,8 @@ def _keys(table: Any, precision: Precision) -> list[bytes]:
 
 
 def _nearest(vectors: Any, X: Any, precision: Precision) -> Rows:
-    """For each vector the nearest row, by a few random projections of both."""
+    """For each vector the nearest row, by a few random projections of both; or len(X), if none is
+    near. Without that reach, the vectors of other data would each search most of the tree."""
     from scipy.spatial import KDTree  # slow to import
 
     both = sparse.csr_array(sparse.vstack(_of_one_width(vectors, X)))
@@ -142,8 +145,12 @@ def _nearest(vectors: Any, X: Any, precision: Precision) -> Rows:
     logs = np.sign(both.data) * np.where(floors > 0, floored, np.log(sizes) + _LOG_OFFSET)
     used, columns = np.unique(both.indices, return_inverse=True)
     narrow = sparse.csr_array((logs, columns, both.indptr), shape=(both.shape[0], len(used)))
-    points = narrow @ np.random.default_rng(0).normal(size=(len(used), _DIRECTIONS))
-    return np.asarray(KDTree(points[vectors.shape[0] :]).query(points[: vectors.shape[0]])[1])
+    directions = np.random.default_rng(0).normal(size=(len(used), _DIRECTIONS))
+    copies, rows = np.split(narrow @ directions, [vectors.shape[0]])
+    # A copy's logarithms are each off by about `relative`, which its root far exceeds.
+    entries = 2 * np.diff(both.indptr).max()
+    reach = math.sqrt(precision.relative) * entries * np.abs(directions).max(initial=1)
+    return np.asarray(KDTree(rows).query(copies, distance_upper_bound=reach)[1])
 
 
 def _floors(precision: Precision, columns: Any) -> Vector:

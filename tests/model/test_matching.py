@@ -83,3 +83,9 @@ def test_rows_differ_normwise(first, second):
     A, B = np.array([[100, 0.5], [1, 0.5], [0, 0], [np.nan, 0]]), np.zeros((4, 2))
     B[:2, 0] = [100, 1]
     assert rows_differ(first(A), second(B), 0.01).tolist() == [False, True, False, True]
+
+
+def test_a_vector_far_from_every_row_joins_none():
+    X, vectors = np.array([[1.0, 2.0], [3.0, 4.0]]), np.array([[1 + 1e-9, 2.0], [1.5, 3.0]])
+    groups = match_groups(vectors, X, Precision(np.array, relative=1e-8))
+    assert groups == [([0], [0]), ([], [1])]

@@ -1,5 +1,6 @@
 """Seeded data, real LIBSVM models, and f rebuilt from a reading."""
 
+import ctypes
 from types import SimpleNamespace
 
 import numpy as np
@@ -61,6 +62,7 @@ def train(path, X, y, options=""):
     """Train the real LIBSVM on a table or on dicts, save the model, and return it."""
     rows = sparse.csr_matrix(X) if isinstance(X, np.ndarray) else X
     problem = libsvm().svm_problem(np.asarray(y, dtype=float), rows, isKernel="-t 4" in options)
+    ctypes.CDLL(None).srand(1)  # LIBSVM draws its folds from C's generator
     model = libsvm().svm_train(problem, libsvm().svm_parameter(f"-q {options}"))
     libsvm().svm_save_model(str(path), model)
     return model

@@ -1,6 +1,5 @@
 """A repaired file is loaded by its real library, and predicts there as a tight fit does."""
 
-import ctypes
 import pickle
 
 import joblib
@@ -93,7 +92,6 @@ def test_libsvm_with_a_precomputed_kernel(tmp_path):
 @pytest.mark.parametrize("y", [TWO, 1 - TWO, THREE], ids=["1 first", "0 first", "three"])
 def test_libsvm_s_probabilities_are_fitted_again(tmp_path, y):
     old, best = tmp_path / "old.model", tmp_path / "best.model"
-    ctypes.CDLL(None).srand(1)  # LIBSVM draws its folds from C's generator
     train(old, X, y, "-c 5 -b 1 -e 1.9"), train(best, X, y, "-c 5 -b 1 -e 1e-10")
     new, _ = saved(old, X, y, C=5)
     lines = [[k for k in p.read_text().splitlines() if k.startswith("prob")] for p in (old, new)]
