@@ -8,6 +8,7 @@ from scipy import sparse
 from svmcheck.model.matching import (
     UNMATCHED,
     Precision,
+    match_groups,
     match_rows,
     rows_differ,
 )
