@@ -86,7 +86,7 @@ class _Rounds:
         """Make the rows that are awake optimal. False if the rounds stall first."""
         least, idle, wide = math.inf, 0, False
         while (violation := self.violation()) > self.goal:
-            sweep = np.count_nonzero(self.point.free) // GRAM_ROWS + 1  # rounds, to see them all
+            sweep = int(self.point.free.sum()) // GRAM_ROWS + 1  # rounds, to see them all
             wide = wide or (idle > 0 and idle % (sweep << self._setbacks) == 0)
             rows, self.state.awake, total = self._chosen(violation, wide=wide)
             least, idle = (total, 0) if total < least / 2 else (least, idle + 1)

@@ -82,16 +82,17 @@ class KernelBlocks:
 
     def times(self, rows: Rows, c: Vector, *, rough: bool = False) -> Vector:
         """K[rows]·c."""
-        c, unit = np.bincount(self.form.origin, c).astype(float), largest(np.abs(c)) or 1.0
+        c = np.bincount(self.form.origin, c).astype(float)
         rows, places = np.unique(self.form.origin[rows], return_inverse=True)
         product, columns = np.full(len(rows), self.form.bias * c.sum()), np.flatnonzero(c)
         tile, parts = self.tiles(columns, rough=rough), blocks(len(rows))
-        c, unit = ((c[columns] / unit).astype(np.float32), unit) if rough else (c[columns], 1.0)
+        unit = largest(np.abs(c)) if rough else 1.0  # float32 has a short range
+        scaled = (c[columns] / unit).astype(np.float32 if rough else float)
 
         def fill(index: int) -> None:
             strip, total = tile(rows[parts[index]]), product[parts[index]]
-            for block in blocks(len(c), 2 * TILE if rough else TILE):
-                total += np.float64(unit) * (strip(block) @ c[block])
+            for block in blocks(len(columns), 2 * TILE if rough else TILE):
+                total += np.float64(unit) * (strip(block) @ scaled[block])
 
         self.each(fill, range(len(parts)))
         return product[places]
