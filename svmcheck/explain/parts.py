@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -16,6 +16,9 @@ from svmcheck.judge.decision import Outcome
 from svmcheck.judge.residual import SEVERITY
 from svmcheck.judge.screen import Screened
 from svmcheck.records.audit import AuditRecord, Finding, badness, part_name, size_of
+from svmcheck.wording import count
+
+_OTHER_NOTES = 3  # each pair of a ν model has notes of its own, which would bury all others
 
 
 class Unheard(NamedTuple):
@@ -66,7 +69,6 @@ def combined(
     """
     heard = [part for k, part in enumerate(parts) if k not in unheard]
     screened, worst = [each.found for each in unheard.values()], max(heard, key=badness)
-    noted = (worst, *(unheard.get(k, part) for k, part in enumerate(parts)))
     opening = f"{_tally(parts)} What follows is about the worst, that of {part_name(worst)}."
     problem = replace(
         worst.problem,
@@ -95,7 +97,7 @@ def combined(
         objective=None if objectives is None else sum(objectives),
         objective_bounds=summed_bounds(bounds),
         findings=tuple(findings.values()),
-        notes=tuple(dict.fromkeys(note for part in noted for note in part.notes)),
+        notes=_notes(worst, (unheard.get(k, part) for k, part in enumerate(parts))),
         problem=problem,
         parts=tuple(parts),
     )
@@ -134,6 +136,15 @@ def _tally(parts: Sequence[AuditRecord]) -> str:
     if open_:
         clauses.append(f"{open_:,} {'is' if open_ == 1 else 'are'} inconclusive")
     return f"{', '.join(clauses[:-1])} and {clauses[-1]}."
+
+
+def _notes(worst: AuditRecord, parts: Iterable[AuditRecord | Unheard]) -> tuple[str, ...]:
+    """Those of the worst part, and the commonest of the others."""
+    others = Counter(note for part in parts for note in part.notes if note not in worst.notes)
+    shown = [note for note, _ in others.most_common(_OTHER_NOTES)]
+    if left := len(others) - len(shown):
+        shown.append(f"The parts have {count(left, 'more note')}.")
+    return (*worst.notes, *shown)
 
 
 def _worst_findings(parts: Sequence[AuditRecord]) -> tuple[Finding, ...]:

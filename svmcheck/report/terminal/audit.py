@@ -27,7 +27,7 @@ from svmcheck.report.terminal.console import fact_table, plain, status_text, ver
 from svmcheck.wording import count, label_text, number, percent
 
 _NOTES_SHOWN = 10
-"""Each pair of a multiclass model can add a note of its own."""
+"""Each member of an ensemble can add a note of its own."""
 
 _GRID_CLASSES = 20
 """The most classes in a grid, which has a line for each: a screenful."""
