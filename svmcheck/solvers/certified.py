@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 
@@ -136,23 +135,23 @@ class Attempt:
             gain <= CERTIFIED_GAP * certificate.size.low and spread <= DEFAULT_TOL * self.unit
         )
 
-    @property
-    def is_blurred(self) -> bool:
-        """Whether the gap is too wide though the KKT conditions hold, which rounding can
+    def is_blurred(self, tol: float) -> bool:
+        """Whether the gap is too wide though the KKT conditions hold to `tol`, which rounding can
         explain."""
         if not self.certificate.relative_gap > self.required_gap:
             return False
-        return self.kkt_miss <= DEFAULT_TOL * self.unit + largest(self.certificate.candidate.error)
+        return self.kkt_miss <= tol * self.unit + largest(self.certificate.candidate.error)
 
 
-def attempt(space: Space, method: str, proposal: Proposal) -> Attempt | None:
+def attempt(
+    space: Space, method: str, proposal: Proposal, tol: float = DEFAULT_TOL
+) -> Attempt | None:
     """Certify in float64, and again in higher precision if its rounding may be in the way."""
     if (certificate := certificate_of(space, proposal)) is None:
         return None
     found = Attempt(method, certificate)
-    for precise in islice(certificate.candidate.refinements(), 1, None) if found.is_blurred else ():
-        if not (found := Attempt(method, certify(precise))).is_blurred:
-            break
+    while found.is_blurred(tol) and (precise := found.certificate.candidate.precisely()):
+        found = Attempt(method, certify(precise))
     return found
 
 
@@ -203,7 +202,9 @@ def require_size(form: Form, method: str) -> None:
 def _own(space: Space, method: str, start: Candidate | None) -> Iterator[Attempt]:
     if start is not None and start.alpha is not None and start.form.problem is space.form.problem:
         given = Proposal(start.alpha, start.f.w, start.f.witness)  # it may be the optimum already
-        tried = attempt(start.space, "float64" if given.witness is None else "refined", given)
+        name = "float64" if given.witness is None else "refined"
+        # More digits cannot close the gap of a model that has stopped early.
+        tried = attempt(start.space, name, given, tol=CERTIFIED_GAP)
         if tried is not None and tried.final:
             yield tried
     for name, found in answers(space, start) if method == "auto" else _exact(space.form):

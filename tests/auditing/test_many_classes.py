@@ -14,6 +14,7 @@ from sklearn.svm import SVC, LinearSVC, NuSVC
 import svmcheck
 from svmcheck.arithmetic import kernel_space, linear
 from svmcheck.auditing import parts
+from svmcheck.bounds.candidate import Candidate
 from svmcheck.readers import stored
 from svmcheck.readers.training import together
 from svmcheck.solvers import certified
@@ -96,6 +97,20 @@ def test_so_it_is_with_a_faulty_pair(monkeypatch, fault, solves):
     assert [k for k, part in enumerate(result.parts) if part.verdict != "pass"] == [pair]
     assert_same(result, one_by_one(model, X, y))
     assert svmcheck.audit(result.repair().estimator, X, y).verdict == "pass"
+
+
+def test_the_notes_of_the_pairs_do_not_flood_the_whole():
+    result = svmcheck.audit(NuSVC(nu=0.3).fit(X, y), X, y)
+    worst = max(result.parts, key=lambda part: part.kkt_violation)
+    assert len({part.notes for part in result.parts}) == PAIRS
+    assert result.notes[:1] == worst.notes
+    assert result.notes[4:] == ("The parts have 6 more notes.",)
+
+
+def test_a_model_that_only_stopped_early_is_not_scored_in_more_digits(monkeypatch):
+    passes = counted(monkeypatch, Candidate, "precisely")
+    assert svmcheck.audit(SVC().fit(X, y), X, y, X_test=X).impact.changed == 0
+    assert not passes
 
 
 def test_the_impact_of_a_failure_takes_no_second_solve(monkeypatch):
