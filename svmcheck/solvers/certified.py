@@ -166,7 +166,7 @@ def run(
             break
     best = min(tried, key=_shortcoming, default=None)
     if best is None or not best.acceptable:
-        raise _failure(best, method, centre)
+        raise _failure(space.form, best, method, centre)
     optimum, candidate = _optimum(best), best.certificate.candidate
     scores = candidate.scores.values + (optimum.b - candidate.f.b)
     if space.form.mass and space.form.classifies:
@@ -254,11 +254,17 @@ def _capped(form: Form, high: float) -> Form:
     return Form(changed(problem, sample_weight=weights))
 
 
-def _failure(found: Attempt | None, method: str, centre: float = 0.0) -> SolverError:
+def _remedy(form: Form) -> str:
+    if form.mirrored:
+        return "Standardise the features and the targets, or lower C."
+    if form.problem.nu is not None:  # C does not change what such a problem predicts
+        return "Standardise the features, or raise nu."
+    return "Standardise the features, or lower C."
+
+
+def _failure(form: Form, found: Attempt | None, method: str, centre: float = 0.0) -> SolverError:
     by_cvxpy = method in _BY_CVXPY
-    remedy = "Use method='auto'." if by_cvxpy else "Standardise the features, or lower C."
-    if found is not None and found.certificate.candidate.form.mirrored and not by_cvxpy:
-        remedy = "Standardise the features and the targets, or lower C."
+    remedy = "Use method='auto'." if by_cvxpy else _remedy(form)
     if found is None:
         cause = "Clarabel gave up" if by_cvxpy else "float64 cannot hold or find the optimum"
         return SolverError(f"method={method!r} found no answer: {cause}. {remedy}")
@@ -362,7 +368,7 @@ def _normalised(found: Attempt, best: Optimum, scores: Vector) -> tuple[Optimum,
     error = (best.w_error_bound + doubt * norm / rho) / (rho - doubt) if rho > doubt else math.inf
     C = float(np.divide(1, rho))
     if not 0 < C * candidate.form.mass < math.inf:
-        raise _failure(None, found.method)
+        raise _failure(candidate.form, None, found.method)
     alpha, w, b, witness = C * best.alpha, best.w, C * best.b, candidate.f.witness
     w = None if w is None else C * w
     if witness is not None:  # it stays exactly feasible, for the problem with this C

@@ -170,6 +170,12 @@ def test_an_optimum_outside_float64_is_an_error(method, x, C):
         solve(Problem([[0], [x]], [0, 1], C), method)
 
 
+@pytest.mark.parametrize(("nu", "remedy"), [(None, "or lower C"), (0.5, "or raise nu")])
+def test_the_remedy_names_a_setting_that_the_problem_uses(nu, remedy):
+    with pytest.raises(SolverError, match=remedy):
+        solve(Problem([[1e200], [-2e200], [3e200], [1e199]], [1, -1, 1, -1], nu=nu))
+
+
 @pytest.mark.parametrize(
     ("problem", "method", "message"),
     [
