@@ -4,7 +4,7 @@
 
 Each job runs in a process of its own, on a memory-mapped X, after a small one that loads the
 libraries. Its memory is the peak beyond what the process then holds: the data and the model. A job
-that takes over five minutes is stopped, and has its peak until then.
+that takes over three minutes is stopped, and has its peak until then.
 """
 
 import ctypes
@@ -134,7 +134,7 @@ JOBS = {
     "`leave_one_out`, RBF": (partial(rbf_job, svmcheck.leave_one_out, 1), 2_000, 20_000),
 }
 WARM_UP_ROWS = 1500
-LONGEST = 300  # seconds
+LONGEST = 180  # seconds
 
 
 def megabytes(field):
@@ -150,14 +150,17 @@ def measured(folder):
     held = megabytes("VmRSS")
     signal.signal(signal.SIGALRM, signal.default_int_handler)
     signal.alarm(LONGEST)
+    seconds, answer = timed(partial(outcome, job))
+    return seconds, megabytes("VmHWM") - held, answer
+
+
+def outcome(job):
     try:
-        seconds, answer = timed(job)
+        answer = job()
     except KeyboardInterrupt:
-        return LONGEST, megabytes("VmHWM") - held, "stopped"
-    return seconds, megabytes("VmHWM") - held, outcome(answer)
-
-
-def outcome(answer):
+        return "stopped"
+    except svmcheck.SolverError:
+        return "not certified"
     if isinstance(answer, svmcheck.Optimum):
         return f"gap {answer.objective_bounds.high / answer.objective_bounds.low - 1:.0e}"
     if isinstance(answer, svmcheck.LeaveOneOut):
