@@ -12,6 +12,7 @@ from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.tiles import blocks
 from svmcheck.auditing.live import Live
+from svmcheck.bounds.candidate import Candidate
 from svmcheck.bounds.certificate import Certificate, certify
 from svmcheck.bounds.enclosure import Enclosure, proven_agreement
 from svmcheck.judge.decision import Decision
@@ -65,7 +66,16 @@ def _enclosed(decision: Decision, predictor: Predictor | None, X: Any) -> tuple[
     _require_signs(form)
     rows = form.new_rows(X if predictor is None else predictor.features(X))
     with np.errstate(all="ignore"):
+        if best.rough:
+            _require_same_rows(decision.candidate)
         return Enclosure(_lifted(sharpest(best, proposals), _joint_lift(form, rows))), rows
+
+
+def _require_same_rows(model: Candidate) -> None:
+    """A solve reads X again, and a large X is the caller's own."""
+    then, now = model.scores, float_space(Form(model.form.problem)).scores(model.f)
+    if not (abs(now.values - then.values) <= now.error + now.drift + then.error + then.drift).all():
+        raise InputError("X has changed since the audit. Audit the model again on its own data.")
 
 
 def _require_signs(form: Form) -> None:

@@ -9,7 +9,7 @@ from scipy import optimize, sparse
 from sklearn.base import clone
 from sklearn.svm import LinearSVC, LinearSVR
 
-from svmcheck import Problem, Solution, audit, check, limits
+from svmcheck import InputError, Problem, Solution, audit, check, limits
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.bounds.candidate import candidate_of
@@ -130,6 +130,16 @@ def test_predictions_are_proven_by_the_optimum_and_only_when_asked(solves):
     rows = X[:20] - np.outer(X[:20] @ w + b - 1e-3, w / (w @ w))  # each has the score 0.001
     assert result.w_error_bound > 1e-3
     assert result.proven_predictions(rows).all()
+
+
+def test_nothing_is_proven_from_a_large_X_that_has_changed_since(monkeypatch):
+    monkeypatch.setattr("svmcheck.model.arrays.LENT_ENTRIES", 1)
+    rows, y = X.copy(), TARGETS > 0
+    result = audit(LinearSVC(C=0.1).fit(rows, y), rows, y)
+    assert result.proven_predictions(X).any()
+    rows[:, 3] *= 1.001
+    with pytest.raises(InputError, match="X has changed"):
+        result.proven_predictions(X)
 
 
 @pytest.mark.parametrize(
