@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -10,13 +11,14 @@ import numpy as np
 from svmcheck.arithmetic.rounding import roundoff
 from svmcheck.model.arrays import Dense, Matrix, dense
 from svmcheck.model.kernel import Kernel, kernel_matrix
-from svmcheck.runtime.parallel import in_threads, spread
+from svmcheck.runtime.parallel import in_threads, one_blas_thread, spread
 
 TILE = 256
 """The side of a tile: 512 KiB of float64. It also caps the length of each rounded sum."""
 
 _THREADED_ENTRIES = 2**19  # a smaller pass ends before the threads would repay their start
 _SPREAD_ENTRIES = 2**22  # and one below this before another process could answer
+_WAKES_BLAS = 2**18  # multiplications, past which OpenBLAS shares a product among threads
 _COLUMNS_PER_ENTRY = 128  # a dot product of this length takes about as long as one exp
 _THIN = 3  # so many products with a vector are twice as quick as one with their matrix
 
@@ -56,7 +58,9 @@ def by_strips(
         return np.hstack(spread(task, strips, shared, description="Scoring rows", threads=threads))
     if threads and entries >= _THREADED_ENTRIES:
         return np.hstack(in_threads(partial(task, shared), strips))
-    return np.hstack([task(shared, strip) for strip in strips])
+    # BLAS's threads would spin long after so short a pass, and take a core from the next.
+    with one_blas_thread() if X.shape[0] * S.size > _WAKES_BLAS else nullcontext():
+        return np.hstack([task(shared, strip) for strip in strips])
 
 
 def kernel_sums(kernel: Kernel, X: Matrix, S: Matrix, weights: Dense) -> Dense:

@@ -65,7 +65,8 @@ def collapsed(svm: Any) -> Any:
     summed for each of its pairs. Otherwise it takes a product with every one, for every row."""
     short, table, vectors = copy.copy(svm), dense(svm._dual_coef_), svm.support_vectors_
     classes = len(getattr(svm, "classes_", ()))
-    groups = np.split(np.arange(table.shape[1]), np.cumsum(svm._n_support)[: max(classes - 1, 0)])
+    ends = [0, *np.cumsum(svm._n_support)[: max(classes - 1, 0)], table.shape[1]]
+    groups = list(map(slice, ends[:-1], ends[1:]))
     sums = [sparse.csr_array(table[:, group]) @ vectors[group] for group in groups]
     is_sparse = sparse.issparse(vectors)
     short.support_vectors_ = (
