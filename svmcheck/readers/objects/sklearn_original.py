@@ -15,7 +15,7 @@ from svmcheck.limits import SUMMED_VECTORS
 from svmcheck.model.arrays import Rows
 from svmcheck.readers.data.record import Data
 from svmcheck.readers.objects.calibration import recalibrate
-from svmcheck.readers.objects.estimator import called, is_libraries_own, some_rows
+from svmcheck.readers.objects.estimator import called, is_plain_libsvm, some_rows
 from svmcheck.readers.objects.members import deep_copy
 from svmcheck.readers.objects.nested import CLOSED, Nested, Route
 from svmcheck.readers.objects.sklearn_data import as_fitted
@@ -113,8 +113,7 @@ class Fitted:
 
 
 def _is_long_and_linear(svm: Any) -> bool:
-    plain = is_libraries_own(svm) and type(svm).__module__.startswith("sklearn.")
-    return plain and getattr(svm, "kernel", None) == "linear" and len(svm.support_) > SUMMED_VECTORS
+    return is_plain_libsvm(svm) and svm.kernel == "linear" and len(svm.support_) > SUMMED_VECTORS
 
 
 def has_several_outputs(y: Any) -> bool:
