@@ -144,11 +144,6 @@ class ActiveSet:
                 if (budget is not None and taken >= budget) or self._swamped:
                     return
 
-    @property
-    def is_swamped(self) -> bool:
-        """Whether further steps would be led by rounding."""
-        return self._swamped
-
     def breakpoints(self) -> tuple[Numbers, Any]:
         H, c = self.H, self.alpha * self.H.y
         breakpoints, noise = H.breakpoints(self.image, c)

@@ -22,10 +22,6 @@ from svmcheck.runtime.compiled import compiled
 from svmcheck.solvers.border import Border, outsized_columns, sample_of
 from svmcheck.solvers.features import needs_features
 from svmcheck.solvers.sizes import has_few_features, rank_bound
-from svmcheck.tolerances import COORDINATE_GAP
-
-WIDE_RANK = 2000
-"""Past this many rows and columns, factoring costs more than these sweeps."""
 
 MOST_WORK = 2**32
 """The entries of X that are visited before giving up: about half a minute."""
@@ -50,10 +46,6 @@ _MOMENTUM = 0.15, 0.45  # the share of a row's last step that it takes again; 0.
 _FIRM = 4.0, 2.0  # the slope that puts a row to sleep, over the typical one of those that move
 
 
-def is_wide(form: Form) -> bool:
-    return form.linear and not form.hard and rank_bound(form) > WIDE_RANK + 1
-
-
 def sweeping_budget(form: Form) -> float:
     """About half of what it would cost to factor instead, in entries visited.
 
@@ -74,14 +66,6 @@ def sweeping_budget(form: Form) -> float:
 
 def _factoring(form: Form, rows: int, rank: int) -> float:
     return _FACTORINGS[form.squared] * rows * rank**2 / _FLOPS_PER_VISIT
-
-
-def by_coordinates(
-    form: Form, gap: float = COORDINATE_GAP, model: Candidate | None = None
-) -> Proposal:
-    descent = Descent(form, model)
-    descent.run(gap)
-    return descent.proposal
 
 
 class Descent:

@@ -9,7 +9,7 @@ from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.rbf import exponentials
 from svmcheck.loo.batches import proposals
 from svmcheck.runtime.compiled import compiled
-from svmcheck.solvers.coordinates import by_coordinates
+from svmcheck.solvers.coordinates import Descent
 from svmcheck.solvers.matrices import powers_of_two
 from svmcheck.solvers.smo import smo
 from tests.loo.test_batches import X, Y, fit_of
@@ -63,6 +63,12 @@ def test_paths(both_ways, options):
 @pytest.mark.parametrize("intercept", ["free", "none"])
 def test_coordinate_descent(both_ways, intercept):
     form = Form(Problem(X[:20], Y[:20], intercept=intercept))
-    fast, plain = both_ways(lambda: by_coordinates(form, gap=1e-6).w)
+
+    def weights():
+        descent = Descent(form)
+        descent.run(1e-6)
+        return descent.proposal.w
+
+    fast, plain = both_ways(weights)
     assert plain.any()
     assert fast == pytest.approx(plain, abs=1e-5)

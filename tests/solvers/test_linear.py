@@ -128,7 +128,9 @@ def test_a_start_at_the_optimum_takes_no_sweep(monkeypatch, form, outsized):
     best, space = solve(problem), float_space(Form(problem))
     sweeps = calls(monkeypatch, coordinates.Descent, "_sweep")
     start = candidate_of(space, Solution(best.alpha, best.w, best.b))
-    found = coordinates.by_coordinates(space.form, 1e-6, start)
+    descent = coordinates.Descent(space.form, start)
+    descent.run(1e-6)
+    found = descent.proposal
     assert not sweeps
     assert certificate_of(space, found).relative_gap < 1e-6
 
