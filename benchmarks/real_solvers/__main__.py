@@ -1,10 +1,19 @@
-"""Run the solver suite on real libraries, and print the table of docs/real-solvers.md.
+"""Run the solver suite on real libraries, and print the table of the README beside this file.
 
-    python -m benchmarks.real_solvers --write
+    python -m benchmarks.real_solvers --write  # about 20 CPU minutes
     python -m benchmarks.real_solvers Weka ml-svm --forms C-SVC
 
-A defect is printed only if the library shows it again without svmcheck, beside an optimum that
-svmcheck had no part in. Any other failure of the suite goes to standard error.
+It needs the extras "peers" and "test", and the libraries that the first lines of each file in
+examples/adapters name. Each kind of SVM that a library has gets the whole standard profile, with
+the linear and RBF kernels where it has both. The table is about solvers and not their defaults:
+each is told to stop at 1e-6, and its limit on steps is raised where it has one to set. LIBLINEAR,
+LinearSVC and LinearSVR are held to their own problem, which penalises the intercept.
+
+A defect is printed only if it shows again without svmcheck. Its example is trained anew through
+the library's own interface, in a program that shares no code with the adapter. The scores and
+multipliers are then compared with Clarabel's optimum of the textbook primal, and a score must be
+off by 1% of the margin. Any other failure of the suite goes to standard error, and a library that
+has only such failures is "not confirmed".
 """
 
 import argparse
@@ -25,7 +34,7 @@ from svmcheck.testing.suite.records import BREACHES
 from tests.adapters import MissingError
 from tests.zoo.running import run_suite
 
-PAGE = Path(__file__).parents[2] / "docs" / "real-solvers.md"
+PAGE = Path(__file__).with_name("README.md")
 HEADER = [
     "library",
     "kinds",
@@ -129,7 +138,7 @@ def main():
     parser.add_argument("--only", default="*", help="a pattern for the ids of the suite's items")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=-1)
-    parser.add_argument("--write", action="store_true", help="put the rows into the page")
+    parser.add_argument("--write", action="store_true", help="put the rows into the README")
     given = parser.parse_args()
     if unknown := set(given.names) - LIBRARIES.keys():
         parser.error(f"{min(unknown)} is not one of {', '.join(LIBRARIES)}")

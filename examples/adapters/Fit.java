@@ -1,4 +1,5 @@
 // Weka 3.6, which has C-SVC and epsilon-SVR. It needs Gson too.
+//   apt install default-jdk-headless weka libgoogle-gson-java
 //   export CLASSPATH=/usr/share/java/weka.jar:/usr/share/java/gson.jar
 //   svmcheck test --command "java Fit.java" --kernels linear,rbf --kind regression
 import com.google.gson.*;

@@ -1,4 +1,5 @@
 # kernlab, which has all five kinds. It needs jsonlite too.
+#   apt install r-cran-kernlab r-cran-jsonlite
 #   svmcheck test --command "Rscript fit.R" --kernels linear,rbf,poly --kind regression --nu
 suppressMessages(library(kernlab))
 

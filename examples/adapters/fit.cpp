@@ -1,4 +1,5 @@
 // dlib, which has C-SVC, ν-SVC, ε-SVR and one class. It needs nlohmann's JSON too.
+//   apt install g++ libdlib-dev nlohmann-json3-dev
 //   g++ -o fit fit.cpp -ldlib -l:libblas.so.3
 //   svmcheck test --command ./fit --kernels linear,rbf,poly --kind one_class
 #include <dlib/svm/svm_c_trainer.h>

@@ -1,4 +1,8 @@
-"""LIBSVM's svm-train, which answers with a model file: svmcheck test svm_train.py:fit"""
+"""LIBSVM's svm-train, which answers with a model file.
+
+apt install libsvm-tools
+svmcheck test svm_train.py:fit
+"""
 
 import subprocess
 import tempfile
