@@ -1,8 +1,11 @@
 """The pytest plugin. It loads in every project, so it imports nothing until it is asked to."""
 
+import sys
 from collections.abc import Generator
 
 import pytest
+
+_STRAYS = "svmcheck.testing.suite.strays"  # loaded only where `suite` is in use
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -26,6 +29,30 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "no_svm_audit: --svm-audit leaves this test's fits alone")
     if config.getoption("svm_report") is not None or config.getoption("svm_audit"):
         _register_reporter(config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(
+    collector: pytest.Collector,
+) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    """A test file is in error if it builds a suite that pytest does not collect."""
+    report = yield
+    strays = sys.modules.get(_STRAYS)
+    is_test_file = type(collector) is pytest.Module  # a subclass collects any module's doctests
+    if strays and is_test_file and report.passed and (complaint := strays.in_file(collector)):
+        return pytest.CollectReport(collector.nodeid, "failed", complaint, [])
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call() -> Generator[None, None, None]:
+    """A test fails if it builds a suite, which pytest can no longer collect."""
+    __tracebackhide__ = True
+    if strays := sys.modules.get(_STRAYS):
+        strays.in_functions()  # those so far are not this test's
+    yield
+    if (strays := sys.modules.get(_STRAYS)) and (complaint := strays.in_functions()):
+        pytest.fail(complaint, pytrace=False)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -16,6 +16,7 @@ import pytest
 from svmcheck.model import strict_json
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import Kernel
+from svmcheck.testing.suite import strays
 from svmcheck.testing.suite.baseline import require_same_kind, unusable
 from svmcheck.testing.suite.claims import OPTIMALITY
 from svmcheck.testing.suite.defects import doubt
@@ -33,10 +34,7 @@ from svmcheck.testing.suite.text import defect_text, printable
 _RECORD = pytest.StashKey[ItemRecord]()
 _RUNNER = pytest.StashKey[tuple[object, Runner]]()
 
-_NOT_COLLECTED = (
-    "A suite is many tests, which pytest runs. Assign it to a name that starts with test_, in a "
-    "module or in a plain test class. It cannot be called, or be part of a unittest.TestCase."
-)
+_CALLED = f"A suite cannot be called, or be part of a unittest.TestCase. {strays.HOW_TO_RUN}"
 
 
 def suite(
@@ -57,33 +55,69 @@ def suite(
     timeout: float = DEFAULT_TIMEOUT,
     known_failures: Mapping[str, str] | None = None,
 ) -> Callable[..., None]:
-    """A test of a solver. Give it a name that starts with ``test_``, and pytest collects it.
+    """Tests of an SVM solver, for pytest: ``test_my_solver = svmcheck.suite(fit)``.
 
-    There is one item for each claim, family of data and kernel that applies. The solver runs in a
-    process of its own. The test's attribute ``fit`` calls it in this one.
+    They check the solver's answers to hundreds of small generated problems. A wrong answer is
+    shrunk to a few rows, and reported with its likely cause. The options say what the solver
+    supports, and nothing else is tested.
+
+    Give the result a name that starts with ``test_``, at the top level of a test file or in a
+    plain test class. A suite that a test file or a test builds otherwise would test nothing, so
+    pytest fails it. Each test has an id such as ``optimality-shifted-rbf``, for ``-k``: what is
+    checked, on which data, with which kernel. If too few fits can be shown to be optimal, as when
+    ``fit`` gives only labels, the suite is inconclusive, which counts as one more failed test.
 
     Args:
-        fit: A function from a `Problem` to a `Solution` or a fitted estimator. Or an unfitted
-            scikit-learn-style estimator, whose C and kernel parameters are set for each problem.
-            Or a `command`.
-        kind: As in `Problem`. By default an estimator's own, or else ``"classification"``.
-        nu: The solver is given ν, in place of a classifier's C or a regression's ε.
-        multiclass: ``"ovo"`` or ``"ovr"``, for data of several classes; or False.
-        kernels: Among ``"linear"``, ``"rbf"``, ``"poly"`` and ``"conjunctions"``, whose
-            parameters vary, or a `Kernel`, whose parameters do not. Linear by default.
-        loss, intercept: As in `Problem`. Like ``kernels``, an estimator's own are the default.
-        hard_margin: The solver takes C = ∞, and refuses inseparable data.
-        weights: The solver heeds ``sample_weight``, zeros too.
-        profile: ``"standard"``; ``"approximate"``, for stochastic gradients; or ``"harsh"``,
-            which adds ill-conditioned data.
-        tol: As in `check`. By default, that of the profile.
-        baseline: Another solver, given like ``fit``, for an algorithm that may itself stop short.
-            A miss then counts only where the baseline passes on each of several seeds, and the
-            solver on none. An infeasible α always counts.
-        seed: The same seed draws the same examples. ``pytest --svm-seed`` overrides it.
-        timeout: The seconds that one fit may take.
-        known_failures: A reason for each failure to be expected, keyed by a pattern of item ids,
-            such as ``"*-rescaled-*"``, or by a cause.
+        fit: A function that takes a `Problem`, and returns a `Solution`, a fitted estimator or the
+            path of a model file. ``problem.X`` is dense, and a classifier's ``problem.y`` is ±1.
+            Or a `command`, for a program in any language.
+            Or an unfitted estimator in scikit-learn's style. A copy is fitted to each problem,
+            with its ``C``, ``epsilon``, ``nu`` and kernel parameters set; one like `SGDClassifier`
+            gets ``alpha`` = 1/(C·n). Its own kind, kernel, loss, intercept and multiclass scheme
+            are the defaults below.
+        kind: ``"classification"``, the default; ``"regression"``; or ``"one_class"``. If an
+            estimator has no scikit-learn tag, its kind is guessed from its class's name, and then
+            from its parameters.
+        nu: True if the solver takes ν, in place of a classifier's C or a regression's ε. The
+            suite chooses the values. The scales are LIBSVM's, with s the weights: ν-SVC and one
+            class have 0 ≤ αᵢ ≤ sᵢ and Σα = ν·Σs. ν-SVC then divides α and b by its margin ρ, and
+            one class has b = −ρ. ν-SVR has Σ(α + α*) = ν·C·Σs.
+        multiclass: ``"ovo"`` (one against one) or ``"ovr"`` (one against the rest) adds tests that
+            give ``fit`` a `MulticlassProblem` of 3 to 5 classes. It returns a fitted model, or a
+            list with an answer for each of ``problem.parts``. False keeps an estimator to two.
+        kernels: Any of ``"linear"``, the default, ``"rbf"``, ``"poly"`` and ``"conjunctions"``.
+            Their parameters vary from problem to problem; give a `Kernel` to fix them.
+        loss: ``"hinge"``, the default, or ``"squared_hinge"``.
+        intercept: ``"free"``, the default; ``"penalized"``, as in LIBLINEAR; or ``"none"``. The
+            problems with ν have only the default loss and intercept.
+        hard_margin: True if a classifier takes C = ∞, and then raises an exception or returns
+            None where the classes cannot be separated.
+        weights: True if the solver uses ``problem.sample_weight``, weights of 0 included.
+        profile: How hard the problems are. ``"standard"`` is for SMO and QP solvers.
+            ``"approximate"`` is for stochastic gradients: it has easy data, and catches a wrong
+            sign or a factor of 2, but can miss an error of 20%. Return w and b alone, and give
+            the solver a fixed number of passes: 300 shuffled ones are enough without an intercept,
+            and Pegasos needs about 2,000. ``"harsh"`` adds ill-conditioned data, on which most
+            float64 solvers fail.
+        tol: The tolerance of each verdict, as in `check`: by default 0.01, or 0.1 under
+            ``"approximate"``. The data stays the same.
+        baseline: A correct version of an algorithm that may itself stop short, such as a course's
+            simplified SMO. It is given like ``fit``. A wrong answer then counts only where the
+            baseline passes in each of several runs, and the solver keeps failing. An α that breaks
+            its constraints always counts. A pass then means "no worse than the baseline".
+        seed: The same seed draws the same data. ``pytest --svm-seed`` overrides it.
+        timeout: The seconds that one fit may take. Raise it if the solver compiles on first use.
+        known_failures: Failures to expect, each with its reason, as in ``{"*-rescaled-*": "uses a
+            fixed cut-off"}``. A key may hold ``*`` and ``?``, and is matched against a test's id
+            and the name of its defect, such as ``wrong_C``. ``not_converged`` also covers
+            ``absolute_cutoff``, ``zero_curvature`` and ``stopped_early``.
+
+    Returns:
+        The test function. It runs the solver in another process, which contains a crash or a
+        hang. Its attribute ``fit`` calls the solver in this one.
+
+    Raises:
+        InputError: At once, for a bad option, or a ``fit`` that is none of the above.
 
     >>> import svmcheck
     >>> test_reference = svmcheck.suite(svmcheck.solve, kernels=["linear", "rbf"])
@@ -97,7 +131,9 @@ def suite(
     declared = solver.declared | {key: value for key, value in stated.items() if value is not None}
     declared |= {"hard_margin": hard_margin, "weights": weights, "profile": profile}
     declared |= {"seed": seed, "timeout": timeout, "known_failures": known_failures}
-    return _as_test(solver, declared, baseline)
+    test = _as_test(solver, declared, baseline)
+    strays.note(vars(test)["fit"], sys._getframe(1))
+    return test
 
 
 def _baseline(given: Any, plan: Plan) -> Solver:
@@ -120,12 +156,12 @@ def _as_test(fit: Solver, declared: dict[str, Any], other: Any) -> Callable[...,
     def test(*_: object, **fixtures: Any) -> None:
         __tracebackhide__ = True
         if "svmcheck_item" not in fixtures:
-            raise InputError(_NOT_COLLECTED)
+            raise InputError(_CALLED)
         _test(fixtures["svmcheck_item"], fixtures["request"], fit, baseline)
 
     declared = declared | ({} if baseline is None else {"baseline": _name(baseline)})
-    vars(test).update(fit=fit, baseline=baseline, _declared=declared, _plan=plan)
-    vars(test).update(__signature__=inspect.signature(_as_pytest_sees_it))
+    vars(test).update(fit=strays.Fit(fit.solver), baseline=baseline, _declared=declared)
+    vars(test).update(_plan=plan, __signature__=inspect.signature(_as_pytest_sees_it))
     pytest.mark.parametrize("svmcheck_item", plan.items, ids=lambda item: item.id)(test)
     return test
 
