@@ -23,8 +23,26 @@ def percent(share: float, digits: int = 2) -> str:
     return f"{number(100 * share, digits)}%"
 
 
+def multiple(ratio: float) -> str:
+    """As in "18% of" or "4.9 times" something."""
+    return f"{percent(ratio)} of" if ratio < 2 else f"{number(ratio, 2)} times"
+
+
+def told_apart(one: float, other: float) -> tuple[str, str]:
+    """With four digits, or as many more as it takes for them to differ."""
+    digits = next((k for k in range(4, 17) if number(one, k) != number(other, k)), 4)
+    return number(one, digits), number(other, digits)
+
+
 def count(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def capitalised(clause: str) -> str:
+    """Unless it starts with a symbol, such as α or w."""
+    word = clause.split(" ", 1)[0]
+    plain = word == "a" or (word.isascii() and len(word) > 1 and word != "alpha")
+    return clause[0].upper() + clause[1:] if plain else clause
 
 
 def label_text(label: object) -> str:

@@ -19,7 +19,8 @@ _SAME_ROWS = (
 
 _WEIGHTS_IGNORED = Diagnosis(
     "weights_ignored",
-    "scikit-learn's NuSVC accepts class_weight, but trains as if there were none",
+    "the class weights are the probable cause: scikit-learn's NuSVC accepts class_weight, but "
+    "trains as if there were none",
     "Give the class weights to fit as sample_weight, which it does use.",
 )
 
@@ -77,8 +78,8 @@ def _excuse(rival: Rival, *, sure: bool) -> Diagnosis:
 
 
 def _of_its_own(found: Diagnosis | None) -> Diagnosis:
-    clause = "it may be the solution of its own"
-    remedy = "State the problem that the model was trained on, or audit it on its own features."
+    clause = "it may be the solution of the problem that it was trained on"
+    remedy = "State that problem, or audit the model on the features that it was fitted to."
     if found is None or found.cause in _SYMPTOMS:
         return Diagnosis("unexplained", clause, remedy)
     return Diagnosis(found.cause, f"{clause}: {found.clause}", remedy)

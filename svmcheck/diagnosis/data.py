@@ -120,7 +120,8 @@ def float32(tester: HypothesisTester) -> Iterator[Hypothesis]:
     stated, form = tester.stated, tester.form
     matrix = Diagnosis(
         "low_precision",
-        "the model is optimal for the kernel matrix rounded to float32, as LIBSVM caches it",
+        "the solver's precision is too low for these features: the model is optimal for the "
+        "kernel matrix rounded to float32, which is how LIBSVM stores it",
         STANDARDISE,
     )
     if form.kernel.name == "precomputed":

@@ -207,9 +207,12 @@ def _simplest(confirmed: list[_Confirmed], spectrum: Spectrum) -> Diagnosis:
     best, *others = (item.diagnosis for item in sorted(confirmed, key=rank))
     clause = best.clause
     if rival := next((other for other in others if other.cause != best.cause), None):
-        clause += f" (another reading fits too: {rival.clause})"
+        clause += f" (another explanation fits too: {rival.clause})"
     if not spectrum.psd:
-        status = "indefinite" if spectrum.status == "indefinite" else "not proven PSD"
-        clause += f", where optimal means only a KKT point, since the stated kernel is {status}"
+        status = "not" if spectrum.status == "indefinite" else "not proven"
+        clause += (
+            ", where optimal means only that it meets the KKT conditions, since the stated kernel "
+            f"is {status} positive semi-definite"
+        )
     rivals = sorted({other.cause for other in others} - {best.cause})
     return best._replace(clause=clause, rivals=tuple(rivals))

@@ -13,6 +13,7 @@ from svmcheck.model.arrays import Vector
 from svmcheck.model.kernel import CallableKernel
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution
+from svmcheck.wording import capitalised
 
 CAUSES = (
     "wrong_intercept",
@@ -51,10 +52,7 @@ class Diagnosis(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        """The clause with a capital, unless it starts with a symbol such as α or w."""
-        word = self.clause.split(" ", 1)[0]
-        plain = word == "a" or (word.isascii() and len(word) > 1 and word != "alpha")
-        return f"{word[0].upper() + word[1:] if plain else word}{self.clause[len(word) :]}."
+        return f"{capitalised(self.clause)}."
 
 
 @dataclass(frozen=True, eq=False)

@@ -65,9 +65,8 @@ def _of_smo(
         return confirmed
     if GAIN**2 * (moved := rounding_of(model, decision.tol)) >= violation:  # on a few rows only
         return _rounded(moved, log)
-    fact = (
-        f"it met its tolerance of {log.tol:g}, which cannot leave a miss of {number(violation, 2)}"
-    )
+    off = number(violation, 2)
+    fact = f"it met its tolerance of {log.tol:g}, but on this data a score is off by {off}"
     return _other_data(f"the solver reports that {fact}")
 
 
@@ -86,7 +85,7 @@ def _of_linear_solver(
     loose = next((f for f in refits if not GAIN * score_miss(f, best.candidate) < miss), None)
     if loose is None:
         return confirmed or _other_data(
-            "on this data the solver's settings give a far better model"
+            "training again on this data, with the same settings, gives a far better model"
         )
     by_chance = miss < UNLIKE or GAIN * score_miss(model, loose) < miss
     return _stopped_short(log) if confirmed is None or by_chance else confirmed
@@ -124,15 +123,22 @@ def _is_inconsistent(decision: Decision, model: Candidate) -> bool:
 
 def _stopped_short(log: SolverLog) -> Diagnosis:
     if log.stopped == "max_iter":
-        clause = f"the solver stopped at max_iter, after {count(log.iterations or 0, 'iteration')}"
+        clause = f"{_at_the_limit(log)}, which was probably too soon"
     elif log.solver != "sgd":
-        clause = f"the solver met its tolerance of {log.tol:g}, which is too loose for this problem"
+        clause = f"the solver met its tolerance of {log.tol:g}, which is probably too loose here"
     elif log.iterations == 1:  # its stopping rule needs two epochs
-        clause = "SGD was run by partial_fit, which has no test of optimality"
+        clause = "SGD was run by partial_fit, probably too briefly: it never tests for the optimum"
     else:
         epochs = count(log.iterations or 0, "epoch")
-        clause = f"SGD stopped after {epochs}, by a rule that is no test of optimality"
+        clause = (
+            f"SGD stopped after {epochs}, probably too soon: it stops when progress is slow, "
+            "whether or not it has reached the optimum"
+        )
     return Diagnosis("not_converged", clause, CARRY_ON)
+
+
+def _at_the_limit(log: SolverLog) -> str:
+    return f"the solver stopped at max_iter, after {count(log.iterations or 0, 'iteration')}"
 
 
 def _beyond_float32(decision: Decision, model: Candidate, *, described: bool) -> float:
@@ -149,18 +155,17 @@ def _beyond_float32(decision: Decision, model: Candidate, *, described: bool) ->
 
 def _rounded(moved: float, log: SolverLog) -> Diagnosis:
     by = f"by {number(moved, 2)}" if moved < math.inf else "without bound"
-    clause = (
-        "the solver rounds the kernel matrix, which it keeps in float32, and that alone moves a "
-        f"score {by}, however long it runs"
-    )
-    clause += " (it also stopped at max_iter)" * log.unfinished
+    fact = f"it keeps the kernel matrix in float32, and that rounding alone moves a score {by}"
+    clause = f"the solver's precision is probably too low for these features: {fact}"
+    if log.unfinished:
+        clause = f"{_at_the_limit(log)}, but more would probably not be enough: {fact}"
     return Diagnosis("low_precision", clause, STANDARDISE)
 
 
 def _other_data(fact: str) -> Diagnosis:
     clause = (
-        f"{fact}. So it was trained on other rows, targets or weights, or it or its settings were "
-        "changed since"
+        f"{fact}. So it was probably trained on other rows, targets or weights, or it or its "
+        "settings were changed since"
     )
     return Diagnosis("wrong_data", clause, _OTHER_DATA)
 

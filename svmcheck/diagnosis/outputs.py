@@ -79,7 +79,7 @@ def of_rounded_file(decision: Decision, blur: float, outputs: Outputs | None) ->
         return None
     fact = (
         f"a score misses by {number(miss, 2)}, and the rounding of the file's numbers alone moves "
-        f"one by about {number(blur, 2)}. So training may well have been right, but the file "
-        "loses it"
+        f"one by about {number(blur, 2)}. So training was probably right, and the file keeps "
+        "too few digits"
     )
     return Diagnosis("low_precision", fact, CENTRE)

@@ -25,7 +25,10 @@ CARRY_ON = (
     "it is slow. If that changes nothing, look at its stopping test, and make sure that C, the "
     "kernel, the weights and the data are those of training."
 )
-NO_NU = "No ν that the smaller class allows is large enough. Use a more flexible kernel, or C."
+NO_NU = (
+    "No ν that the smaller class allows is large enough. Use a more flexible kernel, or an SVM "
+    "with C in place of ν."
+)
 
 
 def zero_optimum(decision: Decision, best: Certificate) -> Diagnosis | None:
@@ -42,8 +45,8 @@ def zero_optimum(decision: Decision, best: Certificate) -> Diagnosis | None:
     if form.classifies:
         clause = (
             f"ν = {number(form.problem.nu or 0.0)} is too small for classes that overlap this "
-            f"much: the optimum is {nearly}w = 0, with no margin, and the model is only its "
-            "solver's error"
+            f"much: the optimum is {nearly}w = 0, with no margin, and the model is nothing but "
+            "its solver's noise"
         )
         to = f"towards {number(form.largest_nu)}" if nu is None else f"to at least {number(nu)}"
         remedy = f"Raise ν {to}, or use a more flexible kernel."
@@ -52,7 +55,7 @@ def zero_optimum(decision: Decision, best: Certificate) -> Diagnosis | None:
         )
     clause = (
         f"the rows surround the origin of feature space, so the optimum is {nearly}f = 0, and the "
-        "model is only its solver's error"
+        "model is nothing but its solver's noise"
     )
     return Diagnosis("zero_optimum", clause, "Use the rbf kernel, or do not centre the features.")
 
@@ -88,7 +91,7 @@ def box(tester: HypothesisTester) -> Diagnosis | None:
     which = ("α = " if tester.form.y[row] > 0 else "α* = ") * mirrored
     return Diagnosis(
         "box_violated",
-        f"α is outside its box on {rows}: row {tester.numbers[row]} has "
+        f"α is outside its bounds on {rows}: row {tester.numbers[row]} has "
         f"{which}{number(alpha[row], 4)}, {limit}",
         f"Keep every αᵢ{' and α*ᵢ' * mirrored} between 0 and its own cap, which for the hinge is "
         "C·weightᵢ.",
@@ -137,17 +140,19 @@ def convergence(tester: HypothesisTester) -> Diagnosis | None:
     if tester.decision.reason == "inseparable":
         return None
     if rule is not None and rule.verdict == "pass":
-        small = "tube and residuals are so small" if tester.form.mirrored else "f is so flat"
+        small = (
+            "tube and residuals are so small" if tester.form.mirrored else "scores vary so little"
+        )
         fact = (
-            "the multipliers meet the optimality conditions closely, but the optimal "
-            f"{small} that this is not close enough"
+            "the solver's tolerance was probably too loose: it would do for most problems, but "
+            f"here the optimal {small}"
         )
         return Diagnosis("not_converged", fact, "Train with a tighter tolerance.")
     by_w = rule is None or tester.stated.alpha is None
     clause = _primal_progress(tester) if rule is None or by_w else _dual_progress(tester, rule)
     if clause is None:
         return None
-    return Diagnosis("not_converged", f"the solver seems to have stopped early: {clause}", CARRY_ON)
+    return Diagnosis("not_converged", f"the solver probably stopped early: {clause}", CARRY_ON)
 
 
 def _dual_progress(tester: HypothesisTester, rule: KKT) -> str | None:
@@ -168,7 +173,10 @@ def _dual_progress(tester: HypothesisTester, rule: KKT) -> str | None:
     violation = screen.violation(failed.scores.values - failed.f.b)
     if not violation > max(tester.close_fit * tester.unit, ABSOLUTE_STOP * (not form.classifies)):
         return None
-    return f"α is feasible, but with the best b a margin still misses by {number(violation, 2)}"
+    return (
+        "its multipliers keep their constraints, but whatever b is, some row lies at least "
+        f"{number(violation, 2)} from where its multiplier puts it"
+    )
 
 
 def _primal_progress(tester: HypothesisTester) -> str | None:
@@ -186,6 +194,6 @@ def _primal_progress(tester: HypothesisTester) -> str | None:
     if not P() < constant:
         return None
     return (
-        f"its objective has come down to {number(P(), 4)} from a constant's {number(constant, 4)} "
-        f"on the way to {number(best, 4)}, and {aligned}"
+        f"its objective of {number(P(), 4)} lies between that of w = 0, {number(constant, 4)}, and "
+        f"the optimum, {number(best, 4)}, and {aligned}"
     )

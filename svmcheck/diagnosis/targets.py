@@ -39,7 +39,8 @@ def nearer_targets(tester: HypothesisTester) -> Diagnosis | None:
             break
         model = tester.candidate(variant)
         if GAIN * score_miss(model, optimum) < min(score_miss(tester.failed, best), 1):
-            return Diagnosis("wrong_data", f"it is far nearer to the optimum for {name}", _REMEDY)
+            fact = f"it is far nearer to the optimum for {name}, and was probably trained on those"
+            return Diagnosis("wrong_data", fact, _REMEDY)
     return None
 
 

@@ -8,7 +8,7 @@ from svmcheck.readers.solver_log import Demand, SolverLog, SolverSettings, ladde
 from svmcheck.wording import number
 
 _RAW = 100.0  # the mean ‖x‖² from which it is worth saying that scaling would be quicker
-_NOT_CENTRED = "Scale the features without centring them, on which the optimum would be flat."
+_NOT_CENTRED = "Scale the features, but do not centre them: that would make the optimum flat."
 _SURE = "Make sure that C, the kernel, the weights and the data are those of training. Then train"
 
 
@@ -41,7 +41,7 @@ class Advice(NamedTuple):
         if cause == "zero_optimum":
             return "Raise ν, or use a more flexible kernel." if nu is None else NO_NU
         if cause == "low_precision":
-            return f"{STANDARDISE} On these features {self._out_of_reach}"
+            return STANDARDISE + self._or_repair
         if not rungs:
             slow = "As it is, SGD would take billions of steps, so"
             mend = "Standardise the features, or raise alpha."
@@ -57,8 +57,8 @@ class Advice(NamedTuple):
         """``unfinished`` are the settings that were being tried when the time ran out."""
         if unfinished is None:
             return f"No setting of the solver has passed, so {self._out_of_reach}"
-        tried = f"No refit has passed within {number(seconds)} s, so in that time"
-        return f"{tried} {self._out_of_reach} Given longer, it may with {self.spelt(unfinished)}."
+        tried = f"No refit has passed within {number(seconds)} s."
+        return f"{tried} Given longer, one may with {self.spelt(unfinished)}.{self._or_repair}"
 
     def spelt(self, settings: SolverSettings) -> str:
         library = self.log.library
@@ -78,9 +78,13 @@ class Advice(NamedTuple):
     def _alternative(self) -> str:
         raw = self.log.solver != "smo" and self.demand.squared_length > _RAW
         quicker = " Standardised features would be quicker." * raw
-        return quicker + f" Or deploy the repair: {self.repair}." * self._repairable
+        return quicker + self._or_repair
+
+    @property
+    def _or_repair(self) -> str:
+        return f" Or use the repaired model: {self.repair}." * self._repairable
 
     @property
     def _out_of_reach(self) -> str:
-        repair = f", but the repair can: {self.repair}" * self._repairable
-        return f"this library cannot get there{repair}."
+        repair = f" Use the repaired model instead: {self.repair}." * self._repairable
+        return f"this library cannot reach the optimum.{repair}"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from svmcheck.judge.forward import Forward
 from svmcheck.judge.residual import Residual
 from svmcheck.model.samples import Samples
-from svmcheck.wording import at_most, count, number, percent
+from svmcheck.wording import at_most, count, multiple, number, percent
 
 
 class Statement(NamedTuple):
@@ -33,12 +33,13 @@ def on_rows(forward: Forward) -> Statement:
     else:
         optimum = "the optimum's" + ", which is all but constant" * forward.constant
     if found.status == "pass":
-        fact = f"on every training row the score is within {at_most(found.value)} of {optimum}"
-        return Statement(found, fact + " (relatively, if beyond ±1)" * _is_relative(forward))
+        fact = f"every training score is within {at_most(found.value)} of {optimum}"
+        relative = f" (or {at_most(100 * found.value)}%, for a score beyond ±1)"
+        return Statement(found, fact + relative * _is_relative(forward))
     apart = number(found.value, 2)
     if _is_relative(forward) and found.rows and abs(_score(forward, found.rows[0])) > 1:
         apart = f"{percent(found.value)} of its size"
-    return Statement(found, f"a training row's score is {apart} away from {optimum}")
+    return Statement(found, f"a training score is {apart} away from {optimum}")
 
 
 def on_w(forward: Forward) -> Statement | None:
@@ -49,19 +50,18 @@ def on_w(forward: Forward) -> Statement | None:
     share = found.value * root / found.tolerance if found.tolerance else math.inf
     holds, optima = found.status == "pass", forward.optima
     if optima is None or forward.vanishes or forward.constant or not optima.norm.low:
-        apart = at_most(found.value) if holds else number(found.value, 2)
         origin = "0" if forward.vanishes else "the optimal w"
+        near, far = f"{at_most(found.value)} of {origin}", f"{number(found.value, 2)} from {origin}"
     else:
-        apart = percent(found.value / optima.norm.high)
-        apart = f"{at_most(100 * found.value / optima.norm.low)}%" if holds else apart
-        origin = "the optimal w"
-    fact = f"w is within {apart} of {origin}" if holds else f"w differs from {origin} by {apart}"
+        near = f"{at_most(100 * found.value / optima.norm.low)}% of the optimal w"
+        far = f"off by {multiple(found.value / optima.norm.high)} the length of the optimal one"
+    fact = f"w is within {near}" if holds else f"the weight vector w is {far}"
     return Statement(Residual(share, root, found.status), fact)
 
 
 def sampled_rows(samples: Samples) -> str:
     probes = samples.probes.shape[0]
-    return "the training rows " + (f"and {count(probes, 'probe row')}" if probes else "alone")
+    return "the training rows " + (f"and {count(probes, 'further point')}" if probes else "alone")
 
 
 def _on_samples(forward: Forward) -> Statement | None:
@@ -70,14 +70,14 @@ def _on_samples(forward: Forward) -> Statement | None:
         return None
     found, probes = forward.clauses[-1].residual, samples.probes.shape[0]
     if forward.by_probes:
-        fact = f"a probe row's score is {number(found.value, 2)} away from the optimum's"
+        fact = f"a score off the training rows is {number(found.value, 2)} away from the optimum's"
         if found.status == "pass":
-            fact = f"on {count(probes, 'probe row')} it is within {at_most(found.value)}"
+            fact = f"at {count(probes, 'further point')} it is within {at_most(found.value)}"
         return Statement(found, fact) if probes else None
     if found.status == "pass":
         return Statement(found, f"that w gives the model's scores to within {at_most(found.value)}")
     linear = forward.certificate.candidate.form.linear
-    kind = "affine function" if linear else "expansion of its kernel"
+    kind = "function w·x + b" if linear else "function of the stated kernel"
     has = "has" if found.status == "fail" else "was found that has"
     return Statement(found, f"no {kind} {has} its scores on {sampled_rows(samples)}")
 

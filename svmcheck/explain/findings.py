@@ -9,6 +9,7 @@ from svmcheck.arithmetic.spectrum import Spectrum
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.bounds.certificate import Certificate, primal_bound
 from svmcheck.diagnosis.misses import outside_box
+from svmcheck.explain.conditions import misplaced, support_rule, supporting_rows
 from svmcheck.explain.distance import deciding, on_w
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.forward import Forward
@@ -17,7 +18,7 @@ from svmcheck.judge.residual import Residual, residual
 from svmcheck.model.arrays import Rows
 from svmcheck.records.audit import Finding, Status
 from svmcheck.tolerances import ABSOLUTE_STOP, GAP_PER_TOL
-from svmcheck.wording import at_most, count, number, percent
+from svmcheck.wording import at_most, capitalised, count, multiple, number, percent
 
 CLAIMS = (
     "primal-feasibility",
@@ -85,7 +86,7 @@ def _finding(claim: str, found: Residual, fact: str, *, graded: bool = True) -> 
     if found.status == "fail" and graded:
         fact += f": {grade(found)}"
     if found.status == "inconclusive":
-        fact += ". The error bounds leave open whether that is near enough"
+        fact += ". That could be neither proven near enough, nor proven too far"
     return measured(claim, found, f"{fact}.")
 
 
@@ -123,24 +124,23 @@ def _absence(decision: Decision) -> str:
 
 
 def _of_multipliers(decision: Decision, kkt: KKT, numbers: Rows) -> list[Finding]:
-    rebuilt = (
-        f"Rebuilding w from the rows that the margins mark as support vectors changes α by "
-        f"{percent(kkt.movement.change)} and f by up to {number(kkt.movement.distance, 2)}"
-    )
     found = [
         _finding("primal-feasibility", kkt.primal, _primal_feasibility(kkt.candidate)),
         _finding("dual-feasibility", kkt.dual, _dual_feasibility(kkt)),
         _stationarity(kkt),
         _finding("complementary-slackness", kkt.slackness, _slackness(kkt, numbers)),
         # Snapping α to a bound magnifies a miss by C, so its size is no grade.
-        _finding("support-vectors", kkt.rebuilt, rebuilt, graded=False),
+        _finding("support-vectors", kkt.rebuilt, _rebuilt(kkt), graded=False),
         _finding("intercept-recovery", kkt.intercept, _intercept(kkt.candidate, kkt.band)),
     ]
     if decision.backward is not None and decision.certificate is not None:
         own = decision.backward.certificate
         gap = 0.0 if own.is_zero else own.gap_to(own.primal)
-        fact = f"The dual value is {percent(gap)} below the primal{_stretched(kkt.candidate)}"
         gaps = residual(gap, gap, gap, GAP_PER_TOL * kkt.tol)
+        fact = (
+            "At the optimum the dual objective equals the primal. Here it is "
+            f"{_stretched(kkt.candidate, gaps, 'lower')}"
+        )
         found.append(_remark("strong-duality", decision, gaps, fact))
     return found
 
@@ -159,7 +159,7 @@ def _of_function(decision: Decision, forward: Forward) -> list[Finding]:
         _excess(decision, candidate, forward.certificate),
     ]
     if (turn := on_w(forward)) is not None:
-        found.append(_finding("stationarity", turn.residual, turn.fact))
+        found.append(_finding("stationarity", turn.residual, capitalised(turn.fact)))
     return found
 
 
@@ -172,21 +172,22 @@ def _excess(decision: Decision, candidate: Candidate, best: Certificate) -> Find
             return _remark("strong-duality", decision, found, fact)
     above = 0.0 if best.is_zero else max(primal_bound(candidate).value - best.high, 0.0)
     share = above / best.size.high if best.size.high else 0.0
-    fact = f"The objective is {percent(share)} above the optimum{_stretched(candidate)}"
+    found = residual(share, share, share, decision.tol)
+    fact = f"The objective is {_stretched(candidate, found, 'above the optimum')}"
     if not share < math.inf:
-        fact = "No stretch of f makes its objective finite"
-    return _remark("strong-duality", decision, residual(share, share, share, decision.tol), fact)
+        fact = "The objective is not finite, even if f is scaled up"
+    return _remark("strong-duality", decision, found, fact)
 
 
 def _distance(forward: Forward) -> Finding:
     """The forward theorem, by the clause that decides it."""
     if math.isnan(forward.clauses[0].value):
-        return unmeasured("distance", "inconclusive", "The optimum could not be enclosed.")
+        return unmeasured("distance", "inconclusive", "The optimum could not be computed.")
     found, fact = deciding(forward)
-    fact = fact if fact.startswith("w ") else fact[0].upper() + fact[1:]
+    fact = capitalised(fact)
     if found.status != "inconclusive" or not forward.between:
         return _finding("distance", found, fact)
-    return measured("distance", found, f"{fact}. That is too far to pass, but does not fail.")
+    return measured("distance", found, f"{fact}. That is too much to pass, and too little to fail.")
 
 
 def _nu_property(decision: Decision, candidate: Candidate) -> Finding:
@@ -206,102 +207,111 @@ def _nu_property(decision: Decision, candidate: Candidate) -> Finding:
     )
     if kkt is not None:
         total = float(np.abs(np.asarray(candidate.alpha)).sum()) / whole
-        fact += f", and must {'be at least' if closed else 'equal'} Σα/ΣC, {number(total)}"
+        fact += (
+            f", and must {'be at least' if closed else 'equal'} the mean of α/C, {number(total)}"
+        )
         miss = max(miss, total / nu - 1, 0.0 if closed else 1 - total / nu)
     return _remark("nu-property", decision, residual(miss, miss, miss, tol), fact)
 
 
-def _stretched(candidate: Candidate) -> str:
-    return ", once f is stretched a little" * (
-        candidate.form.classifies and not candidate.form.mass
+def _stretched(candidate: Candidate, gap: Residual, direction: str) -> str:
+    """The primal is taken after small changes to f, which can only lower a soft margin's."""
+    form, size = candidate.form, f"{percent(gap.value)} {direction}"
+    if gap.status == "fail" and not form.hard:
+        return f"at least {size}"
+    return f"{size}, after fine-tuning b" + " and the scale of f" * (
+        form.classifies and not form.mass
     )
+
+
+def _rebuilt(kkt: KKT) -> str:
+    form, moved = kkt.candidate.form, kkt.movement
+    if kkt.rebuilt.status == "pass":
+        rows = f"the rows {supporting_rows(form)} alone"
+        return f"The scores can be rebuilt from {rows}, to within {at_most(kkt.band)}"
+    if moved.change == math.inf:
+        return f"{support_rule(form)}, but every α is 0"
+    fact = f"α would have to change by {multiple(moved.change)} its total"
+    if not moved.change > kkt.tol:
+        fact = f"a score would have to move by {number(moved.distance, 2)}"
+    return f"{support_rule(form)}. For that to hold with valid multipliers, {fact}"
 
 
 def _primal_feasibility(candidate: Candidate) -> str:
     if candidate.form.hard:
         least = float(candidate.margins[candidate.form.active].min())
-        return f"The hard margin needs y·f(x) ≥ 1, and the least is {number(least, 6)}"
+        return f"A hard margin needs y·f(x) ≥ 1 on every row, and the least is {number(least, 6)}"
     total = float(np.maximum(candidate.shortfall, 0).sum())
-    return f"Every margin constraint holds with its slack, {number(total)} in all"
+    return (
+        f"Any row may miss its constraint at a cost. The misses (slacks) add up to {number(total)}"
+    )
 
 
 def _dual_feasibility(kkt: KKT) -> str:
     form, alpha = kkt.candidate.form, np.asarray(kkt.candidate.alpha)
     box = "0 ≤ α ≤ C" if form.boxed else "α ≥ 0"
     outside = outside_box(form, alpha)
-    fact = f"{box} holds"
+    fact = f"Every multiplier has {box}"
     if outside.any():
-        rows = count(int(np.count_nonzero(outside)), "row")
-        fact = f"{box} is missed on {rows}, by up to {number(float(outside.max()), 2)}"
+        rows, most = count(int(np.count_nonzero(outside)), "row"), number(float(outside.max()), 2)
+        fact = f"The multipliers must have {box}, which is missed on {rows}, by up to {most}"
     if form.total:
-        return f"{fact}, and Σα is {number(float(alpha.sum()), 6)}, for {number(form.total, 6)}"
-    balance = "Σ(α − α*)" if form.mirrored else "Σαy"
-    return fact + f", and {balance} is {number(kkt.candidate.imbalance, 2)}" * form.free
+        total = number(float(alpha.sum()), 6)
+        return f"{fact}, and Σα, which must be {number(form.total, 6)}, is {total}"
+    balance, found = "Σ(α − α*)" if form.mirrored else "Σαy", number(kkt.candidate.imbalance, 2)
+    return fact + f", and {balance}, which must be 0, is {found}" * form.free
 
 
 def _stationarity(kkt: KKT) -> Finding:
     terms = "Σ(α − α*)" if kkt.candidate.form.mirrored else "Σαy"
     if kkt.stationarity is None:
-        return unmeasured(
-            "stationarity", "not_applicable", f"No w was given, so it is {terms}φ(x) by definition."
-        )
+        fact = f"No w was given, so there is none to compare with the multipliers' {terms}φ(x)."
+        return unmeasured("stationarity", "not_applicable", fact)
     apart, _, norm = kkt.w_mismatch
-    fact = f"w is {number(apart, 2)} from {terms}x, whose length is {number(norm)}"
+    fact = (
+        f"w must equal the multipliers' {terms}x, whose length is {number(norm)}. It is "
+        f"{number(apart, 2)} from that"
+    )
     return _finding("stationarity", kkt.stationarity, fact)
 
 
 def _slackness(kkt: KKT, numbers: Rows) -> str:
     if kkt.slackness.status == "pass" or not kkt.slackness.rows:
-        return f"Every margin is within {number(kkt.slackness.value, 2)} of what its α demands"
-    row, candidate = kkt.slackness.rows[0], kkt.candidate
-    alpha, margin = float(kkt.cleaned[row]), float(candidate.margins[row])
-    demanded = float(candidate.form.target[row] - candidate.form.ridge[row] * alpha)
-    relation = (
-        "at least " if alpha == 0 else "at most " if alpha == candidate.form.upper[row] else ""
-    )
-    form, measure = candidate.form, "margin" if candidate.form.classifies else "score"
-    if form.mirrored:  # in terms of the residual y − f, on this row's side of the tube
-        side, epsilon = float(form.y[row]), form.problem.epsilon or 0.0
-        relation = relation and ("at most " if (alpha == 0) == (side > 0) else "at least ")
-        alpha, demanded = side * alpha, side * (epsilon + float(form.ridge[row]) * alpha)
-        measure, margin = "residual", side * (float(candidate.shortfall[row]) + epsilon)
-    return (
-        f"Row {numbers[row]} has α = {number(alpha)}, which demands a {measure} of {relation}"
-        f"{number(demanded)}, but its {measure} is {number(margin, 4)}"
-    )
+        within = number(kkt.slackness.value, 2)
+        return f"Every row lies where its multiplier says that it must, to within {within}"
+    return misplaced(kkt, numbers).in_full
 
 
 def _intercept(candidate: Candidate, band: float) -> str:
     form, b = candidate.form, candidate.f.b
     best = number(b + candidate.intercept_shift, 6)
     if form.problem.intercept == "none":
-        return f"b is {number(b, 6)}, and the problem fixes it at 0"
+        return f"The intercept b is {number(b, 6)}, and the problem fixes it at 0"
     if not form.free and candidate.alpha is not None:
-        return f"b is {number(b, 6)}, and the multipliers give {best}"
+        return f"The intercept b is {number(b, 6)}, and the multipliers give {best}"
     low, high = (b + shift for shift in candidate.best_shifts)
     if high - low > band:
         return (
-            f"b is {number(b, 6)}, and any b from {number(low, 6)} to {number(high, 6)} suits "
-            "this w"
+            f"The intercept b is {number(b, 6)}, and the best for this w is any from "
+            f"{number(low, 6)} to {number(high, 6)}"
         )
-    return f"b is {number(b, 6)}, and the best for this w is {best}"
+    return f"The intercept b is {number(b, 6)}, and the best for this w is {best}"
 
 
 def _psd(spectrum: Spectrum) -> Finding:
     if not spectrum.rows_examined:
-        return Finding(
-            "psd", "pass", 0.0, 0.0, (), "M is positive semi-definite for this kernel, by theorem."
-        )
+        sentence = "This kernel is always positive semi-definite, so the problem is convex."
+        return Finding("psd", "pass", 0.0, 0.0, (), sentence)
     figures = spectrum.negativity, spectrum.rounding, spectrum.rows
     if spectrum.status == "indefinite":
-        smallest = number(spectrum.smallest)
-        sentence = f"M has an eigenvalue of {smallest} or less, so the problem is not convex."
+        sentence = f"{capitalised(spectrum.objection[0])}."
         return Finding("psd", "fail", *figures, sentence)
     if not spectrum.psd:
         fact, remedy = spectrum.objection
-        return Finding("psd", "inconclusive", *figures, f"T{fact[1:]}. {remedy}")
+        return Finding("psd", "inconclusive", *figures, f"{capitalised(fact)}. {remedy}")
     lifted = f", once its diagonal is raised by {number(spectrum.lift, 2)} of itself"
-    sentence = f"M is proven positive semi-definite{lifted * bool(spectrum.lift)}."
+    sentence = f"The kernel matrix is proven positive semi-definite{lifted * bool(spectrum.lift)}."
     if spectrum.status == "assumed":
-        sentence = f"Assumed: it holds on a sample of {count(spectrum.rows_examined, 'row')}."
+        sample = count(spectrum.rows_examined, "row")
+        sentence = f"The kernel matrix is assumed positive semi-definite, as it is on {sample}."
     return Finding("psd", "pass", *figures, sentence)

@@ -73,7 +73,7 @@ def of_samples(decision: Decision, found: Diagnosis | None) -> dict[str, Objecti
             "stationarity", scores, Diagnosis("unexplained", fact, remedy)
         )
     if (labels := decision.residuals.get("labels")) and decision.reason == "labels":
-        fact = f"its predict contradicts the sign of f where |f| is {number(labels.value, 2)}"
+        fact = f"its predict contradicts the sign of a score, of size {number(labels.value, 2)}"
         remedy = "Make predict return the sign of the function that the solver reports."
         said = Diagnosis("unexplained", fact, remedy)
         said = said if found is None else found._replace(clause=f"{fact}: {found.clause}")
@@ -95,17 +95,17 @@ def of_outputs(decision: Decision, lost_in: str | None) -> dict[str, Objection]:
     found, tried = deployment.residual, count(len(deployment.rows), "row")
     if found.status == "pass":
         near = f"are within {at_most(deployment.largest)} of" if deployment.largest else "equal"
-        fact = f"the model's own outputs {near} f on {tried}"
+        fact = f"the model's own outputs {near} the scores that were judged, on {tried}"
         return {"outputs": Objection("predictions", found, Diagnosis("", fact, ""))}
-    miss = f"{number(found.value, 2)} away on one of {tried} ({grade(found)})"
+    miss = f"off by {number(found.value, 2)} on one of {tried} ({grade(found)})"
     if deployment.relabelled:
         miss += f", and with another label on {deployment.relabelled:,} of them"
     right = "training was right, but " * (decision.own_verdict == "pass")
     facts = {
-        "file": f"{right}the file loses the model: it predicts with rounded numbers, {miss}",
-        "arithmetic": f"{right}its own arithmetic loses the model: its outputs are {miss}",
+        "file": f"{right}the file rounds the model's numbers, so that its outputs are {miss}",
+        "arithmetic": f"{right}its outputs, probably by its library's own rounding, are {miss}",
     }
-    other = f"it predicts with another function than its attributes describe, {miss}"
+    other = f"it predicts with another function than its attributes describe, which is {miss}"
     said = Diagnosis("unexplained", other, _REFIT)
     said = said if lost_in is None else Diagnosis("low_precision", facts[lost_in], CENTRE)
     return {"outputs": Objection("predictions", found, said)}

@@ -40,7 +40,7 @@ class Unheard(NamedTuple):
         return AuditRecord(
             verdict=outcome.verdict,
             theorem="backward",
-            **said(passed(by_backward(found.delta))),
+            **said(passed(by_backward(found.delta, "classification"))),
             classifier_optimal=True,
             multipliers_valid=True,
             kkt_violation=found.violation,

@@ -29,7 +29,7 @@ from svmcheck.wording import count, number
 AnyRecord = TypeVar("AnyRecord", bound=AuditRecord)
 
 _AS_BOOL: dict[Verdict, bool | None] = {"pass": True, "fail": False, "inconclusive": None}
-_ASSUMED = "This model is not the solution of the problem that was assumed."
+_ASSUMED = "The problem had to be guessed, and this model is not the solution of the guess."
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,7 +63,7 @@ def record_of(decision: Decision, context: Context) -> AuditRecord:
     raised = objections.of_samples(decision, context.found)
     raised |= objections.of_outputs(decision, context.lost_in)
     raised |= objections.of_testimony(decision, context.testimony)
-    words, findings = _own_words(decision, context, figures.get("objective"))
+    words, findings = _own_words(decision, context, figures.get("objective"), numbers)
     findings = [*findings_of(decision, numbers), *findings]
     if decision.overruled is not None and decision.overruled.verdict == "fail":
         words = Words(_ASSUMED, context.found)
@@ -119,7 +119,7 @@ def summarised(form: Form) -> ProblemSummary:
 
 
 def _own_words(
-    decision: Decision, context: Context, objective: float | None
+    decision: Decision, context: Context, objective: float | None, numbers: Rows
 ) -> tuple[Words, list[Finding]]:
     """With the findings of the reasons that leave no function to measure."""
     if decision.reason == "wrong_data":
@@ -134,7 +134,7 @@ def _own_words(
         found = Diagnosis("unexplained", "", "Look for an overflow or a 0/0 in the solver.")
         finding = Finding(claim, "fail", None, decision.tol, worst_rows(broken[1]), fact)
         return Words(f"This is not a solution: {fact}", found), [finding]
-    words = words_for(decision, context.found, objective)
+    words = words_for(decision, context.found, objective, numbers)
     if (coefficients := decision.coefficients) is not None:
         standing = "pass" if coefficients.verdict == "pass" else "are not shown to be wrong"
         fact = objections.scores_differ(decision.residuals["scores"])
@@ -146,10 +146,12 @@ def _own_words(
         fact = f"{some} function near the optimum gives these labels."
         return words, [measured("stationarity", labels, fact)]
     if decision.own_reason == "nu_too_large":
-        fact = "No α has Σαy = 0 and Σα = ν·ΣC: the smaller class has too little weight."
+        fact = (
+            "Each class must supply a share of ν/2 of the total weight, and the smaller one cannot."
+        )
         return words, [unmeasured("nu-property", "fail", fact)]
     if decision.own_reason == "no_optimum" and decision.forward is None:
-        return words, [unmeasured("distance", "inconclusive", "No optimum was found.")]
+        return words, [unmeasured("distance", "inconclusive", "The optimum could not be computed.")]
     return words, []
 
 
@@ -237,8 +239,9 @@ def _notes(decision: Decision, solution: Solution | None) -> Iterable[str]:
     yield from solution._notes
     scores = decision.residuals.get("scores")
     if forward is not None and forward.samples is not None:
-        fits = "nearest to the optimum that has them" if has_function(decision) else "of best fit"
-        figures = f" The figures are those of the function {fits}." * (candidate is not None)
+        fits = "with those scores" if has_function(decision) else "that fits those scores best"
+        figures = f" Its w, b and objective are those of a function {fits}."
+        figures *= candidate is not None
         yield f"The model was judged by its scores on {sampled_rows(forward.samples)}.{figures}"
     elif scores and scores.status != "pass" and decision.reason != "scores":
         yield f"{objections.scores_differ(scores).capitalize()}."
@@ -246,7 +249,7 @@ def _notes(decision: Decision, solution: Solution | None) -> Iterable[str]:
         return
     if solution.b is None and has_coefficients(solution) and form.problem.intercept != "none":
         b = number(candidate.f.b, 6)
-        yield f"No b was given, so the verdict is for the one that suits the rest: {b}."
+        yield f"No b was given, so the model was judged with the best one for it, {b}."
     if form.spectrum.status == "assumed":
         yield (
             "The kernel is assumed positive semi-definite, as you stated: only "
@@ -254,7 +257,7 @@ def _notes(decision: Decision, solution: Solution | None) -> Iterable[str]:
             "bounds rest on that."
         )
     if decision.by_distance and decision.kkt is not None and decision.kkt.verdict != "pass":
-        yield "Float64 cannot hold this problem's multipliers well enough, so f was judged alone."
+        yield "Float64 is too coarse for these multipliers, so only w and the scores were judged."
     if form.mass:
         name, value = ("C", form.problem.C) if form.classifies else ("ε", form.problem.epsilon)
         yield amounts_to(name, value or 0.0)

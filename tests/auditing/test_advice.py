@@ -84,7 +84,7 @@ def test_another_stated_problem_gets_no_settings():
 def test_hopeless_sgd_is_told_so_at_once():
     rows, y = load_wine(return_X_y=True)
     result = audit(fit(SGDClassifier(random_state=0), rows, y), rows, y)
-    assert "cannot get there" in result.remedy
+    assert "cannot reach the optimum" in result.remedy
     assert "result.repair().estimator" in result.remedy
     assert result.better_settings() is None
 
@@ -171,7 +171,7 @@ def test_when_the_time_is_up_the_remedy_points_to_the_repair():
     start = time.monotonic()
     assert result.better_settings(seconds=4) is None
     assert time.monotonic() - start < 60  # the fit itself would take several minutes
-    assert re.search("within 4 s.*cannot get there.*repair", result.remedy)
+    assert re.search("within 4 s.*cannot reach the optimum.*repair", result.remedy)
     assert "Train again" not in result.summary + result.to_json()
 
 
@@ -185,7 +185,7 @@ def test_what_cannot_be_fitted_again_has_no_better_settings(tmp_path):
     ):
         result = audit(model, X, y)
         assert (bool(result), result.better_settings()) == (False, None)
-        assert "cannot get there" not in result.remedy
+        assert "cannot reach the optimum" not in result.remedy
     assert audit(SVC().fit(X, TWO), X, TWO).better_settings() == {}
     with pytest.raises(InputError, match="seconds must be positive"):
         audit(fit(LOOSE_SVC, X, TWO), X, TWO).better_settings(seconds=0)
@@ -196,7 +196,7 @@ def test_the_headline_leads_with_the_largest_miss():
     gross, turned = (check(problem, Solution(w=[w], b=b)) for w, b in ((14, 13.2), (1.4, 0.15)))
     assert "its objective is 200 times the optimum" in gross.headline
     assert "near" not in gross.headline
-    assert "problem: w differs from the optimal w by 40%" in turned.headline
+    assert "problem: the weight vector w is off by 40% of the length" in turned.headline
 
 
 def test_the_worst_part_is_the_furthest_from_its_optimum():

@@ -77,7 +77,7 @@ def test_dual_feasibility_catches_the_box():
 def test_dual_feasibility_catches_the_equality():
     result = check(PROBLEM, solve(overlapping(intercept="none")))
     assert finding(result, "dual-feasibility").status == "fail"
-    assert "0 ≤ α ≤ C holds" in finding(result, "dual-feasibility").sentence
+    assert "Every multiplier has 0 ≤ α ≤ C" in finding(result, "dual-feasibility").sentence
 
 
 def test_stationarity_catches_a_w_that_is_not_from_alpha():

@@ -115,7 +115,7 @@ class TestPastTheLimit:
         result = audit(self.model, self.X, self.y)
         assert (result.verdict, result.cause) == ("fail", "wrong_C")
         assert result.objective_bounds == EVERYTHING
-        assert "not proven PSD" in result.summary
+        assert "not proven positive semi-definite" in result.summary
         with pytest.raises(InputError, match="assume_psd=True"):
             result.repair()
 

@@ -110,7 +110,7 @@ def test_a_file_whose_rounded_vectors_change_its_predictions(tmp_path):
     for model in (tmp_path / "m", loaded):
         result = audit(model, X, y, C=30)
         assert outcome(result) == ("fail", "low_precision")
-        assert "raining was right, but the file loses" in result.summary
+        assert "raining was right, but the file rounds" in result.summary
         assert not result.proven_predictions(X).any()
 
 

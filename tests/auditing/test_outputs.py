@@ -48,14 +48,19 @@ def test_the_optimum_of_another_kernel_fails(K):
 def test_probes_show_a_kernel_that_the_training_rows_cannot():
     problem = Problem([[0.0], [9.0]], [-1, 1], C=10, kernel=RBF)
     f = solve(Problem(problem.X, problem.y, C=10, kernel=Kernel("rbf"))).decision_function
-    assert "no expansion" in check(problem, Solution(decision_function=f)).summary
+    assert (
+        "no function of the stated kernel" in check(problem, Solution(decision_function=f)).summary
+    )
     result = check(problem, Solution(decision_function=f(problem.X)))
     assert (result.verdict, "training rows alone" in result.notes[0]) == ("pass", True)
 
 
 def test_a_linear_model_must_be_affine_and_right_where_the_rows_do_not_reach():
     problem = Problem([[-1.0, 0.0], [1.0, 0.0]], [-1, 1], C=10)
-    assert "no affine" in check(problem, Solution(decision_function=lambda X: X[:, 0] ** 3)).summary
+    assert (
+        "no function w·x + b"
+        in check(problem, Solution(decision_function=lambda X: X[:, 0] ** 3)).summary
+    )
     assert verdict(problem, Solution(decision_function=lambda X: X @ [1, 0.3])) == "fail"
 
 
@@ -119,7 +124,7 @@ def test_labels_never_pass_and_say_what_is_missing(kernel):
     for labels in (lambda X: np.sign(f(X)), lambda X: f(X) > 0, np.sign(f(problem.X))):
         result = check(problem, Solution(predict=labels))
         assert result.verdict == "inconclusive"
-        assert "cannot show the scale" in result.summary
+        assert "labels cannot prove that" in result.summary
         assert "decision_function" in result.remedy
 
 

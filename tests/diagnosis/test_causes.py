@@ -221,13 +221,13 @@ def test_an_indefinite_kernel_is_the_cause_only_at_a_kkt_point():
     model = libsvm(problem)
     assert check(problem, model.shown("alpha")).cause == "indefinite_kernel"
     result = failure(problem, model._replace(b=model.b + 1))
-    assert (result.cause, "only a KKT point" in result.diagnosis) == ("wrong_intercept", True)
+    assert (result.cause, "only that it meets" in result.diagnosis) == ("wrong_intercept", True)
 
 
 @pytest.mark.parametrize("parts", PARTS)
 def test_a_solver_stopped_early(parts):
     result = failure(LINEAR, libsvm(LINEAR, max_iter=15), parts)
-    assert (result.cause, "seems" in result.diagnosis) == ("not_converged", True)
+    assert (result.cause, "probably" in result.diagnosis) == ("not_converged", True)
 
 
 def test_a_model_that_made_no_progress_is_unexplained():

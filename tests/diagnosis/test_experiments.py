@@ -45,7 +45,7 @@ def test_a_second_cause_that_holds_is_mentioned():
     problem = Problem([[0.0], [1.0], [3.0], [4.0]], [-1, -1, 1, 1], C=0.04)
     result = failure(problem, Solution([0.01] * 4, b=-0.12))
     assert result.cause == "wrong_C"
-    assert "another reading fits too: α and b are 0.25 times" in result.diagnosis
+    assert "another explanation fits too: α and b are 0.25 times" in result.diagnosis
 
 
 def test_an_omitted_b_is_recovered_for_each_problem():

@@ -35,8 +35,8 @@ CANCER, DIAGNOSES = (values[::4] for values in load_breast_cancer(return_X_y=Tru
         (SVC(max_iter=1), RAW > 140, "stopped at max_iter, after 1 iter"),
         (SGDClassifier(tol=None, max_iter=3), RAW > 140, "stopped at max_iter, after 3 iter"),
         (SGDClassifier("squared_hinge", random_state=0), RAW > 140, "SGD stopped after"),
-        (SVR(C=100, tol=30), RAW, "tolerance of 30, which is too loose"),
-        (LinearSVC(tol=0.9), RAW > 140, "tolerance of 0.9, which is too loose"),
+        (SVR(C=100, tol=30), RAW, "tolerance of 30, which is probably too loose"),
+        (LinearSVC(tol=0.9), RAW > 140, "tolerance of 0.9, which is probably too loose"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -104,7 +104,7 @@ def test_any_other_scale_is_read_off_the_tube():
 def test_targets_that_no_scaling_gives_are_still_not_blamed_on_the_solver():
     result = audit(fit(SVR(C=10), ROWS, RAW), ROWS, RAW + 40 * ROWS[:, 0])
     assert outcome(result) == ("fail", "wrong_data")
-    assert "cannot leave a miss" in result.diagnosis
+    assert "but on this data a score is off by" in result.diagnosis
 
 
 EVERY_ROW, EVERY_LABEL = np.vstack([X, NEW]), np.concatenate(targets("three"))
@@ -195,7 +195,7 @@ def test_no_setting_is_offered_for_a_defect_of_opencv_s(tmp_path):
     y = scale(RAW)
     result = audit(opencv(tmp_path / "m.xml", ROWS, y, "NU_SVR", C=5, Nu=0.4), ROWS, y)
     assert (result.cause, "whatever C is" in result.diagnosis) == ("wrong_C", True)
-    assert "cannot get there" in result.remedy
+    assert "cannot reach the optimum" in result.remedy
 
 
 @pytest.mark.parametrize(

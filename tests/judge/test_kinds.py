@@ -121,7 +121,7 @@ def test_rows_are_the_users():
         *np.flatnonzero(best.alpha)
     }
     (found,) = (f for f in result.findings if f.claim == "complementary-slackness")
-    assert f"its residual is {residuals[found.worst_rows[0]]:.4g}" in found.sentence
+    assert f"y − f(x) = {residuals[found.worst_rows[0]]:.4g}" in found.sentence
 
 
 @pytest.mark.parametrize(

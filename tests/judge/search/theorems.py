@@ -45,7 +45,7 @@ def miss_of(truth, solution, decision, scores=None):
 
 def stated(summary):
     """The distance that the sentence of a pass claims for each score, and the share for w."""
-    score = re.search(r"the score is within (\S+) of", summary)[1]
+    score = re.search(r"training score is within (\S+) of", summary)[1]
     turn = re.search(r"w is within (\S+)%", summary)
     return Fraction(score.replace(",", "")), Fraction(turn[1]) / 100 if turn else None
 
