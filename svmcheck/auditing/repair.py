@@ -17,6 +17,7 @@ from svmcheck.readers.original import Original, RefusedError
 from svmcheck.records.impact import Impact
 from svmcheck.runtime import progress
 from svmcheck.solvers.optimum import Optimum
+from svmcheck.spelling import readable
 from svmcheck.wording import count, number
 
 
@@ -130,10 +131,10 @@ class Repair:
         return state | {"_impact": self._impact}
 
     def __str__(self) -> str:
-        return self.summary
+        return readable(self.summary)
 
     def __repr__(self) -> str:
-        return f"<Repair: {self.summary}>"
+        return readable(f"<Repair: {self.summary}>")
 
 
 def repair_of(

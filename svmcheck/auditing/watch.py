@@ -11,6 +11,7 @@ from svmcheck.judge.residual import Verdict
 from svmcheck.model.arrays import validated_tol
 from svmcheck.model.files import FilePath
 from svmcheck.records.watch import SeenFit, account_of, summary_of, verdict_on
+from svmcheck.spelling import readable
 from svmcheck.tolerances import DEFAULT_TOL
 from svmcheck.wording import escaped
 
@@ -73,10 +74,10 @@ class Watch:
         return self.verdict == "pass"
 
     def __str__(self) -> str:
-        return escaped(account_of(self._fits), "\n")
+        return readable(escaped(account_of(self._fits), "\n"))
 
     def __repr__(self) -> str:
-        return f"<Watch {self.verdict}: {self.summary}>"
+        return readable(f"<Watch {self.verdict}: {self.summary}>")
 
     @property
     def _fits(self) -> list[SeenFit]:
@@ -106,7 +107,6 @@ def watch(*, tol: float = DEFAULT_TOL) -> Iterator[Watch]:
     ...     _ = cross_val_score(SVC(C=3), [[0], [1], [2], [5], [6], [7]], [0, 0, 0, 1, 1, 1], cv=3)
     >>> print(seen)
     PASS: 3 fits audited: 3 passed.
-      pass            3 × SVC(C=3)
     """
     seen = Watch(validated_tol(tol))
     with seen._listener.listening():

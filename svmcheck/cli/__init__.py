@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from svmcheck.model.errors import InputError
+from svmcheck.spelling import SPELT_OUT
 from svmcheck.wording import escaped
 
 VERDICT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
@@ -121,5 +122,4 @@ def _guard_streams() -> _Outlet:
 def _guarded(stream: TextIO | None, descriptor: int) -> tuple[TextIO, _Outlet]:
     stream = stream or os.fdopen(descriptor, "w", encoding="utf-8", closefd=False)
     outlet: Any = _Outlet(stream)
-    errors = "backslashreplace"  # not every terminal can show α
-    return io.TextIOWrapper(outlet, stream.encoding, errors, write_through=True), outlet
+    return io.TextIOWrapper(outlet, stream.encoding, SPELT_OUT, write_through=True), outlet

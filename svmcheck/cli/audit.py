@@ -22,6 +22,7 @@ from svmcheck.cli.common import (
     Label,
     Text,
     Tol,
+    Verbose,
     command_line,
     finish,
     require_apart,
@@ -152,12 +153,14 @@ def audit(
     ] = False,
     tol: Tol = DEFAULT_TOL,
     jobs: Jobs = None,
+    verbose: Verbose = False,
     as_json: AsJson = False,
     html: Html = None,
 ) -> None:
     """Check a model file against its training data."""
     from svmcheck.auditing.audit import audit_model
     from svmcheck.auditing.result import has_case, saved
+    from svmcheck.explain.advice import REPAIR_FLAG
     from svmcheck.model.arrays import validated_tol
     from svmcheck.readers.data.recognition import read_data
     from svmcheck.readers.data.record import Wanted
@@ -209,7 +212,9 @@ def audit(
         held_out: dict[str, Any] = (
             {"X_test": new, "y_test": _labels(new, opened.kind)} if new else {}
         )
-        result = audit_model(opened, rows, rows.y, stated, tol, loo=loo, **held_out)
+        result = audit_model(
+            opened, rows, rows.y, stated, tol, loo=loo, repair=REPAIR_FLAG, **held_out
+        )
         result = _with_proof(_with_repair(result, repair), proof)
         result = _with_model(result, repair_model, opened.scale_file)
     names = rows.names if rows.X is not None and len(rows.names) == result.problem.features else ()
@@ -217,7 +222,7 @@ def audit(
     result = replace(result, command=command_line(), notes=notes, feature_names=names)
     if save_case is not None and has_case(result):
         max(result.parts, key=badness, default=result).save_case(save_case)
-    output = result.to_json() if as_json else render(result)
+    output = result.to_json() if as_json else render(result, verbose)
     finish(result.verdict, output, html, lambda: page_of(saved(result)))
 
 
@@ -228,6 +233,7 @@ def check(
     assume_psd: AssumePsd = False,
     tol: Tol = DEFAULT_TOL,
     jobs: Jobs = None,
+    verbose: Verbose = False,
     as_json: AsJson = False,
     html: Html = None,
 ) -> None:
@@ -247,11 +253,11 @@ def check(
             result, notes=(f"The solver suite saved this case. {note.what}", *result.notes)
         )
     result = replace(result, source=f"case {case.name}", command=command_line())
-    output = result.to_json() if as_json else render(result)
+    output = result.to_json() if as_json else render(result, verbose)
     finish(result.verdict, output, html, lambda: page_of(saved(result)))
 
 
-def demo(as_json: AsJson = False, html: Html = None) -> None:
+def demo(verbose: Verbose = False, as_json: AsJson = False, html: Html = None) -> None:
     """Audit and repair two real models on bundled data, and write reports/demo.html.
 
     Both fail, as intended, so the exit code is 0.
@@ -263,7 +269,8 @@ def demo(as_json: AsJson = False, html: Html = None) -> None:
     html = html or _default_report()
     with working("Training and auditing"):
         shown = run_demo()
-    finish("pass", shown.to_json() if as_json else render_demo(shown), html, lambda: page_of(shown))
+    output = shown.to_json() if as_json else render_demo(shown, verbose)
+    finish("pass", output, html, lambda: page_of(shown))
 
 
 def _labels(rows: Any, kind: str) -> Any:
@@ -371,7 +378,7 @@ def _with_repair(result: "svmcheck.Result", path: Path | None) -> "svmcheck.Resu
     for part, destination in zip(repair.parts or [repair], paths, strict=True):
         part.save_case(destination)
     where = f"{paths[0]} to {paths[-1]}, in the order of the parts" if repair.parts else path
-    return replace(result, notes=(*result.notes, f"{repair} Saved as {where}."))
+    return replace(result, notes=(*result.notes, f"{repair.summary} Saved as {where}."))
 
 
 def _with_model(

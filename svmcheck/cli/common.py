@@ -14,7 +14,7 @@ from rich.console import RenderableType
 from svmcheck.cli import VERDICT_CODES
 from svmcheck.model.errors import InputError
 from svmcheck.model.files import stream_into
-from svmcheck.report.terminal.console import console, plain
+from svmcheck.report.terminal.console import console, name_text
 from svmcheck.runtime import parallel, progress
 
 
@@ -94,6 +94,9 @@ Text = Annotated[
 Tol = Annotated[
     float, typer.Option(help="How far a passing model may miss the optimality conditions.")
 ]
+Verbose = Annotated[
+    bool, typer.Option("--verbose", "-v", help="Also print what passed, and the figures.")
+]
 
 
 @contextmanager
@@ -104,12 +107,12 @@ def working(description: str, jobs: int | None = None) -> Iterator[None]:
 
 
 def command_line() -> str:
-    """The command that is running, without the options that only say where its result goes."""
+    """The command that is running, without the options that only say how to show its result."""
     kept, words = ["svmcheck"], iter(sys.argv[1:])
     for word in words:
         if word == "--html":
             next(words, None)
-        elif word != "--json" and not word.startswith("--html="):
+        elif word not in ("--json", "--verbose", "-v") and not word.startswith("--html="):
             kept.append(word)
     return shlex.join(kept)
 
@@ -140,7 +143,7 @@ def show(output: RenderableType) -> None:
 
 def tell_written(output: RenderableType, *lines: str) -> None:
     """After a report. JSON stands alone, so beside that they go to standard error."""
-    text = "\n".join(str(plain(line)) for line in lines)
+    text = "\n".join(str(name_text(line)) for line in lines)
     if isinstance(output, str):
         print(text, file=sys.stderr)
     else:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from svmcheck.cli import OWN_ERROR, testing
-from svmcheck.cli.common import AsJson, command_line, show, tell_written
+from svmcheck.cli.common import AsJson, Verbose, command_line, show, tell_written
 from svmcheck.model.errors import InputError
 from svmcheck.runtime import progress
 
@@ -56,6 +56,7 @@ def grade(
             metavar="N", min=1, help="Submissions at a time.", show_default="one for each core"
         ),
     ] = None,
+    verbose: Verbose = False,
     as_json: AsJson = False,
 ) -> None:
     """Test and score the fit in each file or subfolder. This runs the submitted code."""
@@ -85,7 +86,7 @@ def grade(
     )
     TABLE.write(table, grades_csv(result))
     write_report(overview, overview_page(result))
-    show(output := result.to_json() if as_json else render_grades(result))
+    show(output := result.to_json() if as_json else render_grades(result, verbose))
     tell_written(output, f"Grades: {table}", f"Overview: {overview}")
     raise typer.Exit(0 if result.complete else OWN_ERROR)
 

@@ -13,6 +13,7 @@ from svmcheck.cli.common import (
     Index,
     Jobs,
     Label,
+    Verbose,
     command_line,
     finish,
     require_apart,
@@ -59,6 +60,7 @@ def loo(
     index: Index = None,
     encoding: Encoding = None,
     jobs: Jobs = None,
+    verbose: Verbose = False,
     as_json: AsJson = False,
     html: Html = None,
 ) -> None:
@@ -88,14 +90,9 @@ def loo(
         choice = choose_C(
             Problem(X, table.y, values[0], chosen, loss=loss, intercept=intercept), values
         )
-    reading = table.description
-    result = choice_result(choice, reading, notes, command_line())
-    finish(
-        result.verdict,
-        result.to_json() if as_json else render_choice(choice, reading, notes),
-        html,
-        lambda: page_of(result),
-    )
+    result = choice_result(choice, table.description, notes, command_line())
+    output = result.to_json() if as_json else render_choice(result, verbose)
+    finish(result.verdict, output, html, lambda: page_of(result))
 
 
 def _path_and_values_of_C(words: list[str], options: list[str]) -> tuple[Path, list[float]]:

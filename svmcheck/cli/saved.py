@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
-from svmcheck.cli.common import AsJson, Html, finish, require_apart
+from svmcheck.cli.common import AsJson, Html, Verbose, finish, require_apart
 from svmcheck.model.errors import InputError
 
 
 def report(
     result: Annotated[Path, typer.Argument(help="What --json or to_json() wrote.")],
+    verbose: Verbose = False,
     as_json: AsJson = False,
     html: Html = None,
 ) -> None:
@@ -28,7 +29,7 @@ def report(
                 f"{result} is damaged, and cannot be drawn: {error!s:.120}. Save the result again."
             ) from None
 
-    output = record.to_json() if as_json else terminal_view_of(record)
+    output = record.to_json() if as_json else terminal_view_of(record, verbose)
     finish(verdict_of(record), output, html, page)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from svmcheck.cli.common import AsJson, Html, command_line, finish, require_apart, working
+from svmcheck.cli.common import AsJson, Html, Verbose, command_line, finish, require_apart, working
 from svmcheck.model.errors import InputError
 
 Kind = Annotated[
@@ -116,6 +116,7 @@ def suite(
     cases: Annotated[
         Path, typer.Option(metavar="DIR", help="Where failing examples are saved.")
     ] = Path("svmcheck-failures"),
+    verbose: Verbose = False,
     as_json: AsJson = False,
     html: Html = None,
 ) -> None:
@@ -137,7 +138,7 @@ def suite(
 
     finish(
         result.verdict,
-        result.to_json() if as_json else render_suite(result),
+        result.to_json() if as_json else render_suite(result, verbose),
         html,
         lambda: page_of(result),
     )
@@ -159,6 +160,7 @@ def claims(
         str, typer.Option(help="standard, or thorough for 50 times the examples.")
     ] = "standard",
     seed: Annotated[int, typer.Option(help="The same seed draws the same examples.")] = 0,
+    verbose: Verbose = False,
     as_json: AsJson = False,
     html: Html = None,
 ) -> None:
@@ -170,6 +172,6 @@ def claims(
 
     with working("Checking the theory"):
         result = run_claims(select(ids or ()), profile, seed)
-    report = result.to_json() if as_json else render_claims(result, detailed=bool(ids))
+    report = result.to_json() if as_json else render_claims(result, verbose, detailed=bool(ids))
 
     finish(result.verdict, report, html, lambda: page_of(result))

@@ -12,8 +12,9 @@ _NOT_CENTRED = "Scale the features, but do not centre them: that would make the 
 _SURE = "Make sure that C, the kernel, the weights and the data are those of training. Then train"
 
 
-REPAIR_FILE = "--repair-model FILE"
-REPAIR_OBJECT = f"result.repair().estimator, or {REPAIR_FILE}"
+REPAIR_FLAG = "--repair-model FILE"
+REPAIR_FILE = "result.repair().save_model(path)"
+REPAIR_OBJECT = "result.repair().estimator"
 REPAIR_WATCHED = "svmcheck.audit(model, X, y).repair().estimator"
 
 

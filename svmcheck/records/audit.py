@@ -1,6 +1,7 @@
 """The record of a check, from which the terminal output, the JSON and the HTML are made."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -11,9 +12,14 @@ from svmcheck.model.problem import Kind
 from svmcheck.model.strict_json import FORMAT_VERSION, Record, dumps, public_fields
 from svmcheck.records.evidence import Evidence
 from svmcheck.records.impact import Impact
-from svmcheck.wording import label_text
+from svmcheck.spelling import readable
+from svmcheck.wording import escaped, label_text
 
 Status: TypeAlias = Verdict | Literal["not_applicable"]
+Labelled: TypeAlias = tuple[str, str]
+"""A label and its paragraph."""
+
+_LABELS = {"pass": "Passed", "fail": "Failed", "inconclusive": "Unsure", "not_applicable": "Note"}
 
 SLACK_OF_ROWS = "slack_of_rows"
 """The key under which a part on some of the rows saves its slack: one entry for each of them."""
@@ -124,13 +130,46 @@ class AuditRecord(Record):
         return dumps(public_fields(record) | {"parts": parts})
 
     def __str__(self) -> str:
-        shown = (finding for finding in self.findings if finding.status in ("fail", "inconclusive"))
-        lines = [f"  {finding.claim} ({finding.status}): {finding.sentence}" for finding in shown]
-        impact = [] if self.impact is None else [self.impact.summary]
-        return "\n".join([f"{self.verdict.upper()}: {self.summary}", *impact, *lines, *self.notes])
+        return as_lines([*account(self), *misses(self), *(("Note", note) for note in self.notes)])
 
     def __repr__(self) -> str:
-        return f"<Result {self.verdict}: {self.summary}>"
+        return readable(f"<Result {self.verdict}: {self.summary}>")
+
+
+def account(record: AuditRecord) -> list[Labelled]:
+    """The verdict, whether it matters, why, and what to do. The first label is the verdict."""
+    lead, diagnosis, remedy = record.headline, record.diagnosis, record.remedy
+    if lead == "" and diagnosis:
+        lead, diagnosis = diagnosis, None
+    if not lead:
+        lead, diagnosis, remedy = record.summary, None, None
+    said = [
+        (record.verdict.upper(), lead),
+        ("Impact", record.impact and record.impact.summary),
+        ("Cause", ". ".join(filter(None, [record.cause, diagnosis]))),
+        ("Remedy", remedy),
+    ]
+    return [(label, text) for label, text in said if text]
+
+
+def misses(record: AuditRecord) -> list[Labelled]:
+    """The findings that did not pass, and the one that is only made when it is asked for."""
+    return [
+        (_LABELS[finding.status], f"{finding.claim}. {with_rows(finding)}")
+        for finding in record.findings
+        if finding.status in ("fail", "inconclusive") or finding.claim == "loo-bound"
+        if finding.sentence != record.diagnosis
+    ]
+
+
+def with_rows(finding: Finding) -> str:
+    rows = finding.worst_rows if finding.status == "fail" else ()
+    return finding.sentence + f" Worst rows: {', '.join(map(str, rows))}." * bool(rows)
+
+
+def as_lines(paragraphs: Iterable[Labelled]) -> str:
+    """They are not wrapped, so that a log can be searched for a phrase."""
+    return readable("\n".join(escaped(f"{label}: {text}") for label, text in paragraphs))
 
 
 def _packed(part: AuditRecord, n: int) -> dict[str, Any]:

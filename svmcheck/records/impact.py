@@ -5,6 +5,7 @@ from typing import Literal
 
 from svmcheck.model.arrays import Rows
 from svmcheck.records.evidence import Numbers
+from svmcheck.spelling import readable
 from svmcheck.wording import scores_text
 
 
@@ -66,10 +67,10 @@ class Impact:
             raise ValueError("metric, score and optimal_score belong together")
 
     def __str__(self) -> str:
-        return self.summary
+        return readable(self.summary)
 
     def __repr__(self) -> str:
-        return f"<Impact: {self.summary}>"
+        return readable(f"<Impact: {self.summary}>")
 
 
 def bars_of(impact: Impact) -> list[tuple[float, str]]:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from svmcheck.judge.audits import of_parts
 from svmcheck.judge.residual import SEVERITY, Verdict
-from svmcheck.records.audit import AuditRecord, badness
+from svmcheck.records.audit import AuditRecord, account, badness
 from svmcheck.wording import count
 
 FitStatus: TypeAlias = Verdict | Literal["skipped"]
@@ -38,14 +38,9 @@ class SeenFit:
 
     @classmethod
     def of(cls, settings: str, place: str, result: AuditRecord) -> "SeenFit":
-        said = [
-            ("Finding", result.headline or result.summary),
-            ("Impact", result.impact and result.impact.summary),
-            ("Cause", result.diagnosis),
-            ("Remedy", result.remedy),
-            *(("Note", note) for note in result.notes),
-        ]
-        facts = tuple((name, text) for name, text in said if text and result.verdict != "pass")
+        (_, lead), *rest = account(result)
+        said = ("Finding", lead), *rest, *(("Note", note) for note in result.notes)
+        facts = () if result.verdict == "pass" else said
         return cls(settings, place, result.verdict, result.cause, badness(result)[1], facts, result)
 
     def __str__(self) -> str:
@@ -92,9 +87,10 @@ def tally(fits: Sequence[SeenFit]) -> str:
     return f"{count(audited, 'fit')} audited: {', '.join(shares)}.{skipped}"
 
 
-def summary_of(fits: Sequence[SeenFit]) -> str:
-    """The tally, and a line for each group."""
-    groups, lines = groups_of(fits), [tally(fits)]
+def summary_of(fits: Sequence[SeenFit], verbose: bool = True) -> str:
+    """The tally, and a line for each group. Those that passed are listed only if ``verbose``."""
+    groups = [group for group in groups_of(fits) if verbose or group.worst.status != "pass"]
+    lines = [tally(fits)]
     for same, worst in groups[:_LISTED_GROUPS]:
         reason = f": {worst.reason}" * bool(worst.reason)
         lines.append(f"  {worst.status:<12} {len(same):>4,} × {worst.settings}{reason}")
@@ -106,7 +102,7 @@ def summary_of(fits: Sequence[SeenFit]) -> str:
 
 def account_of(fits: Sequence[SeenFit]) -> str:
     """The verdict and the summary, with the worst fit of the first group in full."""
-    text = f"{verdict_on(fits).upper()}: {summary_of(fits)}"
+    text = f"{verdict_on(fits).upper()}: {summary_of(fits, verbose=False)}"
     worst = groups_of(fits)[0].worst if fits else None
     if worst is None or worst.status in ("pass", "skipped"):
         return text

@@ -95,9 +95,8 @@ class Reporter:
         for place, report in self.first_reports.items():
             vars(report)["longrepr"] = _Told("\n\n\n".join(texts[place]))
         if self.fits is not None:
-            self.lines.append(
-                f"{verdict_on(self.fits).upper()}: " * bool(self.fits) + summary_of(self.fits)
-            )
+            verdict = f"{verdict_on(self.fits).upper()}: " * bool(self.fits)
+            self.lines.append(verdict + summary_of(self.fits, session.config.get_verbosity() > 0))
         if self.page is not None:
             self._write(self.page, solvers, session)
 

@@ -25,12 +25,12 @@ KINDS = {
     ),
     "loo": Kind(
         "records.loo:ChoiceResult",
-        "report.saved:_render_choice",
+        "report.terminal.loo:render_choice",
         "report.html.loo:choice_page",
     ),
     "leave_one_out": Kind(
         "loo.count:LeaveOneOut",
-        "report.terminal.console:plain",
+        "report.terminal.loo:render_count",
         "report.html.loo:count_page",
     ),
     "claims": Kind(
@@ -61,8 +61,8 @@ def page_of(record: Any) -> str:
     return str(_resolved(_kind_of(record).page)(record))
 
 
-def terminal_view_of(record: Any) -> Any:
-    return _resolved(_kind_of(record).terminal)(record)
+def terminal_view_of(record: Any, verbose: bool) -> Any:
+    return _resolved(_kind_of(record).terminal)(record, verbose)
 
 
 def verdict_of(record: Any) -> str:
@@ -102,9 +102,3 @@ def _kind_of(record: Any) -> Kind:
 
 def _resolved(name: str) -> Any:
     return resolve_name(f"svmcheck.{name}")
-
-
-def _render_choice(result: Any) -> Any:
-    from svmcheck.report.terminal.loo import render_choice
-
-    return render_choice(result.choice, result.data, list(result.notes))

@@ -65,7 +65,7 @@ def test_the_remedy_is_in_the_words_of_libsvm_and_liblinear(tmp_path):
     for trained, options, words in ((train, "-e 1", "-e 1e-05"), (by_liblinear, "-e 9", "-s 2 -e")):
         trained(tmp_path / "m", X, THREE, options)
         remedy = audit(tmp_path / "m", X, THREE, C=1).remedy
-        assert (words in remedy, "--repair-model" in remedy, "estimator" in remedy) == (1, 1, 0)
+        assert (words in remedy, "save_model(path)" in remedy, "estimator" in remedy) == (1, 1, 0)
         trained(tmp_path / "m", X, THREE, re.search(r"with (.*?)\. ", remedy)[1])
         assert audit(tmp_path / "m", X, THREE, C=1)
 

@@ -17,6 +17,7 @@ def test_demo_goes_from_a_failure_through_its_impact_to_the_repair(tmp_path):
     stories = (story.format(rows) for rows in ("178 training", "450 test"))
     assert re.search(".*".join(stories), unwrapped(run.stdout))
     assert "13.9994" in run.stdout
+    assert len(run.stdout.splitlines()) <= 45
     assert run.stdout.endswith(f"\nReport: {tmp_path / 'demo.html'}\n")
 
 
@@ -96,7 +97,7 @@ def test_bad_input_exits_with_2_and_names_the_cause(arguments, message):
 def test_labels_and_file_names_stay_text(tmp_path):
     path = tmp_path / "[red]:smile:\x1b[2J.json"
     save_case(path, Problem([[0], [1]], ["[/bold]", "\x1b[31m"]), Solution([1, 1], b=-0.5))
-    run = svmcheck("check", path)
+    run = svmcheck("check", path, "--verbose")
     assert "\x1b" not in run.stdout
     assert "[/bold]" in run.stdout
     assert "[red]:smile:" in run.stdout

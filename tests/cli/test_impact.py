@@ -163,8 +163,9 @@ def test_a_bad_test_file_is_named(tmp_path, frame, message):
 
 
 def test_the_impact_comes_between_the_verdict_and_the_remedy():
-    text = unwrapped(svmcheck("audit", *RINGS).stdout)
-    places = [text.index(words) for words in ("FAIL", "predictions change", "━", "-e 1e-05", "psd")]
+    text = unwrapped(svmcheck("audit", *RINGS, "-v").stdout)
+    order = "FAIL", "predictions change", "not_converged", "-e 1e-05", "--repair-model FILE", "psd"
+    places = [text.index(words) for words in order]
     assert places == sorted(places)
 
 

@@ -46,7 +46,7 @@ def test_a_crash_is_saved_and_can_be_read_without_the_solver(tmp_path):
     (case,) = (tmp_path / "kept").iterdir()
     replayed = svmcheck(tmp_path, "check", case)
     assert replayed.returncode == 1
-    assert "It raised ValueError" in replayed.stdout
+    assert "It raised ValueError" in program.unwrapped(replayed.stdout)
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def test_the_other_kinds_come_back_whole(loaded, make):
     again = loaded(record.to_json())
     assert (again.to_json(), page_of(again)) == (record.to_json(), page_of(record))
     assert verdict_of(again) == "pass"
-    assert terminal_view_of(again)
+    assert terminal_view_of(again, verbose=True)
 
 
 def test_a_count_with_an_undecided_row_is_no_pass(loaded):

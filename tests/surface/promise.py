@@ -104,23 +104,23 @@ MEMBERS = {
 # A word ending in = takes a value, and one in capitals is an argument.
 COMMANDS = {
     "": "--version",
-    "demo": "--json --html=",
+    "demo": "--json --html= --verbose -v",
     "audit": """MODEL DATA -C= --nu= --epsilon= --class-weight= --sample-weight= --loss=
         --intercept= --intercept-scaling= --label= --scale-file= --allow-pickle --save-case=
         --assume-psd --header --no-header --index --no-index --repair= --proof= --loo --tol= --jobs=
         --json --html= --test= --repair-model= --kernel= --gamma= --degree= --coef0= --text=
-        --encoding=""",
-    "check": "CASE --repair= --proof= --assume-psd --tol= --jobs= --json --html=",
+        --encoding= --verbose -v""",
+    "check": "CASE --repair= --proof= --assume-psd --tol= --jobs= --json --html= --verbose -v",
     "test": """SOLVER --kernels= --loss= --intercept= --hard-margin --weights --profile= --seed=
         --timeout= --known= --case= --cases= --json --html= --command= --kind= --nu --multiclass=
-        --tol= --baseline=""",
+        --tol= --baseline= --verbose -v""",
     "grade": """FOLDER --out= --entry= --command= --kind= --nu --multiclass= --kernels= --loss=
         --intercept= --hard-margin --weights --profile= --tol= --baseline= --seed= --timeout=
-        --known= --jobs= --json""",
-    "claims": "IDS --profile= --seed= --json --html=",
+        --known= --jobs= --json --verbose -v""",
+    "claims": "IDS --profile= --seed= --json --html= --verbose -v",
     "loo": """DATA -C= --kernel= --gamma= --degree= --coef0= --loss= --intercept= --label= --jobs=
-        --header --no-header --index --no-index --encoding= --json --html=""",
-    "report": "RESULT --json --html=",
+        --header --no-header --index --no-index --encoding= --json --html= --verbose -v""",
+    "report": "RESULT --json --html= --verbose -v",
     "verify": "PROOF",
 }
 

@@ -1,4 +1,4 @@
-"""An audit on the terminal: the verdict first, then any parts, the findings and the figures."""
+"""An audit on the terminal: its verdict, impact, cause and remedy, then what did not pass."""
 
 import math
 from collections.abc import Iterator
@@ -8,8 +8,6 @@ from typing import Any
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
-from rich.progress_bar import ProgressBar
-from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
@@ -17,83 +15,67 @@ from svmcheck.records.audit import (
     AuditRecord,
     Demo,
     Finding,
+    Labelled,
     ProblemSummary,
+    account,
     badness,
     largest_miss,
+    misses,
     part_name,
+    with_rows,
 )
-from svmcheck.records.impact import Impact, bars_of
-from svmcheck.report.terminal.console import fact_table, plain, status_text, verdict_line
+from svmcheck.report.terminal.console import fact_table, name_text, paragraphs, plain, status_text
 from svmcheck.wording import count, label_text, number, percent
 
 _NOTES_SHOWN = 10
-"""Each member of an ensemble can add a note of its own."""
+"""Without --verbose. Each member of an ensemble can add a note of its own."""
+
+_PARTS_SHOWN = 10
+"""Without --verbose. Up to five classes that is every pair, and a grid would add nothing."""
 
 _GRID_CLASSES = 20
 """The most classes in a grid, which has a line for each: a screenful."""
 
-_LISTED_PAIRS = 10
-"""The most pairs in the list. Up to five classes it holds them all, and there is no grid."""
-
 _GAP = 2
-_BAR = 40
 
 _MARKS = {"pass": "ok", "fail": "FAIL", "inconclusive": "?"}
 
 
-def render(result: AuditRecord) -> Group:
-    opening = _opening(result)
-    return Group(*opening, *_notes(result.notes), *_evidence(result), fact_table(_facts(result)))
+def render(result: AuditRecord, verbose: bool = False) -> Group:
+    notes = [("Note", note) for note in result.notes]
+    if verbose:
+        parts: list[RenderableType] = ["", _AllParts(result)] if result.parts else []
+        opening = paragraphs(account(result), notes)
+        return Group(opening, *parts, _findings(result.findings), fact_table(_facts(result)))
+    if rest := notes[_NOTES_SHOWN:]:
+        notes[_NOTES_SHOWN:] = [("Note", f"--verbose shows {count(len(rest), 'more note')}.")]
+    return Group(paragraphs(account(result), misses(result), notes), *_worst_parts(result))
 
 
-def _opening(result: AuditRecord) -> list[RenderableType]:
-    """Whether it matters comes between the verdict and its cause."""
-    if (impact := result.impact) is None:
-        return [verdict_line(result.verdict, result.summary)]
-    lead, rest = result.headline, [result.diagnosis, result.remedy]
-    if not lead:
-        lead, rest = result.summary, []
-    lines: list[RenderableType] = [
-        verdict_line(result.verdict, lead),
-        "",
-        plain(impact.summary, "bold"),
-        _bars(impact),
-        "",
-    ]
-    return [*lines, plain(" ".join(filter(None, rest)))] if any(rest) else lines
-
-
-def _bars(impact: Impact) -> Table:
-    table = Table.grid(padding=(0, _GAP))
-    table.add_column(style="dim", no_wrap=True)
-    names = "changed", "this model", "the optimum"
-    for name, (length, text) in zip(names, bars_of(impact), strict=False):
-        bar = ProgressBar(1, length, _BAR, complete_style="default", finished_style="default")
-        table.add_row(f"  {name}", bar, text)
-    return table
-
-
-def render_demo(demo: Demo) -> Group:
-    """The findings are left to the report."""
+def render_demo(demo: Demo, verbose: bool = False) -> Group:
+    """A model that passes is the repair of the one before it."""
     parts: list[RenderableType] = []
     for introduction, result in zip(demo.introductions, demo.results, strict=True):
-        parts += [Rule(style="dim"), plain(introduction, "bold"), "", *_opening(result)]
-        parts += [fact_table([("cause", result.cause)])] if result.cause else []
-    return Group(*parts)
+        if verbose:
+            parts += ["", plain(introduction, "bold"), "", render(result, verbose)]
+        elif result.verdict == "pass":
+            parts.append(paragraphs([("Repair", introduction), *account(result)]))
+        else:
+            parts += ["", paragraphs([("Model", introduction), *account(result)])]
+    return Group(*parts[1:])
 
 
-def _notes(notes: tuple[str, ...]) -> Iterator[Text]:
-    yield from (plain(f"Note: {note}") for note in notes[:_NOTES_SHOWN])
-    if len(notes) > _NOTES_SHOWN:
-        yield plain(f"The JSON has {count(len(notes) - _NOTES_SHOWN, 'more note')}.")
+def _worst_parts(result: AuditRecord) -> Iterator[RenderableType]:
+    """The verdict names the worst, so one alone needs no list."""
+    ranked = [part for part in _ranked(result) if part.verdict != "pass"]
+    if len(ranked) > 1:
+        yield from ("", _list(ranked[:_PARTS_SHOWN]))
+    if rest := ranked[_PARTS_SHOWN:]:
+        yield plain(f"--verbose shows {count(len(rest), 'more part')} that did not pass.", "dim")
 
 
-def _evidence(result: AuditRecord) -> list[RenderableType]:
-    if not result.parts:
-        return [_findings(result.findings)]
-    worst = max(result.parts, key=badness)
-    title = plain(f"Findings for the worst part, {part_name(worst)}", "bold")
-    return ["", _PartsOverview(result), "", title, _findings(worst.findings)]
+def _ranked(result: AuditRecord) -> list[AuditRecord]:
+    return sorted(result.parts, key=badness, reverse=True)
 
 
 def _findings(findings: tuple[Finding, ...]) -> Table:
@@ -102,20 +84,15 @@ def _findings(findings: tuple[Finding, ...]) -> Table:
     table.add_column("status", no_wrap=True)
     table.add_column("finding", overflow="fold")
     for finding in findings:
-        sentence = finding.sentence
-        if finding.status == "fail" and finding.worst_rows:
-            sentence += f" Worst rows: {', '.join(map(str, finding.worst_rows))}."
-        table.add_row(finding.claim, status_text(finding.status), plain(sentence))
+        table.add_row(plain(finding.claim), status_text(finding.status), plain(with_rows(finding)))
     return table
 
 
-def _facts(result: AuditRecord) -> Iterator[tuple[str, str]]:
+def _facts(result: AuditRecord) -> Iterator[Labelled]:
     if result.source is not None:
         yield "model", result.source
     yield "data", _data(result.problem)
     yield "problem", _problem(result.problem)
-    if result.cause is not None:
-        yield "cause", result.cause
     if result.kkt_violation is not None:
         allowed = f" (tol {number(result.tol)})" * bool(result.problem.classes)
         yield "KKT violation", number(result.kkt_violation, 2) + allowed
@@ -171,27 +148,19 @@ def _optimum(low: float, high: float) -> str:
 
 
 @dataclass(frozen=True)
-class _PartsOverview:
-    """The parts' verdicts: a grid if the terminal is wide enough, and a list of the worst."""
+class _AllParts:
+    """The parts' verdicts: a grid if the terminal is wide enough, and a list from the worst."""
 
     result: AuditRecord
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        parts = self.result.parts
-        ranked = sorted(parts, key=badness, reverse=True)
-        if len(parts) > _LISTED_PAIRS and (grid := _grid(self.result, options.max_width)):
+        ranked = _ranked(self.result)
+        if len(ranked) > _PARTS_SHOWN and (grid := _grid(self.result, options.max_width)):
             yield grid
-            ranked = [part for part in ranked if part.verdict != "pass"]
             if any(part.verdict == "inconclusive" for part in ranked):
                 yield plain(f"{_MARKS['inconclusive']} is inconclusive.", "dim")
-            if not ranked:
-                return
             yield ""
-        yield _list(ranked[:_LISTED_PAIRS])
-        if rest := ranked[_LISTED_PAIRS:]:
-            passing = sum(part.verdict == "pass" for part in rest)
-            tail = f", {passing:,} of them passing" * bool(passing)
-            yield plain(f"The JSON has {count(len(rest), 'more part')}{tail}.", "dim")
+        yield _list(ranked)
 
 
 def _grid(result: AuditRecord, width: int) -> Table | None:
@@ -213,7 +182,7 @@ def _grid(result: AuditRecord, width: int) -> Table | None:
 
 
 def _heading(label: object) -> Text:
-    return plain(label if isinstance(label, str) else label_text(label), "bold")
+    return name_text(label if isinstance(label, str) else label_text(label), "bold")
 
 
 def _mark(part: AuditRecord) -> Text:
@@ -229,5 +198,6 @@ def _list(parts: list[AuditRecord]) -> Table:
     for part in parts:
         miss = part.kkt_violation if by_kkt else largest_miss(part)
         violation = "" if miss is None else number(miss, 2)
-        table.add_row(plain(part_name(part)), status_text(part.verdict), violation, part.cause)
+        cause = plain(part.cause or "")
+        table.add_row(plain(part_name(part)), status_text(part.verdict), violation, cause)
     return table

@@ -1,4 +1,4 @@
-"""A run of the claims on the terminal: the verdict, a row for each claim, then what went wrong."""
+"""A run of the claims on the terminal: the verdict, then what went wrong."""
 
 from collections.abc import Iterator
 
@@ -12,23 +12,28 @@ from svmcheck.report.terminal.console import fact_table, plain, status_text, ver
 from svmcheck.testing.claims.records import ClaimRecord, ClaimsResult, ClauseRecord
 from svmcheck.wording import count, number
 
+_MORE = "--verbose lists them, and svmcheck claims ID states one in full."
 
-def render_claims(result: ClaimsResult, *, detailed: bool = False) -> Group:
+
+def render_claims(result: ClaimsResult, verbose: bool = False, *, detailed: bool = False) -> Group:
     """With `detailed`, every claim also gets its statement and its clauses."""
     parts: list[RenderableType] = [_headline(result)]
     for kind in ("theorem", "pitfall"):
-        if records := [record for record in result.claims if record.kind == kind]:
+        records = [record for record in result.claims if record.kind == kind]
+        if records := [record for record in records if verbose or record.verdict != "pass"]:
             table = _table(kind, "verdict")
             for record in records:
-                table.add_row(record.id, status_text(record.verdict), *_figures(record))
+                table.add_row(plain(record.id), status_text(record.verdict), *_figures(record))
             parts.append(table)
+    if len(parts) == 1:
+        parts.append("" if detailed else plain(_MORE, "dim"))
     for record in result.claims:
         if detailed or record.verdict != "pass":
             parts.extend(_details(record, result))
     return Group(*parts)
 
 
-def _headline(result: ClaimsResult) -> Text:
+def _headline(result: ClaimsResult) -> Table:
     passed = sum(record.verdict == "pass" for record in result.claims)
     examples = sum(record.checked for record in result.claims)
     return verdict_line(
@@ -56,7 +61,7 @@ def _figures(record: ClaimRecord | ClauseRecord) -> tuple[str, ...]:
 
 
 def _details(record: ClaimRecord, result: ClaimsResult) -> Iterator[RenderableType]:
-    yield Text.assemble((record.id, "bold"), "  ", plain(record.summary))
+    yield Text.assemble(plain(record.id, "bold"), "  ", plain(record.summary))
     yield fact_table(_facts(record, result))
     clauses = _table("clause")
     for clause in record.clauses:

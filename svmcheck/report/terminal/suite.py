@@ -1,4 +1,4 @@
-"""A run of the solver suite on the terminal: the verdict, each defect, then a grid of the items."""
+"""A run of the solver suite on the terminal: the verdict, then each defect."""
 
 from collections.abc import Iterator
 
@@ -8,25 +8,25 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
-from svmcheck.report.terminal.console import plain, status_text, verdict_line
+from svmcheck.report.terminal.console import paragraphs, status_text
 from svmcheck.testing.suite.records import ItemRecord, SolverRecord, SuiteResult
 from svmcheck.testing.suite.text import defect_text, remarks
 
 
-def render_suite(result: SuiteResult) -> Group:
-    return Group(*(part for solver in result.solvers for part in _solver(solver)))
+def render_suite(result: SuiteResult, verbose: bool = False) -> Group:
+    return Group(*(part for solver in result.solvers for part in _solver(solver, verbose)))
 
 
-def _solver(solver: SolverRecord) -> Iterator[RenderableType]:
+def _solver(solver: SolverRecord, verbose: bool) -> Iterator[RenderableType]:
     setup = solver.setup
     run = f"{setup.name}, {setup.profile} profile, seed {setup.seed}: {solver.summary}"
-    yield verdict_line(solver.verdict, run)
-    yield _grid(solver.items)
-    yield from map(plain, remarks(solver))
+    yield paragraphs([(solver.verdict.upper(), run), *(("Note", text) for text in remarks(solver))])
     for defect in solver.defects:
         if not defect.known:
             yield Rule(style="dim")
             yield Verbatim(defect_text(defect))
+    if verbose:
+        yield _grid(solver.items)
 
 
 class Verbatim:

@@ -19,9 +19,9 @@ def audited(labels, wrong=()):
     return audit(model, X, y)
 
 
-def shown(result, width=80):
+def shown(result, width=80, verbose=True):
     console = Console(file=io.StringIO(), width=width, color_system=None)
-    console.print(render(result))
+    console.print(render(result, verbose))
     return [" ".join(line.split()) for line in console.file.getvalue().splitlines()]
 
 
@@ -46,23 +46,51 @@ def test_a_few_pairs_are_listed_worst_first():
     assert lines[0].startswith("FAIL 2 of 3 binary problems pass")
     assert [line.split()[4] for line in listed(lines)] == ["fail", "pass", "pass"]
     assert listed(lines)[0].startswith("classes 1 and 3")
-    assert "Findings for the worst part, classes 1 and 3" in lines
+    assert any(line.startswith("intercept-recovery fail For classes 1 and 3:") for line in lines)
     assert "data 15 rows, 3 features; 3 classes" in lines
 
 
-def test_ten_classes_make_a_grid_and_a_list_of_what_does_not_pass(ten):
+def test_ten_classes_make_a_grid_and_a_list_of_every_pair(ten):
     lines = shown(ten)
     top = lines.index("1 2 3 4 5 6 7 8 9")
     assert lines[top + 1] == "0 ok FAIL" + " ok" * 7
     assert lines[top + 9] == "8 FAIL"
+    assert len(listed(lines[top:])) == 45
+
+
+def test_by_default_only_the_pairs_that_do_not_pass_are_listed(ten):
+    lines = shown(ten, 200, verbose=False)
     assert [line[:20] for line in listed(lines)] == ["classes 8 and 9 fail", "classes 0 and 2 fail"]
-    assert lines.index("Findings for the worst part, classes 8 and 9") > top
+
+
+def test_a_failure_opens_with_its_impact_cause_and_remedy_and_leaves_out_what_passed():
+    result = replace(audited(["no", "yes"], wrong=[0]), notes=("C was guessed.",))
+    missed = [finding.claim for finding in result.findings if finding.status == "fail"]
+    assert 0 < len(missed) < len(result.findings)
+    printed = [line.replace(":", "", 1) for line in str(result).splitlines()]
+    for lines in (list(filter(None, shown(result, 1000, verbose=False))), printed):
+        assert lines[:4] == [
+            f"FAIL {result.headline}",
+            f"Impact {result.impact.summary}",
+            f"Cause wrong_intercept. {result.diagnosis}",
+            f"Remedy {result.remedy}",
+        ]
+        assert [line.split(".")[0] for line in lines[4:-1]] == [f"Failed {id}" for id in missed]
+        assert lines[-1] == "Note C was guessed."
+    everything = shown(result, 1000)
+    for finding in result.findings:
+        assert any(finding.sentence in line for line in everything)
+
+
+def test_a_pass_is_its_verdict_alone():
+    result = audited([1, 2, 3])
+    assert shown(result, 1000, verbose=False) == [f"PASS {result.summary}"]
 
 
 def test_long_labels_give_a_list_in_place_of_a_grid():
-    lines = shown(audited([f"a long label {k}" for k in range(6)]))
+    lines = shown(audited([f"a long label {k}" for k in range(6)]), 90)
     assert not any(" ok" in line for line in lines)
-    assert "The JSON has 5 more parts, 5 of them passing." in lines
+    assert sum(line.startswith("classes 'a long") and " pass " in line for line in lines) == 15
 
 
 def test_the_output_is_bounded(ten):
@@ -72,10 +100,10 @@ def test_the_output_is_bounded(ten):
         problem=replace(ten.problem, classes=tuple(range(100))),
         notes=tuple(map(str, range(500))),
     )
-    lines = shown(many)
-    assert len(lines) < 80
-    assert "The JSON has 4,940 more parts, 4,730 of them passing." in lines
-    assert "The JSON has 490 more notes." in lines
+    lines = shown(many, verbose=False)
+    assert len(lines) < 60
+    assert "--verbose shows 210 more parts that did not pass." in lines
+    assert "Note --verbose shows 490 more notes." in lines
 
 
 @pytest.mark.parametrize("classes", [3, 6])

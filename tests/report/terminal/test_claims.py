@@ -13,8 +13,9 @@ def shown(claims, **options):
     return " ".join(capture.get().split())
 
 
-def test_a_pass_is_one_row():
-    text = shown([claim_of(holds)])
+def test_a_pass_is_one_row_with_verbose_and_none_without():
+    assert "toy" not in shown([claim_of(holds)])
+    text = shown([claim_of(holds)], verbose=True)
     assert text.startswith("PASS 1 of 1 claim passed, on 20 examples (standard profile, seed 7).")
     assert text.endswith("toy pass 20 0 0 exact")
 
