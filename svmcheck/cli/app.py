@@ -62,7 +62,7 @@ def _options(
 def run() -> int:
     """The exit code of a command that reaches its verdict, or of Typer's help or complaint."""
     try:
-        app(prog_name="svmcheck")
+        app(prog_name="svmcheck", windows_expand_args=False)  # it would expand even quoted text
     except SystemExit as ending:
         return int(ending.code) if ending.code in (0, INTERRUPTED) else BAD_INPUT
     except _Chosen as chosen:

@@ -1,6 +1,5 @@
 """`svmcheck audit`, `check` and `demo`, and the case files that the first two can save."""
 
-import glob
 import os
 import re
 import sys
@@ -29,6 +28,7 @@ from svmcheck.cli.common import (
     working,
 )
 from svmcheck.model.errors import InputError
+from svmcheck.model.file_names import folded
 from svmcheck.model.files import FilePath
 from svmcheck.tolerances import DEFAULT_TOL
 
@@ -357,10 +357,11 @@ def _numbered(path: Path, k: int) -> Path:
 
 def _numbered_in_use(path: Path, others: list[Path | None]) -> list[Path]:
     """The first numbered file, and each whose name is in its folder or on the command line."""
-    pattern = re.compile(rf"{re.escape(path.stem)}-([0-9]+){re.escape(path.suffix)}")
-    names = [file.name for file in path.parent.glob(f"{glob.escape(path.stem)}-*")]
+    stem, suffix = (re.escape(folded(part)) for part in (path.stem, path.suffix))
+    pattern = re.compile(rf"{stem}-([0-9]+){suffix}")
+    names = [file.name for file in path.parent.glob("*-*")]
     names += [Path(os.path.realpath(other)).name for other in filter(None, others)]
-    numbers = {int(match[1]) for match in map(pattern.fullmatch, names) if match}
+    numbers = {int(match[1]) for match in map(pattern.fullmatch, map(folded, names)) if match}
     return [_numbered(path, k) for k in sorted({0, *numbers})]
 
 

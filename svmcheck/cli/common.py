@@ -1,10 +1,8 @@
 """What the commands share: options, the guard on their paths, and the printing of a result."""
 
-import os
-import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, NoReturn
 
@@ -13,9 +11,11 @@ from rich.console import RenderableType
 
 from svmcheck.cli import VERDICT_CODES
 from svmcheck.model.errors import InputError
+from svmcheck.model.file_names import identity
 from svmcheck.model.files import stream_into
 from svmcheck.report.terminal.console import console, name_text
 from svmcheck.runtime import parallel, progress
+from svmcheck.runtime.shell import pasted
 
 
 def _writable(path: Path | None) -> Path | None:
@@ -114,7 +114,7 @@ def command_line() -> str:
             next(words, None)
         elif word not in ("--json", "--verbose", "-v") and not word.startswith("--html="):
             kept.append(word)
-    return shlex.join(kept)
+    return pasted(*kept)
 
 
 def finish(
@@ -169,22 +169,13 @@ def require_apart(
     for path in filter(None, inputs):
         if stream := stream_into(path):
             raise InputError(f"{path} is an input, but {stream} goes to it. Redirect it elsewhere.")
-        taken[_identity(path)] = f"the input {path}"
+        taken[identity(path)] = f"the input {path}"
     for flag, output in outputs:
         if output is None:
             continue
-        if (identity := _identity(output)) in taken:
-            raise InputError(f"{flag} would replace {taken[identity]}. Name another file.")
-        taken[identity] = f"{output}, which {flag} writes"
-    for identity in taken:
-        for folder in taken.keys() & getattr(identity, "parents", ()):
+        if (file := identity(output)) in taken:
+            raise InputError(f"{flag} would replace {taken[file]}. Name another file.")
+        taken[file] = f"{output}, which {flag} writes"
+    for file in taken:
+        for folder in taken.keys() & getattr(file, "parents", ()):
             raise InputError(f"{taken[folder]}, cannot also be a folder. Name another file.")
-
-
-def _identity(path: Path) -> Path | tuple[int, int]:
-    """The same for every name and link of one file, even of one that is yet to be written."""
-    real = Path(os.path.realpath(path))
-    with suppress(OSError):
-        status = real.stat()
-        return status.st_dev, status.st_ino
-    return real

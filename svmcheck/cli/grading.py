@@ -1,7 +1,6 @@
 """`svmcheck grade`, which tests and scores each submission in a folder."""
 
 import os
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,7 +10,9 @@ import typer
 from svmcheck.cli import OWN_ERROR, testing
 from svmcheck.cli.common import AsJson, Verbose, command_line, show, tell_written
 from svmcheck.model.errors import InputError
+from svmcheck.model.file_names import identity
 from svmcheck.runtime import progress
+from svmcheck.runtime.shell import pasted
 
 if TYPE_CHECKING:
     from svmcheck.testing.grading.records import Grade
@@ -93,8 +94,9 @@ def grade(
 
 def _require_outside(out: Path, folder: Path, submissions: "list[Submission]") -> None:
     real = Path(os.path.realpath(out))
-    inside = any(real.is_relative_to(os.path.realpath(each.path)) for each in submissions)
-    if inside or real == Path(os.path.realpath(folder)):
+    around = set(map(identity, (real, *real.parents)))
+    inside = any(identity(each.path) in around for each in submissions)
+    if inside or identity(out) == identity(folder):
         raise InputError(f"--out {out} would mix grades with submissions. Name another folder.")
 
 
@@ -116,7 +118,7 @@ def _assignment(stated: dict[str, Any], entry: str | None, command: str | None) 
     options, baseline = options_and_baseline(stated)
     if baseline is not None:
         require_usable(baseline, plan_of(**options))
-    return Assignment(options, shlex.join(_flags(stated)), baseline, entry, command)
+    return Assignment(options, pasted(*_flags(stated)), baseline, entry, command)
 
 
 def _flags(stated: dict[str, Any]) -> Iterator[str]:

@@ -130,7 +130,7 @@ def suite(
     from svmcheck.testing.suite.process.messages import Commanded, Named
     from svmcheck.testing.suite.running import run_named
 
-    files = [Path(name.partition(":")[0]) for name in (solver, baseline) if name]
+    files = [Path(Named.split(name)[0]) for name in (solver, baseline) if name]
     require_apart([case, *files], [("--html", html)])
     source = Named.parse(solver or "") if command is None else Commanded.parse(command)
     with working("Testing the solver"):

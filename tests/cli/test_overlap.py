@@ -37,6 +37,8 @@ def contents(folder):
         ("check soft.json --repair hard.json", "would replace the input soft.json"),
         ("check case.json --repair ahead.json --html new.json", "which --html writes"),
         ("check case.json --repair new --html new/page.html", "cannot also be a folder"),
+        ("check case.json --proof new.json --html New.JSON", "which --html writes"),
+        (f"{AUDIT} --save-case NEW-3.json --repair new.json", "which --save-case writes"),
         (f"{AUDIT} --save-case new.json --html new.json", "which --html writes"),
         (f"{AUDIT} --save-case new-7.json --repair new.json", "which --save-case writes"),
         (f"{AUDIT} --repair notes.json", "notes-2.json: it exists and is not a case file"),

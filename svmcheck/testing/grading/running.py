@@ -1,7 +1,6 @@
 """Run the suite on each submission, several at a time."""
 
 import os
-import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from joblib import cpu_count, delayed
 
 from svmcheck.model.errors import InputError
 from svmcheck.runtime.processes import under_way
+from svmcheck.runtime.shell import pasted
 from svmcheck.testing.grading.marks import Attempt, attempts_of, marks_of
 from svmcheck.testing.grading.records import SCHEME, Grade, Mark, Status
 from svmcheck.testing.grading.submissions import Submission, copy_of, source_in
@@ -117,9 +117,7 @@ def _tested(submission: Submission, source: Named | Commanded, assignment: Assig
 def _with_replays(record: SolverRecord) -> SolverRecord:
     """Of the case files that its page offers for download."""
     setup = record.setup
-    files = [
-        shlex.quote(f"{defect.failure.file_stem(setup.name)}.json") for defect in record.defects
-    ]
+    files = [pasted(f"{defect.failure.file_stem(setup.name)}.json") for defect in record.defects]
     defects = (
         replace(defect, replay=replay_commands(setup, defect, file))
         for defect, file in zip(record.defects, files, strict=True)

@@ -11,17 +11,15 @@ from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unicodedata import normalize
 
 from svmcheck.model.errors import InputError
+from svmcheck.model.file_names import folded, identity, safe_stem
 from svmcheck.testing.suite.process.messages import Ask, Commanded, Introduction, Named
 from svmcheck.testing.suite.process.solver import Solver
 from svmcheck.wording import escaped
 
 FUNCTION = "fit"
 
-_PAGE_BYTES = 200  # of the 255 that a file's name may have
-_UNFIT_FOR_A_FILE = re.compile(r'[<>:"/\\|?*]')  # on Windows, to which pages get copied
 _CLUTTER = shutil.ignore_patterns(".git", ".venv", "venv", "__pycache__", "__MACOSX")
 
 
@@ -35,10 +33,10 @@ class Submission:
 def submissions_in(folder: Path, out: Path, *, files: bool) -> tuple[list[Submission], list[str]]:
     """Each subfolder and, with `files`, each Python file; and the names of all the rest."""
     try:
-        entries = sorted(folder.iterdir(), key=lambda path: (_folded(path.name), path.name))
+        entries = sorted(folder.iterdir(), key=lambda path: (folded(path.name), path.name))
     except OSError as error:
         raise InputError(f"Cannot read {folder} as a folder: {error.strerror}.") from None
-    entries = [p for p in entries if not _hidden(p.name) and _real(p) != _real(out)]
+    entries = [p for p in entries if not _hidden(p.name) and identity(p) != identity(out)]
     paths = [p for p in entries if p.is_dir() or (files and p.suffix.lower() == ".py")]
     if not paths:
         wanted = "a Python file or a subfolder" if files else "a subfolder"
@@ -51,28 +49,20 @@ def submissions_in(folder: Path, out: Path, *, files: bool) -> tuple[list[Submis
 
 def free_page(name: str, taken: set[str]) -> str:
     """NAME.html, with a number if a file system could confuse it with one that is `taken`."""
-    stem = _UNFIT_FOR_A_FILE.sub("_", name).encode()[:_PAGE_BYTES].decode(errors="ignore")
+    stem = safe_stem(name)
     pages = chain([f"{stem}.html"], (f"{stem}~{number}.html" for number in count(2)))
-    page = next(page for page in pages if _folded(page) not in taken)
-    taken.add(_folded(page))
+    page = next(page for page in pages if folded(page) not in taken)
+    taken.add(folded(page))
     return page
 
 
 def page_beside(name: str, submissions: list[Submission]) -> str:
     """The submissions keep their pages, or sending each its NAME.html could send everyone's."""
-    return free_page(name, {_folded(submission.page) for submission in submissions})
-
-
-def _folded(name: str) -> str:
-    return normalize("NFC", name).casefold()
+    return free_page(name, {folded(submission.page) for submission in submissions})
 
 
 def _hidden(name: str) -> bool:
     return name.startswith((".", "__"))
-
-
-def _real(path: Path) -> str:
-    return os.path.realpath(path)
 
 
 def _stem(path: Path) -> str:
@@ -96,7 +86,7 @@ def copy_of(submission: Submission) -> Iterator[Path]:
     path = submission.path
     is_package_name = path.name.isidentifier() and path.name not in sys.modules
     with TemporaryDirectory(prefix="svmcheck-", ignore_cleanup_errors=True) as scratch:
-        folder = Path(_real(Path(scratch)), path.name if is_package_name else "submission")
+        folder = Path(os.path.realpath(scratch), path.name if is_package_name else "submission")
         try:
             if path.is_dir():
                 shutil.copytree(path, folder, symlinks=True, ignore=_CLUTTER)

@@ -1,13 +1,10 @@
 """`suite`: a solver as a test that pytest collects. The plugin only gathers the records."""
 
 import inspect
-import os
-import shlex
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal
 
@@ -15,7 +12,9 @@ import pytest
 
 from svmcheck.model import strict_json
 from svmcheck.model.errors import InputError
+from svmcheck.model.file_names import path_from
 from svmcheck.model.kernel import Kernel
+from svmcheck.runtime.shell import pasted
 from svmcheck.testing.suite import strays
 from svmcheck.testing.suite.baseline import require_same_kind, unusable
 from svmcheck.testing.suite.claims import OPTIMALITY
@@ -197,11 +196,11 @@ def _path(node: pytest.Function) -> list[str]:
 def progress(node: Any) -> str:
     """As JSON: the suite that a node belongs to, and what is known of the node so far."""
     plan = _plan(node)
-    path = Path(os.path.relpath(node.path, node.config.invocation_params.dir)).as_posix()
+    path = path_from(node.config.invocation_params.dir, node.path)
     names = _path(node)
     *classes, own = names
     name = ".".join([*classes, own.removeprefix("test").lstrip("_") or own]) + _variant(node)
-    command = f"pytest {shlex.quote('::'.join([path, *names]))} --svm-seed {plan.seed}"
+    command = f"pytest {pasted('::'.join([path, *names]))} --svm-seed {plan.seed}"
     setup = plan.setup(name, Named(path, ".".join(names)).target, command)
     setup = replace(setup, baseline=node.function._declared.get("baseline"))
     record = node.stash.get(_RECORD, None) or unfinished(node.callspec.params["svmcheck_item"])

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -13,6 +12,8 @@ from svmcheck.diagnosis.votes import HIDDEN
 from svmcheck.judge.residual import SEVERITY, Verdict
 from svmcheck.model.case import write_case_text
 from svmcheck.model.errors import InputError
+from svmcheck.model.file_names import folded
+from svmcheck.runtime.shell import pasted
 from svmcheck.testing.suite.claims import CLAIMS, OPTIMALITY, Invariance, ManyClasses
 from svmcheck.testing.suite.examples.families import FAMILIES
 from svmcheck.testing.suite.examples.profiles import PROFILES
@@ -94,9 +95,9 @@ def with_case_files(solvers: Iterable[SolverRecord], folder: Path) -> list[Solve
 def _free_path(folder: Path, stem: str, taken: set[str]) -> Path:
     """Only a failure of an earlier run is replaced. Some file systems ignore case."""
     path, numbers = folder / f"{stem}.json", itertools.count(2)
-    while path.name.casefold() in taken or (os.path.lexists(path) and not is_saved_failure(path)):
+    while folded(path.name) in taken or (os.path.lexists(path) and not is_saved_failure(path)):
         path = folder / f"{stem}-{next(numbers)}.json"
-    taken.add(path.name.casefold())
+    taken.add(folded(path.name))
     return path
 
 
@@ -107,7 +108,7 @@ def _saved(defect: Defect, setup: Setup, folder: Path, taken: set[str]) -> Defec
         write_case_text(path, defect.failure.file_content())
     except (OSError, InputError) as error:  # a read-only checkout must not hide the failure
         return replace(defect, replay=(f"# The case file could not be saved: {error}",))
-    file = shlex.quote(path.as_posix())
+    file = pasted(path.as_posix())
     return replace(defect, case_file=path.as_posix(), replay=replay_commands(setup, defect, file))
 
 

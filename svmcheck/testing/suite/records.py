@@ -12,6 +12,7 @@ from svmcheck.judge.residual import Verdict
 from svmcheck.model import strict_json
 from svmcheck.model.case import parse_case
 from svmcheck.model.errors import InputError
+from svmcheck.model.file_names import safe_stem
 from svmcheck.model.files import FilePath
 from svmcheck.model.multiclass import SCHEMES, Posed, with_classes
 from svmcheck.model.problem import Problem
@@ -165,7 +166,7 @@ class Failure:
         return ", ".join([f"{name} kernel", *stated, *["a hard margin"] * (problem["C"] is None)])
 
     def file_stem(self, solver: str) -> str:
-        return re.sub(r"[^\w.-]+", "-", f"{solver}-{self.defect}")
+        return safe_stem(re.sub(r"[^\w.-]+", "-", f"{solver}-{self.defect}"))
 
     def file_content(self) -> str:
         return strict_json.dumps(self.case) + "\n"

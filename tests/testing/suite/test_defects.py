@@ -109,9 +109,16 @@ def test_a_file_that_the_suite_did_not_write_is_kept(tmp_path, text):
     assert theirs.read_text() == text
 
 
+@pytest.mark.parametrize(("name", "start"), [("long" * 99, "long"), ("Aux.fit", "Aux_.fit-")])
+def test_a_case_file_has_a_name_that_every_system_allows(tmp_path, name, start):
+    with_case_files([record(SHIFTED, name=name)], tmp_path)
+    (file,) = tmp_path.iterdir()
+    assert file.name.startswith(start)
+
+
 def test_a_case_that_cannot_be_saved_is_still_a_failure(tmp_path):
     (tmp_path / "file").touch()
-    for name, folder in (("mine", tmp_path / "file"), ("long" * 99, tmp_path)):
-        (solver,) = with_case_files([record(SHIFTED, name=name)], folder)
+    for folder in (tmp_path / "file", tmp_path / ("long" * 99)):
+        (solver,) = with_case_files([record(SHIFTED)], folder)
         assert solver.verdict == "fail"
         assert "could not be saved" in defect_text(solver.defects[0])

@@ -1,6 +1,5 @@
 """The page of `svmcheck claims`: the theory, typeset and drawn, with the evidence for it."""
 
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -23,6 +22,7 @@ from svmcheck.report.html.theory.outline import (
     counterexample_pictures,
     theorem_pictures,
 )
+from svmcheck.runtime.shell import pasted
 from svmcheck.testing.claims.records import ClaimRecord, ClaimsResult, CounterexampleRecord, Failure
 from svmcheck.testing.claims.runner import ILLUSTRATED
 from svmcheck.theory.catalogue import CLAIMS
@@ -118,7 +118,7 @@ def _entry(record: ClaimRecord, result: ClaimsResult) -> Entry:
 
 def _command(result: ClaimsResult, ids: list[str]) -> str:
     options = ["--profile", result.profile, "--seed", str(result.seed)]
-    return shlex.join(["svmcheck", "claims", *ids, *options])
+    return pasted("svmcheck", "claims", *ids, *options)
 
 
 def _counterexample_exhibit(claim: str, record: CounterexampleRecord) -> Exhibit:

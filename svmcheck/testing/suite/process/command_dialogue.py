@@ -6,7 +6,6 @@ what it had yet to say goes with it.
 """
 
 import os
-import shlex
 import sys
 from collections.abc import Sequence
 
@@ -16,6 +15,7 @@ from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.problem import Problem
 from svmcheck.model.solution import Solution
 from svmcheck.runtime.program import Program
+from svmcheck.runtime.shell import pasted
 from svmcheck.testing.suite.process import clock
 from svmcheck.testing.suite.process.command_lines import answer_in, garbled, question_of, quoted
 from svmcheck.testing.suite.process.imports import USERS_PATH
@@ -124,7 +124,7 @@ class Dialogue:
     def _unstartable(self, reason: str, printed: bytes) -> StartError:
         end = " ".join(end_of(printed.decode(errors="replace")).split())
         return StartError(
-            f"The command {shlex.join(self._arguments):.200} could not start: {reason}. Run it by "
+            f"The command {pasted(*self._arguments):.200} could not start: {reason}. Run it by "
             "hand: it should wait for a line on standard input."
             + f" It printed: {escaped(end)}"
             * bool(end)

@@ -12,6 +12,7 @@ from types import FunctionType, ModuleType
 from typing import Any, Self
 
 from svmcheck.model.errors import InputError
+from svmcheck.model.file_names import path_from
 from svmcheck.testing.suite.process.module_state import is_own, modules, names_in
 
 USERS_PATH = "SVMCHECK_USERS_PYTHONPATH"
@@ -143,8 +144,8 @@ def names_around(value: Any) -> dict[str, Any]:
 
 
 def _rivalry(name: str, found: str, beside: str) -> InputError:
+    found, beside = (path_from(Path.cwd(), file) for file in (found, beside))
     return InputError(
-        f"Importing {name} gives {os.path.relpath(found)}, and not {os.path.relpath(beside)} "
-        "beside the test. Give the two modules different names, or test each folder in a run of "
-        "its own."
+        f"Importing {name} gives {found}, and not {beside} beside the test. Give the two modules "
+        "different names, or test each folder in a run of its own."
     )

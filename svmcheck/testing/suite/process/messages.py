@@ -3,7 +3,6 @@
 import importlib
 import os
 import re
-import shlex
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from svmcheck.model.multiclass import Posed
 from svmcheck.model.solution import Solution
 from svmcheck.readers.objects.estimator import is_estimator
 from svmcheck.readers.objects.multiclass import Split
+from svmcheck.runtime.shell import pasted
 from svmcheck.testing.suite.process.command import Command, command
 from svmcheck.testing.suite.process.imports import Imports, module_from
 from svmcheck.testing.suite.process.mirror import Changes, Holdings, StandIns
@@ -130,9 +130,14 @@ class Named:
     place: str
     name: str
 
+    @staticmethod
+    def split(target: str) -> list[str]:
+        """The place and the name. The colon of a drive is part of the place."""
+        return re.split(r"(?<=\.py)::?|::?(?=[^:]*$)|$", target, maxsplit=1)
+
     @classmethod
     def parse(cls, target: str) -> Self:
-        place, name = re.split(r"(?<=\.py)::?|::?(?=[^:]*$)|$", target, maxsplit=1)
+        place, name = cls.split(target)
         name = name.replace("::", ".")
         if not place or not all(part.isidentifier() for part in name.split(".")):
             raise InputError(
@@ -145,7 +150,7 @@ class Named:
     @property
     def target(self) -> str:
         """As `svmcheck test` takes it, quoted for a shell."""
-        return shlex.quote(f"{self.place}:{self.name}")
+        return pasted(f"{self.place}:{self.name}")
 
     def load(self, ask: Ask) -> tuple[Solver, Introduction]:
         start, module = Path.cwd(), self._module()
@@ -204,7 +209,7 @@ class Commanded:
 
     @property
     def target(self) -> str:
-        return f"--command {shlex.quote(shlex.join(self.fit.arguments))}"
+        return pasted("--command", pasted(*self.fit.arguments))
 
     def load(self, ask: Ask) -> tuple[Solver, Introduction]:
         """Like `target`, a snippet is run where the program is: its folder here may be a copy."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from svmcheck.model.file_names import path_from
 from svmcheck.testing.suite.process.imports import names_around, users_path
 from svmcheck.testing.suite.process.module_state import is_own
 
@@ -23,7 +24,7 @@ def reach(module: ModuleType, attribute: str, start: Path) -> tuple[str, str]:
     if _is_importable(module):
         lines.append(f"from {module.__name__} import {name}" + f" as {local}" * (local != name))
     else:
-        file = os.path.relpath(str(module.__file__), start)
+        file = path_from(start, module.__file__)
         member = f", run_name={module.__name__!r}" * (_root(vars(module)) != _file(module).parent)
         needed.insert(0, "import runpy")
         lines.append(f"{local} = runpy.run_path({file!r}{member})[{name!r}]")
@@ -48,7 +49,7 @@ def _folders(module: ModuleType, start: Path) -> list[str]:
     namespaces = [vars(module), *map(names_around, list(vars(module).values()))]
     roots = dict.fromkeys(_root(names) for names in namespaces if is_own(names.get("__file__")))
     known = [start, *(start / entry for entry in users_path().split(os.pathsep))]
-    return [os.path.relpath(root, start) for root in roots if root not in known]
+    return [path_from(start, root) for root in roots if root not in known]
 
 
 def _root(names: dict[str, Any]) -> Path:
