@@ -144,13 +144,13 @@ class CSharedByClasses(OneAgainstRest):
 SOUND = (OneAgainstOne, WithMembers, OneAgainstRest)
 
 FAULTY = {
-    OthersJoinTheSecond: "one against the rest in its place",
+    OthersJoinTheSecond: "one against the rest instead",
     CSharedByPairs: "divides C by the number of binary problems",
     PairsInAnotherOrder: "another order",
     SumsScores: "largest sum of scores",
     LastPairNotCounted: "pair is not counted",
     ComparesSigns: "predictions and not scores",
-    RestIsTheNextClass: "one against one in its place",
+    RestIsTheNextClass: "one against one instead",
     NamesInOrderOfAppearance: "another class's name",
     CSharedByClasses: "divides C by the number of other classes",
 }

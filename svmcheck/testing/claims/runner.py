@@ -258,7 +258,7 @@ def _verdict(tally: _Tally, failure: Failure | None) -> tuple[Verdict, str]:
     if tally.unreached:
         return (
             "inconclusive",
-            f'None of {tally.examples:,} examples reached "{tally.unreached[0]}".',
+            f'"{tally.unreached[0]}" applied to none of the {tally.examples:,} examples.',
         )
     return "pass", f"It held on all {tally.checked:,} examples that met the side conditions."
 

@@ -204,7 +204,7 @@ def usable(kernel: Any) -> Kernel:
     )
     if constant or not is_psd_by_theorem(kernel):
         raise InputError(
-            f"Nothing can be promised about data under {kernel!r}. Use linear, conjunctions, rbf "
+            f"The strategies cannot build data for {kernel!r}. Use linear, conjunctions, rbf "
             "with gamma > 0, or poly with gamma > 0, coef0 ≥ 0 and a whole degree of at least 1."
         )
     return kernel

@@ -24,7 +24,7 @@ SCHEME = (
         "On ordinary data, α meets the constraints of the dual and is not simply 0.",
     ),
     Criterion("optimal_alpha", "Optimal α", 40, "On the same data, that α is also optimal."),
-    Criterion("b", "Intercept b", 20, "Beside an optimal α, b is given and right, as is the rest."),
+    Criterion("b", "Intercept b", 20, "On the same data, b is given too, and all of it is right."),
     Criterion(
         "edge_cases",
         "Edge cases",

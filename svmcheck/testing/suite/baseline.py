@@ -65,8 +65,8 @@ _JITTER = 1e-12  # relative: thousands of roundings, and far below any tolerance
 
 BASELINE_MISSES = "Excused, since the baseline does not always solve this problem either."
 BASELINE_FAILS_ALIKE = "Excused, since the baseline fails on this problem in the same way."
-SOLVER_RECOVERS = "Excused, since the solver does not miss this problem with every seed and order."
-NO_FIT_FAILS = "Excused, since none of the fits behind this claim fails by itself."
+SOLVER_RECOVERS = "Excused, since the solver does not fail this with another seed or row order."
+NO_FIT_FAILS = "Excused, since it makes too many leave-one-out errors, but no one fit fails."
 
 
 class BaselineError(InputError):
@@ -174,7 +174,7 @@ class Comparison:
                 return
         if trouble is not None:
             raise InputError(
-                f"Test it by itself: with the {kernel} kernel, it answers on no family of data. "
+                f"Test it by itself: with the {kernel} kernel, it answered no problem tried. "
                 + trouble.sentence
             )
 

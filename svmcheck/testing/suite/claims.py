@@ -1,4 +1,8 @@
-"""What a solver is held to: optimality, the invariances, the leave-one-out bound, and refusal."""
+"""What a solver is held to: optimality, the invariances, the leave-one-out bound, and refusal.
+
+That ν lies between the share of margin errors and that of support vectors needs no claim of its
+own. It follows from the KKT conditions and Σα, so optimality covers it.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -31,6 +35,13 @@ from svmcheck.testing.suite.trials import SolverUnderTest, Trial
 
 _PLAIN = ("separable", "overlapping", "within_tube", "noisy", "scattered")
 """Each kind has one or two of these families."""
+
+_NO_OPTIMUM = "svmcheck could not find the optimum to compare with."
+_NO_PREDICTION = "It gives no predictions on new rows, so leave-one-out cannot be tested."
+_WITHIN_TOL = (
+    "It makes more leave-one-out errors than there are support vectors, but each of those refits "
+    "is optimal within the tolerance."
+)
 
 
 @dataclass(frozen=True)
@@ -79,7 +90,7 @@ class Invariance(SolverClaim):
             return before
         after = solver.trial(self.transform(problem), seed)
         if (before.status, after.status) == ("pass", "fail"):
-            return replace(after, remark=f"It solved the drawn data, but not {self.change}.")
+            return replace(after, remark=f"It solved the original problem, but not {self.change}.")
         return after
 
 
@@ -90,7 +101,7 @@ class LeaveOneOutBound(SolverClaim):
         best, last = reference(problem), last_of_class(Form(problem))
         outcome = Trial(problem, seed, Answer(), "pass")
         if not isinstance(best, Optimum):
-            return replace(outcome, status="inconclusive", remark="No optimum could be certified.")
+            return replace(outcome, status="inconclusive", remark=_NO_OPTIMUM)
         support = support_vectors(problem, best, solver.profile.tol) | last
         errors, suspects = int(last.sum()), []
         for row in np.flatnonzero(~last):
@@ -104,8 +115,9 @@ class LeaveOneOutBound(SolverClaim):
         if errors <= support.sum():
             return outcome
         remark = (
-            f"Its refits got {errors} left-out rows of the drawn data wrong, but the optimum has "
-            f"only {support.sum()} support vectors. This is from one of those refits."
+            f"Refitted without each row in turn, it got {errors} left-out rows wrong. A right "
+            f"solver errs only on support vectors, and there are {support.sum()}. The example "
+            "comes from one of those refits."
         )
         return _blamed([solver.judged(rest, seed, answer) for rest, answer in suspects], remark)
 
@@ -113,14 +125,14 @@ class LeaveOneOutBound(SolverClaim):
 def _without_prediction(refit: Trial) -> Trial:
     if refit.status == "fail":
         return refit
-    return replace(refit, status="inconclusive", remark="It gives no predictions on new rows.")
+    return replace(refit, status="inconclusive", remark=_NO_PREDICTION)
 
 
 def _blamed(refits: list[Trial], remark: str) -> Trial:
     """No exact refit errs on a row that is no support vector, but one within tol may."""
     refit = max(refits, key=lambda trial: SEVERITY.index(trial.status))
     if refit.status == "pass":
-        return replace(refit, status="inconclusive", remark="Refits within tol break the bound.")
+        return replace(refit, status="inconclusive", remark=_WITHIN_TOL)
     alone = refit.status == "fail"
     return replace(refit, status="fail", kind=refit.kind or "wrong", remark=remark, alone=alone)
 
@@ -149,7 +161,7 @@ def _many_classes(scheme: str) -> ManyClasses:
     return ManyClasses(
         f"multiclass-{scheme}",
         f"Given 3 to 5 classes, the solver solves each problem of {SCHEMES[scheme]}, and its model "
-        "elects a class that those functions elect.",
+        "predicts the class that wins their vote.",
         (*_PLAIN, "blobs", "unbalanced", "duplicates", "weighted"),
         4,
         lambda coverage, kernel: coverage.multiclass == scheme,
@@ -159,7 +171,7 @@ def _many_classes(scheme: str) -> ManyClasses:
 
 OPTIMALITY = SolverClaim(
     "optimality",
-    "The answer meets the optimality conditions of its problem.",
+    "The answer is the optimum of its problem, within the tolerance.",
     tuple(name for name in FAMILIES if name != "inseparable"),
     examples=20,
 )
@@ -230,8 +242,8 @@ CLAIMS = (
     ),
     LeaveOneOutBound(
         "loo-bound",
-        "The solver's own refits make no more leave-one-out errors than there are rows with a "
-        "margin of at most 1 for some optimal b.",
+        "The solver's own refits make no more leave-one-out errors than the optimum has support "
+        "vectors, counting every row that is on or inside the margin for some optimal b.",
         _PLAIN,
         examples=3,
         formulations=(C_SVC,),
@@ -239,7 +251,8 @@ CLAIMS = (
     *map(_many_classes, SCHEMES),
     SolverClaim(
         "refusal",
-        "Given a hard margin that no function meets, the solver raises an error or returns None.",
+        "Given C = ∞ and classes that cannot be separated, the solver raises an error or returns "
+        "None.",
         ("inseparable",),
         examples=6,
     ),

@@ -139,9 +139,9 @@ def _summary(
     passed, undecided = sum(i.passed for i in items), sum(i.inconclusive for i in items)
     excused = sum(item.excused for item in items)
     facts = [
-        f"{count(unknown, 'defect')} in {statuses['fail']} of {count(len(items), 'item')}."
+        f"{count(unknown, 'defect')} in {statuses['fail']} of {count(len(items), 'test')}."
         if unknown
-        else f"No defect found in {count(len(items), 'item')}.",
+        else f"No defect found in {count(len(items), 'test')}.",
         f"{count(passed, 'example')} passed, and {undecided - excused:,} could not be decided.",
     ]
     if setup.baseline is not None:
@@ -150,11 +150,11 @@ def _summary(
             f"{count(excused, 'failed example')}."
         )
     if statuses["known"]:
-        facts.append(f"{count(statuses['known'], 'item')} failed as listed.")
+        facts.append(f"{count(statuses['known'], 'test')} had a known failure.")
     if statuses["crashed"]:
-        facts.append(f"{count(statuses['crashed'], 'item')} did not run to the end.")
+        facts.append(f"{count(statuses['crashed'], 'test')} did not run to the end.")
     if len(items) < setup.planned_items:
-        facts.append(f"The whole suite has {setup.planned_items} items.")
+        facts.append(f"The whole suite has {setup.planned_items} tests.")
     if verdict == "inconclusive":
         facts.append(str(doubt(items)))
     return " ".join(facts)
@@ -174,9 +174,9 @@ def doubt(items: Sequence[ItemRecord]) -> str | None:
     """Why these items are no pass even if none failed, and what to do about it."""
     checks = [item for item in items if item.claim in CHECKS_FITS]
     if not checks:
-        return "No fit was checked for optimality. Select an optimality or invariance item too."
+        return "No fit was checked for optimality. Select an optimality or invariance test too."
     if not (checks := [item for item in checks if not item.known]):
-        return "Every item that checks optimality failed as listed. Mend one, or skip the test."
+        return "Every test of optimality had a known failure. Mend one, or skip the suite."
     if sum(item.excused for item in checks) > _MOST_EXCUSED * sum(map(_optimal, checks)):
         return (
             "Too many of its failures were excused for the comparison to say anything. Test the "

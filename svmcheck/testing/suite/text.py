@@ -9,7 +9,7 @@ from svmcheck.model.case import parse_case
 from svmcheck.testing.suite.records import BREACHES, Defect, Failure, Model, SolverRecord
 from svmcheck.wording import count, escaped, number
 
-WIDTH = 96
+WIDTH = 80
 _ITEMS_NAMED = 3
 _REASONS_SHOWN = 3
 _DIGITS = 4
@@ -18,18 +18,21 @@ _Columns: TypeAlias = dict[str, Sequence[Any] | None]
 
 
 def defect_text(defect: Defect) -> str:
+    """What to do comes first. The evidence for a diagnosed answer can wait until the end."""
     failure, more = defect.failure, len(defect.items) - _ITEMS_NAMED
     seen = ", ".join(defect.items[:_ITEMS_NAMED]) + f" and {more} more" * (more > 0)
-    ways = ", with the solver and without" * (len(defect.replay) > 1)
+    ways = ", by a new fit or from the saved answer" * (len(defect.replay) > 1)
+    story, diagnosed = " ".join(failure.story), failure.kind == "wrong" and failure.diagnosis
     paragraphs = [
-        _prose(headline(failure), *failure.story, failure.intermittent),
+        _prose(headline(failure), None if diagnosed else story, failure.intermittent),
         _block("Where:", failure.traceback),
+        _prose("Remedy:", failure.remedy),
         *_example(failure),
         _block("It printed, at the end:", failure.output),
-        _prose("Remedy:", failure.remedy),
         _block("To see it yourself:", failure.snippet),
         _block(f"To replay it{ways}:", "\n".join(defect.replay)),
-        _prose(f"Seen in {count(len(defect.items), 'item')}: {seen}.", _minority(defect)),
+        _prose("Evidence:", story) if diagnosed and story else "",
+        _prose(f"Seen in {count(len(defect.items), 'test')}: {seen}.", _minority(defect)),
     ]
     return printable("\n\n".join(filter(None, paragraphs)))
 
@@ -38,8 +41,8 @@ def _minority(defect: Defect) -> str | None:
     if not defect.other_causes:
         return None
     return (
-        f"On a few of them the examples are too weak to show this cause, and are called "
-        f"{' or '.join(defect.other_causes)}. To list this defect as known, list that too."
+        f"A few of them report it as {' or '.join(defect.other_causes)}, since their examples do "
+        "not show the cause as clearly. To mark it as a known failure, list every one of its names."
     )
 
 
@@ -54,13 +57,13 @@ def remarks(solver: SolverRecord) -> Iterator[str]:
         yield f"Inconclusive, {count(examples, 'example')}: {reason}"
     for defect in solver.defects:
         if defect.known:
-            items = count(len(defect.items), "item")
-            yield f"Known failure, {items} ({defect.failure.defect}): {defect.known}"
+            tests = count(len(defect.items), "test")
+            yield f"Known failure, {tests} ({defect.failure.defect}): {defect.known}"
     names = [defect.failure.defect for defect in solver.defects if not defect.known]
     if names[1:] and names[0] in BREACHES:
         yield f"Mend {names[0]} first. The other defects may follow from it."
     for pattern in solver.stale:
-        yield f"The known failure {pattern!r} matched nothing in this run. It may be mended."
+        yield f"The known failure {pattern!r} matched nothing. If it is mended, stop listing it."
 
 
 def printable(text: str) -> str:
@@ -85,7 +88,9 @@ def _example(failure: Failure) -> Iterator[str]:
     yield _block(f"On {whole.caption}; {failure.setting('{:g}'.format)}:", data)
     if whole.rows is not None:
         rows = ", ".join(map(str, whole.rows))
-        yield _block(f"For {whole.part}, rows {rows} are numbered anew:", _comparison(failure))
+        yield _block(
+            f"For {whole.part}, on rows {rows}, here numbered from 0:", _comparison(failure)
+        )
 
 
 def _caption(failure: Failure) -> str:
@@ -97,12 +102,13 @@ def _caption(failure: Failure) -> str:
 def _comparison(failure: Failure) -> str:
     named = {"expected": failure.expected, "returned": failure.returned, "implied": failure.implied}
     models = {name: model for name, model in named.items() if model is not None}
-    note = "Implied numbers were not returned: svmcheck computed them from those that were."
+    note = "Implied: computed by svmcheck from what the solver returned."
     parts = _table(_by_row(failure, models)), _table(_totals(models)), note * ("implied" in models)
     return "\n\n".join(filter(None, parts))
 
 
 def _by_row(failure: Failure, models: dict[str, Model]) -> _Columns:
+    """In ASCII, since a console that spells out α would push the columns apart."""
     problem = parse_case(failure.case)[0]
     labels = [f"{y:+g}" if isinstance(y, float) else y for y in failure.case["y"]]
     return {
@@ -110,7 +116,7 @@ def _by_row(failure: Failure, models: dict[str, Model]) -> _Columns:
         "x": dense(problem.X).tolist(),
         "y": {"classification": labels, "regression": problem.y.tolist()}.get(problem.kind),
         "weight": problem.sample_weight.tolist() if (problem.sample_weight != 1).any() else None,
-        **{f"α {name}": model.alpha for name, model in models.items()},
+        **{f"alpha {name}": model.alpha for name, model in models.items()},
         **{
             f"{'label' if m.labels_only else 'f(x)'} {name}": m.scores for name, m in models.items()
         },

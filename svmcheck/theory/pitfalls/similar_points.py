@@ -32,7 +32,7 @@ NEAR = 2.0**-6
 
 ONE_AT_BOUND = "of an opposite pair with ‖w‖·‖x − v‖ < 2, one has α = C"
 BOTH_AT_BOUND = "both have, if they lie between the margins"
-ONE_AT_ZERO = "of twins in one class, one can have α = 0 unless their sum exceeds C"
+ONE_AT_ZERO = "of equal points in one class, one can have α = 0 unless their α sum to over C"
 
 
 def _where_the_tendency_holds(example: Example, oracle: Oracle) -> Iterator[Outcome]:
@@ -61,7 +61,7 @@ def _twins(fit: ExactOptimum, pair: list[int]) -> Outcome:
     """The dual sees only the sum of their α."""
     total = fit.alpha[pair].sum()
     if total > fit.C:
-        return not_applicable(ONE_AT_ZERO, "their sum exceeds C")
+        return not_applicable(ONE_AT_ZERO, "their α sum to over C")
     merged = fit.alpha.copy()
     merged[pair] = total, ZERO
     return optimal(ONE_AT_ZERO, replace(fit, alpha=merged))
@@ -113,8 +113,9 @@ SIMILAR_POINTS = Pitfall(
     printed_formula=(r"x_i \approx x_j,\; y_i = y_j \implies \min(\alpha_i, \alpha_j) \approx 0",),
     statement=(
         "It is a tendency. Of a close pair in opposite classes one has α = C, and both do if they "
-        "lie between the margins; beyond them the other has α = 0. Of twins in one class, one can "
-        "have α = 0 unless their sum exceeds C, but near twins may have to share."
+        "lie between the margins; beyond them the other has α = 0. Of two equal points in one "
+        "class, one can have α = 0 unless their α sum to more than C. Two that are only close may "
+        "both need α > 0."
     ),
     formula=(
         r"y_i \ne y_j \text{ and } \|w\| \, \|x_i - x_j\| < 2",

@@ -234,8 +234,8 @@ def _one_set_contains_the_other(example: Example, oracle: Oracle) -> Iterator[Ou
     row = int(np.argmax(fit.alpha))
     twinned = with_point(problem, dense(problem.X)[row], problem.y[row])
     idle_twin = ExactOptimum(twinned, np.append(fit.alpha, ZERO), fit.b_interval)
-    yield equal("a support vector's twin is on the margin", oracle.fit(twinned).margins()[-1], 1)
-    yield optimal("yet α = 0 is optimal for the twin", idle_twin)
+    yield equal("a support vector's copy is on the margin", oracle.fit(twinned).margins()[-1], 1)
+    yield optimal("yet α = 0 is optimal for the copy", idle_twin)
 
 
 def _idle_on_the_margin(problem: Problem, oracle: Oracle) -> Findings:

@@ -49,12 +49,12 @@ def loo_bound(example: Example, oracle: Oracle) -> Iterator[Outcome]:
     unique = fit.b_interval[0] == fit.b_interval[1] and (held_out[:, 0] == held_out[:, 1]).all()
     # Row by row, which implies the bound on the count.
     for case, applies in (("b unique", unique), ("b not unique", not unique)):
-        outcome = at_most(f"any b, SV by margin: {case}", errors, support)
+        outcome = at_most(f"errors ≤ #SV by margin, for any optimal b ({case})", errors, support)
         yield given(applies, outcome, "the other case holds")
 
     at_middle, count = held_out.sum(axis=1) / 2, (fit.alpha > 0).sum()
-    yield at_most("middle b, SV by α, f = 0 no error", (at_middle < 0).sum(), count)
-    outcome = at_most("middle b, SV by α, f = 0 an error", (at_middle <= 0).sum(), count)
+    yield at_most("errors ≤ #SV by α, for the middle b", (at_middle < 0).sum(), count)
+    outcome = at_most("that holds even if f = 0 is an error", (at_middle <= 0).sum(), count)
     yield given(fit.norm2 > 0, outcome, "w = 0")
 
 
@@ -200,7 +200,8 @@ def margin_bound(example: Example, oracle: Oracle) -> Iterator[Outcome]:
 
 _LEARNER = (
     "The points are independent draws from one distribution, and C is fixed.",
-    "b is the middle of its interval, f = 0 predicts +1, and a one-class sample its class.",
+    "Of several optimal b the middle one is taken, and f = 0 predicts +1. A sample with only one "
+    "class predicts that class.",
 )
 
 
@@ -239,7 +240,7 @@ CLAIMS = (
         formula=(r"\mathbb{E}[\text{err}_{n-1}] \le \frac{\mathbb{E}[\#\text{SV}]}{n}",),
         side_conditions=(
             *_LEARNER,
-            "#SV counts the rows with y·f ≤ 1 for some optimal b. A one-class sample has none.",
+            "#SV counts the rows with y·f ≤ 1 for some optimal b. With one class there are none.",
         ),
         source=f"{LECTURE}, (6.20)",
         data=Data(C=SOFT, max_size=4, max_features=2, examples=20),
@@ -247,9 +248,9 @@ CLAIMS = (
     ),
     Claim(
         id="margin-bound",
-        statement="Size over margin governs the error, and the dimension does not. With γ = 1/‖w‖, "
-        "data of diameter D in a ball of radius R has at most D²/γ² ≤ 4R²/γ² leave-one-out errors, "
-        "and the perceptron makes at most (max ‖x‖² + 1)(‖w‖² + b²) updates.",
+        statement="The width of the data over its margin γ = 1/‖w‖ bounds the error, whatever "
+        "the dimension. Data of diameter D in a ball of radius R has at most D²/γ² ≤ 4R²/γ² "
+        "leave-one-out errors, and the perceptron makes at most (max ‖x‖² + 1)(‖w‖² + b²) updates.",
         formula=(
             r"n \, \text{LOO}_n \le \frac{D^2}{\gamma^2} \le \frac{4R^2}{\gamma^2}",
             r"D = \max_{i,j} \|x_i - x_j\|",

@@ -76,8 +76,9 @@ def invariance(example: Example, oracle: Oracle) -> Iterator[Outcome]:
 CLAIMS = (
     Claim(
         id="invariance",
-        statement="The set of optimal f is kept by row order, rotation, translation, and X → cX "
-        "with C → C/c². Swapping the labels negates it, and a repeated row equals a weight of 2.",
+        statement="The optimal scores stay the same if the rows are reordered, rotated or "
+        "translated, or if X → cX with C → C/c². Swapping the labels negates them, and a repeated "
+        "row equals a weight of 2.",
         formula=(
             r"\text{For the linear kernel, and } Q^\top Q = I \text{:}",
             r"x \mapsto Qx + t \implies (w, b) \mapsto (Qw, b - Qw \cdot t)",
@@ -86,8 +87,8 @@ CLAIMS = (
         ),
         side_conditions=(
             SOLVABLE,
-            "Rotation is not for all conjunctions, translation is for the linear and RBF kernels, "
-            "and scaling is for the linear kernel.",
+            "Rotation needs a kernel other than all-conjunctions, translation the linear or RBF "
+            "kernel, and scaling the linear one.",
         ),
         source="Follows from the form of the problem",
         # Only the linear kernel reaches every clause, so it is drawn twice as often.

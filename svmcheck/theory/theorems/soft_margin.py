@@ -45,7 +45,10 @@ def hard_margin_limit(example: Example, oracle: Oracle) -> Iterator[Outcome]:
     if rational(least_C) < max(hard.alpha):
         least_C = math.nextafter(least_C, math.inf)
     larger_C = least_C * int(example.random().integers(2, 1000))
-    for clause, C in (("at the largest α", least_C), ("above it", larger_C)):
+    for clause, C in (
+        ("w and b agree at C = max α", least_C),
+        ("they agree at a larger C", larger_C),
+    ):
         primal, soft = both_optima(changed(example.problem, C=C), oracle)
         yield equal(clause, np.r_[primal.w, primal.b], np.r_[hard.w, hard.b])
         yield equal(clause, soft.b_interval, hard.b)
@@ -123,8 +126,9 @@ CLAIMS = (
     ),
     Claim(
         id="hinge-equivalence",
-        statement="The slack form has the minimisers of the mean hinge loss plus ½λ‖w‖², with "
-        "λ = 1/(nC). Minimising ‖w‖² + CΣξ, without the ½, is the usual problem at C/2.",
+        statement="Minimising ½‖w‖² + CΣξ is the same as minimising the mean hinge loss plus "
+        "½λ‖w‖², with λ = 1/(nC). Minimising ‖w‖² + CΣξ, without the ½, is the usual problem at "
+        "C/2.",
         formula=(
             r"\frac{1}{n} \sum_i \max(0, 1 - y_i f(x_i)) + \frac{\lambda}{2} \|w\|^2",
             r"= \lambda \min_{\text{feasible } \xi} P(w, b, \xi)",

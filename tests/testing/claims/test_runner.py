@@ -56,7 +56,7 @@ def test_a_false_claim_fails_with_a_shrunk_example():
         (raises, "oops"),
         (never_applies, "met the side conditions"),
         (lambda example, oracle: [], "met the side conditions"),
-        (skips_a_clause, 'reached "never"'),
+        (skips_a_clause, '"never" applied to none'),
     ],
 )
 def test_what_was_not_checked_does_not_pass(check, words):

@@ -94,7 +94,9 @@ def test_a_random_solver_is_not_excused_by_a_minority_of_orders(hidden_by, excus
 
 
 def test_a_baseline_that_never_answers_is_refused():
-    with pytest.raises(baseline.BaselineError, match=r"no family of data\. It raised ValueError"):
+    with pytest.raises(
+        baseline.BaselineError, match=r"answered no problem tried\. It raised ValueError"
+    ):
         weighed(runner_of(short, raising))
 
 

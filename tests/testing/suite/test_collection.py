@@ -30,7 +30,7 @@ def test_suites_in_classes_are_kept_apart_and_can_be_replayed(tmp_path):
     assert "comparison with the baseline sound" in run.stdout
     pasted = python(tmp_path, "-c", section(run.stdout, "To see it yourself:"))
     assert "AssertionError: FAIL" in pasted.stderr
-    for command in section(run.stdout, "with the solver and without:").splitlines():
+    for command in section(run.stdout, "or from the saved answer:").splitlines():
         assert command.endswith("--tol 0.02")
         replayed = svmcheck(*shlex.split(command)[1:], cwd=tmp_path)
         assert replayed.returncode == 1, replayed.stderr

@@ -29,7 +29,7 @@ def test_a_failure_joins_a_better_attested_defect_only_if_that_fits_it_too():
 def test_a_few_weak_failures_join_the_largest_defect_which_gives_their_name():
     vague = replace(SHIFTED, defect="unexplained", cause="unexplained")
     (defect,) = record(FLIPPED, vague, FLIPPED).defects
-    assert "are called unexplained. To list" in " ".join(defect_text(defect).split())
+    assert "report it as unexplained, since" in " ".join(defect_text(defect).split())
     assert defects(vague, vague, FLIPPED) == [("sign_flipped", 1), ("unexplained", 2)]
     lone = replace(SHIFTED, defect="wrong_C", cause="wrong_C")
     assert record(FLIPPED, lone, FLIPPED).defects[0].other_causes == ("wrong_C",)
@@ -73,7 +73,7 @@ LISTED = {"status": "known", "passed": 1, "known": "not written yet"}
         (UNDECIDED, lambda item: item.family != "tiny", "Most fits"),
         (UNDECIDED, lambda item: item.family == "tiny", None),
         ({"passed": 4, "refused": 4}, lambda item: True, "No fit could be shown"),
-        (LISTED, lambda item: item.claim != "loo-bound", "failed as listed. Mend one"),
+        (LISTED, lambda item: item.claim != "loo-bound", "had a known failure. Mend one"),
         (LISTED, lambda item: item.kernel == "rbf", None),
         (None, lambda item: item.claim != "loo-bound", "Select an optimality"),
         (None, lambda item: item.claim != "invariance-order", None),

@@ -121,7 +121,7 @@ def test_rescaling_keeps_a_nonlinear_kernel_matrix():
         ({"kernels": ["sigmoid"]}, "indefinite"),
         ({"kernels": []}, "empty"),
         ({"kernels": 3}, "kernels may hold"),
-        ({"kernels": [Kernel("sigmoid")]}, "Nothing can be promised"),
+        ({"kernels": [Kernel("sigmoid")]}, "cannot build data for"),
         ({"loss": "log"}, "loss must be one of"),
         ({"intercept": True}, "intercept must be one of"),
         ({"weights": [1, 2]}, "weights must be True or False"),

@@ -48,7 +48,7 @@ def test_one_defect_is_told_once_and_its_example_replays(failed):
     pasted = python(folder, "-c", section(run.stdout, "To see it yourself:"))
     assert "AssertionError: FAIL" in pasted.stderr
 
-    for command in section(run.stdout, "with the solver and without:").splitlines():
+    for command in section(run.stdout, "or from the saved answer:").splitlines():
         replayed = python(folder, "-m", *shlex.split(command))
         assert replayed.returncode == 1, replayed.stderr
         assert "wrong_intercept" in replayed.stdout
@@ -71,7 +71,7 @@ def test_known_failures_are_expected_and_stale_ones_named(tmp_path):
     run = pytest_in(tmp_path, "-k", "tiny or optimality-blobs")
     assert run.returncode == 0
     assert "1 xfailed" in run.stdout
-    assert "Known failure, 1 item (wrong_intercept): b is on the list" in run.stdout
+    assert "Known failure, 1 test (wrong_intercept): b is on the list" in run.stdout
     assert "long mended" not in run.stdout  # a part of the suite cannot tell
 
 

@@ -109,13 +109,13 @@ _of_margins = partial(DataFamily, formulations=(C_SVC,))
 
 EVERYDAY = (
     DataFamily("tiny", "Two or three rows.", _ANY, rows=(2, 3), features=2),
-    _of_classes("separable", "A hard margin exists.", SEPARABLE),
-    _of_classes("overlapping", "The classes' hulls meet.", OVERLAPPING),
+    _of_classes("separable", "The classes can be separated.", SEPARABLE),
+    _of_classes("overlapping", "The classes cannot be separated.", OVERLAPPING),
     _of_targets("within_tube", "Some function is within ε of every target.", SEPARABLE),
     _of_targets("noisy", "The targets have nothing to do with X.", _ANY),
     DataFamily(
         "scattered",
-        "Any points that have a margin from the origin.",
+        "Any points that can be separated from the origin.",
         _ANY,
         formulations=(ONE_CLASS,),
     ),
@@ -133,7 +133,7 @@ EVERYDAY = (
     _degenerate("equal_targets", "All targets are equal."),
     _degenerate("wide_tube", "ε is so large that there is no support vector."),
     _degenerate("no_tube", "ε is 0."),
-    _degenerate("whole_nu", "ν·n is whole, so there may be no free support vector."),
+    _degenerate("whole_nu", "ν·n is whole, so every α may be at a bound."),
 )
 
 DEMANDING = (
@@ -178,7 +178,7 @@ DEMANDING = (
         "around_origin", "The points lie evenly around the origin, so w is 0.", needs=_linear
     ),
     _degenerate("small_nu", "ν is so small that no α reaches its bound."),
-    _degenerate("large_nu", "ν is short of the largest by less than a row."),
+    _degenerate("large_nu", "ν is just below the largest that is feasible."),
     DataFamily(
         "nu_1", "ν is 1, so the tube closes.", DEGENERATE["largest_nu"], formulations=(NU_SVR,)
     ),
@@ -194,7 +194,7 @@ DEMANDING = (
         formulations=(C_SVC, EPSILON_SVR),
     ),
     _of_margins("hard_margin", "Separable, C = ∞.", SEPARABLE, C=(math.inf,), separable=True),
-    _of_margins("inseparable", "C = ∞, and the hulls meet.", OVERLAPPING, (3, 8), C=(math.inf,)),
+    _of_margins("inseparable", "Inseparable, C = ∞.", OVERLAPPING, (3, 8), C=(math.inf,)),
 )
 
 ILL_CONDITIONED = (
@@ -208,12 +208,12 @@ ILL_CONDITIONED = (
     _ill_conditioned("C_1e-6", "C is 1e-6."),
     _ill_conditioned("C_1e8", "C is 1e8."),
     _ill_conditioned("barely_separable", "The hard margin is at most 2⁻¹⁰."),
-    _ill_conditioned("barely_not_separable", "The hulls overlap by at most 2⁻¹⁰."),
+    _ill_conditioned("barely_not_separable", "The classes overlap by at most 2⁻¹⁰."),
     _ill_conditioned("poly_unscaled", "A polynomial kernel on features of order 100."),
     _ill_conditioned("targets_1e6", "Targets in units of 2²⁰."),
     _ill_conditioned("targets_1e-6", "Targets in units of 2⁻²⁰."),
     _ill_conditioned("target_offset_1e6", "The targets lie 1e6 from 0."),
-    _ill_conditioned("largest_nu", "ν is the largest feasible, so ρ has no upper end.", (NU_SVC,)),
+    _ill_conditioned("largest_nu", "ν is the largest that is feasible.", (NU_SVC,)),
 )
 
 FAMILIES = {family.name: family for family in EVERYDAY + DEMANDING + ILL_CONDITIONED}

@@ -90,7 +90,8 @@ def _of_answer(solver: SolverUnderTest, trial: Trial) -> Iterator[Diagnosis]:
         clause = "the coefficients are optimal, but its decision_function is another function"
         yield Diagnosis("outputs_disagree", clause, _SAME_F)
     elif stationarity and stationarity.status == "fail" and decision.alpha_alone:
-        yield Diagnosis("wrong_w", "the multipliers are optimal, but w is not theirs", _SUM_W)
+        clause = "the multipliers are optimal, but w is not the Σαᵢyᵢxᵢ that they give"
+        yield Diagnosis("wrong_w", clause, _SUM_W)
     elif _passes_without_b(solver, trial):
         best = solver.judged(trial.problem, trial.seed, without_b(trial)).decision
         assert best is not None

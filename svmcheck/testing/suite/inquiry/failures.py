@@ -37,7 +37,7 @@ _TITLES: dict[Kind, str] = {
 _REMEDIES: dict[Kind, str] = {
     "wrong": "Return α and b, or w and b, so that the fit itself can be examined.",
     "nan": "Look for an overflow, a 0/0, or a mean over no support vectors.",
-    "raised": "Run the snippet under a debugger. This problem has a solution.",
+    "raised": "This problem has a solution. Run the example under a debugger.",
     "nothing": "Return a svmcheck.Solution or a fitted estimator on every path.",
     "unusable": "Return a svmcheck.Solution or a fitted estimator for the data that was given.",
     "hang": "Look for a loop that makes no progress. If the solver is only slow, raise timeout.",
@@ -49,7 +49,7 @@ _REMEDIES: dict[Kind, str] = {
 }
 
 _BOX = (
-    "Keep every α in its box, whose cap is C·weightᵢ, and make sure that C reaches the solver. In "
+    "Keep every α in its box, from 0 to C·weightᵢ, and make sure that C reaches the solver. In "
     "SMO, look at the limits L and H of a step: they must keep both α of the pair in their boxes, "
     "and depend on whether the labels agree."
 )
@@ -109,7 +109,7 @@ def _multiclass(whole: Whole) -> Multiclass:
 
 def _title(found: Investigation, kind: Kind) -> str:
     if found.smallest.infeasible:
-        return "The multipliers are infeasible"
+        return "The multipliers break their constraints"
     if found.passes_at is not None:
         return "The answer is near the optimum, but not accurate enough"
     if found.smallest.cause == "stopped_early":
@@ -139,7 +139,7 @@ def _story(found: Investigation) -> Iterator[str]:
     elif trial.kind == "nan":
         yield "It returned NaN or an infinite value."
     elif trial.kind == "not_refused":
-        yield "It returned a model, though the classes provably overlap and the margin is hard."
+        yield "It returned a model, though the margin is hard and the classes cannot be separated."
     elif trial.result is not None and (trial.alone or trial.whole):
         yield found.breach.sentence if found.breach else _miss(trial.result)
     if found.drawn.remark:

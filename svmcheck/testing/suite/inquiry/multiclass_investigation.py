@@ -107,7 +107,7 @@ def _mixups(problem: MulticlassProblem, part: Part) -> Iterator[tuple[str, Part]
     data = problem.X, problem.y, problem.sample_weight
     for other in with_classes(part.problem, *data, scheme).parts:
         remedy = (
-            f"It solves a problem of {SCHEMES[scheme]} in its place. Give each binary problem the "
+            f"It solves a problem of {SCHEMES[scheme]} instead. Give each binary problem the "
             f"rows that belong to it, or declare multiclass={scheme!r}."
         )
         yield remedy, other

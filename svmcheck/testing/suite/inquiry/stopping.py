@@ -41,15 +41,15 @@ _SNAP = (
 _BUDGET = (
     "Look at the stopping rule and the step budget: allow more steps, let the step size fall, "
     "scale the features, and stop on the whole objective. Test a stochastic gradient method with "
-    "the approximate profile."
+    "profile='approximate' (--profile approximate)."
 )
 _OTHERS_FIRST = "Mend any other defect first, since this may be one of them again."
 _STEP = (
-    "Work the example by hand beside the solver, and find the first number that differs: the "
+    "Work the example by hand, and find the first of the solver's numbers that differs: the "
     "kernel matrix, the errors after each step, the curvature Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ, or the clipping."
 )
 _GRADIENT = (
-    "Work the example by hand beside the solver, and find the first number that differs: the "
+    "Work the example by hand, and find the first of the solver's numbers that differs: the "
     "objective, its gradient on each side of the margin, or the step."
 )
 
@@ -66,7 +66,7 @@ def passes_at(solver: SolverUnderTest, trials: Sequence[Trial]) -> float | None:
 
 
 def inaccuracy(tol: float) -> Diagnosis:
-    clause = f"the miss is one of accuracy alone: at tol = {tol:g} it is no failure"
+    clause = f"the error is small: at tol = {tol:g} this answer would not fail"
     return Diagnosis("stopped_early", clause, _TIGHTEN.format(tol=tol))
 
 
@@ -77,15 +77,15 @@ def shortfall(solver: SolverUnderTest, trial: Trial) -> Diagnosis:
     logic = f"{_OTHERS_FIRST} {_STEP if by_alpha else _GRADIENT}"
     progress = solver.judged(trial.problem, trial.seed, trial.answer, ("not_converged",))
     if progress.diagnosis is None:
-        return Diagnosis("unexplained", "no known slip explains it", logic)
+        return Diagnosis("unexplained", "none of the common mistakes explains it", logic)
     for problem, seed, how in _easier(trial, by_alpha=by_alpha):
         if solver.trial(problem, seed).status == "pass":
-            clause = f"it has made progress, and it passes {how}"
+            clause = f"it gets part of the way here, and it passes {how}"
             return Diagnosis(
                 "stopped_early", clause, _RULE + _SNAP * _has_dust(trial) if by_alpha else _BUDGET
             )
-    clause = "it has made progress, but does not reach the optimum of an easier problem either"
-    return Diagnosis("not_converged", clause, f"{logic} If none does, allow it more steps.")
+    clause = "it gets part of the way, but does not reach the optimum of an easier problem either"
+    return Diagnosis("not_converged", clause, f"{logic} If none differs, allow it more steps.")
 
 
 def _has_dust(trial: Trial) -> bool:
