@@ -20,13 +20,13 @@ from svmcheck.model.strict_json import FORMAT_VERSION
 from svmcheck.runtime import parallel
 
 RULE = (
-    "A refit takes the midpoint of its optimal intercepts. A score of exactly 0 is an error, "
-    "and so is the last row of a class."
+    "Where a refit has several optimal intercepts, their midpoint is taken. A left-out row "
+    "counts as an error if its score is exactly 0, or if it is the only row of its class."
 )
 
 
-_HINGE_AND_FREE = "It is for the hinge loss with a free intercept."
-_UNSTABLE = "those whose α the other free support vectors have no room to take up"
+_HINGE_AND_FREE = "It applies only to the hinge loss with a free intercept."
+_UNSTABLE = "those whose α is more than the other support vectors on the margin can take over"
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,10 @@ class LeaveOneOut(strict_json.Record):
         if self.undecided_rows:
             text += f", with {len(self.undecided_rows):,} undecided"
         if self.most_errors - self.least_errors > len(self.undecided_rows):
-            text += f"; from {self.least_errors:,} to {self.most_errors:,} under other tie rules"
+            text += (
+                f"; from {self.least_errors:,} to {self.most_errors:,} if ties are broken in "
+                "other ways"
+            )
         text += f". Support vectors: {self.support_vectors:,}."
         return f"{text} The {out_of_budget(self)}" if self.out_of_budget else text
 
@@ -104,9 +107,9 @@ class LeaveOneOut(strict_json.Record):
 def out_of_budget(loo: LeaveOneOut) -> str:
     """The rest of a sentence that starts with "the"."""
     return (
-        "refits are ill-conditioned, and stopped at their budget of work. The leave-one-out count "
-        f"is proven to be from {loo.errors - len(loo.undecided_rows):,} to {loo.errors:,}. "
-        "Standardise the features, or lower C."
+        "refits were too slow to finish, because the problem is ill-conditioned. The "
+        f"leave-one-out count is proven to be from {loo.errors - len(loo.undecided_rows):,} to "
+        f"{loo.errors:,}. Standardise the features, or lower C."
     )
 
 
@@ -137,7 +140,9 @@ def leave_one_out(problem: Problem, *, n_jobs: int | None = None) -> LeaveOneOut
 
     require_problem(problem)
     if form_of(problem):
-        raise InputError("leave_one_out counts the errors of a C-classification problem only.")
+        raise InputError(
+            "leave_one_out takes only classification with C, and not regression, one class or nu."
+        )
     with parallel.workers(n_jobs), refitting(problem):
         return count_errors(Refits(problem))
 
@@ -210,13 +215,17 @@ def _all_but(skips: Skips, right: Mask) -> float:
 
 def _support_vectors(skips: Skips) -> Bound:
     value = _all_but(skips, skips.outside_margin)
-    return Bound("support-vectors", value, "The rows with y·f(x) ≤ 1 for some optimal b.")
+    return Bound(
+        "support-vectors",
+        value,
+        "The rows on or inside the margin, y·f(x) ≤ 1, for some optimal b.",
+    )
 
 
 def _jaakkola_haussler(skips: Skips) -> Bound:
     name = "jaakkola-haussler"
     if skips.form.free:
-        return Bound(name, None, "It is false with a free intercept.")
+        return Bound(name, None, "It does not hold with a free intercept.")
     value = _all_but(skips, skips.outside_margin | skips.too_light)
     diagonal = "(K(x, x) + intercept_scaling²)" if skips.form.bias else "K(x, x)"
     return Bound(name, value, f"The rows with y·f(x) ≤ α·{diagonal}.")
@@ -229,7 +238,8 @@ def _xi_alpha(skips: Skips) -> Bound:
     return Bound(
         name,
         _all_but(skips, skips.outside_margin | skips.too_light),
-        f"The rows with α·D² + ξ ≥ 1, where D bounds the diameter of the data, and {_UNSTABLE}.",
+        "The rows with α·D² + slack ≥ 1, where D bounds the diameter of the data, and "
+        f"{_UNSTABLE}.",
     )
 
 
@@ -241,7 +251,7 @@ def _radius_margin(skips: Skips) -> Bound:
     name, form = "radius-margin", skips.form
     certificate, diameter = skips.influence.certificate, skips.influence.diameter
     if form.boxed:
-        return Bound(name, None, "It is false for the hinge loss with a finite C.")
+        return Bound(name, None, "It does not hold for the hinge loss with a finite C.")
     if form.free:  # the last row of a class has αᵢ = ‖w‖²/2, so it is counted already
         square, by_rule = diameter * diameter + 2 * largest(form.ridge), 0
         sentence = "D²·‖w‖², where D bounds the diameter of the data"
@@ -259,5 +269,6 @@ def _span(skips: Skips) -> Bound:
     return Bound(
         "span",
         _all_but(skips, skips.outside_margin | skips.too_light | skips.spanned),
-        f"The rows with α·S² + ξ ≥ 1, where S is the row's span, and {_UNSTABLE}.",
+        "The rows with α·S² + slack ≥ 1, where the span S is the row's distance to the affine "
+        f"hull of the other support vectors on the margin, and {_UNSTABLE}.",
     )

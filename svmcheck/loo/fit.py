@@ -172,7 +172,7 @@ def _require_size(form: Form) -> None:
         raise InputError(
             f"This {n:,}×{d:,} problem is too large for leave-one-out, which stores the kernel "
             f"matrix of up to {tuning.KERNEL_ROWS:,} rows. Only a linear problem with few columns "
-            "can have more. Use a sample."
+            "can have more. Use a sample of the rows."
         )
 
 

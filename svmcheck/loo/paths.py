@@ -90,7 +90,7 @@ class Tableau:
 def _sweep_independent(T: Dense, count: int) -> Rows:
     """Sweep by blocks those of the indices 1 to `count` that a pivoted Cholesky factor takes."""
     swept, lengths = [np.zeros(0, dtype=np.intp)], np.sqrt(np.abs(T.diagonal()))
-    with progress.task("Factoring the free support vectors", count) as advance:
+    with progress.task("Preparing the refits", count) as advance:
         for block in blocks(count):
             indices = np.arange(1, count + 1)[block]
             scale = lengths[indices]

@@ -235,7 +235,7 @@ class Skips:
             )
 
         batches = self.fit.batches(np.flatnonzero(hopeful))
-        parallel.counted_in_threads(measure, batches, "Measuring spans")
+        parallel.counted_in_threads(measure, batches, "Finding rows that need no refit")
         return spanned
 
     def _handovers(self, rows: Rows) -> tuple[Rows, Dense]:

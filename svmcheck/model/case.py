@@ -210,7 +210,10 @@ def _samples_from_json(parts: dict[str, Any], name: str, width: int, signs: bool
         probes = as_matrix(_table_from_json(value["probes"], width), "probes")
     at_probes = as_vector(value["at_probes"] if probed else [], "at_probes")
     if len(at_probes) != probes.shape[0]:
-        raise InputError(f'"{name}" has {probes.shape[0]} probes, but {len(at_probes)} at_probes.')
+        raise InputError(
+            f'"{name}" has {probes.shape[0]} rows in "probes", but {len(at_probes)} values in '
+            '"at_probes". Give one value for each row.'
+        )
     values = np.concatenate([as_vector(value["training"], "training"), at_probes])
     if signs and not np.array_equal(values, np.sign(values), equal_nan=True):
         raise InputError('The "training" and "at_probes" of "predict" must be −1, 0 or 1.')

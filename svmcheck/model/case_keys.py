@@ -234,7 +234,10 @@ def _own_keys(entries: dict[str, Any], place: str) -> Iterator[tuple[str, ...]]:
 def _remedy(key: str, place: str, entries: dict[str, Any]) -> str | None:
     word = _plain(key)
     if _resembles(word, "assumepsd", _OTHER_PLACE_LETTERS):
-        return "A file cannot vouch for its kernel: pass --assume-psd, or assume_psd=True to check."
+        return (
+            "Only whoever runs the check can vouch for the kernel: pass --assume-psd, or "
+            "assume_psd=True to check."
+        )
     if _OWN.fullmatch(key):
         return None
     meanings = list(_meanings(place, entries))

@@ -58,7 +58,10 @@ class Kernel:
         if A.shape[1] != B.shape[1]:
             raise InputError(f"A has {A.shape[1]} columns and B has {B.shape[1]}: they must agree.")
         if self.name == "precomputed" and B.shape[0] != B.shape[1]:
-            raise InputError("With a precomputed kernel, B must be the whole training matrix.")
+            raise InputError(
+                "With a precomputed kernel, B must be the square kernel matrix of the training "
+                "rows."
+            )
         return np.array(kernel_matrix(self, A, B))
 
     def __repr__(self) -> str:

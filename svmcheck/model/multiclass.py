@@ -79,11 +79,16 @@ class MulticlassProblem:
         y, classes = as_classes(y, as_matrix(X, "X").shape[0])
         first = Problem(X, y == 0, C, kernel, **settings)
         if not first.classes or first.kernel.name == "precomputed":
-            raise InputError("A MulticlassProblem classifies rows of features. Give those as X.")
+            raise InputError(
+                "A MulticlassProblem takes only classification, and no precomputed kernel. Give "
+                "the features as X, and leave out kind."
+            )
         weightless = np.bincount(y, first.sample_weight) == 0
         if weightless.any():
             label = classes[np.argmax(weightless)]
-            raise InputError(f"sample_weight is 0 on every row of class {label!r}. Remove them.")
+            raise InputError(
+                f"sample_weight is 0 on every row of class {label!r}. Remove those rows."
+            )
         scheme = as_choice(scheme, "scheme", get_args(Scheme))
         vars(self).update(vars(first), y=read_only(y), classes=classes, scheme=scheme, _first=first)
 

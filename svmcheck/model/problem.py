@@ -222,9 +222,14 @@ def _require_known_form(problem: Problem) -> None:
     if kind == "one_class" and nu in (None, 1):
         raise InputError("A one-class problem needs a nu above 0 and below 1.")
     if problem.C == math.inf and form_of(problem):
-        raise InputError("C must be finite: only C-classification has a hard margin.")
+        raise InputError(
+            "C must be finite: a regression, a one-class problem or one with nu has no hard margin."
+        )
     if nu is not None and (problem.loss, problem.intercept) != ("hinge", "free"):
-        raise InputError("A problem with nu has the hinge loss and a free intercept.")
+        raise InputError(
+            "A problem with nu has the hinge loss and a free intercept. Leave out loss and "
+            "intercept."
+        )
 
 
 def _cost(value: Any) -> float:
@@ -270,5 +275,7 @@ def _weights(value: Any, y: Vector, classes: tuple[Any, ...], C: float) -> Vecto
             )
     least, most = C * float(weights.min(where=positive, initial=math.inf)), C * float(weights.max())
     if C < math.inf and not np.finfo(float).tiny <= least <= most < math.inf:
-        raise InputError("C times sample_weight leaves the range of float64. Rescale them.")
+        raise InputError(
+            "C times sample_weight is too large or too small for float64. Rescale them."
+        )
     return weights

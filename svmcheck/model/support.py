@@ -149,8 +149,9 @@ def rows_by_target(problem: Problem, groups: list[Group], coefficients: Vector) 
         rows = sorted(rows if len(rows) >= len(vectors) else group.rows, key=problem.y.__getitem__)
         if np.ptp(weights[rows]):
             raise InputError(
-                f"Support vector {group.vectors[0]} (counting from 0) occurs in X with several "
-                "weights, so there is no telling which row it is. Give their indices as support."
+                f"Support vector {group.vectors[0]} (counting from 0) occurs in X several times, "
+                "with different weights, so there is no telling which row it is. Give their "
+                "indices as support."
             )
         below = sum(coefficients[k] < 0 for k in vectors)
         placed[vectors] = rows[:below] + rows[len(rows) - len(vectors) + below :]

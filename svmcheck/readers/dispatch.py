@@ -61,7 +61,10 @@ class Model:
         self._package = type(found) if package_format(found) else None
         self._found = found if self._package is None else read_package_model(found)
         if scale_file is not None and self._format != "LIBSVM":
-            raise InputError("A scale file goes only with a LIBSVM model.")
+            raise InputError(
+                "A scale file goes only with a LIBSVM model, and this is not one. Leave it out, "
+                "and give the features as the model takes them."
+            )
         self._scale = None if scale_file is None else read_scale_file(scale_file)
         self._origin = Origin(self._scale)
         if self._format == "LIBSVM" and path is not None and self._package is None:
@@ -170,7 +173,10 @@ class Model:
         """What may be replaced at this path: another model in the same format."""
         name = self._format_for(path)
         if name == "OpenCV" and as_path(path).suffix in (".bz2", ".xz"):
-            raise InputError(f"OpenCV could not open {path}. Name it .gz, or leave it unpacked.")
+            raise InputError(
+                f"OpenCV would not be able to open {path}, since it reads no such compression. "
+                "End the name in .gz, .xml, .yml or .json."
+            )
 
         def recognises(target: Path, _: bytes) -> bool:
             content = read_bytes(target)
@@ -190,8 +196,8 @@ class Model:
         kept = self._path is not None and as_path(path).suffixes == Path(self._path).suffixes
         if named not in (None, own) and not kept:
             raise InputError(
-                f"The repaired model is in the {own} format, but {path} is named as {named}. Give "
-                "it another ending."
+                f"The repaired model is in the {own} format, but the ending of {path} stands for "
+                f"{named}. Give it another ending."
             )
         return own
 

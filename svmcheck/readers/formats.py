@@ -25,7 +25,10 @@ _TEXT = {
     "OpenCV": r'(?s)(?=<).*<opencv_storage|%YAML|\{\s*"opencv_|\{.*"svm(Type|_type)".*"var_count"',
 }
 
-_RECIPE = "svmcheck check reads a case file, and the manual's page on libraries has a recipe for"
+_RECIPE = (
+    "write its coefficients as a case file and run svmcheck check. docs/reference/models.md has "
+    "a recipe for"
+)
 _UNREAD = {
     rb"MATLAB \d\.\d MAT-file|# Created by Octave|Octave-1-": (
         "a MATLAB or Octave file, whose models svmcheck does not read. If it holds the data, give "
@@ -48,7 +51,7 @@ _UNREAD = {
         f"an R object. Save an e1071 model with write.svm. Otherwise, {_RECIPE} kernlab"
     ),
     rb"PK\x03\x04": (
-        "a zip archive, and not a whole skops file. If it holds the data, as an .npz does, "
+        "a zip archive, and not a complete skops file. If it holds the data, as an .npz does, "
         "give the model first. Otherwise unpack it, or copy it again"
     ),
     rb"\x89HDF": (
@@ -57,7 +60,7 @@ _UNREAD = {
     ),
     rb"PAR1": (
         "a Parquet file. If it holds the data, give the model first. If it is part of a Spark "
-        f"model, {_RECIPE} that"
+        f"model, {_RECIPE} Spark"
     ),
     rb"\x93NUMPY": (
         "a NumPy array. If it holds the data, give the model first. Give coefficients to "
@@ -70,7 +73,8 @@ _OTHER_TEXT = {
         "put its support vectors and coefficients in a case file, and run svmcheck check"
     ),
     r"SVM-(multiclass|struct|HMM)\b": (
-        "a model of SVMstruct, which trains all its outputs jointly. That is another problem"
+        "a model of SVMstruct, which trains all its outputs jointly. That is another problem, "
+        "and gets no verdict"
     ),
     r"\{": "JSON. If it is a case file, run svmcheck check on it",
     r"<": "XML, but not OpenCV's. Put the coefficients in a case file, and run svmcheck check",
@@ -83,7 +87,7 @@ _OTHER_TEXT = {
 }
 _FOLDERS = {
     "MLmodel": "an MLflow model. Give the pickle or skops file in it",
-    "metadata": f"a Spark model, which svmcheck does not read. But {_RECIPE} Spark",
+    "metadata": f"a Spark model, which svmcheck does not read. Instead, {_RECIPE} Spark",
 }
 
 
@@ -109,7 +113,8 @@ def unread(path: FilePath, content: bytes) -> InputError:
     number, line = text.count("\n", 0, len(text) - len(body)) + 1, body.partition("\n")[0]
     return InputError(
         f"{path}, line {number}: {line!r:.60} does not start a LIBSVM, LIBLINEAR, SVMlight, "
-        "OpenCV, ONNX, skops or pickled model."
+        "OpenCV, ONNX, skops or pickled model. Check the path, or put the model's coefficients "
+        "in a case file and run svmcheck check."
     )
 
 

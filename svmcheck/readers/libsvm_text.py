@@ -148,7 +148,10 @@ def _is(kind: Callable[[bytes], object], field: bytes) -> bool:
 
 def dense_to_centre(table: Matrix) -> Dense:
     if not isinstance(table, np.ndarray) and np.prod(table.shape, dtype=float) > FEATURE_ENTRIES:
-        raise InputError("The model centres its features, which this sparse X is too large for.")
+        raise InputError(
+            "The model centres its features, which would make this sparse X too large to hold. "
+            "Audit it from Python with a dense X."
+        )
     return dense(table)
 
 
@@ -165,9 +168,8 @@ class Unended(NamedTuple):
 
     def error(self, evidence: str = "") -> InputError:
         return InputError(
-            f"{self.path}, line {self.number}: the file looks truncated, since the library ends "
-            f"every line and this one has no end. {COPY_AGAIN} If it is whole, add a newline "
-            f"after it. {evidence}".rstrip()
+            f"{self.path}, line {self.number}: the file looks truncated, since its last line has "
+            f"no newline. {COPY_AGAIN} If it is whole, add a newline after it. {evidence}".rstrip()
         )
 
 

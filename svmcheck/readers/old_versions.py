@@ -78,7 +78,9 @@ def way_in(version: str | None) -> str:
     here = installed_version()
     opening = f"It was saved by scikit-learn {version}, and this is {here}."
     if version is None:
-        opening = f"It may have been saved by another version of scikit-learn than this {here}."
+        opening = (
+            f"It may have been saved by another version of scikit-learn than the installed {here}."
+        )
     return (
         f"{opening} Run svmcheck with the version that saved it, if that is 1.7 or later. "
         "Otherwise export it there with skl2onnx and audit that file, or fit it again here."

@@ -51,7 +51,10 @@ def other_problem(subject: str, problem: str) -> OtherProblemError:
 
 def of_object(model: Any) -> InputError:
     if isinstance(model, type):
-        return InputError(f"model is the class {model.__name__}, not a fitted model.")
+        return InputError(
+            f"model is the class {model.__name__}, not a fitted model. Fit an instance of it, and "
+            "pass that."
+        )
     name = type(model).__name__
     if name == "Solution":
         return InputError("Give a Solution to svmcheck.check(problem, solution).")

@@ -66,7 +66,7 @@ def opened(returned: Any, problem: Posed, *, allow_pickle: bool = False) -> Open
             return _on_columns(model, stored, problem, np.roll(np.arange(problem.X.shape[1]), -1))
         except InputError:
             raise InputError(
-                f"The model is not one of the data that was given: {error.fact}. Train on "
+                f"The model was not trained on the data that was given: {error.fact}. Train on "
                 "problem.X and problem.y as they are, and write them with all their digits."
             ) from None
 
@@ -106,7 +106,10 @@ def _on_columns(model: Model, stored: StoredModel, problem: Posed, columns: Rows
         (reading,) = readings.parts
         return _of_function(readings, reading, problem, table, columns)
     if {f.negative is None for f in stored.functions} != {problem.scheme == "ovr"}:
-        raise InputError(f"The model is not one of {SCHEMES[problem.scheme]}. State its scheme.")
+        raise InputError(
+            f"The problem is {SCHEMES[problem.scheme]}, but the model is not. State its scheme: "
+            "'ovo' or 'ovr'."
+        )
     pairs = zip(readings.parts, problem.parts, strict=True)
     return _listed([_of_function(readings, one, p.problem, table, columns) for one, p in pairs])
 
@@ -141,7 +144,8 @@ def _read(model: Model, stored: StoredModel, problem: Posed, X: Dense) -> Readin
     y: Any = problem.y
     if stored.labels and len(stored.labels) != len(problem.classes):
         raise InputError(
-            f"The model has {len(stored.labels)} classes, and y has {len(problem.classes)}."
+            f"The model has {len(stored.labels)} classes, and y has {len(problem.classes)}. Train "
+            "on all the rows of the problem."
         )
     if stored.labels:
         y = np.array(sorted(stored.labels))[np.unique(y, return_inverse=True)[1]]
@@ -156,8 +160,8 @@ def _read(model: Model, stored: StoredModel, problem: Posed, X: Dense) -> Readin
 def _require_kind(kind: str, problem: Posed) -> None:
     if kind != problem.kind:
         raise InputError(
-            f"The model is one of {kind}, and the problem is one of {problem.kind}. Set the "
-            "trainer by problem.kind, or state the kind that it solves."
+            f"The model's kind is {kind}, but the problem's is {problem.kind}. Choose the type of "
+            "SVM by problem.kind, or state the kind that the solver handles."
         )
 
 

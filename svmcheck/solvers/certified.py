@@ -182,8 +182,8 @@ def require_size(form: Form, method: str) -> None:
     n, d = form.problem.X.shape
     if method == "exact" and not is_rational(form.kernel):
         raise InputError(
-            f"method='exact' needs rational kernel values, which {form.kernel!r} does not have. "
-            "Use method='auto'."
+            f"method='exact' works in fractions, and the values of {form.kernel!r} are not "
+            "rational. Use method='auto'."
         )
     if method == "exact" and not (n <= limits.EXACT_ROWS and affordable(form, len(form.y))):
         raise InputError(
@@ -266,19 +266,23 @@ def _failure(form: Form, found: Attempt | None, method: str, centre: float = 0.0
     by_cvxpy = method in _BY_CVXPY
     remedy = "Use method='auto'." if by_cvxpy else _remedy(form)
     if found is None:
-        cause = "Clarabel gave up" if by_cvxpy else "float64 cannot hold or find the optimum"
+        cause = (
+            "cvxpy's solver, Clarabel, gave up"
+            if by_cvxpy
+            else "the optimum is too large, too small or too ill-conditioned for float64"
+        )
         return SolverError(f"method={method!r} found no answer: {cause}. {remedy}")
     certificate, candidate = found.certificate, found.certificate.candidate
     gap, (low, high) = found.required_gap, certificate.bounds
     if certificate.relative_gap > gap:
-        flaw = f"a relative gap of {certificate.relative_gap:.2g} where {gap:g} is required"
+        flaw = f"a relative duality gap of {certificate.relative_gap:.2g} where {gap:g} is required"
     elif by_cvxpy:
-        flaw = f"but w is certain only to {found.w_error:.2g} of its length"
+        flaw = f"but its w may be off by {found.w_error:.2g} times its length"
     else:
-        flaw = "but its multipliers miss the KKT conditions in float64"
+        flaw = "but its multipliers, rounded to float64, are not optimal"
     return SolverError(
-        f"method={method!r} certified only that the optimum lies in [{low:.12g}, {high:.12g}], "
-        f"{flaw}. {remedy}",
+        f"method={method!r} could not reach its accuracy. It proved only that the optimal "
+        f"objective lies in [{low:.12g}, {high:.12g}], {flaw}. {remedy}",
         certificate.bounds,
         Solution(
             candidate.form.folded(np.asarray(candidate.alpha)),

@@ -80,7 +80,8 @@ def _require_feasible(form: Form) -> None:
     if not form.nu_is_feasible:
         raise InputError(
             f"nu={form.problem.nu!r} is infeasible: it can be at most {form.largest_nu!r}, twice "
-            "the lighter class's share of the weight. Lower nu, or balance the classes."
+            "the smaller class's share of the rows, counted by their weights. Lower nu, or "
+            "balance the classes."
         )
 
 

@@ -37,7 +37,7 @@ def test_the_parts_of_each_scheme():
     ("settings", "message"),
     [
         ({"scheme": "ova"}, "scheme"),
-        ({"kind": "regression", "epsilon": 0}, "classifies rows"),
+        ({"kind": "regression", "epsilon": 0}, "takes only classification"),
         ({"sample_weight": [1, 0, 1]}, "every row of class 'b'"),
     ],
 )

@@ -280,5 +280,5 @@ def test_copies_of_a_support_vector_go_by_their_targets():
     rows, given = [[1]] * 3, Solution([-1, 1], support_vectors=[[1], [1]], b=0)
     assert check(Problem(rows, [2, 0, -2], kind="regression", epsilon=1), given).verdict == "pass"
     weighted = Problem(rows, [2, 0, -2], kind="regression", epsilon=1, sample_weight=[1, 2, 1])
-    with pytest.raises(InputError, match="several weights"):
+    with pytest.raises(InputError, match="with different weights"):
         check(weighted, given)

@@ -59,7 +59,7 @@ def test_empty_sparse_columns_cost_no_memory():
 
 def test_precomputed_returns_the_rows_it_is_given():
     assert Kernel("precomputed")([[1, 2]], np.eye(2)).tolist() == [[1, 2]]
-    with pytest.raises(InputError, match="whole training matrix"):
+    with pytest.raises(InputError, match="square kernel matrix of the training rows"):
         Kernel("precomputed")([[1, 2]], [[1, 2]])
 
 

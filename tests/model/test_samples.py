@@ -106,7 +106,10 @@ def test_a_case_may_be_written_in_any_form(solution):
         ({"training": [1, 1]}, "predict has 2 entries, but X has 3 rows"),
         ({"training": [1, 1, 2]}, "must be −1, 0 or 1"),
         ({"training": [1, 1, 1], "probes": [[1]]}, '"at_probes" is missing'),
-        ({"training": [1, 1, 1], "probes": [[1]], "at_probes": [1, 1]}, "1 probes, but 2"),
+        (
+            {"training": [1, 1, 1], "probes": [[1]], "at_probes": [1, 1]},
+            '1 rows in "probes", but 2',
+        ),
         ({"training": [1, 1, 1], "probes": [[1, 2]], "at_probes": [1]}, "have 2 columns"),
     ],
 )

@@ -83,7 +83,7 @@ def test_liblinear_need_not_know_of_empty_columns(train, rows):
 
 def test_what_is_no_model_of_this_problem_is_refused(train, tmp_path):
     for model, words in [
-        (lambda: train("-s 3"), "one of regression, and the problem is one of classification"),
+        (lambda: train("-s 3"), "kind is regression, but the problem's is classification"),
         (lambda: train("", X + 0.1), "not one of the data that was given"),
         (lambda: tmp_path / "absent", "no model file 'absent'"),
         (lambda: tmp_path / "data", "^data"),

@@ -158,7 +158,9 @@ def test_precomputed_and_callable_kernels_give_the_linear_answer():
 @pytest.mark.slow
 def test_where_certifying_fails_the_error_says_what_was_certified():
     problem = Problem(*blobs(n=300, d=1), math.inf, Kernel("rbf"))
-    with pytest.raises(SolverError, match="certified only that the optimum lies in") as caught:
+    with pytest.raises(
+        SolverError, match="proved only that the optimal objective lies in"
+    ) as caught:
         solve(problem)
     assert caught.value.objective_bounds[0] > 1e6
 
@@ -180,7 +182,7 @@ def test_the_remedy_names_a_setting_that_the_problem_uses(nu, remedy):
     ("problem", "method", "message"),
     [
         (Problem(*blobs(n=201)), "exact", "up to 200 rows"),
-        (overlapping(kernel=Kernel("rbf")), "exact", "rational kernel values"),
+        (overlapping(kernel=Kernel("rbf")), "exact", "are not rational"),
         (Problem(*blobs(n=5001), kernel=Kernel("rbf")), "dual", "5,000 rows"),
         (overlapping(kernel=Kernel("sigmoid")), "dual", "not convex"),
         (overlapping(), "smo", "method must be one of"),

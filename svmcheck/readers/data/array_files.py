@@ -45,8 +45,8 @@ def read_npy(path: FilePath, content: bytes, wanted: Wanted) -> Data:
     array, name = _npy(path, content), "NumPy's .npy"
     if array.ndim != 2:
         raise InputError(
-            f"{path} has the shape {array.shape}, and is no matrix. Give the features as the data, "
-            "and the labels as --label y.npy."
+            f"{path} has the shape {array.shape}, and is not a matrix. Give the features as the "
+            "data, and the labels as --label y.npy."
         )
     label = wanted.label or ""
     if label.endswith(".npy") and wanted.training is None:
@@ -98,7 +98,9 @@ def _loading(path: FilePath, format: str, name: str = "") -> Iterator[None]:
         ) from None
     except Exception as error:  # damage surfaces as almost any error in these parsers
         if "allow_pickle" not in str(error):
-            raise InputError(f"{path} is not a whole {format} file: {error!s:.120}.") from None
+            raise InputError(
+                f"{path} is truncated, damaged or not a {format} file: {error!s:.120}."
+            ) from None
         raise InputError(
             f"{path}{f': {name!r:.40}' * bool(name)} holds Python objects, as pandas gives them, "
             "and loading those could run code. Save text with np.asarray(y).astype(str), and "

@@ -28,7 +28,10 @@ _UNUSED_SHOWN = 5
 def data_of_arrays(path: FilePath, arrays: dict[str, Any], wanted: Wanted, format: str) -> Data:
     """A matrix and a vector, by any names; or one matrix with the label among its columns."""
     if wanted.texts:
-        raise InputError(f"The model takes documents, so give them in a table; {path} is {format}.")
+        raise InputError(
+            f"The model takes text documents, but {path} is {format}. Save them as a column of a "
+            "CSV file."
+        )
     arrays = _of_one_set(arrays, wanted)
     if wanted.training is not None:
         wanted = wanted if wanted.label in arrays else replace(wanted, label=None)

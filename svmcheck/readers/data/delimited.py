@@ -26,7 +26,9 @@ from svmcheck.wording import count
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", " ": "spaces", ",": "commas"}
 """A tie goes to the first, so to those that decimal commas can stand beside."""
 
-_QUOTING = "Check its quotes: a cell with a quote in it is enclosed in quotes, and doubles its own."
+_QUOTING = (
+    "Check its quotes: a cell that holds a quote must be enclosed in quotes, with its own doubled."
+)
 _SAMPLE = 2**16
 _LONGEST_CELL = 2**31 - 1  # csv's own limit is too short for a document
 
@@ -73,8 +75,8 @@ def table_of(
         if any(cells[width:]) or len(cells) < width:
             raise InputError(
                 f"{path}, line {line}: this row has {count(len(cells), 'cell')}, where most have "
-                f"{width}. Remove it if it is no data. Decimal commas need semicolons or tabs "
-                "between cells."
+                f"{width}. Mend or remove it. Decimal commas need semicolons or tabs between "
+                "cells."
             )
     columns = list(zip(*(cells[:width] for _, cells in body), strict=True))
     used = [k for k, cells in enumerate(columns) if any(cells) or (names and names[k])]

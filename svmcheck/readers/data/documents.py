@@ -86,7 +86,10 @@ def _text_column(table: Table, columns: list[int], wanted: Wanted) -> int:
     if wanted.training is None:
         if (stated := stated_column(table, wanted.text, "--text")) is not None:
             if stated not in columns:
-                raise InputError(f"--text and another option both name {table.title(stated)}.")
+                raise InputError(
+                    f"--text and another option both name {table.title(stated)}. Give each its "
+                    "own column."
+                )
             return stated
     elif named := [k for k in columns if table.name(k) in wanted.training.names]:
         return named[0]
@@ -101,7 +104,10 @@ def _text_column(table: Table, columns: list[int], wanted: Wanted) -> int:
     if len(likely := prose or texts) == 1:
         return likely[0]
     if not likely:
-        raise InputError(f"The model takes documents, but {table.path} has no column of text.")
+        raise InputError(
+            f"The model takes documents, but {table.path} has no column of text. Give the raw "
+            "text that the model was fitted to."
+        )
     remedy = "Name them as in training" if wanted.training else "Give --text a name or a position"
     raise InputError(
         f"{table.path} does not show which column holds the documents: it could be "

@@ -73,7 +73,11 @@ class Sheet:
             self._require_titles(first)
             return None, self.rows[first:]
         if any(map(self._is_data, set(range(headers[-1])) - set(headers))):
-            raise self._error(headers[-1], "this looks like a header, below some data.")
+            raise self._error(
+                headers[-1],
+                "this looks like a header, but there is data above it. Move it to the top, or "
+                "remove it.",
+            )
         # The others are titles above it, or units below.
         at = max(headers, key=self._familiarity)
         body = self.rows[headers[-1] + 1 :]

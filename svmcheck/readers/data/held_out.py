@@ -41,7 +41,8 @@ def _by_name(table: Table, wanted: Wanted, training: Data, known: tuple[str, ...
     names = list(table.names or ())
     if missing := [name for name in known if name not in names]:
         raise InputError(
-            f"{table.path} lacks the column {missing[0]!r:.40}. Name them as in training."
+            f"{table.path} lacks the column {missing[0]!r:.40}. Name its columns as in the "
+            "training data."
         )
     features = [names.index(name) for name in known]
     for k in features:

@@ -44,7 +44,10 @@ def data_of(table: Table, wanted: Wanted) -> Data:
     label = stated_labels(table, wanted)
     weights = stated_column(table, wanted.weights, "--sample-weight")
     if weights is not None and weights in label:
-        raise InputError(f"--label and --sample-weight both name {table.title(weights)}.")
+        raise InputError(
+            f"--label and --sample-weight both name {table.title(weights)}. Give each its own "
+            "column."
+        )
     others = [k for k in every if k not in (*label, weights, *taken)]
     index = _index(table, others, wanted, unlabelled=not label)
     others = [k for k in others if k not in index]
@@ -57,7 +60,10 @@ def data_of(table: Table, wanted: Wanted) -> Data:
             f"{listed(names or ())}. Name them as they were named for training."
         )
     if not features:
-        raise InputError(f"{table.path} has no column of features that the model could use.")
+        raise InputError(
+            f"{table.path} has no column of features that the model could use. Check the file, "
+            "and any --label or --index."
+        )
     for k in features if names else ():
         if by_name:
             require_one(table, k)
@@ -129,7 +135,7 @@ def require_no_weights(path: FilePath, name: str) -> None:
     if WEIGHT_NAME.fullmatch(name):
         raise InputError(
             f"{path}: {name!r} seems to hold the weights of the rows. svmcheck audit takes them "
-            "with --sample-weight. Otherwise remove them, or rename them if they are no weights."
+            "with --sample-weight. Otherwise remove them, or rename them if they are not weights."
         )
 
 

@@ -46,7 +46,9 @@ def read_parquet(path: FilePath, content: bytes) -> Table:
             if str(error) == "Query interrupted":  # all that DuckDB leaves of Ctrl-C
                 raise KeyboardInterrupt from None
             cause = str(error).replace(str(copy), str(path))
-            raise InputError(f"{path} is not a whole Parquet file: {cause:.160}") from None
+            raise InputError(
+                f"{path} is truncated, damaged or not a Parquet file: {cause:.160}"
+            ) from None
     filled = list(map(_filled, columns.values()))
     return Table(path, filled, list(columns), "Parquet,", typed=True, index=index)
 
@@ -74,7 +76,9 @@ def read_xlsx(path: FilePath, content: bytes, wanted: Wanted) -> Table:
     except InputError:
         raise
     except Exception as error:  # those of zip, of XML and of openpyxl's own checks
-        raise InputError(f"{path} is not a whole .xlsx file: {error!r:.120}.") from None
+        raise InputError(
+            f"{path} is truncated, damaged or not an .xlsx file: {error!r:.120}. Save it again."
+        ) from None
     lines = [(line, cells) for line, cells in enumerate(rows, 1) if any(cells)]
     name = f"sheet {sheet.title!r:.40}"
     try:

@@ -109,7 +109,7 @@ def _weights(header: Header, lines: int, columns: int) -> Dense:
     if W.shape != (lines, columns):
         raise header.error(
             "nr_feature",
-            f"{lines:,} lines of {columns} weights are due, but {len(W):,} of {W.shape[1]} follow. "
-            f"The file is truncated or damaged. {COPY_AGAIN}",
+            f"{lines:,} lines of {columns} weights are expected, but {len(W):,} lines of "
+            f"{W.shape[1]} follow. The file is truncated or damaged. {COPY_AGAIN}",
         )
     return np.asarray(W.T)

@@ -69,7 +69,7 @@ def read_libsvm(path: FilePath, text: str) -> StoredModel:
     try:
         return _read(path, text + "\n")
     except InputError as error:
-        raise last.error(f"As it is: {error}") from None
+        raise last.error(f"Read as it stands, it gives this error: {error}") from None
 
 
 def _read(path: FilePath, text: str) -> StoredModel:
@@ -112,7 +112,8 @@ def _written(old: dict[str, list[str]], model: StoredModel) -> bytes:
     """Features get all their digits, which LIBSVM reads although it writes only eight."""
     if not model.labels and old.keys() & {"probA", "prob_density_marks"}:
         raise RefusedError(
-            "its estimate of the noise or the density would be stale. Train it without -b 1."
+            "it holds probability estimates (-b 1) that were fitted to the old model. Train it "
+            "without -b 1."
         )
     counts, coefficients, intercepts, sigmoids = libsvm_layout(model)
     new: dict[str, Any] = {"total_sv": [counts.sum()], "rho": -intercepts}

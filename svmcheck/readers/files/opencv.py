@@ -72,7 +72,9 @@ class _Node:
         except (TypeError, ValueError):
             raise self.damaged(f"'{key}' must hold finite numbers, in rows of one length") from None
         if count not in (None, len(numbers)):
-            raise self.damaged(f"'{key}' has {len(numbers):,} numbers, where {count:,} are due")
+            raise self.damaged(
+                f"'{key}' has {len(numbers):,} numbers, where {count:,} are expected"
+            )
         return numbers
 
     def number(self, key: str) -> float:
@@ -86,7 +88,7 @@ class _Node:
 
     def damaged(self, fault: str) -> InputError:
         return InputError(
-            f"{self.path} is not a whole OpenCV SVM: {fault}. Save the trained model again."
+            f"{self.path} is not a complete OpenCV SVM: {fault}. Save the trained model again."
         )
 
 
@@ -174,7 +176,11 @@ def _defect(svm_type: str, settings: dict[str, Any], f: StoredFunction) -> tuple
     if svm_type == "NU_SVR" and settings["C"] != 1:
         return "wrong_C", "OpenCV's NU_SVR bounds its multipliers by 1, whatever C is"
     if svm_type == "ONE_CLASS" and (np.asarray(f.coefficients) < 0).any():
-        return "box_violated", "OpenCV's ONE_CLASS starts with an α below 0 where ν·n rounds up"
+        return (
+            "box_violated",
+            "OpenCV's ONE_CLASS has a bug that leaves a negative multiplier when ν times the "
+            "number of rows rounds up",
+        )
     return None
 
 

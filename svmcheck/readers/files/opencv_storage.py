@@ -32,7 +32,10 @@ def parse_storage(path: FilePath, text: str) -> Any:
     standard = _XML_COMMENT.sub("", text) if is_xml else _standard_yaml(text)
     # Entities and aliases can blow up a small file, and OpenCV writes neither.
     if re.search("<!DOCTYPE|<!ENTITY" if is_xml else r"(?<![^\s\[{,:])[&*]\S", standard):
-        raise InputError(f"{path} has entities or aliases, so OpenCV did not write it.")
+        raise InputError(
+            f"{path} has XML entities or YAML aliases, which OpenCV never writes. Save the model "
+            "again with OpenCV."
+        )
     try:
         if is_xml:
             tree = _from_xml(ElementTree.fromstring(standard))

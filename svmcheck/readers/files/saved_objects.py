@@ -98,7 +98,7 @@ def load_skops(path: FilePath, content: bytes, *, trusted: bool) -> Any:
             model = _loaded(partial(skops.loads, content, trusted=types), saver)
             return model if trusted else _defused(model)
     except Exception as error:  # skops rebuilds whatever the file describes
-        fact = f"{path} is not a whole skops file: {error!r:.200}."
+        fact = f"{path} is truncated, damaged or not a skops file: {error!r:.200}."
         raise InputError(f"{fact} {way_in(saver)}" if saver else fact) from None
     raise InputError(
         f"{path} holds {', '.join(unknown):.200}, which could run code or corrupt memory. {_FLAG}"
@@ -130,7 +130,7 @@ def _remedy(error: BaseException, saver: str | None) -> str:
             "svmcheck.audit."
         )
     if isinstance(error, ImportError) and "sklearn" not in str(error):
-        return "It needs the libraries that wrote it."
+        return "Install the libraries that wrote it."
     return way_in(saver) if saver else "If it was cut short or saved as text, copy it again."
 
 

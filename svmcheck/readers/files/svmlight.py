@@ -56,7 +56,8 @@ def read_svmlight(path: FilePath, text: str) -> SvmlightModel:
         )
     if c.tolist() == [1]:
         raise InputError(
-            f"{path} holds only a w, as SVMrank and SVMperf write it. They solve other problems."
+            f"{path} holds only a w, as SVMrank and SVMperf write it. They solve other problems "
+            "than an SVM's, so svmcheck gives no verdict on it."
         )
     vectors.data = in_float32(vectors.data)  # eight digits are not its value
     if not np.isfinite(vectors.data).all():

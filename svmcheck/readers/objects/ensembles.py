@@ -42,10 +42,13 @@ from svmcheck.readers.objects.wrapper_outputs import (
 from svmcheck.readers.refusals import WATCH, of_object
 
 FITTED_BEFOREHAND = (
-    "An estimator in it was fitted beforehand, and this X was assumed to be its data."
+    "An estimator in the model was fitted beforehand, and this X was assumed to be its data."
 )
 
-IN_ORDER = "Its folds or draws go by position, so the rows must be in the order of training."
+IN_ORDER = (
+    "The model picks its folds or samples by row number, so the rows must be in the order of "
+    "training."
+)
 
 _SEPARATE = (
     "TransformedTargetRegressor",
@@ -89,7 +92,9 @@ def replayed(fit: Nested) -> Iterator[Nested]:
         # A parameter that happens to be fitted is only the pattern for its clones.
         pattern = path not in data and not _is_learnt(path) and type(members[path]) in refitted
         if pattern and foreign:
-            fit = fit.noting(f"Its {_name_of(path)} was not checked: its fit does not train that.")
+            fit = fit.noting(
+                f"Its {_name_of(path)} was not checked, since the model's fit does not train it."
+            )
         if not pattern and (id(members[path]) not in chosen or isinstance(path[-1], str)):
             chosen[id(members[path])] = path
     chained = family_of(model, _CHAINS) and model.cv is None  # on the true outputs
@@ -188,7 +193,7 @@ def cross_validated(fit: Nested) -> Iterator[Nested]:
         )
     folds, obstacle = (
         fit.model["indices"]["train"],
-        "it is many models. Audit one, on its own rows.",
+        "it holds one model for each fold. Audit one of them, on that fold's training rows.",
     )
     if max(map(np.max, folds)) >= len(fit.rows):
         raise InputError("X has fewer rows than cross_validate was given. Pass that X and y.")
@@ -219,8 +224,8 @@ def _as_ensemble(fit: Nested, members: Iterable[Any] = ()) -> Nested:
 def entangled(fit: Nested) -> Nested:
     return replace(
         fit,
-        obstacle=f"its {type(fit.model).__name__} may have fitted other parts to the outputs of "
-        "these SVMs. Fit it again as the remedy says.",
+        obstacle=f"its {type(fit.model).__name__} may have other parts that were fitted to the "
+        "outputs of these SVMs. Fit it again as the remedy says.",
     )
 
 
@@ -262,7 +267,9 @@ def _recoded(fit: Nested, own: Any) -> Nested:
 
 
 def _renumbered(fit: Nested) -> Nested:
-    note = "Rows are numbered as each SVM got them, which need not be as in X."
+    note = (
+        "Row numbers here count the rows as each SVM received them, and may differ from those of X."
+    )
     return replace(fit.noting(note), rows=np.arange(len(fit.rows)), resampled=True, other_rows=None)
 
 
@@ -284,7 +291,7 @@ def _as_array(X: Any, model: Any = None) -> Any:
     try:
         X = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
     except (TypeError, ValueError) as error:
-        raise InputError(f"X is no table: {error!s:.200} Pass X as fit was given it.") from None
+        raise InputError(f"X is not a table: {error!s:.200} Pass X as fit was given it.") from None
     if X.shape[1] != (features := getattr(model, "n_features_in_", X.shape[1])):
         raise InputError(
             f"X has {X.shape[1]:,} columns, but the model was fitted on {features:,}. Pass the X "

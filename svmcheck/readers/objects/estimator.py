@@ -116,7 +116,7 @@ class Estimator:
         if values.size != n * len(sides) or values.dtype.kind not in "fiu":
             raise InputError(
                 f"The model's {method} gave {values.dtype} values of shape {values.shape}, where "
-                f"{len(sides)} numbers for each of {n} rows are due."
+                f"{len(sides)} numbers for each of {n} rows are expected."
             )
         scores = values.astype(float).reshape(n, len(sides))
         moved = dissent
@@ -132,7 +132,7 @@ class Estimator:
         if scorer is not self.model and not is_libraries_own(self.model) and not dissent.any():
             voted = winners(called(self.model, method, X), self.labels)
             dissent = unelected(voted, self.labels, sides, scores)
-            conflict = "its scores of the classes contradict those of the pairs"
+            conflict = "its scores for the classes contradict its scores for the pairs of classes"
         single = np.float32 in (values.dtype, getattr(X, "dtype", None))
         roundoff = FLOAT32_ROUNDOFF if single else UNIT_ROUNDOFF
         return Shown(scores, dissent, conflict, roundoff, moved=moved)

@@ -97,7 +97,7 @@ def training_data(model: Any, given: Given, paths: list[Path]) -> dict[Path, Giv
     """
     name, members = type(model).__name__, members_of(model)
     try:
-        with progress.task(f"Replaying the fit of the {name}"), undisturbed():
+        with progress.task(f"Fitting a copy of the {name}"), undisturbed():
             first = _replay(model, given, paths)
             data = {path: found for path in paths if (found := first.given(path))}
             unlike = [
@@ -117,9 +117,9 @@ def training_data(model: Any, given: Given, paths: list[Path]) -> dict[Path, Giv
 
 def unknown_data(model: Any) -> InputError:
     return InputError(
-        f"What the SVMs in this {type(model).__name__} were trained on cannot be made again: a "
-        "step has no whole number as its random_state, or these are not the X, y and "
-        f"sample_weight that fit was given. {WATCH}"
+        f"The data that the SVMs in this {type(model).__name__} were trained on cannot be "
+        "reproduced. Either a random step has no fixed random_state, or these are not the X, y "
+        f"and sample_weight that fit was given. {WATCH}"
     )
 
 

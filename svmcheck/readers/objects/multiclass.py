@@ -84,8 +84,9 @@ def _settled(part: Part, function: _Function) -> Solution:
         return settled(part.problem, Solution(**vars(function)))
     except InputError as error:
         raise InputError(
-            f"The function in the place of {part.name} does not suit that problem. See that it "
-            f"was trained on its rows, and that the functions are in order. {error}"
+            f"The solution for {part.name} does not suit that binary problem. Check that it was "
+            "trained on that problem's rows, and that the solutions are in the order of "
+            f"problem.parts. {error}"
         ) from error.__cause__
 
 
@@ -309,5 +310,6 @@ def _listings(
 def _miscounted(fact: str, problem: MulticlassProblem) -> str:
     return (
         f"The model's {fact}, but {len(problem.classes)} classes make {len(problem.parts)} binary "
-        f"problems under the scheme {problem.scheme!r}. Is that the scheme that it follows?"
+        f"problems under the scheme {problem.scheme!r}. State the scheme that the model follows: "
+        "'ovo' for one against one, or 'ovr' for one against the rest."
     )

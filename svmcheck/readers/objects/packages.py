@@ -57,7 +57,10 @@ def _saved(save: Callable[[Path], Any]) -> str:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, _FILE)
         if save(path):
-            raise InputError("The model could not be saved to a temporary file, to be read.")
+            raise InputError(
+                "The model is read through a temporary file, which could not be written. Save it "
+                "yourself, and pass that path."
+            )
         return path.read_text("ascii")
 
 

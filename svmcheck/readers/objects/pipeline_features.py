@@ -50,9 +50,9 @@ def training_features(steps: Sequence[Any], X: Any, y: Any, later: Any) -> tuple
                 X = _as_in_training(step, y).transform(copy.deepcopy(X))
     except _UnrepeatableError as error:
         return later, (
-            f"The pipeline's {error} gives other features in training than afterwards, and fitting "
-            "it again does not repeat them, as it would with a seed. So the later features were "
-            f"assumed. {WATCH}"
+            f"The pipeline's {error} gave other features during fit than it gives now, and "
+            "without a fixed random_state those cannot be reproduced. So the present features "
+            f"were assumed. {WATCH}"
         )
     except Exception as error:  # the user's own steps
         return later, (

@@ -50,7 +50,8 @@ def as_fitted(model: Any, data: Data, from_zero: bool | None) -> Any:
     if names and data.names:
         if missing := [name for name in names if name.strip() not in data.columns]:
             raise InputError(
-                f"The model was fitted with a column {missing[0]!r}, which the data lacks."
+                f"The model was fitted with a column {missing[0]!r}, which the data lacks. Name "
+                "the columns as in training."
             )
         known = dict(_categories(model))
         return imported("pandas").DataFrame(
@@ -132,7 +133,12 @@ def other_row_count(svm: Any, n: int, by_steps: str | None) -> str | None:
     if not (hasattr(svm, "t_") and svm.n_iter_ > 1):
         return by_steps
     seen = round((svm.t_ - 1) / svm.n_iter_)
-    return None if seen == n else f"it was given {n:,} rows, but its count of steps shows {seen:,}"
+    return (
+        None
+        if seen == n
+        else f"X has {n:,} rows, but the model's count of updates (t_) shows that it was fitted to "
+        f"{seen:,}"
+    )
 
 
 def known_words(model: Any) -> frozenset[str]:

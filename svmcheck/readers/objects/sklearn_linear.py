@@ -43,7 +43,9 @@ def read_linear_estimator(
     loss = _loss(estimator)
     W, b = np.asarray(estimator.weights), np.asarray(estimator.intercepts)
     if len(W) != (len(labels) if len(labels) > 2 else 1) or len(b) not in (1, len(W)):
-        raise InputError("This model was altered after fitting: coef_ has the wrong shape.")
+        raise InputError(
+            "This model was altered after fitting: coef_ has the wrong shape. Fit it again."
+        )
     by_sgd, n = family in _OF_SGD, len(weights)
     if kind == "one_class":
         nu = model.nu if stated.nu is None else as_number(stated.nu, "nu")
@@ -92,9 +94,9 @@ def _share_outside(nu: float, weights: Vector) -> float:
     total = math.fsum(weights)
     if not 0 < nu * len(weights) < total:
         raise InputError(
-            f"SGDOneClassSVM has a least objective, with a finite offset, only if nu is above 0 "
-            f"and below the mean sample weight. Here nu is {nu:g}, and that mean is "
-            f"{total / len(weights):g}. Fit it with another nu."
+            "SGDOneClassSVM has an optimum only if nu is above 0 and below the mean sample "
+            f"weight. Here nu is {nu:g}, and that mean is {total / len(weights):g}. Fit it with "
+            "another nu."
         )
     return nu * (len(weights) / total)
 

@@ -21,13 +21,13 @@ from svmcheck.readers.objects.sklearn_original import Fitted, has_several_output
 from svmcheck.readers.objects.sklearn_wrappers import is_wrapper, private_copy, unwrapped
 from svmcheck.readers.old_versions import of_any_version
 from svmcheck.readers.reading import Parts, Predictor, Reading, Readings, Settings, WrongDataError
-from svmcheck.readers.refusals import OtherProblemError
+from svmcheck.readers.refusals import WATCH, OtherProblemError
 from svmcheck.readers.training.deployed import Deployed
 from svmcheck.readers.training.interpretation import against_the_rest
 
 _REBUILT = (
-    "The pipeline's steps gave other features in training than they give now. Those were "
-    "recovered, or made again on clones, so the rows must be in the order of training."
+    "The pipeline's steps gave other features in training than they give now. The audit "
+    "reproduced those of training, so the rows must be in the order of training."
 )
 
 
@@ -38,10 +38,16 @@ def read_sklearn(model: Any, X: Any, y: Any, stated: Settings) -> Readings:
     X = as_fitted(model, X, from_zero) if isinstance(X, Data) else X
     top = Nested(private_copy(model), X, y, stated, np.arange(row_count(X)))
     if row_count(y) not in (0, len(top.rows)) and len(top.rows) and is_wrapper(model):
-        raise InputError(f"y has {row_count(y):,} entries, but X has {len(top.rows):,} rows.")
+        raise InputError(
+            f"y has {row_count(y):,} entries, but X has {len(top.rows):,} rows. Pass the X and y "
+            "that fit was given."
+        )
     fits = list(unwrapped(top))
     if not fits:
-        raise InputError(f"This {type(model).__name__} has kept no SVM that could be checked.")
+        raise InputError(
+            f"This {type(model).__name__} has kept no SVM that could be checked. If it trains "
+            f"any: {WATCH}"
+        )
     if not fits[0].wrappers:
         bare = _read(top)
         return replace(bare, original=_original(top, fits, [bare], from_zero))
@@ -131,7 +137,7 @@ def _read(fit: Nested) -> Readings:
         whole = read_estimator(fit.model, fit.X, fit.y, fit.stated, computed=bool(fit.steps))
     except WrongDataError as error:
         if fit.steps and fit.assumption is not None:
-            error.finding = "the features that the SVM was trained on could not be made again"
+            error.finding = "the features that the SVM was trained on could not be reproduced"
             error.fact = "its support vectors are not among those that the pipeline gives for X"
             error.remedy = fit.assumption
         error.remedy = " ".join([error.remedy, *notes])
@@ -176,8 +182,8 @@ def _signs(wrapper: Any, steps: tuple[Any, ...], inner: Predictor, X: Any) -> Ve
 
 def _unproven(X: Any) -> Any:
     raise InputError(
-        "Nothing is proven of what this wrapper makes of its SVM. Audit the SVM within it, and "
-        "call this on that result."
+        "Predictions cannot be proven through this wrapper, which may change what its SVM "
+        "predicts. Audit the SVM within it, and call proven_predictions on that result."
     )
 
 

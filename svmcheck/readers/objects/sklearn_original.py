@@ -57,9 +57,11 @@ class Fitted:
     def predict(self, X: Any) -> NDArray[Any]:
         model = self.top.model
         if has_several_outputs(self.top.y):
-            raise IncomparableError("it has several outputs. Each part of its repair has its own.")
+            raise IncomparableError(
+                "it has several outputs. The optimum for each is in result.repair().parts."
+            )
         if self.fits[0].wrappers and not hasattr(model, "predict"):
-            raise IncomparableError("it makes no predictions as a whole.")
+            raise IncomparableError("it has no predict method.")
         X = as_fitted(model, X, self.from_zero) if isinstance(X, Data) else X
         if hasattr(model, "predict"):
             return np.ravel(called(self._quick_model, "predict", X))

@@ -33,7 +33,8 @@ from svmcheck.readers.training.interpretation import against_the_rest
 
 _SOLVER_KEYS = ("tol", "max_iter", "learning_rate", "eta0")
 _RANDOM_FEATURES = (
-    f"The pipeline gives other features at each call, and one draw was assumed. {WATCH}"
+    "The pipeline gives different features at each call, so those of training are unknown, and "
+    f"those of one call were assumed. {WATCH}"
 )
 _ONLY_THE_WINNER = (
     "Only the winner of the search was checked. svmcheck.watch() checks the fits that chose it."

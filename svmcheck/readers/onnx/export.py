@@ -31,11 +31,14 @@ from svmcheck.readers.training.interpretation import REST, against_the_rest, int
 from svmcheck.readers.training.posing import Training, training_of
 from svmcheck.readers.training.support_rows import classes_of_labels
 
-_POSITIONS = "The graph predicts no labels, but their positions among the sorted classes, from 0."
+_POSITIONS = (
+    "The graph does not predict a label, but its position among the sorted classes, counting "
+    "from 0."
+)
 _OWN_STEPS = (
-    "The graph computes its own features, so it takes the raw rows. If these are the rows, its "
-    "steps give other features than training saw, as a randomised PCA does, or float32 at the edge "
-    "of a bin: audit the pipeline."
+    "The graph computes its own features, so it takes the raw rows. If you gave those, its steps "
+    "compute other features than training saw, as can happen with a randomised PCA, or with "
+    "binning in float32. Then audit the pipeline that it was converted from."
 )
 _WRAPPER = (
     "skl2onnx 1.20 converts OneVsRestClassifier wrongly around an SVC without probabilities, and "

@@ -46,7 +46,10 @@ def on_features(
     graph's constants.
     """
     if len(rows) * max(member.features or 0 for member in members) > FEATURE_ENTRIES:
-        raise graph.refusal(f"computes over {FEATURE_ENTRIES:,} numbers for these rows, all dense")
+        raise graph.refusal(
+            f"would compute over {FEATURE_ENTRIES:,} feature values for these rows, which is too "
+            "many to hold"
+        )
     tables, rng = features_of(graph, rows), np.random.default_rng(0)
     floors = [np.abs(table).max(axis=0) for table in tables]
     with np.errstate(all="ignore"):

@@ -138,7 +138,9 @@ class Inputs:
             table = np.where(np.vectorize(_is_gap, otypes=[bool])(table), np.nan, table)
         numbers = as_floats(table, name)
         if to.dtype.kind != "f" and (numbers != np.round(numbers)).any():
-            raise InputError(f"{name} has a fraction or a gap, but the graph takes whole numbers.")
+            raise InputError(
+                f"{name} has a fraction or a missing value, but the graph takes whole numbers."
+            )
         return numbers
 
     def _word(self, cell: Any) -> str:
@@ -159,8 +161,8 @@ def _input(value: Any) -> Input:
     tensor = value.type.tensor_type
     if not tensor.elem_type:
         raise InputError(
-            f"The graph's input {value.name!r:.40} is no table. Audit the estimator that it was "
-            "converted from."
+            f"The graph's input {value.name!r:.40} is not a table. Audit the estimator that it "
+            "was converted from."
         )
     dtype = np.dtype(imported("onnx").helper.tensor_dtype_to_np_dtype(tensor.elem_type))
     shape = [dimension.dim_value for dimension in tensor.shape.dim] or [0, 0]

@@ -145,7 +145,7 @@ class Runner:
             tables = [sign * table[:, -1:] for sign, table in zip(signs, tables, strict=True)]
         if (scores := np.hstack(tables)).shape[1] != len(self.model.functions):
             raise UnconfirmedError(
-                "the graph's SVM does not give a score for each of its functions"
+                "the graph's SVM does not give a score for each of its binary problems"
             )
         return np.asarray(scores, dtype=float)
 

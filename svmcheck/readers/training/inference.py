@@ -15,7 +15,7 @@ from svmcheck.readers.tolerances import SAME_CAP
 from svmcheck.readers.training.cost_search import best_cost
 from svmcheck.readers.training.deployed import Deployed
 
-_STATE_IT = "That cannot show that the intended value was used: state it to check that too."
+_STATE_IT = "State the value that you trained with, to check that too."
 
 
 def completion(

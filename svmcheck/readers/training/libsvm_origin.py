@@ -24,8 +24,8 @@ from svmcheck.readers.training.interpretation import interpret
 
 _FLOAT32 = "The rows were rounded to float32, as in training: ThunderSVM does that."
 _NOT_ITS_SCALING = (
-    "They were compared after scaling with {}. Pass the raw training rows with the model's own "
-    "scale file, or the scaled rows with none."
+    "The support vectors were compared with the rows after scaling with {}. Pass the raw "
+    "training rows with the model's own scale file, or the scaled rows with none."
 )
 _SPELLINGS = (f".{FEATURE_DIGITS}g", ".17g", "")  # of a feature: by C, by a repair, and by Java
 
@@ -56,7 +56,7 @@ class Origin:
                 errors.append(error)
                 continue
             if self.unended is not None and _may_go_on(account, X, self.unended):
-                raise self.unended.error("A training row goes on where it stops.")
+                raise self.unended.error("That line matches the start of a training row.")
             return readings, scale_file
         nearest = max(errors, key=lambda error: getattr(error, "found", 0))
         if isinstance(nearest, WrongDataError):

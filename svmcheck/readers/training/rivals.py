@@ -146,7 +146,7 @@ def _row_caps(part: Reading, problem: Problem, shortfall: Vector, slack: float) 
     if nu is None or 0 < nu < 1:
         yield Rival(
             replace(part, problem=changed(problem, sample_weight=weights, nu=nu)),
-            "for some sample weights, which no model keeps",
+            "for some sample weights, which a model does not record",
             "Pass the sample_weight that fit was given. If there was none, pass ones.",
             fitted=True,
         )
@@ -162,7 +162,10 @@ def _by_solving(part: Reading, model: Candidate, cause: str | None) -> Iterator[
     forms = [(part, "", "")]
     if unknown.free_intercept:
         free = replace(part, problem=changed(part.problem, intercept="free"))
-        setting, remedy = "with a free intercept, as -R gives", "State the intercept."
+        setting, remedy = (
+            "with an unpenalised intercept, as LIBLINEAR's -R gives",
+            "If you trained with -R, state the intercept as 'free'.",
+        )
         yield Rival(free, setting, remedy, "intercept_penalized")
         forms.append((free, f", and {setting}", f" {remedy}"))
     for reading, also, too in forms:

@@ -28,8 +28,8 @@ def other_kernel(stated: Settings, own: Kernel, X: Matrix) -> tuple[OtherKernel 
     meant, notes = _meant(stated.kernel, given, own, X)
     if (meant.name == "precomputed") != (own.name == "precomputed"):
         raise InputError(
-            f"The model's kernel is {'not ' * (own.name != 'precomputed')}given by its values, so "
-            f"it cannot be compared with {meant!r:.80}. Leave the kernel unstated."
+            f"The model's kernel is {'not ' * (own.name != 'precomputed')}precomputed, so it "
+            f"cannot be compared with {meant!r:.80}. Leave the kernel unstated."
         )
     distance = _distance(own, meant, X)
     return (None if distance <= SAME_KERNEL else OtherKernel(own, meant, distance)), notes

@@ -34,8 +34,8 @@ _SCALING = (
     "svm-scale -s or of e1071 with --scale-file."
 )
 _REORDERED = (
-    " That is not the sorted order, so it holds only if the factor's levels() are in this one. "
-    "Otherwise the model has its classes swapped."
+    " The file does not name the classes, and this is not R's default order. Check that "
+    "levels(y) has this order: if not, the model was trained with its classes swapped."
 )
 _COLUMNS = "Check whether the indices start at 0 or 1, and which columns are features."
 
@@ -106,7 +106,10 @@ def support_rows(
     if (named := named_rows(model.numberings, model.vectors, training.X, has_classes)) is not None:
         return named
     if model.vectors is None:
-        fact = "the model's support vectors are not the rows, with their labels, that it names"
+        fact = (
+            "the row numbers that the model records for its support vectors point to other rows "
+            "or labels in this data"
+        )
         remedy = "Pass X and y in the order of training, and any sample_weight with zeros."
         raise wrong_data(model, training, fact, remedy)
     if training.targets is not None:
@@ -211,17 +214,20 @@ def _look(vectors: Matrix, X: Matrix, some_match: bool) -> tuple[str, str]:
 def _variants(V: Any, X: Any) -> Iterator[tuple[str, str, Any, Any]]:
     from sklearn import preprocessing
 
-    look = "they are near its rows, so one side looks rounded, or was scaled a little differently"
+    look = (
+        "they are near the rows, so the data or the model looks rounded, or scaled a little "
+        "differently"
+    )
     yield look, "Pass the data with all the digits that training saw.", V, X
     for shift in _SHIFTS:
         kept = X.shape[1] - abs(shift)
-        look = f"they look like its rows with the columns shifted by {abs(shift)}"
+        look = f"they look like the rows with the columns shifted by {abs(shift)}"
         if kept > 0:
             yield look, _COLUMNS, V[:, max(-shift, 0) :][:, :kept], X[:, max(shift, 0) :][:, :kept]
     if np.prod(X.shape, dtype=float) > DENSE_ENTRIES:
         return
     V, X = dense(V), dense(X)
-    look = "they look like its rows with the columns shifted or reordered"
+    look = "they look like the rows with the columns shifted or reordered"
     yield look, _COLUMNS, np.sort(V), np.sort(X)
     unit = preprocessing.minmax_scale(X)
     for name, scaled in (
@@ -229,7 +235,7 @@ def _variants(V: Any, X: Any) -> Iterator[tuple[str, str, Any, Any]]:
         ("scaled to [0, 1]", unit),
         ("scaled to [−1, 1]", 2 * unit - (np.ptp(X, axis=0) > 0)),
     ):
-        yield f"this looks like scaling, since they match its rows once {name}", _SCALING, V, scaled
+        yield f"this looks like scaling, since they match the rows once {name}", _SCALING, V, scaled
 
 
 def _alike(V: Any, X: Any) -> bool:

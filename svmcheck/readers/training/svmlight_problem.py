@@ -66,9 +66,15 @@ def _with_intercept(model: StoredModel) -> StoredModel:
     if f.b != 0 or not np.isfinite(c).all():
         return model
     if abs(c.sum()) > BALANCED_SUM * np.abs(c).sum():
-        note = "Its threshold is 0, so it was taken to have no intercept, as with -b 0."
+        note = (
+            "The model's threshold b is 0, so it was taken to have no intercept, as with "
+            "SVMlight's -b 0."
+        )
         return replace(model, recorded=Settings(intercept="none"), notes=(note,))
-    note = "Its threshold is 0, as after -b 0 or -z p. The latter ranks, which is another problem."
+    note = (
+        "The model's threshold b is 0, so it may have been trained with SVMlight's -b 0, which "
+        "has no intercept, or with -z p, which ranks and is another problem."
+    )
     return replace(model, assumed=Settings(intercept="free"), notes=(note,))
 
 
@@ -83,7 +89,7 @@ def _as_classifier(model: StoredModel, y: Vector) -> StoredModel:
         )
     if len(labels) != 2 or not labels[0] < 0 < labels[1]:
         raise InputError(
-            f"The model was trained on all these {len(y):,} rows, so it is no regression, but "
+            f"The model was trained on all these {len(y):,} rows, so it is not a regression, but "
             "their labels are not ±1. Pass those of training. A ranking (-z p) is another "
             "problem, and gets no verdict."
         )

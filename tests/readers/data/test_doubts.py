@@ -90,7 +90,7 @@ def test_ordinary_tables_hardly_ever_stop(tmp_path, draw):
         (f"#REF!,#REF!,#REF!,#REF!\n{BODY}", "line 1"),
         ("1.5,a\n2.5,b\nnone,a\n3.5,b\n4.5,a\n5.5,b\n", "line 3.*not a number"),
         (f"a,b,c,kind\nlow,mid,high,Y\n{WORDS}", "line 2.*not a number"),
-        (f"1.5,,0.5,3\n{CLEAN}", "line 2: this looks like a header, below some data"),
+        (f"1.5,,0.5,3\n{CLEAN}", "line 2: this looks like a header, but there is data above it"),
         ("a,b,kind\n3,25,2,74,1\n1,5,7,31,0\n4,75,0,2,1\n", "3 names for 5 columns.*--no-header"),
         (f"a,b,c\n{BODY}", "3 names for 4 columns.*--index"),
         ("a;kind\n1.250;0\n987;1\n2.125;1\n", "line 2.*decimal point or a thousands separator"),

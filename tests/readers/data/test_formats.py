@@ -111,7 +111,7 @@ def test_features_and_labels_in_two_npy_files(tmp_path):
         (workbook([list(FRAME), *FRAME.values.tolist(), [1, "#DIV/0!", 2, 3]]), "line 14.*DIV"),
         (workbook([list(FRAME), *FRAME.values.tolist(), [1, 2, 3]]), "line 14.*'kind'"),
         (workbook([]), "sheet 'Sheet' has no data"),
-        (written(np.save, y), "no matrix"),
+        (written(np.save, y), "not a matrix"),
         (written(np.save, FRAME.assign(kind=WORDS)), "holds Python objects"),
         (written(np.savez, X=X.astype(object), y=y), r"'X' holds Python objects.*astype\(float\)"),
         (mat(X=X, y=y[1:]), r"'y' has the shape \(11,\)"),

@@ -223,7 +223,7 @@ def test_one_against_one_predicts_positions(path):
     X, y = clusters((4, 1, 7))
     result = audit(onnx(path, OneVsOneClassifier(svm.SVC()).fit(X, y), X), X, y, C=1)
     assert set(labels_of(path, X)) == {0, 1, 2}
-    assert (result.verdict, "their positions" in result.notes[0]) == ("pass", True)
+    assert (result.verdict, "its position among" in result.notes[0]) == ("pass", True)
 
 
 @pytest.mark.parametrize("data", [FOUR, blobs()], ids=["four", "two"])

@@ -63,9 +63,9 @@ def test_its_own_defects_are_found(tmp_path):
     [
         (
             '<?xml version="1.0"?><!DOCTYPE a [<!ENTITY b "c">]><opencv_storage/>',
-            "entities or aliases",
+            "entities or YAML aliases",
         ),
-        ("%YAML:1.0\n---\na: &a [1]\nb: *a\n", "entities or aliases"),
+        ("%YAML:1.0\n---\na: &a [1]\nb: *a\n", "entities or YAML aliases"),
         ("%YAML:1.0\n---\nopencv_ml_rtrees: {}\n", "holds 'opencv_ml_rtrees', and no SVM"),
         ("%YAML:1.0\n---\na: " + "[" * 10**6, "nested too deeply"),
         ("%YAML:1.0\n---\na: " + "{a: " * 10**6, "nested too deeply"),

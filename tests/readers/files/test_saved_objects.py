@@ -91,7 +91,7 @@ def test_an_ordinary_skops_file_needs_no_flag(tmp_path, model, rows):
 def test_a_sparse_matrix_with_an_index_outside_it_is_refused(tmp_path):
     model = SVC().fit(sparse.csr_matrix(X), y)
     model.support_vectors_.indices[0] = 99
-    with pytest.raises(InputError, match=r"not a whole skops file.*indices"):
+    with pytest.raises(InputError, match=r"damaged or not a skops file.*indices"):
         audit(skops(tmp_path / "m", model), X, y)
 
 

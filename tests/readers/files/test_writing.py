@@ -102,7 +102,7 @@ def test_libsvm_s_probabilities_are_fitted_again(tmp_path, y):
 
 def test_an_estimate_of_the_noise_is_not_left_stale(tmp_path):
     train(tmp_path / "m", X, VALUES, "-s 3 -b 1 -e 1")
-    with pytest.raises(InputError, match="would be stale"):
+    with pytest.raises(InputError, match="fitted to the old model"):
         audit(tmp_path / "m", X, VALUES, C=1, epsilon=0.1).repair().save_model(tmp_path / "new")
     assert not (tmp_path / "new").exists()
 

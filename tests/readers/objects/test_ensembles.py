@@ -190,7 +190,7 @@ def test_a_repair_predicts_as_a_tight_fit_or_says_why_not(name, tmp_path):
     result.to_html(tmp_path / "report.html")
     assert ("repair" in result.remedy) == (name not in ENTANGLED)
     if name in ENTANGLED:
-        with pytest.raises(InputError, match="may have fitted other parts"):
+        with pytest.raises(InputError, match="other parts that were fitted to the outputs"):
             _ = result.repair().estimator
         return
     if name == "selecting twice":  # it keeps its columns, and its last step was sound

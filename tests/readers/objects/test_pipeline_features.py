@@ -64,7 +64,7 @@ def test_a_seeded_step_is_replayed(step, last):
     assert audit(model[-1], model[1].transform(model[0].transform(X)), y).verdict != "pass"
     before = pickle.dumps(model)
     result = audit(model, X, y)
-    assert (result.verdict, "made again on clones" in result.notes[0]) == ("pass", True)
+    assert (result.verdict, "reproduced those of training" in result.notes[0]) == ("pass", True)
     assert pickle.dumps(model) == before
 
 

@@ -116,7 +116,7 @@ def test_a_model_file_of_several_classes(tmp_path):
 
     assert run_suite(train, SEPARABLE, multiclass="ovo").verdict == "pass"
     (defect,) = run_suite(train, SEPARABLE, multiclass="ovr").defects
-    assert "not one of one against the rest" in defect.failure.story[0]
+    assert "one against the rest, but the model is not" in defect.failure.story[0]
 
 
 @pytest.mark.slow
