@@ -73,6 +73,8 @@ def read_xlsx(path: FilePath, content: bytes, wanted: Wanted) -> Table:
             sheet = book.worksheets[0]
             sheet.reset_dimensions()  # rows past a wrongly recorded size would be lost
             rows = _spelt(path, sheet.values)
+            if not all(cells and all(cells) for cells in rows):
+                _require_saved_values(path, sheet)
     except InputError:
         raise
     except Exception as error:  # those of zip, of XML and of openpyxl's own checks
@@ -86,6 +88,25 @@ def read_xlsx(path: FilePath, content: bytes, wanted: Wanted) -> Table:
     except InputError as error:
         others = " Only the first sheet is read: put the data there." * (len(book.worksheets) > 1)
         raise InputError(f"{error}{others}") from None
+
+
+def _require_saved_values(path: FilePath, sheet: Any) -> None:
+    """A program that writes formulas does not compute them, and openpyxl then gives empty cells.
+
+    Only the XML tells those from a formula whose saved value is the empty text.
+    """
+    with sheet._get_source() as source:
+        for _, cell in imported("openpyxl.xml.functions").iterparse(source):
+            if cell.tag.endswith("}c") and cell.find("{*}f") is not None:
+                value = cell.findtext("{*}v")
+                if value is None or not (value or cell.get("t") == "str"):
+                    raise InputError(
+                        f"{path}, sheet {sheet.title!r:.40}: the formula in "
+                        f"{cell.get('r', 'a cell'):.12} was saved without its value. Open the file "
+                        "in Excel or LibreOffice and save it again, or write plain numbers."
+                    )
+            if cell.tag.endswith("}row"):
+                cell.clear()
 
 
 def read_arff(path: FilePath, text: str) -> Table:

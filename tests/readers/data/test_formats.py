@@ -127,6 +127,33 @@ def test_what_cannot_be_read_is_named(tmp_path, content, words):
         read(tmp_path, content)
 
 
+def with_formulas(row, saved):
+    """The table and one more row, each of whose formulas has this XML for its type and value."""
+    content = workbook([list(FRAME), *FRAME.values.tolist(), row])
+    kind, value = saved
+    with (
+        zipfile.ZipFile(io.BytesIO(content)) as old,
+        zipfile.ZipFile(out := io.BytesIO(), "w") as new,
+    ):
+        for name in old.namelist():
+            text = old.read(name).decode()
+            new.writestr(name, re.sub(r">(<f>.*?</f>)<v ?(/>|></v>)", rf"{kind}>\1{value}", text))
+    return out.getvalue()
+
+
+@pytest.mark.parametrize("saved", [("", "<v/>"), ("", ""), (' t="str"', "")])
+@pytest.mark.parametrize(("row", "cell"), [(["=A2"] * 4, "A14"), ([1, "=A2", 2, 3], "B14")])
+def test_a_formula_without_its_value_is_neither_skipped_nor_a_gap(tmp_path, row, cell, saved):
+    with pytest.raises(InputError, match=f"formula in {cell} was saved without its value"):
+        read(tmp_path, with_formulas(row, saved), gaps=True)
+
+
+def test_a_formula_is_its_saved_value_even_if_that_is_empty(tmp_path):
+    assert read(tmp_path, with_formulas(["=1+2"] * 4, ("", "<v>3</v>"))).X[12].tolist() == [3] * 3
+    blank = with_formulas(['=""'] * 4, (' t="str"', "<v></v>"))
+    assert_array_equal(read(tmp_path, blank).y, y)
+
+
 def test_data_behind_a_cover_sheet(tmp_path):
     book = openpyxl.load_workbook(io.BytesIO(FILES["xlsx"][0]))
     book.create_sheet("Read me", 0).append(["The second run"])
