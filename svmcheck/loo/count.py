@@ -47,27 +47,31 @@ class Bound:
 
 @dataclass(frozen=True, kw_only=True)
 class LeaveOneOut(strict_json.Record):
-    """What n refits, each without one row, make of the row left out. Rows count from 0.
+    """What `leave_one_out` returns. Rows count from 0, and ``to_json()`` has the same keys.
 
     Attributes:
-        n: The rows of positive weight. Each counts once, and the others not at all.
-        errors: How many have y·f(x) ≤ 0, with b at the midpoint of the refit's optimal intercepts,
-            or are the last of their class.
+        n: The number of rows of positive weight. Each counts once, and the others not at all.
+        errors: How many have y·f(x) ≤ 0 when left out, or are the only row of their class.
         error_rate: errors / n.
         error_rows: Which they are.
-        least_errors: The count with the kindest optimal b in each refit, and a zero score right.
-        most_errors: The count with the harshest, and a zero score wrong.
+        least_errors: The count if every tie goes the row's way: each refit takes its kindest
+            optimal intercept, and a score of 0 is right.
+        most_errors: The count if every tie goes against the row.
         undecided_rows: Rows with a score whose sign is not proven. Such a score counts as 0, so
             the true count is from ``errors - len(undecided_rows)`` to ``errors``, and
             ``least_errors`` and ``most_errors`` still enclose it.
-        refits: How many rows needed a refit, because no proof covered them.
-        exact_refits: How many of those went on to rational arithmetic.
-        out_of_budget: Whether some rows are undecided because the refits stopped at their budget
-            of work, as ill-conditioned ones do. Standardise the features, or lower C.
-        support_vectors: #SV, the rows with y·f(x) ≤ 1 for some optimal b. It is never too low: a
-            row within the fit's certified error of its margin is counted.
-        support_vector_rate: #SV / n.
-        bounds: Each `Bound` on ``most_errors``, or the reason that it is not given.
+        refits: How many rows needed a refit.
+        exact_refits: How many of those needed rational arithmetic.
+        out_of_budget: Whether some rows are undecided because the refits were too slow to finish,
+            as ill-conditioned ones are. Standardise the features, or lower C.
+        support_vectors: The number of rows with y·f(x) ≤ 1 for some optimal b, in the fit to all
+            rows. It is never too low: a row within that fit's proven error of its margin counts.
+        support_vector_rate: support_vectors / n.
+        bounds: The classical upper bounds on ``most_errors``, which need no refit. Each has a
+            ``name``: ``"support-vectors"``, ``"jaakkola-haussler"``, ``"xi-alpha"``,
+            ``"radius-margin"`` or ``"span"``. Its ``value`` is None where it does not hold for this
+            problem, and its ``sentence`` says what it counts, or why it has no value.
+        format_version, kind: What marks the JSON: 1 and ``"leave_one_out"``.
 
     >>> from svmcheck import Problem, leave_one_out
     >>> loo = leave_one_out(Problem([[0], [1], [2], [5], [6]], [-1, -1, 1, 1, 1], C=10))
@@ -118,19 +122,32 @@ if TYPE_CHECKING:
 
 
 def leave_one_out(problem: Problem, *, n_jobs: int | None = None) -> LeaveOneOut:
-    """Count the rows that the optimum of all the other rows gets wrong.
+    """Count the rows that are misclassified when each in turn is left out of training.
 
-    C and the weights stay as they are. A refit takes the midpoint of its optimal intercepts. A
-    score of exactly 0 is an error, and so is the last row of a class. Every sign is proven, or its
-    row is listed in ``undecided_rows``, as are those that a budget of work does not reach.
+    It is the count that n separate fits would give, with the same C and weights, but most rows are
+    settled by a proof and need no refit. Where a refit has several optimal intercepts, their
+    midpoint is taken. A score of exactly 0 is an error, and so is the only row of a class.
+
+    The sign of every left-out score is proven, or else its row is in ``undecided_rows``. That
+    happens to a score too near 0, such as a tie under the RBF kernel. It also happens once
+    ill-conditioned refits have used up their budget of work, which is about a minute, or more on a
+    large problem. Work is counted and not timed, so the answer does not depend on the load.
 
     Args:
-        n_jobs: How many workers share the refits, as joblib counts them. By default the batches
-            of a large problem use every core, or the back end of ``joblib.parallel_config``.
+        problem: A `Problem` with two classes and a C. For a fitted model, take
+            ``audit(model, X, y).repair().problem``. A pipeline's earlier steps then stay fixed.
+        n_jobs: How many workers share the refits, as joblib counts them. It does not change the
+            count. By default a large problem uses every core, or the back end of
+            ``joblib.parallel_config``. Each worker process holds a kernel matrix of its own.
+
+    Returns:
+        A `LeaveOneOut`.
 
     Raises:
         NotSeparableError, SolverError: As `solve` does on the whole problem.
-        InputError: The kernel is not proven PSD, or its matrix is too large to store.
+        InputError: The problem is of another kind, or its kernel is not proven positive
+            semi-definite, or it has over 20,000 rows, whose kernel matrix takes 3.2 GB. A linear
+            problem with up to 2,000 columns needs no such matrix, and may have more.
 
     >>> loo = leave_one_out(Problem([[0], [1], [2], [5], [6]], [-1, -1, 1, 1, 1], C=10))
     >>> loo.errors, loo.error_rows, loo.support_vectors

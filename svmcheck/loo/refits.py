@@ -1,6 +1,12 @@
 """Refits without some rows: started from the full fit, and stopped once their signs are proven.
 
 What floats cannot prove, such as a tie, goes on to `rationals`. All of it is held to a `budget`.
+
+A refit takes these steps until one proves its sign: past PLAIN_ROWS, the path and then SMO, in
+`batches`; the active-set method, under the bounds of an audit; 256 bits, which unscaled features
+often need; and exact numbers, which a tie needs. RBF values are irrational and get 192 bits, so
+there no score below about 1e-27 is decided. Symmetric data gives such scores, and so does a very
+large gamma with no intercept.
 """
 
 import math

@@ -29,10 +29,20 @@ _STAND_ALONE = ("alpha", "dual_coef", "w", "decision_function", "predict")
 
 
 def load_case(path: FilePath) -> tuple[Problem, Solution]:
-    """Read a case file. Multipliers come back as α for every row.
+    """Read a case file, which holds one problem and one solution as JSON.
 
-    A key that is misspelt, misplaced or another library's word for a known one is refused. The
-    user's own keys are not read, and `check` lists those inside the problem or solution in a note.
+    Args:
+        path: The file. docs/reference/files.md lists its keys.
+
+    Returns:
+        The `Problem` and the `Solution`, ready for `check`. Multipliers come back as ``alpha`` for
+        every row. A case does not store ``assume_psd``: give that to `check`.
+
+    Raises:
+        InputError: The file is unreadable, or a key is missing, repeated, misspelt, misplaced or
+            another library's word for a known one. The message names the right key. Keys of your
+            own, such as any that starts with ``own_``, are allowed. `check` lists in a note those
+            inside the problem or the solution.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -48,9 +58,17 @@ def load_case(path: FilePath) -> tuple[Problem, Solution]:
 
 
 def save_case(path: FilePath, problem: Problem, solution: Solution) -> None:
-    """Write a case file. A callable kernel is stored as its precomputed matrix.
+    """Write a problem and a solution as a case file, for `load_case` or ``svmcheck check``.
 
-    An existing file is replaced only if it is a case file, or empty.
+    Args:
+        path: The file. One that exists is replaced only if it is a case file, or empty.
+        problem: It is saved with all its data. A callable kernel is saved as its matrix.
+        solution: Multipliers are saved for every row, and an exact `Optimum` is rounded to float64.
+            A ``decision_function`` or ``predict`` is saved as the values that it gave, so the case
+            can be checked without the solver.
+
+    Raises:
+        InputError: The solution does not suit the problem, or the file cannot be written.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:

@@ -9,6 +9,9 @@ _VALUES_SHOWN = 5
 class InputError(ValueError):
     """An argument or a file cannot be used. The message names the cause and the remedy.
 
+    It is a `ValueError`, and exit code 2 on the command line. It is no verdict on the model: a
+    model that is wrong gives a result that says ``"fail"``.
+
     >>> from svmcheck import Problem
     >>> try:
     ...     Problem([[0], [1]], [-1, 1], C=-1)

@@ -17,7 +17,7 @@ PARAMETERS = {name: formula.parameters for name, formula in FORMULAS.items()} | 
 
 @dataclass(frozen=True, repr=False)
 class Kernel:
-    """A kernel function. Calling it on two tables of rows gives their kernel matrix.
+    """A kernel K(x, v). ``kernel(A, B)`` is its matrix between the rows of A and those of B.
 
     ================  ===================================
     ``linear``        x·v
@@ -26,6 +26,15 @@ class Kernel:
     ``sigmoid``       tanh(gamma x·v + coef0)
     ``conjunctions``  Π (1 + xⱼvⱼ)
     ================  ===================================
+
+    Args:
+        name: One of those, or ``"precomputed"``.
+        gamma: A number. Always state it: the default of 1 is neither scikit-learn's, which is
+            1/(d·X.var()) for d features, nor LIBSVM's, which is 1/d.
+        degree: 0, or at least 1. Unless it is whole, gamma x·v + coef0 must not be negative.
+        coef0: The constant term.
+
+    Each is kept as an attribute. A parameter that the formula lacks has no effect.
 
     >>> Kernel("poly", degree=2, coef0=1)([[1, 2]], [[3, 4]])
     array([[144.]])

@@ -38,13 +38,24 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
 class MulticlassProblem:
-    """A `Problem` for each pair of classes, or for each class against the rest.
+    """A problem with several classes: a binary `Problem` for each pair of classes, or for each
+    class against the rest.
 
     Args:
-        X, C, kernel, **settings: As in `Problem`. All the parts share them.
-        y: Any labels. The attribute holds 0, 1, 2, ..., and ``classes`` what those stand for.
-        scheme: ``"ovo"`` has the pairs (0, 1), (0, 2), ..., (1, 2), ..., with the later class as
-            +1. ``"ovr"`` has each class in turn as +1.
+        X, C, kernel, **settings: As in `Problem`. All the parts share them. It is always a
+            classification, and the kernel cannot be precomputed.
+        y: Labels of two or more classes.
+        scheme: ``"ovo"``, one against one, has the pairs (0, 1), (0, 2), ..., (1, 2), ..., with
+            the later class as +1. ``"ovr"``, one against the rest, has each class in turn as +1.
+
+    Attributes:
+        y: The class of each row, as 0, 1, 2, ...
+        classes: The sorted labels that those numbers stand for.
+        scheme: As given.
+        parts: The binary problems, in that order. Each has its ``problem``, the ``rows`` of X in
+            it, and the numbers of its ``negative`` and ``positive`` class. The rest is None.
+        X, C, kernel, loss, intercept, intercept_scaling, sample_weight, kind, epsilon, nu,
+            assume_psd: As in `Problem`.
 
     >>> problem = MulticlassProblem([[0], [1], [2]], ["a", "b", "c"], scheme="ovr")
     >>> problem.parts[1].problem.y

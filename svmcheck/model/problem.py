@@ -31,29 +31,52 @@ _STRIP = 256  # rows of a kernel matrix at a time, so that no temporary is as la
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
 class Problem:
-    """Minimise ½‖w‖² + Σ Cᵢ·loss(yᵢf(xᵢ)), where f(x) = w·φ(x) + b and Cᵢ = C·sample_weightᵢ.
+    """An SVM's optimisation problem: the training data, and every setting that changes the optimum.
+
+        minimise ½‖w‖² + Σ Cᵢ·loss(yᵢf(xᵢ)),  where f(x) = w·φ(x) + b and Cᵢ = C·sample_weightᵢ
+
+    The losses are summed, not averaged. f(x) is a row's *score*, and y·f(x) its *margin*.
 
     Args:
-        X: One row per point: an array, a list, a data frame or a sparse matrix. With
-            ``kernel="precomputed"``, the kernel matrix of the points.
-        y: Any two labels. The larger one is +1.
+        X: One row per point: an array, a list, a data frame or a sparse matrix, which stays
+            sparse. With ``kernel="precomputed"``, the kernel matrix of the points.
+        y: Any two labels, of which the larger is +1. In regression, the targets.
         C: The cost of a unit of slack. ``math.inf`` is the hard margin.
-        kernel: A `Kernel`, a function from two tables of rows to their kernel matrix, or
-            ``"precomputed"``.
-        loss: ``"hinge"`` is max(0, 1 − m), and ``"squared_hinge"`` its square.
+        kernel: A `Kernel`; ``"linear"``; a function from two tables of rows to their kernel
+            matrix; or ``"precomputed"``.
+        loss: ``"hinge"`` is max(0, 1 − margin), and ``"squared_hinge"`` its square.
         intercept: ``"free"``; ``"none"``, which fixes b = 0; or ``"penalized"``, which adds
-            ½(b / intercept_scaling)² to the objective.
-        sample_weight: One weight ≥ 0 per row. A row of weight 0 takes no part.
-        kind: For ``"regression"``, y holds the targets and the hinge is
-            max(0, |y − f(x)| − epsilon). ``"one_class"`` needs no y, and minimises
-            ½‖w‖² + Σ Cᵢ·max(0, −f(xᵢ)) + nu·b·ΣCᵢ.
-        nu: Makes it a ν form. Its solution then determines C, in classification, or ``epsilon``,
-            in regression, and a value given for that is not used.
-        assume_psd: Your word that the kernel is positive semi-definite. It is used only where
-            no theorem says so and the matrix is too large to prove it.
+            ½(b / intercept_scaling)² to the objective, as `LinearSVC` does.
+        sample_weight: One weight ≥ 0 per row. Multiply any class weights in. A row of weight 0
+            takes no part, even under a hard margin.
+        intercept_scaling: Used only with a penalised intercept.
+        kind: ``"classification"``; ``"regression"``, whose hinge is max(0, |y − f(x)| − epsilon);
+            or ``"one_class"``, which needs nu and no y.
+        epsilon: The half-width of a regression's tube.
+        nu: Makes it ν-SVC, which ignores C, or ν-SVR, which ignores epsilon. Every problem with
+            nu has the hinge loss and a free intercept.
+        assume_psd: Your word that the kernel is positive semi-definite. It is needed only past
+            10,000 rows, for a kernel that is not always so, such as a precomputed one.
 
-    The attributes are read-only copies. ``y`` holds ±1, ``classes`` the labels that −1 and +1
-    stand for, and ``sample_weight`` is all ones when none was given.
+    The problems with nu are in LIBSVM's scale (one class at C = 1). With weights sᵢ, they minimise:
+
+        one class   ½‖w‖² + ν·b·ΣCᵢ + Σ Cᵢ·max(0, −f(xᵢ))
+        ν-SVR       ½‖w‖² + ν·ε·ΣCᵢ + Σ Cᵢ·max(0, |yᵢ − f(xᵢ)| − ε),  over ε too
+        ν-SVC       ½‖w‖² − ν·ρ·Σsᵢ + Σ sᵢ·max(0, ρ − yᵢf(xᵢ)),  over ρ too
+
+    A solution of ν-SVC is f/ρ, which has a margin of 1, as libraries store it.
+
+    Attributes:
+        X: A read-only float64 copy. A read-only memory map of float64 is used without a copy.
+        y: −1 or +1 for each row; in regression the targets; for one class all ones.
+        classes: The two labels that −1 and +1 stand for. It is empty unless the problem classifies.
+        kernel: Always a `Kernel`, so ``problem.kernel(A, B)`` gives a kernel matrix.
+        sample_weight: Always an array: all ones, if none was given.
+        C, loss, intercept, intercept_scaling, kind, epsilon, nu, assume_psd: As given.
+
+    Raises:
+        InputError: An argument has NaN, a wrong shape or a value out of range, or y has one
+            class or more than two. For more, see `MulticlassProblem`.
 
     >>> Problem([[0.0], [1.0]], ["no", "yes"], C=2).y
     array([-1.,  1.])

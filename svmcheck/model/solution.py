@@ -33,26 +33,39 @@ from svmcheck.model.support import (
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
 class Solution:
-    """A candidate f(x) = w·x + b = Σ αᵢyᵢK(xᵢ, x) + b. Give whatever the solver exposes.
+    """Your solver's answer, f(x) = w·x + b = Σ αᵢyᵢK(xᵢ, x) + b, for `check` to judge.
+
+    Give whatever the solver exposes. Multipliers, w or scores can each pass alone. Multipliers are
+    the quickest to check, since as a rule the problem need not be solved. A vector may be a list,
+    a row, a column or a cvxopt matrix.
 
     Args:
         alpha: The multipliers, without the sign of the label: one per training row, or one per
-            support vector. In regression, either the signed coefficients α − α*, or both: as one
-            vector of 2n, as the pair ``(alpha, alpha_star)``, or as a table of two columns. α
-            comes first, and belongs to the rows above the tube.
-        w: One weight per feature, for the linear kernel.
-        b: The intercept. If it is left out, the one that suits the rest best is used.
+            support vector. In regression, either the signed coefficients α − α*, or both: as the
+            pair ``(alpha, alpha_star)``, as a table of two columns, or for all rows as one vector
+            of 2n. α comes first, and belongs to the rows above the tube.
+        w: One weight per feature, for the linear kernel. If alpha is given too, f comes from w.
+        b: The intercept. If it is left out, it is read from the scores or the labels. Without
+            those, the verdict is for the b that best suits the rest, and a note says so.
         dual_coef: αᵢyᵢ, in place of ``alpha``.
-        support: Which rows the multipliers belong to: indices from 0, or a boolean mask.
-        support_vectors: Those rows themselves, in place of ``support``.
-        decision_function: f, as a function of a table of rows or as its values on the training
-            rows.
+        support: Which rows the multipliers belong to: distinct indices from 0, or a boolean mask.
+        support_vectors: Those rows themselves, exact or in float32, in place of ``support``. Where
+            X repeats a row, the multipliers are shared out among its copies.
+        decision_function: f, as a function of a table of rows, or as its values on the training
+            rows. Those values alone do not fix f elsewhere. So under a built-in kernel that is
+            always positive semi-definite, a function is also called on made-up rows near the data.
+            Otherwise the verdict is about the training rows alone, and says so.
         predict: The same for labels, which may be ±1, 0 and 1, booleans or the problem's
-            classes. Labels alone can fail, but never pass. In regression it is f itself.
+            classes. A 0 beside −1 and 1 means f = 0. For one class, 1 is an inlier. Labels alone
+            can fail, but never pass. In regression it is f itself.
 
-    Parts that are given together must agree. NaN is accepted here, since a solver may return
-    it. Such a solution fails its check. Each argument but the last two is kept as a read-only
-    attribute, which is None if it was not given.
+    Parts that are given together must agree, or the check fails. NaN is accepted here, since a
+    solver may return it, and fails the check too. Each argument but the last two is copied to a
+    read-only attribute, which is None if it was not given.
+
+    Raises:
+        InputError: There is nothing to check, or a part has the wrong shape. Parts that do not suit
+            the problem, and a function that raises, give this error in `check`.
 
     >>> Solution(w=[2.0], b=-1).b
     -1.0

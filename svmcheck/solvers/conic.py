@@ -6,6 +6,9 @@ dual     maximise    Σ αᵢ − ½ αᵀMα,  where Mᵢⱼ = yᵢyⱼK(xᵢ, 
          subject to  0 ≤ αᵢ ≤ Cᵢ,  Σ αᵢyᵢ = 0
 
 The other problems differ from these as `arithmetic.form` says.
+
+The two share no formulation, so their agreement is evidence. Where w* = 0 an interior-point method
+only approaches it, and may never be certified.
 """
 
 import warnings

@@ -6,6 +6,10 @@ few steps, however many rows change. Far from it the steps may lose, and are the
 
 A step solves with H + shift·I, as Levenberg and Marquardt do. The shift falls with the violation.
 On a singular face, such as equal rows make, it keeps the step to a few widths of the box.
+
+With many free support vectors this is most of a solve: some 200 products with their kernel matrix,
+at the speed of memory. Past FACE_BYTES, part of it is computed again for each product, and the time
+grows faster than the square of the rows. Many equal rows with different targets can defeat it.
 """
 
 import math

@@ -3,6 +3,9 @@
 Each step maximises the dual in one α, and costs one row of X. The coefficients of the `Border` are
 the multipliers of an augmented Lagrangian, and move after each sweep. A row that is pressed firmly
 against a bound falls asleep, and is only looked at now and then.
+
+On text a solve is some 35 sweeps, bound by their scattered updates of w. On dense rows the sweeps
+grow with C·‖x‖², so the rows that they leave in doubt go to a method that factors.
 """
 
 import math

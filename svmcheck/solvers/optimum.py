@@ -17,25 +17,31 @@ from svmcheck.tolerances import CERTIFIED_GAP
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Optimum(Solution):
-    """A certified solution of a problem. `check` accepts it like any other.
+    """What `solve` returns: a `Solution` with proven bounds on its own error.
 
     Attributes:
-        alpha: Optimal multipliers. They need not be the only ones.
+        alpha: Optimal multipliers, one for each row; in regression, α − α*. Others may be optimal
+            too. The support vectors are the rows with α ≠ 0.
         w: The optimal weights, which are unique; None for a non-linear kernel.
         b: The middle of ``b_interval``.
-        b_interval: The least and the greatest optimal intercept. Except in rationals, totals
-            of C that differ only by rounding count as a tie, which gives the wider interval.
+        b_interval: The least and the greatest optimal intercept, as ``low`` and ``high``. In
+            float64, class totals of C that differ only by rounding count as equal, which gives
+            the wider interval.
         objective: The optimal value.
-        objective_bounds: Rigorous low and high bounds on it.
-        w_error_bound: A rigorous bound on ‖w − w*‖, in feature space.
-        method: What found it: ``"float64"``, ``"refined"``,
-            ``"exact"``, ``"primal"`` or ``"dual"``.
+        objective_bounds: Proven bounds on it, as ``low`` and ``high``.
+        w_error_bound: A proven bound on the distance from w to the true optimal w, in feature
+            space.
+        method: What found it: ``"float64"``, ``"refined"`` (in 256 bits), ``"exact"``,
+            ``"primal"`` or ``"dual"``.
+        dual_coef, support, support_vectors: Always None.
+
+    Take f from ``decision_function`` or ``w``, and do not compute it from ``alpha``: rounding a
+    multiplier moves a score by about 1e-16·C·‖x‖², which on unscaled features can be large. An
+    exact optimum keeps its fractions, which `check` and ``decision_function`` use.
 
     The optimum of ν-SVC is scaled to a margin of 1, as libraries store it, but its objective is
-    that at C = 1. If ν is so small that w* = 0, then f = 0 and α is that at C = 1.
-
-    The support vectors are the rows with α ≠ 0; ``dual_coef``, ``support`` and
-    ``support_vectors``, which a `Solution` only echoes, are None.
+    that at C = 1. If ν is too small for the overlap of the classes there is no margin: then f = 0,
+    and α is that at C = 1.
 
     >>> from svmcheck import solve
     >>> best = solve(Problem([[0], [1], [3]], [-1, 1, 1], C=10), "exact")

@@ -2,6 +2,16 @@
 
 Answers come lazily, each dearer and as a rule better than the last: a rough one that may settle a
 pass, one in float64, and then one in rationals. They are numbers only, and no verdict is made here.
+
+In float64, the first of these that suits the problem's shape (a regression's rows count twice):
+
+    linear, with a soft margin, and dear to factor    `coordinates`, then one below if that is slow
+    up to SMALL_ROWS, or a hard margin                `active_set`, from zero
+    linear with few columns, or up to COMPILED_ROWS   `newton` and `interior`, then `active_set`
+    up to GRAM_ROWS                                   `smo` and `conjugate`, then `active_set`
+    any other                                         `decomposition`
+
+A hard margin starts from zero only with few columns or up to COMPILED_ROWS.
 """
 
 from collections.abc import Generator, Iterator

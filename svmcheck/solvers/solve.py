@@ -16,20 +16,30 @@ METHODS = ("auto", "primal", "dual", "exact")
 
 
 def solve(problem: Problem, method: str = "auto", *, n_jobs: int | None = None) -> Optimum:
-    """Solve a problem, and certify the answer with the same bounds that `check` uses.
+    """Find the optimum of a problem, with proven bounds on its error.
+
+    That is what *certified* means: no solver's report of success is trusted, and an answer is
+    accepted only by the bounds that `check` uses too. The features need not be standardised.
 
     Args:
-        method: ``"auto"`` certifies a relative gap of 1e-9, in float64 where that is enough and
-            in higher precision where not. ``"exact"`` works in rationals, for up to 200 rows and
-            any kernel with rational values. ``"primal"`` and ``"dual"`` are the two textbook
-            programs in cvxpy, accepted at a certified gap of 1e-7.
+        problem: A `Problem` of any kind.
+        method: ``"auto"`` proves the objective to a relative 1e-9, at any size. It works in
+            float64, and in higher precision where that is not enough.
+            ``"exact"`` works in fractions, on up to 200 rows. It takes the linear, conjunctions,
+            precomputed and callable kernels, and poly of a whole degree.
+            ``"primal"`` and ``"dual"`` are the two textbook programs in cvxpy, as plain references.
+            They prove the objective to 1e-7, take up to 5,000 rows with a kernel (half as many in
+            regression), and give up on some ill-conditioned problems.
         n_jobs: The most cores to use. By default, all.
+
+    Returns:
+        An `Optimum`. An accurate objective does not imply an accurate w: see its ``w_error_bound``.
 
     Raises:
         NotSeparableError: The margin is hard, and the classes provably overlap.
-        SolverError: No answer could be certified. It carries the bounds that could.
-        InputError: The kernel is not proven PSD, ν is infeasible, or the problem is too large
-            for the method.
+        SolverError: No answer could be certified. Its help lists the problems that may end so.
+        InputError: The kernel is not proven positive semi-definite, nu is above the largest
+            feasible one, or the problem is too large for the method.
 
     >>> best = solve(Problem([[0.0], [1.0]], [-1, 1], C=1))
     >>> round(best.objective, 9), best.w, tuple(best.b_interval)

@@ -135,7 +135,7 @@ def test_rows_are_the_users():
         (lambda: Problem(X, C=np.inf, kind="one_class", nu=0.5), "must be finite"),
         (lambda: Problem(X, T > 0, nu=0.5, intercept="none"), "free intercept"),
         (lambda: solve(Problem(X, T > 1, nu=0.99)), "infeasible"),
-        (lambda: leave_one_out(Problem(X, kind="one_class", nu=0.5)), "C-classification"),
+        (lambda: leave_one_out(Problem(X, kind="one_class", nu=0.5)), "only classification with C"),
     ],
 )
 def test_what_is_no_such_problem(call, message):

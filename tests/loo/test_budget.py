@@ -81,7 +81,7 @@ def test_the_table_gives_the_range_and_the_advice(monkeypatch):
     (remark,) = remarks(choice)
     assert not choice.certain
     assert choice.best.cross_validation.undecided > len(Y) / 2
-    assert "stopped at their budget" in remark
+    assert "too slow to finish" in remark
     assert remark.endswith(f"to {choice.best.loo.errors}. Standardise the features, or lower C.")
 
 

@@ -161,7 +161,7 @@ def test_changed_keeps_the_rest():
         ({"sample_weight": [1, -1, 1]}, "sample_weight is -1.0 in row 1"),
         ({"sample_weight": [1, 1, np.nan]}, "sample_weight is nan in row 2"),
         ({"sample_weight": [0, 1, 1]}, "0 on every row of class 0"),
-        ({"sample_weight": [1, 1, 1e300], "C": 1e300}, "range of float64"),
+        ({"sample_weight": [1, 1, 1e300], "C": 1e300}, "too large or too small for float64"),
     ],
 )
 def test_bad_input_is_named(changes, message):

@@ -84,7 +84,7 @@ def test_liblinear_need_not_know_of_empty_columns(train, rows):
 def test_what_is_no_model_of_this_problem_is_refused(train, tmp_path):
     for model, words in [
         (lambda: train("-s 3"), "kind is regression, but the problem's is classification"),
-        (lambda: train("", X + 0.1), "not one of the data that was given"),
+        (lambda: train("", X + 0.1), "not trained on the data that was given"),
         (lambda: tmp_path / "absent", "no model file 'absent'"),
         (lambda: tmp_path / "data", "^data"),
         (lambda: joblib.dump(SVC().fit(X, y), tmp_path / "m.pkl")[0], r"joblib\.load"),
@@ -108,7 +108,7 @@ def test_svmlight_shows_its_kind_on_its_data():
     rows, labels = load_svmlight_file(samples / "classes.txt")
     problem = Problem(rows, labels, C=0.1, kernel=Kernel("poly", degree=2, gamma=0.5, coef0=2))
     assert check(problem, samples / "poly.light").verdict == "pass"
-    with pytest.raises(InputError, match="one of classification"):
+    with pytest.raises(InputError, match="kind is classification, but"):
         check(changed(problem, kind="regression", epsilon=0.1), samples / "poly.light")
 
 

@@ -1,4 +1,8 @@
-"""A LIBLINEAR model file: a header, the line ``w``, and a line of weights for each feature."""
+"""A LIBLINEAR model file: a header, the line ``w``, and a line of weights for each feature.
+
+It records the loss and -B, which gives a penalised intercept where by default there is none. It
+records neither C, -w nor -R. Several classes are one against the rest.
+"""
 
 import io
 import math

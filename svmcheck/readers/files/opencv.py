@@ -2,6 +2,9 @@
 
 Version 2 names its node freely, spells ``svmType`` as ``svm_type`` and adds ``var_all``. Later
 versions load that too.
+
+The file records the whole problem. Training sees the rows in float32, and by default stops silently
+after 1,000 iterations. A linear model keeps only w. Of several SVMs, OpenCV loads the first.
 """
 
 from dataclasses import dataclass, replace

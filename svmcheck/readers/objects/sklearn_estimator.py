@@ -1,4 +1,9 @@
-"""The problem that one of scikit-learn's SVMs records, which `audit` needs and `check` is told."""
+"""The problem that one of scikit-learn's SVMs records, which `audit` needs and `check` is told.
+
+With s a row's sample weight, its multiplier is bounded by C·class_weight·s in SVC, by C·s in SVR
+and NuSVR, and by s in OneClassSVM, whose Σα = ν·Σs. NuSVC ignores class_weight. It also applies its
+tol before it rescales f, so its margins truly miss by about tol·C/2, for the C that ν implies.
+"""
 
 import copy
 from dataclasses import replace

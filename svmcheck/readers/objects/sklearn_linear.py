@@ -53,6 +53,7 @@ def read_linear_estimator(
         stated = stated if stated.nu is None else replace(stated, nu=_share_outside(nu, weights))
         recorded = replace(recorded, C=one_class_scale(model) / (nu * n))
     else:
+        # For "balanced", LinearSVC sums the sample weights of a class, and SGD counts its rows.
         totals = np.bincount(class_of_row, None if by_sgd else weights)
         penalty = "free" if by_sgd else "penalized"
         recorded = Settings(

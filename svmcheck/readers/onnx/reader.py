@@ -158,7 +158,10 @@ def _kernel_model(graph: Graph, svm: Svm) -> dict[str, Any]:
 
 
 def _linear_model(graph: Graph, svm: Svm) -> dict[str, Any]:
-    """Other linear models are stored in the same way, so the loss can only be assumed."""
+    """Other linear models are stored in the same way, so the loss can only be assumed.
+
+    So a ridge classifier is not refused, and passes where it is also an optimum of that loss.
+    """
     node = graph.attributes(svm.node)
     squashed = {"Sigmoid", "Exp", "Softmax"} & {*graph.steps_after} and not graph.is_calibrated
     if node.get("post_transform", b"NONE") != b"NONE" or squashed:

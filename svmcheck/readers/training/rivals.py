@@ -1,4 +1,8 @@
-"""The other problems that a failed model may have been trained on, for all that is known of it."""
+"""The other problems that a failed model may have been trained on, for all that is known of it.
+
+Weights of 0, and the sample weights of a model without multipliers, could excuse any model. So they
+are no rivals: they count as data, and must be passed with it.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,8 @@
-"""The kernel that the user meant, and how far the model's own is from it."""
+"""The kernel that the user meant, and how far the model's own is from it.
+
+Within SAME_KERNEL, as after a file's rounding, the model is judged on its own kernel. Within tol,
+its multipliers are judged on the stated one. Any further off, it fails.
+"""
 
 import math
 from dataclasses import replace

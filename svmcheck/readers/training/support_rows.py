@@ -1,4 +1,8 @@
-"""Find a model's classes and support vectors in its training data, or say how the data differs."""
+"""Find a model's classes and support vectors in its training data, or say how the data differs.
+
+A file does not record its number of rows. A subset that holds every support vector passes, and
+rightly: the model is the optimum of that subset too.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -81,7 +85,11 @@ def _may_be_codes(model: StoredModel, classes: tuple[Any, ...]) -> bool:
 
 
 def _classes_by_vectors(model: StoredModel, training: Training, keys: Matrix) -> list[int] | None:
-    """A factor's levels may be in any order, but a code's vectors lie on rows of its class."""
+    """A factor's levels may be in any order, but a code's vectors lie on rows of its class.
+
+    e1071 writes the codes without the levels. Swapping two classes in the data, and in the levels
+    too, gives the very same file. So no audit can tell, and an unusual order only gets a note.
+    """
     assert model.vectors is not None
     assert model.class_of_vector is not None
     rows = _matched(model, np.arange(model.vectors.shape[0]), keys, training.weights)

@@ -1,4 +1,7 @@
-"""Which problem an SVMlight model was trained on, as far as it shows once it meets its data."""
+"""Which problem an SVMlight model was trained on, as far as it shows once it meets its data.
+
+A model of -i 1 was fitted again without the rows that it got wrong, so on all rows it fails.
+"""
 
 from dataclasses import replace
 from typing import Any

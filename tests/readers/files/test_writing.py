@@ -300,5 +300,5 @@ def test_a_setting_that_only_an_optimum_would_show_has_to_be_stated(tmp_path):
 @pytest.mark.parametrize("name", ["m.onnx", "m.pkl.gz", "m.xml.bz2"])
 def test_a_name_that_promises_another_format_is_refused(tmp_path, name):
     repair = audit(opencv(tmp_path / "m.xml", X, TWO, iterations=2), X, TWO).repair()
-    with pytest.raises(InputError, match=r"another ending|Name it \.gz"):
+    with pytest.raises(InputError, match=r"another ending|End the name in \.gz"):
         repair.save_model(tmp_path / name)

@@ -355,7 +355,7 @@ def test_someones_own_wrapper():
     result = audit(Homemade().fit(X, TWO), X, TWO)
     assert result.verdict == "pass"
     assert "What the Homemade does with the outputs of its SVMs was not checked." in result.notes
-    with pytest.raises(InputError, match="Nothing is proven"):
+    with pytest.raises(InputError, match="cannot be proven through this wrapper"):
         result.proven_predictions(X)
     assert audit(fit(Homemade(3), X, TWO), X, TWO).verdict == "fail"
 
