@@ -1,6 +1,11 @@
 """A simplified SMO against a baseline: faithful versions must pass, and a slip must fail.
 
-python -m benchmarks.baseline [BASELINE.py:FIT [SEEDS [VERSION ...]]]
+    python -m benchmarks.baseline [BASELINE.py:FIT [SEEDS [VERSION ...]]]
+
+By default the baseline is examples/simplified_smo.py, which stops after 100 idle sweeps. The
+versions are that same code, with a fixed generator, with 20 or 10 idle sweeps, and with a slip in
+the limit H. Each runs the standard profile with the linear kernel, and its examples are counted by
+outcome. A version fails on a seed if any example is neither passed, excused nor inconclusive.
 """
 
 import random

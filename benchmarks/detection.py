@@ -1,10 +1,16 @@
 """How well the solver suite tells the faulty solvers of tests/zoo from the sound ones.
 
-    python -m benchmarks.detection faulty --seeds 1
+    python -m benchmarks.detection faulty --seeds 1 --failures 3
     python -m benchmarks.detection sound --seeds 1
 
-docs/failures.md sums up what they print. Names after the options select some solvers. A fault is
-named if the advice for its first defect has the words that tests/zoo/mistakes.py asks of it.
+Names after the options select some solvers. Each runs with the options that its author would give.
+A fault is caught if the suite reports a defect, and "rows" is the size of the first defect's
+example. It is named if that defect's diagnosis and remedy have the words that tests/zoo/mistakes.py
+asks for, which are model-labelled. Advice that lacks them goes to standard error.
+
+The solvers were written for this purpose, so this shows what the suite can catch, and not how often
+such faults occur. Its experiments were developed on these same solvers: expect it to name a lower
+share of others.
 """
 
 import argparse
@@ -79,7 +85,9 @@ TABLES = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("kind", choices=TABLES)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--jobs", type=int, default=-1)

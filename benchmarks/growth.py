@@ -5,6 +5,10 @@
 Each job runs in a process of its own, on a memory-mapped X, after a small one that loads the
 libraries. Its memory is the peak beyond what the process then holds: the data and the model. A job
 that takes over three minutes is stopped, and has its peak until then.
+
+Each is timed once. X has 50 columns unless its name says otherwise, and the one with a million has
+50 entries in each row. MNIST and the digits are enlarged with copies that are moved by some pixels.
+Where `as_svc` appears, an SVC is given the answer of `solve`, since its own fit could take hours.
 """
 
 import ctypes

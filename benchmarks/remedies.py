@@ -1,9 +1,17 @@
 """Follow failed audits of everyday models to their end, as an owner would.
 
-    python -m benchmarks.remedies
+    python -m benchmarks.remedies  # about 7 minutes on 2 cores
 
-For each model that fails: is the impact that of Clarabel's optimum, does the repair pass, does the
-first remedy mend it, and could any setting? docs/repairing.md sums up what this prints.
+It fits 315 scikit-learn pipelines of every kind, with default and loose settings, on raw and scaled
+features of up to 450 rows. A quarter of each data set is held out. For each failure it counts:
+
+    impact agrees         Clarabel's optimum changes the same held-out predictions and has the same
+                          accuracy, or the same R² to 1e-4.
+    repair passes         The repaired copy passes an audit after it has been pickled.
+    first remedy mends    A refit passes with the settings that the remedy names, and no others.
+    mendable              That holds, or `better_settings` finds some that pass.
+
+A refit and a search each have 20 s, which a slow SGD fit may cross from one run to the next.
 """
 
 import ast

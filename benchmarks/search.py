@@ -2,8 +2,9 @@
 
     python -m benchmarks.search --minutes 20 --seed 1
 
-It prints the table of docs/verdicts.md, and saves each fault as a case file for `svmcheck check`.
-Names after the options select some families of problems.
+Hypothesis draws small problems, and walks from their exact optima towards a wrong pass, as
+tests/judge/search defines it. Each fault is saved as a case file for `svmcheck check`. Names after
+the options select some families of problems.
 """
 
 import argparse

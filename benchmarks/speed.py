@@ -1,7 +1,21 @@
 """Time svmcheck against its peers, in one process, and compare the answers.
 
-pip install -e ".[peers,benchmarks]"
-python -m benchmarks.speed [JOB ...]    such as audit-rbf; a wrong name lists them all
+    pip install -e ".[peers,benchmarks]"
+    python -m benchmarks.speed [JOB ...]    such as audit-rbf; a wrong name lists them all
+
+All the jobs take twenty minutes on 2 cores. A peer is another way to do the same work, and
+"intelex" is scikit-learn-intelex. The two take turns in one warmed-up process, with all cores
+available. Each time is the least of 7 turns, or of as many as start within 30 s. A peer's serial
+leave-one-out fits are timed on 100 rows, and scaled up.
+
+C is 1 unless stated, and γ is "scale". A peer runs at its default tolerance. In the last column,
+"gap" is the relative duality gap that `solve` certified, and "peer" is how far the peer's objective
+lies above the optimum, also relative.
+
+The data is made in data.py. A size alone means `make_classification` with 5% of its labels redrawn,
+which leaves 9,301 support vectors among 20,000 rows under RBF; the "separated" set has 337. The
+TF-IDF rows are synthetic too. The SVC with a million rows is given the answer of `solve`, since its
+own fit would take hours.
 """
 
 import subprocess

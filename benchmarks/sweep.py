@@ -2,8 +2,11 @@
 
     python -m benchmarks.sweep
 
-The optimum comes from Clarabel, on the textbook primal of primal.py. Each pass also saves
-its proof, which `verify.py` has to accept. docs/verdicts.md sums up what this prints.
+There are 416 scikit-learn fits on 150 rows each, many of them badly scaled or stopped early. The
+optimum comes from Clarabel, on the textbook primal of primal.py. It is a fault if a pass by the
+forward theorem is further from that than the theorem allows, if a failure by distance is nearer
+than a failure must be, or if `verify.py` rejects a proof. Passes by the backward theorem promise no
+such distance, but theirs is measured too.
 """
 
 import argparse
@@ -160,7 +163,9 @@ def examined(name, model, X, y):
 
 def each_examined(examine, fits, description):
     """Those of the fits that the command line asks for, in parallel."""
-    parser = argparse.ArgumentParser(description=description)
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--every", type=int, default=1, help="take one fit in so many")
     arguments = parser.parse_args()

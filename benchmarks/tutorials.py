@@ -2,8 +2,9 @@
 
     python -m benchmarks.tutorials
 
-So most have default settings and no seed. It needs the benchmarks extra, and imbalanced-learn.
-docs/scikit-learn.md sums up what this prints.
+So most of the 108 have default settings and no seed. Each is fitted, and then audited with nothing
+but its training data. A pass or a fail counts as a verdict; an inconclusive audit or a refusal does
+not, and its reason is printed. It needs the benchmarks extra, and imbalanced-learn.
 """
 
 import time

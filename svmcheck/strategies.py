@@ -1,7 +1,8 @@
 """Hypothesis strategies that draw SVM problems: separable, overlapping and degenerate.
 
-The data is constructed, never filtered. It lies on a grid, so ties are exact, and it shrinks
-towards a few small integers. Every promise is about the rows of positive weight.
+The data is constructed, never filtered. It starts from multiples of 1/8 between −4 and 4, so ties
+are exact in float64. A failure shrinks towards a few small integers, and is printed as the call
+that builds its `Problem`. Every promise is about the rows of positive weight.
 
 ``FAMILIES`` names the degenerate families of C-classification, and `families` those of any kind:
 
@@ -9,7 +10,9 @@ towards a few small integers. Every promise is about the rows of positive weight
 (16, ('duplicates', 'both_labels', 'collinear'))
 """
 
-from typing import get_args
+import inspect
+from collections.abc import Callable
+from typing import TypeVar, get_args
 
 from hypothesis.strategies import SearchStrategy
 
@@ -32,7 +35,11 @@ __all__ = [
 
 
 def families(kind: str = "classification", nu: bool = False) -> tuple[str, ...]:
-    """The names that `degenerate_problems` takes for this kind, or for its ν form.
+    """The names that `degenerate_problems` takes for one kind of problem.
+
+    Args:
+        kind: ``"classification"``, ``"regression"`` or ``"one_class"``.
+        nu: True for the problems that are stated with ν. One class always is.
 
     >>> families("one_class")[-3:]
     ('whole_nu', 'small_nu', 'large_nu')
@@ -65,20 +72,23 @@ def problems(
     with a solution, pass a strategy of finite C.
 
     Args:
-        min_size, max_size: Limits on the number of rows, those of weight 0 included.
-        max_features: The most columns.
-        C: By default, powers of 2 from 1/64 to 64, ``math.inf``, and what a family demands.
-        kernels: Linear by default. It may draw linear, conjunctions, rbf with gamma > 0, and poly
-            with gamma > 0, coef0 ≥ 0 and a whole degree of at least 1.
-        losses: ``"hinge"`` by default.
-        intercepts: ``"free"`` by default.
-        weighted: False by default. True gives weights from 1/4 to 4, and up to two rows of
-            weight 0 that lie anywhere.
-        kinds: ``"classification"`` by default; or ``"regression"``, or ``"one_class"``. Only
-            C-classification has a hard margin.
-        nu: False by default. True gives the ν form with a feasible ν, and a number gives it with
-            that ν, feasible or not. One class always has a ν.
-        epsilon: For regression without ν. By default 0, and powers of 2 from 1/8 to 1.
+        min_size, max_size: The fewest and the most rows, those of weight 0 included.
+        max_features: The most columns. ``max_size·(max_features + 2)`` may be up to 2,000.
+        C: A strategy, like all that follow, so write ``st.just(2.0)`` for one value. By default,
+            powers of 2 from 1/64 to 64, ``math.inf``, and what a degenerate family needs.
+        kernels: Draws `Kernel` objects: linear, the default; conjunctions; rbf with gamma > 0; or
+            poly with gamma > 0, coef0 ≥ 0 and a whole degree of at least 1. With coef0 = 0 and an
+            even degree, poly cannot tell x from −x, so the last column is made all ones.
+        losses: Draws ``"hinge"``, the default, or ``"squared_hinge"``.
+        intercepts: Draws ``"free"``, the default, ``"penalized"`` or ``"none"``.
+        weighted: Draws False, the default, or True. That gives weights from 1/4 to 4, and up to
+            two rows of weight 0. Those lie anywhere, so a solver that heeds them goes wrong.
+        kinds: Draws ``"classification"``, the default, ``"regression"`` or ``"one_class"``. Only
+            classification without ν has a hard margin, so the others draw a finite C.
+        nu: Draws False, the default; True, for a problem with a feasible ν; or a number, for one
+            with that ν, feasible or not. One class always has a ν. The problems with ν have only
+            the default loss and intercept, and C = 1 unless they are regressions.
+        epsilon: Draws the ε of a regression without ν. By default 0, and powers of 2 from 1/8 to 1.
 
     Raises:
         InputError: At once for a bad argument; when it is drawn, for a bad value of a strategy.
@@ -107,6 +117,18 @@ def problems(
     return mixture((SEPARABLE, OVERLAPPING, None, None), options)
 
 
+_Strategy = TypeVar("_Strategy", bound=Callable[..., SearchStrategy[Problem]])
+
+
+def _with_keywords(strategy: _Strategy) -> _Strategy:
+    """Spells out the keywords of `problems` in its `help`."""
+    shared = (inspect.getdoc(problems) or "").partition("Args:\n")[2].partition("\n\n>>>")[0]
+    own = inspect.getdoc(strategy) or ""
+    strategy.__doc__ = own.replace("    The keywords are those of `problems`.", shared)
+    return strategy
+
+
+@_with_keywords
 def separable_problems(
     *,
     min_size: int = 2,
@@ -123,10 +145,13 @@ def separable_problems(
 ) -> SearchStrategy[Problem]:
     """Problems whose hard margin has a solution, under their own kernel and intercept.
 
-    A hyperplane separates the classes; it passes through the origin where f could follow no
-    other. Under rbf the labels are arbitrary, but equal points agree. C may still be finite.
-    In regression some function is within ε of every target, or with ν on it. One class has a
-    margin from the origin. The arguments are those of `problems`.
+    A hyperplane separates the classes. It passes through the origin if the kernel and intercept
+    allow no other. Under rbf the labels are arbitrary, but equal points agree. C may be finite.
+    In regression some function is within ε of every target, or with ν passes through them all.
+    One class can be separated from the origin.
+
+    Args:
+        The keywords are those of `problems`.
 
     >>> import math
     >>> from hypothesis import given, settings, strategies as st
@@ -154,6 +179,7 @@ def separable_problems(
     return of_family(SEPARABLE, options)
 
 
+@_with_keywords
 def overlapping_problems(
     *,
     min_size: int = 2,
@@ -168,11 +194,14 @@ def overlapping_problems(
     nu: SearchStrategy[bool | float] | None = None,
     epsilon: SearchStrategy[float] | None = None,
 ) -> SearchStrategy[Problem]:
-    """Problems whose hard margin has no solution, because the classes' hulls meet.
+    """Problems whose hard margin has no solution, because the classes' convex hulls meet.
 
     Under a non-linear kernel they meet in a point that has both labels. C may still be infinite.
     In regression a point has two targets more than 2ε apart. The hull of one class holds the
-    origin, which takes a kernel such as the linear one. The arguments are those of `problems`.
+    origin, which takes a kernel such as the linear one.
+
+    Args:
+        The keywords are those of `problems`.
 
     >>> from hypothesis import given, settings
     >>> @settings(max_examples=1, deadline=None)  # the simplest example comes first
@@ -198,6 +227,7 @@ def overlapping_problems(
     return of_family(OVERLAPPING, options)
 
 
+@_with_keywords
 def degenerate_problems(
     family: str | None = None,
     *,
@@ -234,7 +264,7 @@ def degenerate_problems(
     ========================  =================================================================
 
     Only ``both_labels`` and ``barely_not_separable`` give a hard margin with no solution. The
-    other kinds have those of the above that speak of no classes, and these:
+    other kinds have some of the above and some of these, as `families` lists:
 
     ========================  =================================================================
     ``equal_targets``         All targets are equal.
@@ -253,11 +283,12 @@ def degenerate_problems(
     ========================  =================================================================
 
     Args:
-        family: One of `families`. It supplies a kind that has it, if none is given, and raises
-            `InputError` on a setting in which it could not keep its promise.
-            None mixes the families that fit each setting, so the default linear
-            kernel leaves out ``poly_unscaled``, and a given C leaves out ``C_1e-6`` and ``C_1e8``.
-            The other arguments are those of `problems`.
+        family: A name from these tables. If you leave out ``kinds`` and ``nu``, it gets the first
+            kind that has it. If the other arguments deny it what it needs, such as enough rows,
+            the `InputError` says what that is. None mixes the families that fit, so the default
+            linear kernel leaves out ``poly_unscaled``, and a given C ``C_1e-6`` and ``C_1e8``.
+            To be sure of each, parametrise your test over ``FAMILIES`` or `families`.
+        The keywords are those of `problems`.
 
     >>> from hypothesis import given, settings
     >>> @settings(max_examples=1, deadline=None)  # the simplest example comes first

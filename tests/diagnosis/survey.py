@@ -1,6 +1,10 @@
 """Inject each fault into many problems, and tabulate the causes that are named.
 
-python -m tests.diagnosis.survey [PROBLEMS_OF_EACH_SIZE]
+    python -m tests.diagnosis.survey [PROBLEMS_OF_EACH_SIZE]  # the manual's figures are for 40
+
+The faults are those of faults.py. The problems are generated and real ones of 30 to 150 rows, and
+tiny ones of 3 to 12 rows on a grid. Only models that fail are counted. Each is given the injected
+fault, no definite cause, or another cause.
 """
 
 import sys

@@ -1,12 +1,14 @@
 """Bad arguments are refused at once, and a bad value of a strategy when it is drawn."""
 
+import inspect
 import math
+import re
 
 import pytest
 from hypothesis import Phase, find, settings
 from hypothesis import strategies as st
 
-from svmcheck import InputError, Kernel
+from svmcheck import InputError, Kernel, strategies
 from svmcheck.strategies import (
     degenerate_problems,
     overlapping_problems,
@@ -91,3 +93,10 @@ def test_the_largest_sizes_allowed_can_be_drawn():
     strategy = separable_problems(min_size=300, max_size=300, weighted=st.just(True))
     first = find(strategy, lambda problem: problem.X.std() > 1, settings=NO_SHRINKING)
     assert len(first.y) == 300
+
+
+@pytest.mark.parametrize("name", sorted(set(strategies.__all__) - {"FAMILIES"}))
+def test_help_describes_every_argument(name):
+    function = getattr(strategies, name)
+    entries = re.findall(r"^    ([\w, ]+): ", inspect.getdoc(function), re.M)
+    assert set(inspect.signature(function).parameters) <= set(", ".join(entries).split(", "))

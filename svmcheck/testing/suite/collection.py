@@ -83,7 +83,10 @@ def suite(
             one class has b = −ρ. ν-SVR has Σ(α + α*) = ν·C·Σs.
         multiclass: ``"ovo"`` (one against one) or ``"ovr"`` (one against the rest) adds tests that
             give ``fit`` a `MulticlassProblem` of 3 to 5 classes. It returns a fitted model, or a
-            list with an answer for each of ``problem.parts``. False keeps an estimator to two.
+            list with an answer for each of ``problem.parts``. A model is read by its
+            ``estimators_``, or by the rows of ``coef_`` or ``dual_coef_`` and the columns of
+            ``decision_function``, in the order of the parts. Its ``predict`` must follow their
+            vote, though a tie may go either way. False keeps an estimator to two classes.
         kernels: Any of ``"linear"``, the default, ``"rbf"``, ``"poly"`` and ``"conjunctions"``.
             Their parameters vary from problem to problem; give a `Kernel` to fix them.
         loss: ``"hinge"``, the default, or ``"squared_hinge"``.
@@ -96,8 +99,8 @@ def suite(
             ``"approximate"`` is for stochastic gradients: it has easy data, and catches a wrong
             sign or a factor of 2, but can miss an error of 20%. Return w and b alone, and give
             the solver a fixed number of passes: 300 shuffled ones are enough without an intercept,
-            and Pegasos needs about 2,000. ``"harsh"`` adds ill-conditioned data, on which most
-            float64 solvers fail.
+            and Pegasos needs about 2,000. `SGDRegressor` needs ``learning_rate="optimal"``.
+            ``"harsh"`` adds ill-conditioned data, on which most float64 solvers fail.
         tol: The tolerance of each verdict, as in `check`: by default 0.01, or 0.1 under
             ``"approximate"``. The data stays the same.
         baseline: A correct version of an algorithm that may itself stop short, such as a course's

@@ -1,4 +1,27 @@
-"""The families of data on which a solver is tested, each aimed at a kind of fault."""
+"""The families of data on which a solver is tested, each aimed at a kind of fault.
+
+Beyond the obvious, each of these aims at a mistake:
+
+    within_tube       ε counted twice, or not at all
+    noisy             a wrong bound on α or α*
+    two_targets       a step along a pair of zero curvature
+    equal_targets     a division by the targets' deviation
+    wide_tube         b as a mean over no rows
+    no_tube           `epsilon or 0.1`
+    large_C           a cut-off relative to C
+    large_targets     a limit on the size of a step
+    offset_targets    a penalised b
+    outlier           a squared loss
+    one_point         0/0
+    scattered         ρ returned as b
+    around_origin     a division by ‖w‖
+    magnified         a kernel taken to have a diagonal of 1
+    whole_nu          ρ as a mean over no rows
+    small_nu          a start that rounds ν·n to 0
+    large_nu          a start that overfills a class
+    nu_1              a negative ε
+    largest_nu        ρ as the middle of an endless interval, on which LIBSVM's ν-SVC fails
+"""
 
 import math
 from collections.abc import Callable

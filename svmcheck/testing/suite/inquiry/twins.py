@@ -2,6 +2,7 @@
 
 A cause is named if the failure goes away on the twin, and stays on a control. Both must hold for
 several seeds, or else a solver that fails at random would be given a cause at random.
+`check` has only the answer, so on a saved example it may say `not_converged` or `unexplained`.
 """
 
 import math
