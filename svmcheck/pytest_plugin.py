@@ -1,7 +1,9 @@
 """The pytest plugin. It loads in every project, so it imports nothing until it is asked to."""
 
+import io
 import sys
 from collections.abc import Generator
+from functools import partial
 
 import pytest
 
@@ -15,8 +17,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         action="store_true",
         help="Audit every scikit-learn SVM that a test fits, and fail the test unless all pass.",
     )
-    group.addoption("--svm-seed", type=int, metavar="N", help="Draw the suites' examples anew.")
-    group.addoption("--svm-report", metavar="FILE", help="Write the report, as HTML.")
+    group.addoption(
+        "--svm-seed", type=int, metavar="N", help="Draw the suites' examples with this seed."
+    )
+    group.addoption(
+        "--svm-report",
+        metavar="FILE",
+        help="Write a report of the suites and the audited fits, as one HTML file.",
+    )
     group.addoption(
         "--svm-cases",
         metavar="DIR",
@@ -79,6 +87,14 @@ def pytest_sessionstart(session: pytest.Session) -> None:
         from svmcheck.auditing.pytest_watch import Auditor
 
         plugins.register(Auditor())
+
+
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    """For one α that the console lacks, pytest would escape a whole failure, line ends and all."""
+    spelling = sys.modules.get("svmcheck.spelling")  # loaded only where svmcheck is in use
+    if spelling and isinstance(stream := sys.stdout, io.TextIOWrapper):
+        session.config.add_cleanup(partial(stream.reconfigure, errors=stream.errors))
+        stream.reconfigure(errors=spelling.SPELT_OUT)
 
 
 class _Lookout:

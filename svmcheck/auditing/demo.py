@@ -9,7 +9,7 @@ from svmcheck.auditing.result import Result, saved
 from svmcheck.records.audit import Demo
 from svmcheck.wording import percent
 
-_REPAIRED = "result.repair().estimator is a copy of that model, with the optimum in it."
+_REPAIRED = "result.repair().estimator is a copy with the optimum in it. Its audit:"
 
 
 def run_demo() -> Demo:

@@ -15,7 +15,7 @@ from svmcheck.runtime.interception import bypassing
 from svmcheck.tolerances import DEFAULT_TOL
 from svmcheck.wording import escaped
 
-_EXEMPTION = "If that is meant, mark the test with @pytest.mark.no_svm_audit."
+_EXEMPTION = "If the test needs such a fit, mark it with @pytest.mark.no_svm_audit."
 
 
 class _Shared(NamedTuple):

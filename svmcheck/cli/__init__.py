@@ -8,6 +8,7 @@ import errno
 import gc
 import io
 import os
+import stat
 import sys
 import tempfile
 import traceback
@@ -35,8 +36,7 @@ def main() -> None:
         from svmcheck.cli.app import run
 
         code = run()
-        # A closed pipe, as after `| head`, is no error.
-        if output.error is not None and not isinstance(output.error, ConnectionError):
+        if output.error is not None:
             raise InputError(f"Cannot write the output: {output.error.strerror}.")
     except BaseException as error:  # SystemExit too: a model's own code must not choose the verdict
         code = stop(error)
@@ -60,7 +60,8 @@ def _explained(error: BaseException) -> tuple[str, int]:
     if solvers and isinstance(error, solvers.SolverError):
         return str(error), VERDICT_CODES["inconclusive"]
     if isinstance(error, BrokenExecutor):
-        return "A worker process was killed, perhaps for lack of memory. Use fewer.", BAD_INPUT
+        killed = "A worker process was killed, perhaps for lack of memory."
+        return f"{killed} Free some, or use fewer workers.", BAD_INPUT
     if isinstance(error, MemoryError):
         return "There is not enough memory for data of this size.", BAD_INPUT
     frames = traceback.extract_tb(error.__traceback__)
@@ -93,10 +94,16 @@ class _Outlet(io.BufferedIOBase):
             self._stream.buffer.write(data)
             self._stream.buffer.flush()
         except OSError as error:
-            self.error = error
+            self.error = None if self._reader_has_left(error) else error
             with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
                 os.dup2(nowhere.fileno(), self.fileno())
         return len(data)
+
+    def _reader_has_left(self, error: OSError) -> bool:
+        """As after `| head`, which is no error. Windows says it with EINVAL."""
+        if error.errno == errno.EINVAL:
+            return stat.S_ISFIFO(os.fstat(self.fileno()).st_mode)
+        return isinstance(error, ConnectionError)
 
     def writable(self) -> bool:
         return True

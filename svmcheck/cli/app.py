@@ -9,6 +9,7 @@ import typer
 from svmcheck.cli import BAD_INPUT, INTERRUPTED
 from svmcheck.cli.audit import audit, check, demo
 from svmcheck.cli.grading import grade
+from svmcheck.cli.help import Command
 from svmcheck.cli.loo import loo
 from svmcheck.cli.saved import report, verify
 from svmcheck.cli.testing import claims, suite
@@ -26,13 +27,19 @@ def _deferred(command: Callable[..., None]) -> Callable[..., None]:
     return choose
 
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (demo, audit, check, claims, loo):
-    app.command()(_deferred(command))
-app.command("test")(_deferred(suite))
-app.command()(_deferred(grade))
-app.command()(_deferred(report))
-app.command()(_deferred(verify))
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    epilog="""\b
+Exit codes:
+  0  pass                            3    inconclusive
+  1  fail                            4    an error of svmcheck's own
+  2  bad input or unwritable output  130  interrupted""",
+)
+for command in (demo, audit, check, suite, grade, verify, report, loo, claims):
+    app.command("test" if command is suite else None, cls=Command)(_deferred(command))
 
 
 def _print_version(wanted: bool) -> None:
@@ -54,8 +61,7 @@ def _options(
 ) -> None:
     """Is this support vector machine really the solution of its problem?
 
-    Exit codes: 0 pass, 1 fail, 2 bad input or unwritable output, 3 inconclusive, 4 an error of
-    svmcheck's own, 130 interrupted.
+    Start with "svmcheck demo". Each command has its own --help.
     """
 
 

@@ -11,6 +11,8 @@ import typer
 
 import svmcheck
 from svmcheck.cli.common import (
+    INTERCEPTS,
+    LOSSES,
     AsJson,
     AssumePsd,
     Encoding,
@@ -24,6 +26,7 @@ from svmcheck.cli.common import (
     Verbose,
     command_line,
     finish,
+    output_file,
     require_apart,
     working,
 )
@@ -36,19 +39,14 @@ _DEMO_REPORT = Path("reports", "demo.html")
 
 
 ProofFile = Annotated[
-    Path | None,
-    typer.Option(
-        "--proof",
-        metavar="FILE",
-        help="Also save a proof of the verdict, which `svmcheck verify` checks.",
-    ),
+    Path | None, output_file("--proof", "Save a proof, which svmcheck verify checks.")
 ]
 RepairFile = Annotated[
     Path | None,
-    typer.Option(
+    output_file(
         "--repair",
-        metavar="FILE",
-        help="Also solve the problem, and save its certified optimum as a case file.",
+        "Solve the problem, and save its optimum as a case file: JSON that svmcheck check reads. "
+        "Several binary problems get numbered files.",
     ),
 ]
 
@@ -56,53 +54,65 @@ RepairFile = Annotated[
 def audit(
     model: Annotated[
         Path,
-        typer.Argument(help="A LIBSVM, LIBLINEAR, e1071, OpenCV, ONNX, skops or joblib file."),
+        typer.Argument(
+            help="A file of LIBSVM, LIBLINEAR, SVMlight, ThunderSVM, e1071, OpenCV, ONNX, skops, "
+            "joblib or pickle."
+        ),
     ],
     data: Annotated[
         Path,
         typer.Argument(
-            help="Its training data: LIBSVM's format, CSV, Excel, ARFF, Parquet, NumPy or MATLAB."
+            help="Exactly the rows that it was trained on: in LIBSVM's format, CSV, Excel, ARFF, "
+            "Parquet, NumPy or MATLAB."
         ),
     ],
     C: Annotated[
         float | None,
-        typer.Option(
-            "-C",
-            help="The C of training, or inf for a hard margin.",
-            show_default="recorded, or inferred",
-        ),
+        typer.Option("-C", metavar="C", help="The C of training, or inf for a hard margin."),
     ] = None,
-    nu: Annotated[float | None, typer.Option(help="The ν of a ν-SVM or one-class model.")] = None,
-    epsilon: Annotated[float | None, typer.Option(help="The ε of a regression's tube.")] = None,
+    nu: Annotated[
+        float | None,
+        typer.Option("--nu", metavar="NU", help="The nu of a nu-SVM or a one-class model."),
+    ] = None,
+    epsilon: Annotated[
+        float | None, typer.Option(metavar="E", help="The half-width of a regression's tube.")
+    ] = None,
     kernel: Annotated[
         str | None,
         typer.Option(
-            help="The kernel that was meant: linear, poly, rbf or sigmoid. Another one fails.",
-            show_default="the model's",
+            metavar="NAME",
+            help="The kernel that was meant: linear, poly, rbf or sigmoid. A model with another "
+            "one fails.",
         ),
     ] = None,
     gamma: Annotated[
-        str | None, typer.Option(metavar="G", help="Its γ: a number, scale or auto.")
+        str | None, typer.Option(metavar="G", help="The kernel's gamma: a number, scale or auto.")
     ] = None,
-    degree: Annotated[float | None, typer.Option(help="Its degree, for poly.")] = None,
-    coef0: Annotated[float | None, typer.Option(help="Its coef0, for poly and sigmoid.")] = None,
+    degree: Annotated[
+        float | None, typer.Option(metavar="D", help="The degree of a poly kernel.")
+    ] = None,
+    coef0: Annotated[
+        float | None, typer.Option(metavar="R", help="The constant in a poly or sigmoid kernel.")
+    ] = None,
     class_weight: Annotated[
         list[str] | None,
         typer.Option(
             metavar="LABEL=W",
-            help="Multiply one class's C by W. May be repeated, or be the word balanced.",
+            help="Multiply one class's C by W. Give it once for each class, or say balanced.",
         ),
     ] = None,
     sample_weight: Annotated[
         str | None,
         typer.Option(
-            metavar="COLUMN", help="The column or array of the data that holds the rows' weights."
+            metavar="COLUMN",
+            help="The column or array of DATA that holds the rows' weights. No model records them.",
         ),
     ] = None,
-    loss: Annotated[str | None, typer.Option(help="hinge or squared_hinge.")] = None,
-    intercept: Annotated[str | None, typer.Option(help="free, none or penalized.")] = None,
+    loss: Annotated[str | None, typer.Option(metavar="NAME", help=LOSSES)] = None,
+    intercept: Annotated[str | None, typer.Option(metavar="NAME", help=INTERCEPTS)] = None,
     intercept_scaling: Annotated[
-        float | None, typer.Option(help="The constant feature that gave a penalised intercept.")
+        float | None,
+        typer.Option(metavar="S", help="The value of that constant feature, as in LIBLINEAR's -B."),
     ] = None,
     assume_psd: AssumePsd = False,
     label: Label = None,
@@ -112,34 +122,40 @@ def audit(
     encoding: Encoding = None,
     scale_file: Annotated[
         Path | None,
-        typer.Option(help="The file of svm-scale -s or of e1071, unless it lies beside the model."),
+        typer.Option(
+            metavar="FILE",
+            help="The scaling that svm-scale -s or e1071 saved, if it is not beside the model.",
+        ),
     ] = None,
     allow_pickle: Annotated[
         bool,
         typer.Option(
             "--allow-pickle",
-            help="Open a pickle or joblib file. That runs code, so you must trust it.",
+            help="Open a pickle or joblib file. That can run any code, so you must trust the file.",
         ),
     ] = False,
     save_case: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE",
-            help="Save the problem and the model as a case file; of several, the worst.",
+        output_file(
+            "--save-case",
+            "Save the problem and this model as a case file. Of several binary problems, it is the "
+            "worst.",
         ),
     ] = None,
     test: Annotated[
         Path | None,
         typer.Option(
             metavar="FILE",
-            help="Rows on which to compare the model with the optimum. Labels are optional.",
+            help="Measure the impact on these rows: how many predictions the optimum would change. "
+            "If they have labels, the accuracy is compared too.",
         ),
     ] = None,
     repair_model: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE",
-            help="Also save the model with the optimum in it, in its own format, if that passes.",
+        output_file(
+            "--repair-model",
+            "Save a copy of the model with the optimum in it, in the model's own format, if that "
+            "copy passes its audit.",
         ),
     ] = None,
     repair: RepairFile = None,
@@ -148,7 +164,8 @@ def audit(
         bool,
         typer.Option(
             "--loo",
-            help="Also compare the leave-one-out errors with the number of support vectors.",
+            help="Also count the leave-one-out errors, and check that they do not outnumber the "
+            "support vectors.",
         ),
     ] = False,
     tol: Tol = DEFAULT_TOL,
@@ -157,7 +174,13 @@ def audit(
     as_json: AsJson = False,
     html: Html = None,
 ) -> None:
-    """Check a model file against its training data."""
+    """Check a model file against its training data.
+
+    The problem is read from the model. What the model does not record, such as the C of a LIBSVM
+    file, is inferred, and a note says so. What you state overrides both, so state what you know.
+
+    Example: svmcheck audit my.model train.csv -C 10 --repair-model right.model
+    """
     from svmcheck.auditing.audit import audit_model
     from svmcheck.auditing.result import has_case, saved
     from svmcheck.explain.advice import REPAIR_FLAG
@@ -237,7 +260,10 @@ def check(
     as_json: AsJson = False,
     html: Html = None,
 ) -> None:
-    """Check the solution in a case file."""
+    """Check a solution that is written out as JSON: a case file.
+
+    Example: svmcheck check examples/wrong_intercept.json
+    """
     from svmcheck.auditing.result import saved
     from svmcheck.report.saved import page_of
     from svmcheck.report.terminal.audit import render
@@ -258,9 +284,10 @@ def check(
 
 
 def demo(verbose: Verbose = False, as_json: AsJson = False, html: Html = None) -> None:
-    """Audit and repair two real models on bundled data, and write reports/demo.html.
+    """Audit and repair two real models, on data from scikit-learn.
 
-    Both fail, as intended, so the exit code is 0.
+    Both fail, as intended, so the exit code is 0. The report is written to reports/demo.html,
+    unless --html names another file.
     """
     from svmcheck.auditing.demo import run_demo
     from svmcheck.report.saved import page_of

@@ -1,10 +1,11 @@
 """What the commands share: options, the guard on their paths, and the printing of a result."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 from rich.console import RenderableType
@@ -16,6 +17,22 @@ from svmcheck.model.files import stream_into
 from svmcheck.report.terminal.console import console, name_text
 from svmcheck.runtime import parallel, progress
 from svmcheck.runtime.shell import pasted
+from svmcheck.tolerances import DEFAULT_TOL
+
+LOSSES = "hinge or squared_hinge."
+INTERCEPTS = "free, none, or penalized as the weight of a constant feature."
+
+
+def output_file(flag: str, help: str, **settings: Any) -> Any:
+    """An option that names a file to write."""
+    return typer.Option(flag, metavar="FILE", help=help, parser=_file_name, **settings)
+
+
+def _file_name(text: str) -> Path:
+    """`Path` would drop the slash of dir/, and a file would get the folder's name."""
+    if text.endswith(("/", os.sep)):
+        raise typer.BadParameter(f"{text!r} names a folder. Add the name of the file.")
+    return Path(text)
 
 
 def _writable(path: Path | None) -> Path | None:
@@ -25,77 +42,78 @@ def _writable(path: Path | None) -> Path | None:
 
 
 AsJson = Annotated[
-    bool, typer.Option("--json", help="Print the result, alone, as JSON on standard output.")
+    bool,
+    typer.Option("--json", help="Print only the result, as JSON. svmcheck report shows it again."),
 ]
 AssumePsd = Annotated[
     bool,
     typer.Option(
         "--assume-psd",
-        help="Take your word that the kernel is PSD, where its matrix is too large to prove that.",
+        help="Take your word that the kernel is positive semi-definite, where there are too many "
+        "rows to prove it.",
     ),
 ]
 Encoding = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
-        help="That of the data's text, as Python names it: latin-1, cp1251, utf-16-le.",
-        show_default="Unicode or Windows-1252",
+        help="The data's encoding, such as latin-1, cp1251 or utf-16-le. Unicode and Windows-1252 "
+        "are recognised without it.",
     ),
 ]
 Header = Annotated[
     bool | None,
     typer.Option(
         "--header/--no-header",
-        help="Whether the table's first row names its columns.",
-        show_default="read from the table",
+        help="Whether the table's first row names its columns. Default: read from the table.",
     ),
 ]
 Index = Annotated[
     bool | None,
     typer.Option(
         "--index/--no-index",
-        help="Whether a column that numbers the rows is left out, or is a feature.",
-        show_default="read from the table",
+        help="Whether a column numbers the rows, and so is no feature. If none looks like it, "
+        "--index takes the first. Default: read from the table.",
     ),
 ]
 Html = Annotated[
     Path | None,
-    typer.Option(
-        "--html",
-        metavar="FILE",
-        help="Also write a report, as one HTML file.",
-        callback=_writable,  # before the long work starts
-    ),
+    # The callback runs before the long work starts.
+    output_file("--html", "Write a report with plots, as one HTML file.", callback=_writable),
 ]
 Jobs = Annotated[
     int | None,
     typer.Option(
         metavar="N",
-        help="The number of workers, or -1 for one on each core.",
-        show_default="threads on all cores",
+        help="The number of workers, or -1 for one on each core. Default: threads on all cores.",
     ),
 ]
 Label = Annotated[
     str | None,
     typer.Option(
         metavar="COLUMN",
-        help="The column that holds the label: its name, or its position from 0. Several outputs "
-        "are given as a,b. For X.npy, the file y.npy.",
+        help="The column of the labels or targets, by name or by position: 0 is the first, -1 the "
+        "last. Give several outputs as a,b. In a .npz or .mat it is an array, and beside X.npy a "
+        "file such as y.npy.",
     ),
 ]
 Text = Annotated[
     str | None,
     typer.Option(
         metavar="COLUMN",
-        help="The column that holds the documents of a text pipeline.",
-        show_default="read from the table",
+        help="The column of the documents, for a text pipeline. Default: read from the table.",
     ),
 ]
 Tol = Annotated[
-    float, typer.Option(help="How far a passing model may miss the optimality conditions.")
+    float,
+    typer.Option(
+        metavar="T",
+        help="How far from optimal a passing model may be, on the scale of its scores, where the "
+        f"margin is 1. Below 0.5. Default: {DEFAULT_TOL}.",
+    ),
 ]
 Verbose = Annotated[
-    bool, typer.Option("--verbose", "-v", help="Also print what passed, and the figures.")
+    bool, typer.Option("--verbose", "-v", help="Also print what passed, and the details.")
 ]
 
 

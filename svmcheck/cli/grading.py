@@ -21,21 +21,30 @@ if TYPE_CHECKING:
 
 
 def grade(
-    folder: Annotated[Path, typer.Argument(help="It holds a Python file or a subfolder a name.")],
+    folder: Annotated[
+        Path, typer.Argument(help="Each Python file or subfolder in it is one student's work.")
+    ],
     out: Annotated[
-        Path, typer.Option(metavar="DIR", help="Where grades.csv and the pages are written.")
+        Path,
+        typer.Option(
+            metavar="DIR",
+            help="Where grades.csv, overview.html and a page for each student are written. "
+            "Default: svmcheck-grades.",
+        ),
     ] = Path("svmcheck-grades"),
     entry: Annotated[
         str | None,
         typer.Option(
             metavar="[FILE.py:]NAME",
-            help="The solver within each submission.",
-            show_default="fit, in the file that defines it",
+            help="The solver within each submission. Default: fit, in the file that defines it.",
         ),
     ] = None,
     command: Annotated[
         str | None,
-        typer.Option(metavar="LINE", help="Test this program instead, started in each subfolder."),
+        typer.Option(
+            metavar="LINE",
+            help='Start this program in each subfolder instead, as in "node fit.js".',
+        ),
     ] = None,
     kind: testing.Kind = None,
     nu: testing.Nu = False,
@@ -54,13 +63,21 @@ def grade(
     jobs: Annotated[
         int | None,
         typer.Option(
-            metavar="N", min=1, help="Submissions at a time.", show_default="one for each core"
+            metavar="N",
+            min=1,
+            help="How many submissions are tested at a time. Default: one for each core.",
         ),
     ] = None,
     verbose: Verbose = False,
     as_json: AsJson = False,
 ) -> None:
-    """Test and score the fit in each file or subfolder. This runs the submitted code."""
+    """Test and score a class's solvers.
+
+    This runs the submitted code with your rights, so use a container or an account with nothing to
+    lose. The exit code is 0 whatever the grades.
+
+    Example: svmcheck grade submissions --baseline reference.py:fit
+    """
     stated = testing.suite_options(locals())
 
     from svmcheck.report.grades_table import TABLE, grades_csv
@@ -75,7 +92,8 @@ def grade(
     _require_outside(out, folder, submissions)
     table, overview = out / "grades.csv", out / page_beside("overview", submissions)
     TABLE.require_writable(table)
-    for page in (overview, *(out / submission.page for submission in submissions)):
+    pages = [overview, *(out / submission.page for submission in submissions)]
+    for page in pages:
         require_writable(page)
     grades = tuple(_graded(submissions, _assignment(stated, entry, command), out, jobs))
     result = Grades(
@@ -88,8 +106,15 @@ def grade(
     TABLE.write(table, grades_csv(result))
     write_report(overview, overview_page(result))
     show(output := result.to_json() if as_json else render_grades(result, verbose))
-    tell_written(output, f"Grades: {table}", f"Overview: {overview}")
+    tell_written(output, f"Grades: {table}", f"Overview: {overview}", *_left_over(out, pages))
     raise typer.Exit(0 if result.complete else OWN_ERROR)
+
+
+def _left_over(out: Path, pages: list[Path]) -> Iterator[str]:
+    """An old page could be taken for a grade, but it may be all that is left of one."""
+    written = {identity(page) for page in pages}
+    if old := sorted(page.name for page in out.glob("*.html") if identity(page) not in written):
+        yield f"Not from this run, and left in {out}: {', '.join(old)}"
 
 
 def _require_outside(out: Path, folder: Path, submissions: "list[Submission]") -> None:

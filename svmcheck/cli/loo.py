@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from svmcheck.cli.common import (
+    INTERCEPTS,
+    LOSSES,
     AsJson,
     Encoding,
     Header,
@@ -31,30 +33,39 @@ _KERNELS = ("linear", "poly", "rbf", "sigmoid", "conjunctions")
 
 
 def loo(
-    data: Annotated[str, typer.Argument(help="A data file with two classes, as for audit.")],
+    data: Annotated[
+        str, typer.Argument(help="A data file with two classes, in any format that audit reads.")
+    ],
     more_values: Annotated[list[str] | None, typer.Argument(metavar="C", hidden=True)] = None,
     C: Annotated[
         list[str] | None,
         typer.Option(
             "-C",
             metavar="C...",
-            help="One or several, as in -C 0.1 1 10 or -C 0.1,1,10. inf is the hard margin.",
-            show_default="1",
+            help="The values to try, as in -C 0.1 1 10 or -C 0.1,1,10. inf is a hard margin. "
+            "Default: 1.",
         ),
     ] = None,
     kernel: Annotated[
         str | None,
-        typer.Option(help=f"{', '.join(_KERNELS)}.", show_default="linear, or rbf with --gamma"),
+        typer.Option(
+            metavar="NAME",
+            help=f"One of {', '.join(_KERNELS)}. Default: linear, or rbf if --gamma is given.",
+        ),
     ] = None,
     gamma: Annotated[
-        float | None, typer.Option(help="For poly, rbf and sigmoid.", show_default="1/features")
+        float | None,
+        typer.Option(metavar="G", help="For poly, rbf and sigmoid. Default: 1/features."),
     ] = None,
-    degree: Annotated[int | None, typer.Option(help="For poly.", show_default="3")] = None,
+    degree: Annotated[int | None, typer.Option(metavar="D", help="For poly. Default: 3.")] = None,
     coef0: Annotated[
-        float | None, typer.Option(help="For poly and sigmoid.", show_default="0")
+        float | None,
+        typer.Option(metavar="R", help="The constant in poly and sigmoid. Default: 0."),
     ] = None,
-    loss: Annotated[str, typer.Option(help="hinge or squared_hinge.")] = "hinge",
-    intercept: Annotated[str, typer.Option(help="free, none or penalized.")] = "free",
+    loss: Annotated[str, typer.Option(metavar="NAME", help=f"{LOSSES} Default: hinge.")] = "hinge",
+    intercept: Annotated[
+        str, typer.Option(metavar="NAME", help=f"{INTERCEPTS} Default: free.")
+    ] = "free",
     label: Label = None,
     header: Header = None,
     index: Index = None,
@@ -64,7 +75,13 @@ def loo(
     as_json: AsJson = False,
     html: Html = None,
 ) -> None:
-    """Choose C by its leave-one-out error, shown beside 5-fold cross-validation."""
+    """Choose C by its exact leave-one-out error.
+
+    Beside it stand the error of 5-fold cross-validation, and the share of the rows that are support
+    vectors (#SV/n), which bounds the leave-one-out error. Of equally good C, the least is best.
+
+    Example: svmcheck loo train.csv --kernel rbf -C 0.1 1 10 100
+    """
     from svmcheck.loo.choice import choose_C
     from svmcheck.model.arrays import dense
     from svmcheck.model.problem import Problem

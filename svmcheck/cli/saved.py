@@ -10,12 +10,15 @@ from svmcheck.model.errors import InputError
 
 
 def report(
-    result: Annotated[Path, typer.Argument(help="What --json or to_json() wrote.")],
+    result: Annotated[Path, typer.Argument(help="A file with what --json or to_json() gave.")],
     verbose: Verbose = False,
     as_json: AsJson = False,
     html: Html = None,
 ) -> None:
-    """Show a saved result again. The exit code is that of the run which made it."""
+    """Show a saved result again, or make its HTML report.
+
+    Nothing is checked anew. The exit code is that of the run which made the result.
+    """
     from svmcheck.report.saved import page_of, read_record, terminal_view_of, verdict_of
 
     require_apart([result], [("--html", html)])
@@ -34,9 +37,12 @@ def report(
 
 
 def verify(
-    proof: Annotated[Path, typer.Argument(help="What --proof or save_proof wrote.")],
+    proof: Annotated[Path, typer.Argument(help="The file that --proof or save_proof() wrote.")],
 ) -> None:
-    """Check a proof in exact arithmetic. Exits with 0 if it holds, 1 if not, 2 if it is none."""
+    """Check a saved proof, in exact arithmetic.
+
+    The exit code is 0 if it holds, 1 if it does not, and 2 if the file is no proof.
+    """
     from svmcheck.verify import main
 
     raise typer.Exit(main([str(proof)]))

@@ -5,61 +5,106 @@ from typing import Annotated, Any
 
 import typer
 
-from svmcheck.cli.common import AsJson, Html, Verbose, command_line, finish, require_apart, working
+from svmcheck.cli.common import (
+    INTERCEPTS,
+    LOSSES,
+    AsJson,
+    Html,
+    Verbose,
+    command_line,
+    finish,
+    require_apart,
+    working,
+)
 from svmcheck.model.errors import InputError
 
 Kind = Annotated[
     str | None,
     typer.Option(
-        help="classification, regression or one_class.",
-        show_default="an estimator's own, or classification",
+        metavar="NAME",
+        help="classification, regression or one_class. Default: an estimator's own, or "
+        "classification.",
     ),
 ]
 Nu = Annotated[
-    bool, typer.Option("--nu", help="The solver takes ν, in place of a classifier's C or of ε.")
+    bool,
+    typer.Option(
+        "--nu", help="The solver takes nu, in place of a classifier's C or a regression's epsilon."
+    ),
 ]
 Multiclass = Annotated[
-    str | None, typer.Option(help="Data of several classes, for ovo or ovr; or none.")
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="Test on more than two classes: ovo (one against one), ovr (one against the rest), or "
+        "none to keep to two.",
+    ),
 ]
 Kernels = Annotated[
     str | None,
-    typer.Option(help="Any of linear (the default), rbf, poly and conjunctions, with commas."),
+    typer.Option(
+        metavar="A,B",
+        help="Any of linear, rbf, poly and conjunctions. Default: an estimator's own, or linear.",
+    ),
 ]
-Loss = Annotated[str | None, typer.Option(help="hinge or squared_hinge.")]
-Intercept = Annotated[str | None, typer.Option(help="free, none or penalized.")]
+Loss = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help=f"{LOSSES} Default: an estimator's own, or hinge."),
+]
+Intercept = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help=f"{INTERCEPTS} Default: an estimator's own, or free."),
+]
 HardMargin = Annotated[
     bool,
-    typer.Option("--hard-margin", help="The solver takes C = ∞, and refuses inseparable data."),
+    typer.Option(
+        "--hard-margin", help="The solver takes C = inf, and then refuses inseparable data."
+    ),
 ]
-Weights = Annotated[bool, typer.Option("--weights", help="The solver uses sample_weight.")]
+Weights = Annotated[
+    bool, typer.Option("--weights", help="The solver uses sample_weight, weights of 0 included.")
+]
 Profile = Annotated[
     str | None,
     typer.Option(
-        help="How hard the data is: standard (the default), approximate (for SGD) or harsh."
+        metavar="NAME",
+        help="How hard the problems are: approximate (for SGD), standard (for SMO and QP solvers) "
+        "or harsh (to find where a solver breaks). Default: standard.",
     ),
 ]
 Tol = Annotated[
     float | None,
     typer.Option(
-        help="How far a passing fit may miss the optimality conditions.",
-        show_default="that of the profile",
+        metavar="T",
+        help="How far from optimal a passing fit may be, on the scale of its scores, where the "
+        "margin is 1. Default: 0.01, or 0.1 for approximate.",
     ),
 ]
 Baseline = Annotated[
     str | None,
     typer.Option(
         metavar="FILE.py:FIT",
-        help="Count a miss only where this solver passes on each of several seeds, and the one "
-        "under test on none.",
+        help="A correct version of an algorithm that can stop short, such as simplified SMO. "
+        "Missing the optimum then counts only on problems that the baseline solves every time.",
     ),
 ]
-Seed = Annotated[int | None, typer.Option(help="The same seed draws the same data.")]
+Seed = Annotated[
+    int | None, typer.Option(metavar="N", help="The same seed draws the same data. Default: 0.")
+]
 Timeout = Annotated[
-    float | None, typer.Option(help="The seconds that one fit may take: 10 by default.")
+    float | None,
+    typer.Option(
+        metavar="SECONDS",
+        help="The limit for one fit. Raise it if the solver compiles on first use. Default: 10.",
+    ),
 ]
 Known = Annotated[
     list[str] | None,
-    typer.Option(metavar="PATTERN=REASON", help="A failure to expect, by item id or cause."),
+    typer.Option(
+        metavar="PATTERN=REASON",
+        help="Expect the failures whose test or cause matches PATTERN, as in '*-wide-*=too few "
+        "rows'. May be repeated.",
+    ),
 ]
 
 _PLAIN = ("kind", "nu", "loss", "intercept", "hard_margin", "weights", "profile", "tol")
@@ -82,15 +127,17 @@ def suite(
     solver: Annotated[
         str | None,
         typer.Argument(
-            metavar="[FILE.py:FIT]",
-            help="Or MODULE:FIT. A function fit(problem), an unfitted estimator, or a suite.",
+            metavar="FILE.py:FIT",
+            help="The solver: a function fit(problem), an unfitted estimator, or a suite. "
+            "MODULE:FIT works too.",
         ),
     ] = None,
     command: Annotated[
         str | None,
         typer.Option(
             metavar="LINE",
-            help='Test a program that speaks the line protocol instead, as in "node fit.js".',
+            help='Test a program in any language instead, as in "node fit.js". It reads each '
+            "problem as a line of JSON, and answers with one.",
         ),
     ] = None,
     kind: Kind = None,
@@ -114,13 +161,22 @@ def suite(
         ),
     ] = None,
     cases: Annotated[
-        Path, typer.Option(metavar="DIR", help="Where failing examples are saved.")
+        Path,
+        typer.Option(
+            metavar="DIR",
+            help="The folder in which failing examples are saved. Default: svmcheck-failures.",
+        ),
     ] = Path("svmcheck-failures"),
     verbose: Verbose = False,
     as_json: AsJson = False,
     html: Html = None,
 ) -> None:
-    """Test a solver against the theory, on generated data."""
+    """Test a solver on generated problems.
+
+    Each defect is shown with its cause, its remedy and the smallest example that was found.
+
+    Example: svmcheck test my_smo.py:fit --kernels linear,rbf --weights
+    """
     stated = suite_options(locals())
     if (solver is None) == (command is None):
         raise InputError('Name one solver: as FILE.py:FIT, or as --command "node fit.js".')
@@ -154,17 +210,30 @@ def _known_failure(text: str) -> tuple[str, str]:
 def claims(
     ids: Annotated[
         list[str] | None,
-        typer.Argument(help="Check only these claims, and show their statements and clauses."),
+        typer.Argument(
+            metavar="ID...",
+            help="Check only these claims, and state each in full. --verbose lists the ids.",
+        ),
     ] = None,
     profile: Annotated[
-        str, typer.Option(help="standard, or thorough for 50 times the examples.")
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="standard, or thorough for 50 times the examples. Default: standard.",
+        ),
     ] = "standard",
-    seed: Annotated[int, typer.Option(help="The same seed draws the same examples.")] = 0,
+    seed: Annotated[
+        int, typer.Option(metavar="N", help="The same seed draws the same examples. Default: 0.")
+    ] = 0,
     verbose: Verbose = False,
     as_json: AsJson = False,
     html: Html = None,
 ) -> None:
-    """Check the theorems and pitfalls of SVM theory on generated data."""
+    """Check the textbook claims about SVMs on generated data.
+
+    A theorem passes if it holds on every example. A pitfall is a statement that is often printed
+    but false or misleading: it passes if its counterexample and its corrected form both hold.
+    """
     from svmcheck.report.saved import page_of
     from svmcheck.report.terminal.claims import render_claims
     from svmcheck.testing.claims.runner import run_claims

@@ -125,7 +125,7 @@ class Reporter:
         elif self.fits is not None:
             html = watch_page(self.fits)
         else:
-            self.lines.append("No report was written, since no item of a suite ran.")
+            self.lines.append("No report was written, since no test of a suite ran.")
             return
         try:
             write_report(page, html)

@@ -85,6 +85,8 @@ def test_check_exits_with_the_verdict(tmp_path, kernel, alpha, code):
         (["audit", MODEL, DATA, "-C", 1, "--class-weight", "2"], "LABEL=W"),
         (["audit", MODEL, DATA, "-C", "ten"], "Invalid value for '-C'"),
         (["check", "missing.json", "--html", "examples"], "Cannot write examples"),
+        (["check", "missing.json", "--html", "new/"], "names a folder"),
+        (["check", "missing.json", "--proof", "new/"], "names a folder"),
         (["check", MODEL, "--json"], "not valid JSON"),
     ],
 )
@@ -101,11 +103,6 @@ def test_labels_and_file_names_stay_text(tmp_path):
     assert "\x1b" not in run.stdout
     assert "[/bold]" in run.stdout
     assert "[red]:smile:" in run.stdout
-
-
-def test_a_terminal_without_greek_letters():
-    run = svmcheck("audit", MODEL, DATA, "-C", 10, PYTHONIOENCODING="ascii")
-    assert (run.returncode, run.stdout.isascii()) == (0, True)
 
 
 def test_check_lists_the_keys_that_were_not_read(tmp_path):

@@ -1,6 +1,7 @@
 """Only a verdict gives 0, 1 or 3, whatever becomes of the streams."""
 
 import errno
+import io
 import os
 import pickle
 import subprocess
@@ -13,7 +14,7 @@ import pytest
 from sklearn.svm import SVC
 
 from svmcheck import NotSeparableError, SolverError
-from svmcheck.cli import stop
+from svmcheck.cli import _Outlet, stop
 from tests.cli.program import svmcheck
 from tests.readers.helpers import blobs
 from tests.shared import ROOT
@@ -59,6 +60,19 @@ def test_output_that_cannot_be_written(arguments, code, told):
 @pytest.mark.parametrize(("arguments", "code"), [("--help", 0), ("--version", 0), ("check", 2)])
 def test_a_closed_pipe_changes_no_code(closed_pipe, arguments, code):
     assert shell(arguments, stdout=closed_pipe, stderr=closed_pipe).returncode == code
+
+
+@pytest.mark.parametrize("is_pipe", [True, False])
+def test_windows_reports_a_closed_pipe_as_an_invalid_argument(closed_pipe, tmp_path, is_pipe):
+    class Refusing(io.FileIO):
+        def write(self, data):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    target = os.dup(closed_pipe) if is_pipe else tmp_path / "file"
+    with io.TextIOWrapper(Refusing(target, "w"), "utf-8") as stream:
+        outlet = _Outlet(stream)
+        outlet.write(b"PASS")
+    assert (outlet.error is None) == is_pipe
 
 
 def test_a_reader_that_stops_early_costs_neither_verdict_nor_report(closed_pipe, tmp_path):

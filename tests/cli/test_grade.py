@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shlex
 import sys
 
@@ -57,6 +58,7 @@ def rows_of(out):
 def graded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
     fill(folder / "class", CLASS)
+    fill(folder / "out", {"withdrawn.html": "of last term"})
     run = grade(folder, "--out", "out", "--seed", 2, "--json")
     assert run.returncode == 0, run.stderr
     return folder, run
@@ -79,6 +81,12 @@ def test_each_submission_is_scored_by_itself(graded):
     assert "At reads.py:2" in rows["reads"]["note"]
     left = {path.relative_to(folder / "class").as_posix() for path in folder.glob("class/**/*")}
     assert left == {*CLASS, "sound_one", "shifted one"}
+
+
+def test_a_page_of_an_earlier_run_is_named_and_kept(graded):
+    folder, run = graded
+    assert run.stderr.endswith("Not from this run, and left in out: withdrawn.html\n")
+    assert (folder / "out/withdrawn.html").read_text("utf-8") == "of last term"
 
 
 def test_a_page_names_no_one_else(graded):
@@ -105,6 +113,8 @@ def test_the_saved_grades_are_shown_again(graded):
     assert shown.returncode == 0
     assert "shifted one 60.0 20.0 40.0 0.0 0.0 wrong_intercept" in unwrapped(shown.stdout)
     assert "notes.ipynb" in shown.stdout
+    counted = unwrapped(svmcheck("report", "saved.json", "-v", cwd=folder).stdout)
+    assert re.search(r"wrong_intercept (\d+)/\1 \1/\1 0/\1 0/\d+ examples passed", counted)
     assert (folder / "again.html").read_bytes() == (folder / "out/overview~2.html").read_bytes()
 
 

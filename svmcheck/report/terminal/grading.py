@@ -28,9 +28,7 @@ def render_grades(result: Grades, verbose: bool = False) -> Group:
         if grade.note
     ]
     if result.passed_over:
-        notes.append(
-            name_text(f"Not graded, being no submissions: {', '.join(result.passed_over)}.")
-        )
+        notes.append(name_text(f"Not submissions, so not graded: {', '.join(result.passed_over)}."))
     return Group(plain(title), table, *notes)
 
 
