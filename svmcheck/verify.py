@@ -1,5 +1,5 @@
 """Check a proof about an SVM: python verify.py PROOF. Exit 0: it holds; 1: it fails; 2: no proof.
-docs/proofs.md has the format and the reason for each step. Every decision compares rationals."""
+docs/reference/proofs.md has the format, and each step's reason. Decisions compare rationals."""
 
 import decimal
 import json

@@ -11,11 +11,17 @@ from tests.cli.program import svmcheck, unwrapped
 from tests.shared import ROOT
 
 README = ROOT / "README.md"
-PAGES = [README, ROOT / "reports" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted((ROOT / "docs").rglob("*.md"))
+PAGES = [README, ROOT / "CHANGELOG.md", ROOT / "reports" / "README.md", *MANUAL]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
-# These take many seconds, and tests/cli runs their like. Here their options are only parsed.
-SLOW = re.compile(r"svmcheck (demo|test |grade |claims($| --))")
+SLOW = re.compile(r"svmcheck (demo|test |grade |claims --)")
+
+# These take a minute or need the reader's own program, and tests/cli runs their like.
+ONLY_PARSED = re.compile(r"--command |--baseline |svmcheck claims --")
+
+# A newcomer should finish the manual.
+MOST_WORDS = 15_000
 
 
 def blocks(page, language):
@@ -55,14 +61,23 @@ def clone(tmp_path):
 def test_python_examples(page, monkeypatch, clone):
     monkeypatch.chdir(clone)
     monkeypatch.syspath_prepend(ROOT)
-    exec(compile("\n".join(blocks(page, "python")), page.name, "exec"), {"__name__": "example"})
+    names = {"__name__": "example"}
+    exec(compile("\n".join(blocks(page, "python")), page.name, "exec"), names)
+    for name, test in names.items():
+        if name.startswith("test_") and not hasattr(test, "fit"):  # the commands run a suite
+            test()
 
 
-@each_page(commands)
+def as_tested(page):
+    slow = any(SLOW.match(line) for line, _ in commands(page))
+    return pytest.param(page, id=str(page.relative_to(ROOT)), marks=[pytest.mark.slow] * slow)
+
+
+@pytest.mark.parametrize("page", [as_tested(page) for page in PAGES if commands(page)])
 def test_shell_examples(page, clone):
     for line, shown in commands(page):
         words = shlex.split(line, comments=True)[1:]
-        run = svmcheck(*words, *["--help"] * bool(SLOW.match(line)), cwd=clone)
+        run = svmcheck(*words, *["--help"] * bool(ONLY_PARSED.search(line)), cwd=clone)
         stated = re.search(r"# exits (\d)", line)
         assert run.returncode == (int(stated[1]) if stated else 0), (line, run.stderr)
         for excerpt in shown.split("[...]"):
@@ -70,13 +85,13 @@ def test_shell_examples(page, clone):
 
 
 def test_the_case_file_shown_is_the_example():
-    (shown,) = blocks(ROOT / "docs" / "files.md", "json")
+    (shown,) = blocks(ROOT / "docs" / "reference" / "files.md", "json")
     example = (ROOT / "examples" / "wrong_intercept.json").read_text("utf-8")
     assert json.loads(shown) == json.loads(example)
 
 
 def test_ci_runs_the_readmes_test_command():
-    (command,) = (block for block in blocks(README, "sh") if "pytest" in block)
+    (command,) = re.findall(r"^.*/pytest .*", README.read_text("utf-8"), re.MULTILINE)
     assert command in (ROOT / ".ci" / "run").read_text("utf-8")
 
 
@@ -89,12 +104,27 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    listed = re.findall(r"^\| \[.*?\]\(docs/(.*?)\)", prose(README), re.MULTILINE)
-    assert sorted(listed) == sorted(page.name for page in (ROOT / "docs").glob("*.md"))
+    listed = re.findall(r"\]\((docs/.*?)\)", prose(README).partition("## Manual")[2])
+    assert sorted(ROOT / name for name in listed) == MANUAL
+
+
+@each_page(MANUAL.__contains__)
+def test_each_page_starts_with_an_example(page):
+    assert FENCED.search(page.read_text("utf-8").partition("\n## ")[0])
+
+
+def test_the_manual_is_short():
+    assert sum(len(page.read_text("utf-8").split()) for page in [README, *MANUAL]) <= MOST_WORDS
 
 
 def test_pages_that_the_source_names_exist():
-    for folder in ("svmcheck", "benchmarks", "examples"):
+    for folder in ("svmcheck", "benchmarks", "examples", "tests"):
         for source in (ROOT / folder).rglob("*.py"):
-            for name in re.findall(r"docs/[\w-]+\.md", source.read_text("utf-8")):
+            for name in re.findall(r"docs/[\w/-]+\.md", source.read_text("utf-8")):
                 assert (ROOT / name).exists(), f"{source} names {name}"
+
+
+@each_page()
+def test_files_that_a_page_names_exist(page):
+    for name in re.findall(r"`((?:[a-z_]+/)+\w+\.py)`", prose(page)):
+        assert any(ROOT.glob(f"svmcheck/**/{name}")) or (ROOT / name).exists(), name

@@ -2,7 +2,7 @@
 
 Each experiment proposes hypotheses: another problem that the model may solve, or one repair that
 may make it pass. The `HypothesisTester` confirms or refutes them with the verdict rule, and
-`diagnose` names the simplest that holds. docs/causes.md describes the whole.
+`diagnose` names the simplest that holds. docs/reference/causes.md describes the whole.
 """
 
 from svmcheck.diagnosis.experiments import diagnose

@@ -172,5 +172,5 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, options, mess
 
 
 def test_the_manual_states_the_scheme_that_is_used():
-    manual = (ROOT / "docs" / "grading.md").read_text("utf-8")
+    manual = (ROOT / "docs" / "how-to" / "grade.md").read_text("utf-8")
     assert all(f"| `{each.column}` | {each.points} |" in manual for each in SCHEME)

@@ -62,7 +62,7 @@ def test_a_model_that_windows_saved_again_is_read(tmp_path):
     "labels", ['ifelse(side, "Yes", "no")', "factor(1 * side, levels = 1:0)", "2 * side - 1"]
 )
 def test_the_recipe_for_kernlab(tmp_path, labels):
-    (recipe,) = blocks(ROOT / "docs" / "libraries.md", "r")
+    (recipe,) = blocks(ROOT / "docs" / "reference" / "models.md", "r")
     data = f"set.seed(1); X <- matrix(rnorm(80), 40); side <- X[, 1] > rnorm(40); y <- {labels}"
     run_r(f"{data}\n{recipe}", "kernlab jsonlite", tmp_path)
     assert check(*load_case(tmp_path / "case.json")).verdict == "pass"

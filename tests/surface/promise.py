@@ -1,6 +1,6 @@
 """The public surface, as it was released.
 
-To add to it, add a word here and in docs/api.md. Any other edit of this file breaks users' scripts.
+To add to it, add a word here and in docs/reference/api.md. Any other edit breaks users' scripts.
 """
 
 from inspect import signature
@@ -173,7 +173,9 @@ def assert_as_promised(actual, promised):
     promised = set(promised.split() if isinstance(promised, str) else promised)
     gone, new = sorted(promised - set(actual)), sorted(set(actual) - promised)
     assert not gone, f"This breaks users' scripts, which rely on {gone}."
-    assert not new, f"New: {new}. Make it private, or add it to promise.py and docs/api.md."
+    assert not new, (
+        f"New: {new}. Make it private, or add it to promise.py and docs/reference/api.md."
+    )
 
 
 def assert_called_as_promised(function, promised):

@@ -1,11 +1,11 @@
-"""docs/api.md lists what is promised, and nothing else."""
+"""docs/reference/api.md lists what is promised, and nothing else."""
 
 import re
 
 from tests.shared import ROOT
 from tests.surface import promise
 
-PAGE = (ROOT / "docs" / "api.md").read_text("utf-8")
+PAGE = (ROOT / "docs" / "reference" / "api.md").read_text("utf-8")
 
 
 def table(heading):

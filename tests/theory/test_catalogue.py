@@ -11,7 +11,7 @@ from svmcheck.theory.catalogue import CLAIMS, select
 from svmcheck.theory.pitfalls import PITFALLS
 from svmcheck.theory.theorems import THEOREMS
 
-MANUAL = Path(__file__).parents[2] / "docs" / "claims.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "claims.md"
 
 # A pass means that each clause's condition was met. These must also have been seen unmet.
 UNMET = {
@@ -58,7 +58,6 @@ def test_an_unknown_id_is_refused_with_a_hint(name, hint):
         select([name])
 
 
-def test_the_manual_has_a_row_for_each_claim_and_no_other():
-    listed = re.findall(r"^\| `([\w-]+)` \|", MANUAL.read_text(encoding="utf-8"), re.M)
-    claims = listed[listed.index("distance") :]
-    assert claims == list(CLAIMS)
+def test_the_manual_lists_each_claim_and_no_other():
+    tables = MANUAL.read_text(encoding="utf-8").partition("## Theorems")[2]
+    assert sorted(re.findall(r"`([\w-]+)`", tables)) == sorted(CLAIMS)

@@ -45,7 +45,9 @@ def test_it_runs_from_a_copy_from_the_package_and_as_a_command(tmp_path):
 
 
 def test_the_proof_in_the_manual_is_the_example():
-    (shown,) = re.findall(r"```json\n(.*?)```", (ROOT / "docs/proofs.md").read_text("utf-8"), re.S)
+    (shown,) = re.findall(
+        r"```json\n(.*?)```", (ROOT / "docs/reference/proofs.md").read_text("utf-8"), re.S
+    )
     assert json.loads(shown) == json.loads(EXAMPLE.read_text("utf-8"))
 
 
