@@ -10,7 +10,7 @@ import lzma
 import os
 import shutil
 import stat
-import tempfile
+import sys
 import uuid
 import zipfile
 import zlib
@@ -129,6 +129,8 @@ def _chunks(stream: BinaryIO) -> Iterator[bytes]:
 class Output:
     """A kind of file that svmcheck writes. It replaces only its own kind, or an empty file.
 
+    The content decides, not the name. A read-only file, a folder, a device and a pipe are refused.
+
     Attributes:
         name: What a message calls it.
         recognises: Whether the file at this path, which starts with these bytes, is one.
@@ -142,18 +144,21 @@ class Output:
     def require_writable(self, path: FilePath) -> Path:
         """Refuse a path that cannot take the file, or holds another. Nothing is left behind."""
         with _naming(path):
-            self._inspect(as_path(path))
+            self._inspect(path)
         return Path(path)
 
     def write(self, path: FilePath, content: str | bytes) -> None:
         """Atomically: a reader sees the old file or the new one. A symbolic link is followed."""
         with _naming(path):
-            target, old = self._inspect(as_path(path))
+            target, old = self._inspect(path)
             target.parent.mkdir(parents=True, exist_ok=True)
             _replace(target, old, content.encode() if isinstance(content, str) else content)
 
-    def _inspect(self, path: Path) -> tuple[Path, os.stat_result | None]:
+    def _inspect(self, named: FilePath) -> tuple[Path, os.stat_result | None]:
         """The file that the path leads to, with its status if it exists."""
+        path = as_path(named)
+        if os.fspath(named).endswith(("/", os.sep)):  # which a Path would drop
+            raise InputError(f"Cannot write {named}: it is a directory. Name a file in it.")
         target = Path(os.path.realpath(path))
         try:
             old = (path if path.exists() else target).stat()  # a pipe has no real path
@@ -161,10 +166,12 @@ class Output:
             old = None
         if old is not None and (obstacle := self._obstacle(target, old)):
             raise InputError(f"Cannot write {path}: {obstacle}. Name another file.")
-        folder = next(parent for parent in target.parents if parent.exists())
-        if folder != target.parent and not self.makes_folders:
+        folder = next(filter(Path.exists, target.parents), None)  # a drive may be missing too
+        if folder is None or (folder != target.parent and not self.makes_folders):
             raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
-        tempfile.TemporaryFile(dir=folder).close()
+        # Not with tempfile, which on Windows tries name after name in a folder that is closed.
+        (probe := _draft_in(folder)).touch()
+        probe.unlink()
         return target, old
 
     def _obstacle(self, target: Path, old: os.stat_result) -> str | None:
@@ -196,11 +203,18 @@ def _naming(path: FilePath) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+        # Windows replaces no file that is open, as grades.csv may be in Excel.
+        held = sys.platform == "win32" and isinstance(error, PermissionError)
+        remedy = " If another program has it open, close it there." * held
+        raise InputError(f"Cannot write {path}: {error.strerror}.{remedy}") from None
+
+
+def _draft_in(folder: Path) -> Path:
+    return folder / f".{uuid.uuid4().hex}.tmp"
 
 
 def _replace(target: Path, old: os.stat_result | None, content: bytes) -> None:
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft = _draft_in(target.parent)
     # Whoever opens the draft keeps that access, so it starts private.
     opener = partial(os.open, mode=0o666 if old is None else 0o600)
     try:

@@ -12,7 +12,7 @@ from svmcheck import InputError, Problem, Solution, check, load_case, save_case
 
 PROBLEM = Problem([[0], [1]], [0, 1], C=10)
 NOBODY = 65534
-as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can change users")
+as_root = pytest.mark.skipif(os.name == "nt" or os.geteuid() != 0, reason="only root changes users")
 
 
 def save(path, b=-1):
@@ -66,6 +66,12 @@ def test_the_mode_is_kept(case, mode):
 def test_a_new_file_has_the_usual_mode(case):
     (case.parent / "usual").touch()
     assert mode_of(case) == mode_of(case.parent / "usual")
+
+
+def test_the_name_of_a_folder_does_not_become_a_file(tmp_path):
+    with pytest.raises(InputError, match="it is a directory"):
+        save(f"{tmp_path}/new/")
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_read_only_file_is_kept(case):
