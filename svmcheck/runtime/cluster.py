@@ -3,6 +3,9 @@
 joblib's back end only shows the way there. It would scatter what the tasks share, which then dies
 with its workers, and it would wait for ever for a task that Dask has given up on. So a client of
 Dask's runs the tasks, and what they share is itself a task, which is made again when it is lost.
+
+So a worker that dies costs only time: its tasks go to another, or wait for a new one. A task on
+which too many have died raises Dask's ``KilledWorker``, and no answer is given with one missing.
 """
 
 import pickle
@@ -88,7 +91,10 @@ def on_cluster(
 
 
 def _client_of(cluster: Cluster, stack: ExitStack) -> Any:
-    """The caller's own if it is the default, since that has the credentials."""
+    """The caller's own if it is the default, since that has the credentials.
+
+    Any other is reached by its scheduler's address, with Dask's configured security settings.
+    """
     from distributed import Client
 
     with suppress(ValueError):

@@ -34,7 +34,8 @@ def end_family(head: int) -> None:
     descendants = []
     with suppress(psutil.Error):
         descendants = [child.pid for child in psutil.Process(head).children(recursive=True)]
-    for pid in [*(pid for pid in descendants if pid != os.getpid()), head]:
+    ours = os.getpid(), psutil.Process().ppid()  # a Windows venv's Python ends with its launcher
+    for pid in [*(pid for pid in descendants if pid not in ours), head]:
         if sys.platform != "win32":  # the group also holds those whose parent has ended
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(pid, signal.SIGKILL)

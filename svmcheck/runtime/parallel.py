@@ -1,4 +1,9 @@
-"""Independent tasks, on this machine's cores or on the workers of a joblib back end."""
+"""Independent tasks, on this machine's cores or on the workers of a joblib back end.
+
+joblib's ``parallel_config`` is followed. Its ``n_jobs`` counts where the call states none, and
+whatever asks it for threads or shared memory gets threads in place of processes. A worker starts
+no more workers. The threads that BLAS starts outside a worker are left to ``threadpoolctl``.
+"""
 
 import sys
 import threading

@@ -110,7 +110,7 @@ class Program:
 
 
 def _ending(report: str) -> int | str:
-    return int(report) if report.lstrip("-").isdigit() else report or "its keeper was killed"
+    return int(report) if report.lstrip("-").isdigit() else report or "it was killed from outside"
 
 
 def _let_go(line: socket.socket, owner: int) -> None:

@@ -6,6 +6,7 @@ Here two sets of modules take turns in this process, where a failure is easy to 
 import importlib
 import os
 import random
+import re
 import sys
 import textwrap
 import types
@@ -153,7 +154,7 @@ def test_what_was_set_after_the_import_is_carried_over(project, change):
 def test_what_cannot_be_carried_over_fails_the_fit_that_uses_it(project, change):
     error = project.mirrored(solver_after(change).fit)
     assert isinstance(error, InputError)
-    assert "Under pytest own_solver." in str(error)
+    assert re.search(r"own_solver\.\w+ has changed since", str(error))
 
 
 LAZY = """

@@ -10,9 +10,10 @@ import psutil
 import pytest
 
 from svmcheck import InputError, Problem, Solution, solve
-from svmcheck.testing.suite.process.messages import Live
+from svmcheck.testing.suite.process.messages import Live, Named
 from svmcheck.testing.suite.process.sandbox import Sandbox
 from svmcheck.testing.suite.process.solver import Solver
+from svmcheck.testing.suite.process.troubles import died
 from tests.runtime.work import survivors
 from tests.zoo.running import run_suite
 
@@ -187,3 +188,11 @@ def test_a_solver_that_fails_from_its_second_fit_is_told_so():
 
     found = run_suite(fit, "optimality-overlapping-*").defects[0].failure
     assert "keeps state between fits" in found.intermittent
+
+
+def test_a_crash_on_windows_has_the_code_that_one_can_look_up():
+    assert died(3221225477).sentence == "It ended its process: exit code 0xC0000005."
+
+
+def test_the_colon_of_a_drive_does_not_end_the_solvers_file():
+    assert Named.split(r"C:\my work\smo.py:fit") == [r"C:\my work\smo.py", "fit"]

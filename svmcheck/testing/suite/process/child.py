@@ -51,7 +51,7 @@ def main() -> None:
             answers.write(pickle.dumps(message))
             answers.flush()
             return pickle.load(requests)
-        except (EOFError, BrokenPipeError):  # the suite is gone
+        except (EOFError, OSError):  # the suite is gone; for a closed pipe Windows has EINVAL
             end_family(os.getpid())
             raise
 

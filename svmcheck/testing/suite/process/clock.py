@@ -3,6 +3,7 @@
 import faulthandler
 import signal
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
@@ -13,7 +14,7 @@ GRACE = 0.5
 START_SECONDS = 10.0
 """What a program gets for loading, beside the limit. R, Julia and the JVM take some seconds."""
 
-_limits: list[float] = []
+_deadlines: list[float] = []
 
 
 class TimeUp(BaseException):
@@ -24,7 +25,10 @@ class TimeUp(BaseException):
 
 @contextmanager
 def limited(seconds: float) -> Iterator[None]:
-    """An alarm interrupts Python code. Against C code, a watchdog thread ends the process."""
+    """An alarm interrupts Python code. Against C code, a watchdog thread ends the process.
+
+    Windows has no alarm, so there every hang ends the process.
+    """
     rung: list[TimeUp] = []
 
     def ring(number: int, frame: FrameType | None) -> None:
@@ -33,13 +37,12 @@ def limited(seconds: float) -> Iterator[None]:
 
     if sys.platform != "win32":
         signal.signal(signal.SIGALRM, ring)
-    _limits.append(seconds)
     try:
         _run(seconds)
         yield
     finally:
         _stop()
-        _limits.clear()
+        _deadlines.clear()
         if rung:  # even if a bare `except` swallowed it
             raise rung[0]
 
@@ -47,28 +50,29 @@ def limited(seconds: float) -> Iterator[None]:
 @contextmanager
 def paused() -> Iterator[None]:
     """For a wait that has a limit of its own, and is not the solver's to answer for."""
-    if not _limits:
+    if not _deadlines:
         yield
         return
-    left = _stop()
+    _stop()
+    left = max(_deadlines[0] - time.monotonic(), 0)
     try:
         yield
     finally:
-        if _limits:
+        if _deadlines:
             _run(left)
 
 
 def _run(seconds: float) -> None:
+    _deadlines[:] = [time.monotonic() + seconds]
     faulthandler.dump_traceback_later(seconds + GRACE, exit=True)
     _set_alarm(seconds)
 
 
-def _stop() -> float:
-    left = _set_alarm(0)
+def _stop() -> None:
+    _set_alarm(0)
     faulthandler.cancel_dump_traceback_later()
-    return left
 
 
-def _set_alarm(seconds: float) -> float:
-    """Returns what was left of the last one."""
-    return 0 if sys.platform == "win32" else signal.setitimer(signal.ITIMER_REAL, seconds)[0]
+def _set_alarm(seconds: float) -> None:
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_REAL, seconds)

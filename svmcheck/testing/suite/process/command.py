@@ -18,20 +18,45 @@ from svmcheck.testing.suite.process.command_dialogue import Dialogue
 
 
 def command(arguments: Sequence[FilePath] | FilePath, *, cwd: FilePath | None = None) -> "Command":
-    """A program as a solver. Give it to `suite`, or call it with a `Problem`.
+    """A program in any language as a solver. Give it to `suite`, or call it with a `Problem`.
 
-    The program is started at the first fit, and again after any trouble. For each fit it reads one
-    line, a case file's JSON without ``solution``. It answers with one line, a case file's
-    ``solution`` or ``{"error": "..."}``. Standard error is its log.
+    For each fit the program reads one line of JSON from standard input, a case file without
+    ``solution``, and answers with one line in UTF-8 on standard output. Read up to the newline,
+    flush each answer, and write numbers with 17 digits. Print all else to standard error, the end
+    of which is shown with a failure. Seed your own generator: the suite's seed does not reach it.
 
-    A call returns a `Solution`, or raises `SolverError` for a refusal, a crash or a garbled line.
-    Only `suite` sets a time limit. The program ends with ``close()``, with a ``with`` block, or at
-    the latest with this process.
+    The question has ``X``, a list of rows; ``y``, which is ±1, a regression's targets, or all 1
+    for one class; and ``problem``, with ``C`` (null for a hard margin), ``kernel``, ``loss``,
+    ``intercept``, ``intercept_scaling`` and ``sample_weight``, and with ``kind``, ``epsilon`` and
+    ``nu`` where they apply.
+
+    The answer has any of ``alpha`` or ``dual_coef`` (for each row, or for each of ``support``,
+    counted from 0), ``w``, ``b`` and ``decision_function``. As f = w·x + b, b is LIBSVM's −rho.
+    A solver that has no b leaves it out: null fails, since many languages write NaN so. The answer
+    ``{"error": "why"}`` is right only where a hard margin has no solution.
+
+    With more than two classes, ``y`` holds 0, 1, 2, …, ``problem`` has a ``scheme``, and the answer
+    is a list. For ``"ovo"`` it covers the pairs (0, 1), (0, 2), …, (1, 2), …, each on its own rows
+    and with the later class as +1. For ``"ovr"`` each class in turn is +1.
+
+    The program starts at the first fit, and again if it has ended or given an unreadable answer.
+    Only `suite` sets a time limit, and allows 10 s more for loading. The program ends, with all
+    that it started, at ``close()``, after a ``with`` block, or with this process. On macOS that
+    leaves out a process that has moved to a session of its own.
 
     Args:
-        arguments: The program and its arguments. One string is split as a shell would split it,
-            but no shell runs.
+        arguments: The program and its arguments. One string is split as sh would split it, but no
+            shell runs.
         cwd: The folder in which it runs: by default, the present one.
+
+    Returns:
+        A function from a `Problem` to a `Solution`, or from a `MulticlassProblem` to a list of
+        them. It raises `SolverError` if the program refuses or crashes, or writes a second line, a
+        line that is no solution, or more than both 1 MiB and 100 times the question. It raises
+        `InputError` if the program ends before it has ever read a problem.
+
+    Raises:
+        InputError: There is no such program or folder, or this is Windows. There, use WSL.
 
     >>> import sys, svmcheck
     >>> source = '''for line in open(0): print('{"w": [2], "b": -1}', flush=True)'''
@@ -39,8 +64,6 @@ def command(arguments: Sequence[FilePath] | FilePath, *, cwd: FilePath | None = 
     ...     fit(svmcheck.Problem([[0], [1]], [-1, 1], C=10)).w
     array([2.])
     """
-    if sys.platform == "win32":
-        raise InputError("A command needs Linux or macOS. On Windows, run svmcheck under WSL.")
     words, folder = words_of(arguments), Path(cwd or "").absolute()
     if not folder.is_dir():
         raise InputError(f"There is no folder {cwd} for the command to run in.")
@@ -87,6 +110,12 @@ class Command:
 
 
 def words_of(arguments: Any) -> tuple[str, ...]:
+    """Refuses what could run in no folder."""
+    if sys.platform == "win32":  # `Program` needs poll and process groups
+        raise InputError(
+            "A program can be the solver only on Linux and macOS. On Windows, run svmcheck under "
+            "WSL, or write a Python function fit(problem) that runs the program."
+        )
     try:
         words = shlex.split(arguments) if isinstance(arguments, str) else arguments
     except ValueError as error:

@@ -17,7 +17,13 @@ from svmcheck.model.solution import Solution
 from svmcheck.runtime.program import Program
 from svmcheck.runtime.shell import pasted
 from svmcheck.testing.suite.process import clock
-from svmcheck.testing.suite.process.command_lines import answer_in, garbled, question_of, quoted
+from svmcheck.testing.suite.process.command_lines import (
+    LOG_REMEDY,
+    answer_in,
+    garbled,
+    question_of,
+    quoted,
+)
 from svmcheck.testing.suite.process.imports import USERS_PATH
 from svmcheck.testing.suite.process.troubles import TroubleError, died, end_of
 from svmcheck.wording import escaped
@@ -73,7 +79,8 @@ class Dialogue:
         if program.ending is not None and not newline and (program.ending != 0 or not line):
             raise TroubleError(died(program.ending))
         if rest.strip():
-            raise garbled(f"It wrote more than one line: {quoted(line)}, then {quoted(rest)}.")
+            both = f"{quoted(line)}, then {quoted(rest)}"
+            raise garbled(f"It wrote more than one line: {both}. {LOG_REMEDY}")
         program.output.clear()
         return line
 
@@ -119,7 +126,7 @@ class Dialogue:
 
     def _require_silence(self, program: Program, when: str) -> None:
         if program.output.strip() or self._overflows(program):
-            raise garbled(f"{when}, it wrote {quoted(program.output)}.")
+            raise garbled(f"{when}, it wrote {quoted(program.output)}. {LOG_REMEDY}")
 
     def _unstartable(self, reason: str, printed: bytes) -> StartError:
         end = " ".join(end_of(printed.decode(errors="replace")).split())

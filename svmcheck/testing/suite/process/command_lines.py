@@ -14,6 +14,7 @@ from svmcheck.model.solution import Solution, has_coefficients
 from svmcheck.testing.suite.process.troubles import Trouble, TroubleError
 from svmcheck.wording import escaped
 
+LOG_REMEDY = "Standard output is for one line of JSON per problem: log to standard error."
 _QUOTED_BYTES = 80
 
 
@@ -92,7 +93,8 @@ def _content(line: bytes) -> Any:
     except json.JSONDecodeError as error:
         near = error.doc[max(error.pos - _QUOTED_BYTES // 2, 0) :].encode()
         raise garbled(
-            f"It wrote a line that is not JSON, at column {error.colno} of it: {quoted(near)}."
+            f"It wrote a line that is not JSON, at column {error.colno} of it: {quoted(near)}. "
+            + LOG_REMEDY
         ) from None
     except (ValueError, RecursionError) as error:
         raise garbled(f"Its answer {quoted(line)} cannot be read. {error}") from None

@@ -3,6 +3,9 @@
 Importing a module again need not give the same: a test may have set one of its names, or its file
 may have changed. So the solver's process says what it holds, and is sent whatever differs. A fork
 would need none of this, but it is unsafe once OpenMP or a GPU is in use, and Windows has none.
+
+`module_state.slots` says which names are compared. State that lives elsewhere, such as that of
+``sklearn.set_config``, arrives only if the test file's top level or the fit itself sets it.
 """
 
 import io
@@ -164,8 +167,8 @@ class _Missing:
         slot, used = vars(self)["_missing"]
         used.add(slot)
         raise InputError(
-            f"Under pytest {'.'.join(slot)} is not what importing its module gives, and "
-            "it cannot be copied to the process in which the solver runs. Set it at the top "
+            f"{'.'.join(slot)} has changed since its module was imported, and the new value "
+            "cannot be copied to the separate process in which the solver runs. Set it at the top "
             "level of the test file, or inside fit. If its file has changed, run pytest again."
         )
 

@@ -66,7 +66,10 @@ def home_of(function: FunctionType) -> str | None:
 
 
 def slots(names: Iterable[str], home: str, also: Iterable[Slot] = ()) -> dict[Slot, Any]:
-    """What is compared in these modules. A slot in `also` is included whatever it holds."""
+    """What is compared in these modules. A slot in `also` is included whatever it holds.
+
+    Of the project, all names. Of an installed library, only its settings and the user's patches.
+    """
     loaded, wanted, found = modules(), set(also), {}
     for name in sorted(loaded.keys() & names):
         namespace = names_in(loaded[name])

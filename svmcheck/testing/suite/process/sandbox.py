@@ -1,4 +1,7 @@
-"""Run a solver where its crashes, hangs and prints cannot reach the suite."""
+"""Run a solver where its crashes, hangs and prints cannot reach the suite.
+
+This guards against accidents. It is no defence against a solver that is written to do harm.
+"""
 
 import os
 import pickle
@@ -42,6 +45,7 @@ PATIENCE = 1.5
 LEAST_PATIENCE = 4.0
 """Shrinking stops once fits have hung for 1.5 times the limit in all, and for 4 s at least."""
 
+_DUMP = re.compile(r"(Timeout \(\d+:|Fatal Python error|Windows fatal exception)")
 _OUTPUT_BYTES = 2**16
 _SILENCE = 5.0  # seconds past the watchdog's own deadline
 
@@ -142,7 +146,7 @@ class _Child:
         self._reader = ThreadPoolExecutor(1)
         self._scratch = tempfile.TemporaryDirectory(prefix="svm", ignore_cleanup_errors=True)
         settings = {
-            "TMPDIR": self._scratch.name,
+            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self._scratch.name),
             "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
             USERS_PATH: users_path(),
             "PYTHONHASHSEED": "0",
@@ -174,13 +178,13 @@ class _Child:
     def output(self) -> str:
         """The end of what was printed since the last request."""
         self._log.seek(max(self._log.seek(0, os.SEEK_END) - _OUTPUT_BYTES, 0))
-        return self._log.read(_OUTPUT_BYTES).decode(errors="replace").strip()
+        return self._log.read(_OUTPUT_BYTES).decode(errors="replace").replace("\r\n", "\n").strip()
 
     def last_words(self, limit: float, *, silent: bool) -> tuple[Trouble, str]:
         """What ended the process, from its exit status and the stack that faulthandler dumped."""
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(0 if silent else _SILENCE)
-        printed, *dump = re.split(r"(Timeout \(\d+:|Fatal Python error)", self.output(), maxsplit=1)
+        printed, *dump = _DUMP.split(self.output(), maxsplit=1)
         frames = re.findall(r'File "(?:.*[/\\])?(.*)", line (\d+) in (.*)', "".join(dump))
         where = "{}:{} in {}".format(*frames[0]) if frames else ""
         printed, code = end_of(printed), self._process.returncode
@@ -193,5 +197,7 @@ class _Child:
         self._watcher.kill()
         self._watcher.wait()
         self._reader.shutdown()
-        with suppress(BrokenPipeError), self._scratch, self._log, self._process:
-            pass  # leaving the block closes the pipes, waits, and removes the files
+        # Leaving the block closes the pipes, waits, and removes the files. An unsent request then
+        # meets a closed pipe, which is EPIPE, or EINVAL on Windows.
+        with suppress(OSError), self._scratch, self._log, self._process:
+            pass

@@ -8,8 +8,9 @@ import os
 import sys
 import tempfile
 import time
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 if sys.platform != "win32":
@@ -39,21 +40,29 @@ class Turns:
     @contextmanager
     def taken(self, patience: float) -> Iterator[None]:
         """A holder that outlasts our `patience` has been suspended, and writes nothing."""
-        folder = None
+        lock, deadline = None, time.monotonic() + patience
         try:
-            if self._shares_files is not False and sys.platform != "win32":
-                with suppress(OSError):  # some network folders cannot be locked
-                    folder = os.open(".", os.O_RDONLY)
-                    _lock(folder, time.monotonic() + patience)
+            with suppress(OSError):  # some network folders cannot be locked
+                while self._shares_files is not False and time.monotonic() < deadline:
+                    if (lock := _locked()) is not None:
+                        break
+                    time.sleep(_POLL)
             yield
         finally:
-            if folder is not None:
-                os.close(folder)
+            if lock is not None:
+                os.close(lock)
 
 
-def _lock(folder: int, deadline: float) -> None:
-    while time.monotonic() < deadline:
-        with suppress(BlockingIOError):
-            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return
-        time.sleep(_POLL)
+def _locked() -> int | None:
+    """A descriptor that holds the lock until it is closed or its process ends, if that is free."""
+    if sys.platform == "win32":  # it cannot open a folder, but removes a file when it is closed
+        file = Path(tempfile.gettempdir(), f"svmcheck-{zlib.crc32(bytes(Path.cwd()))}.lock")
+        with suppress(FileExistsError, PermissionError):  # the second while it is being removed
+            return os.open(file, os.O_CREAT | os.O_EXCL | os.O_TEMPORARY)
+        return None
+    with ExitStack() as undo, suppress(BlockingIOError):
+        undo.callback(os.close, folder := os.open(".", os.O_RDONLY))
+        fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        undo.pop_all()
+        return folder
+    return None

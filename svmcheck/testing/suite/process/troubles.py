@@ -54,6 +54,8 @@ def hang(limit: float, traceback: str, remark: str = "") -> Trouble:
 
 def died(status: int | str, subject: str = "It ended", traceback: str = "") -> Trouble:
     """`status` is as `subprocess` gives it, or already in words."""
-    if isinstance(status, int):
-        status = f"exit code {status}" if status >= 0 else signal.strsignal(-status) or "a signal"
+    if isinstance(status, int) and status < 0:
+        status = signal.strsignal(-status) or "a signal"
+    elif isinstance(status, int):  # Windows's codes for a crash are known by their hexadecimal
+        status = f"exit code {status}" if status < 2**31 else f"exit code 0x{status:X}"
     return Trouble("died", f"{subject} its process: {status}.", status, traceback)
