@@ -45,7 +45,7 @@ def test_a_command_within_a_command_is_split_into_its_words_again():
 
 
 def test_everyday_words_are_written_alike_on_every_system():
-    line = """a.py:fit linear,rbf "my file.py" "R&D" "a|b>c" "a^b" "it's" "(x);" "*" """ + '""'
+    line = """fit.py:fit linear,rbf "my file.py" "R&D" "a|b>c" "a^b" "it's" "(x);" "*" """ + '""'
     assert {pasted(*EVERYDAY, platform=each) for each in ("linux", "darwin", "win32")} == {line}
 
 
