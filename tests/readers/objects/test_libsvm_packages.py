@@ -106,7 +106,7 @@ def test_an_unpenalised_bias_leaves_no_trace_in_the_file(tmp_path):
     train_linear(tmp_path / "m", X + 3, y, "-s 2 -B 1 -R -c 0.1 -e 1e-8")
     unstated = audit(tmp_path / "m", X + 3, y, C=0.1)
     assert outcome(unstated) == ("inconclusive", "intercept_penalized")
-    assert "is optimal with a free intercept" in unstated.summary
+    assert "is optimal with an unpenalised intercept" in unstated.summary
     assert audit(tmp_path / "m", X + 3, y).verdict != "fail"
     stated = {"C": 0.1, "intercept": "penalized", "class_weight": {1: 1}}
     assert audit(tmp_path / "m", X + 3, y, **stated).verdict == "fail"
