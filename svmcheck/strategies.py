@@ -286,7 +286,7 @@ def degenerate_problems(
         family: A name from these tables. If you leave out ``kinds`` and ``nu``, it gets the first
             kind that has it. If the other arguments deny it what it needs, such as enough rows,
             the `InputError` says what that is. None mixes the families that fit, so the default
-            linear kernel leaves out ``poly_unscaled``, and a given C ``C_1e-6`` and ``C_1e8``.
+            kernel leaves out ``poly_unscaled``, and a given C leaves out ``C_1e-6`` and ``C_1e8``.
             To be sure of each, parametrise your test over ``FAMILIES`` or `families`.
         The keywords are those of `problems`.
 
