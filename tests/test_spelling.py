@@ -12,10 +12,12 @@ import pytest
 
 from svmcheck import Problem, Solution, check
 from svmcheck.cli.common import show
+from svmcheck.report.saved import read_record, terminal_view_of
 from svmcheck.report.terminal.audit import render
 from svmcheck.spelling import SPELT_OUT
 from tests.cli.program import svmcheck
 from tests.shared import ROOT
+from tests.surface.promise import SAVED
 
 ONLY_READ = set("\ufeff＝＋－＠“”„")
 """They are looked for in the user's text, and never printed."""
@@ -95,6 +97,16 @@ def test_tables_stay_aligned_and_labels_distinct(failure, monkeypatch):
     )
     assert margin.startswith("margin 1/||w||  ")
     assert len(margin) - len(margin.split()[-1]) == len(optimum) - len(optimum.split()[-1])
+
+
+@pytest.mark.parametrize("kind", ["suite", "claims", "grades", "loo", "demo", "audit_multiclass"])
+def test_no_kind_of_result_needs_an_escape(kind):
+    record = read_record(SAVED / f"{kind}.json")
+    stream = io.TextIOWrapper(io.BytesIO(), "ascii", SPELT_OUT, write_through=True)
+    with contextlib.redirect_stdout(stream):
+        show(terminal_view_of(record, verbose=True))
+    assert stream.buffer.getvalue()
+    assert b"\\" not in stream.buffer.getvalue()
 
 
 def test_an_error_of_the_command_line(tmp_path):

@@ -74,7 +74,9 @@ def grade(
     """Test and score a class's solvers.
 
     This runs the submitted code with your rights, so use a container or an account with nothing to
-    lose. The exit code is 0 whatever the grades.
+    lose. Each submission defines fit(problem), and is tested in a temporary copy, so put shared
+    modules on PYTHONPATH. One that cannot be imported scores 0. The exit code is 0 whatever the
+    grades.
 
     Example: svmcheck grade submissions --baseline reference.py:fit
     """

@@ -173,7 +173,8 @@ def suite(
 ) -> None:
     """Test a solver on generated problems.
 
-    Each defect is shown with its cause, its remedy and the smallest example that was found.
+    Each defect is shown with its cause, its remedy and the smallest example that was found. In
+    Python, help(svmcheck.suite) says more of each option.
 
     Example: svmcheck test my_smo.py:fit --kernels linear,rbf --weights
     """
@@ -232,7 +233,8 @@ def claims(
     """Check the textbook claims about SVMs on generated data.
 
     A theorem passes if it holds on every example. A pitfall is a statement that is often printed
-    but false or misleading: it passes if its counterexample and its corrected form both hold.
+    but false or misleading: it passes if its counterexample and its corrected form both hold. A
+    pass is evidence from small problems, not a proof.
     """
     from svmcheck.report.saved import page_of
     from svmcheck.report.terminal.claims import render_claims

@@ -38,6 +38,8 @@ _GRID_CLASSES = 20
 
 _GAP = 2
 
+_DEMO = "These models look well trained. Is each the optimum of its training problem?"
+
 _MARKS = {"pass": "ok", "fail": "FAIL", "inconclusive": "?"}
 
 
@@ -54,7 +56,7 @@ def render(result: AuditRecord, verbose: bool = False) -> Group:
 
 def render_demo(demo: Demo, verbose: bool = False) -> Group:
     """A model that passes is the repair of the one before it."""
-    parts: list[RenderableType] = []
+    parts: list[RenderableType] = [plain(_DEMO)]
     for introduction, result in zip(demo.introductions, demo.results, strict=True):
         if verbose:
             parts += ["", plain(introduction, "bold"), "", render(result, verbose)]
@@ -62,7 +64,7 @@ def render_demo(demo: Demo, verbose: bool = False) -> Group:
             parts.append(paragraphs([("Repair", introduction), *account(result)]))
         else:
             parts += ["", paragraphs([("Model", introduction), *account(result)])]
-    return Group(*parts[1:])
+    return Group(*parts)
 
 
 def _worst_parts(result: AuditRecord) -> Iterator[RenderableType]:
@@ -193,7 +195,7 @@ def _list(parts: list[AuditRecord]) -> Table:
     table = Table(box=None, pad_edge=False)
     table.add_column("part", overflow="fold")
     by_kkt = any(part.kkt_violation is not None for part in parts)
-    for name in ("verdict", "KKT violation" if by_kkt else "largest miss, in tolerances", "cause"):
+    for name in ("verdict", "largest miss" if by_kkt else "largest miss, in tolerances", "cause"):
         table.add_column(name, no_wrap=True)
     for part in parts:
         miss = part.kkt_violation if by_kkt else largest_miss(part)

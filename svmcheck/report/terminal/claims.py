@@ -47,7 +47,7 @@ def _table(*names: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for name in names:
         table.add_column(name, overflow="fold")
-    for name in ("checked", "n/a", "residual", "tolerance"):
+    for name in ("checked", "n/a", "worst miss", "allowed"):
         table.add_column(name, justify="right", no_wrap=True)
     return table
 

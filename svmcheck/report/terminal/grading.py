@@ -21,7 +21,8 @@ def render_grades(result: Grades, verbose: bool = False) -> Group:
             shares = (f"{mark.met}/{mark.examples}" for mark in grade.marks)
             table.add_row("", "", *shares, "examples passed", style="dim")
     against = f", against the baseline {result.baseline}" * (result.baseline is not None)
-    title = f"{count(len(result.grades), 'submission')}, out of {FULL_SCORE} points{against}."
+    scheme = ", ".join(f"{each.points} for {each.title.lower()}" for each in SCHEME)
+    title = f"{count(len(result.grades), 'submission')}{against}. Of {FULL_SCORE} points: {scheme}."
     notes = [
         name_text(grade.name) + plain(f": {' '.join(grade.note.split())}")
         for grade in result.grades
