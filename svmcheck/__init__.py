@@ -5,6 +5,10 @@
 >>> svmcheck.check(problem, svmcheck.Solution(w=[2], b=-1)).verdict
 'pass'
 
+`audit` checks a model that a library trained, `watch` every SVM that is fitted in a block, and
+`check` a solution of a `Problem` that you state. `Result` says what they find. `solve` computes the
+optimum, and `suite` tests a solver of your own.
+
 The names in ``__all__`` and in ``strategies.__all__`` are public. Every other module is private.
 
 PYTEST_DONT_REWRITE keeps pytest from warning if this package was imported before it started.

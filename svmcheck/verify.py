@@ -24,10 +24,10 @@ Row = namedtuple("Row", "i y cost target")
 # Σ coef·φ, or w = coef = image if linear: <u, v> = u.coef·v.image. Its values are `scores` by the
 # lifted kernel, each right to within `doubt`, and the intervals `plain` by the kernel itself.
 Function = namedtuple("Function", "coef image scores plain doubt")
-BACKWARD = """f is within {} of the exact optimum of a problem whose targets
-differ by at most {}, and its costs by float32 rounding. w is within {} of that optimum's."""
-FORWARD = """f is within {} of an optimum ({} is allowed; a classifier's is
-relative where |f| > 1). Pulls on b that agree to float32 count as tied. |w - w*| <= {}."""
+BACKWARD = """f is within {} of the exact optimum of a problem in which each
+row's margin or tube moves by at most {}, and C by float32 rounding. w is within {} of its w."""
+FORWARD = """f is within {} of an optimum ({} is allowed; for a classifier, both are
+relative where |f| > 1). w is within {} of its w. Sums of C that agree to float32 count as tied."""
 
 
 class NoProof(Exception): ...  # the file is damaged, or too large to check
@@ -151,7 +151,7 @@ class Kernel:
         features = 0 if self.name == "precomputed" else sum(map(len, self.X)) // n
         degree = {"poly": self.args[1], "conjunctions": features}.get(self.name, 0)
         work = n * len(support) * (50 + features + degree**2)
-        need(work <= MAX_WORK, "it is past the limit on work")
+        need(work <= MAX_WORK, "checking it would take too long")
         weights = self.matrix([[coef.get(j, 0) for coef in coefs] for j in support])
         for i in range(0, n, 100):
             sys.stderr.write(f"Kernel rows: {i} of {n}\n" if work > 10**7 else "")
@@ -316,7 +316,7 @@ class Optimum:
         used = [] if K.psd else sorted({j % p.n for j in chain(ay, *coefs)})
         need(len(used) <= MAX_PSD_ROWS, f"K can be proven PSD on at most {MAX_PSD_ROWS} rows")
         a, v, *self.others = K.functions(coefs)
-        need(K.psd or K.is_psd(used, K.lift * p.n / len(p.y)), "K is PSD", NotProven)
+        need(K.psd or K.is_psd(used, K.lift * p.n / len(p.y)), "the kernel is PSD", NotProven)
         D = sum(row.y * row.target * ay[row.i] for row in p.rows) - square(a, a).high / 2
         D -= sum(ay[row.i] ** 2 / (4 * row.cost) for row in p.rows) if p.squared else 0
         D -= (p.B * sum(ay.values())) ** 2 / 2 if p.mode == "penalized" else 0
@@ -351,14 +351,14 @@ class Optimum:
             at_bound = not (p.hard or p.squared) and a >= cost * (1 - SLIP)
             misses += [0 if at_bound else excess, -excess if a > 0 else 0]
         delta, apart = max(misses) + w.doubt, square(w, near, ONE).high
-        need(p.one_class or delta <= tol * margin, f"delta = {shown(delta)} is small", NotProven)
-        need(apart <= tol * square(w, w).low, "w is near to w'", NotProven)
+        need(p.one_class or delta <= tol * margin, f"the miss {shown(delta)} is small", NotProven)
+        need(apart <= tol * square(w, w).low, "w is near to that of a feasible alpha", NotProven)
         span, g = delta / tol, [self.v.scores[i] for i in ay]  # f* must range over this span
         by_scores = max(g) - min(g) - 2 * (self.r * self.R + self.v.doubt) >= span
         by_loss = all(self.P < flat for flat in p.objective(w, ZERO, -span / 2, "free"))
         by_margin = self.P < 0 and p.mass < p.most * (1 - span / 2)
         ranges = by_margin if p.nu_svc else by_scores or (by_loss and not p.one_class)
-        need(ranges or span == 0, f"the optimum ranges over {shown(span)}", NotProven)
+        need(ranges or span == 0, f"the optimal scores span at least {shown(span)}", NotProven)
         return BACKWARD.format(shown(delta), shown(2 * delta), shown(sqrt(apart).high))
 
     def forward(self, f: Sparse, w: Any, misfit: Any, rho: fmpq, tol: fmpq) -> str:
@@ -417,7 +417,7 @@ def prove_pass(p: Problem, solution: Any, proof: Any, witness: Any, tol: fmpq) -
         need("alpha" in s and eps >= 0, "the backward theorem needs alpha, and epsilon >= 0")
         ay = p.feasible(witness, "nearby", 1 + SLIP, spare=p.nu_svr and eps == 0)
         moved = sum(abs(ay.get(i, 0) - coef.get(i, 0)) for i in ay | coef)
-        need(moved <= 4 * tol * sum(map(abs, alpha.values())), "alpha is near to alpha'", NotProven)
+        need(moved <= 4 * tol * sum(map(abs, alpha.values())), "alpha is near feasible", NotProven)
         coefs.append(p.span(ay))
     best = Optimum(p, witness, proof["objective_bounds"], coefs)
     w, b = best.others[0], number(model["b"], "b", exact=True)
@@ -434,7 +434,7 @@ def prove_pass(p: Problem, solution: Any, proof: Any, witness: Any, tol: fmpq) -
         unit = max(span, p.mass * best.R**2 * LEVEL, max(g) * (min(g) >= max(g) * (1 - 8 * SLIP)))
     need(max([*wrong, 0 if alone else misfit]) <= tol * unit, "the outputs are f's", NotProven)
     text = "A nu-SVC optimum is scaled to a margin of 1, unless it is 0.\n" if p.nu_svc else ""
-    text += "w is the witness's. Nothing is proven off the rows and probes.\n" if alone else ""
+    text += "w was fitted to the scores. Nothing is proven at other points.\n" if alone else ""
     text += "On every training row of positive weight, "
     if proof["theorem"] == "backward":
         return text + best.backward(f, ay, eps, unit, tol)
@@ -478,7 +478,7 @@ def verify(document: Any) -> str:
         need(not passed or claims == {("pass", proof["tol"])}, "every part passes", NotProven)
         return "\n\n".join([f"{title}, in {len(parts)} parts.", *map(verify, parts)])
     except NotProven as clause:
-        raise NotProven(f"{title}: {clause}") from None
+        raise NotProven(f"{title}. The file does not show this: {clause}") from None
     except (LookupError, TypeError, ValueError, ArithmeticError) as error:
         raise NoProof(f"a key is missing or a value is damaged ({error!a:.200})") from error
 

@@ -1,6 +1,10 @@
 """Is M, with Mᵢⱼ = yᵢyⱼKᵢⱼ, positive semi-definite? It has the eigenvalues of K.
 
 Computed eigenvalues refute that, or propose a shift. Only `cholesky` proves it.
+
+What is proven is that K + lift·diag(K) is PSD, and the lift counts as an error in each score. So
+the bounds hold for K if it is PSD. If rounding has left it indefinite, it has no optimum of its
+own, and they are those of the lifted matrix.
 """
 
 import hashlib

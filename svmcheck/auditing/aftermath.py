@@ -109,8 +109,8 @@ def _doubt(readings: Readings, functions: list[Aftermath], *, is_estimator: bool
     if names := sorted({name for each in functions for name in each.estimated}):
         flags = ", ".join(_FLAGS[name] for name in names)
         return (
-            f"it does not record {' or '.join(names)}, which a model that misses its optimum does "
-            f"not show either. State what it was trained with ({flags})."
+            f"it does not record {' or '.join(names)}, which only an optimal model would reveal. "
+            f"State what it was trained with ({flags})."
         )
     return None
 

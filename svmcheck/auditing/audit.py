@@ -65,30 +65,51 @@ def audit(
     loo: bool = False,
     n_jobs: int | None = None,
 ) -> Result:
-    """Check that a trained model is the solution of its problem on its training data.
+    """Check that a trained model is the solution of its problem, and return a `Result`.
 
-    A model with several functions, such as a multiclass one, has one of the result's ``parts``
-    for each, and the verdict of the worst.
+    The model's coefficients are judged as in `check`. Then its own ``predict`` and
+    ``decision_function`` must agree with them: on up to 256 training rows for scikit-learn's own
+    classes, and otherwise on all. The quality of a calibration is not checked. A multiclass model
+    or an ensemble has one of the result's ``parts`` for each SVM in it, and the worst verdict.
+
+    A setting that is neither stated nor recorded in the model is inferred or assumed, and a note
+    says so. A pass then holds for that value, so state what you know. A model that misses a problem
+    which was only guessed, or whose support vectors are not rows of X, is inconclusive.
+
+    Nothing that you pass is changed. An X of two million numbers or more is not copied, so leave it
+    as it is while you use the result.
 
     Args:
-        model: A fitted scikit-learn SVM, alone or in any wrapper, or the result of
-            ``cross_validate``; a model of the LIBSVM, LIBLINEAR or OpenCV package; or the path of
-            a LIBSVM, LIBLINEAR, SVMlight, OpenCV, ONNX or skops file.
-        X, y, sample_weight: The training data. A one-class model needs no y.
+        model: A fitted scikit-learn SVM, alone or in any wrapper; a model of the LIBSVM, LIBLINEAR
+            or OpenCV package; or the path of a LIBSVM, LIBLINEAR, SVMlight, OpenCV, ONNX or skops
+            file. Of a search only the winner is audited, while `watch` audits every fit. The result
+            of ``cross_validate`` will do, with ``return_estimator`` and ``return_indices``. A
+            wrapper that does not record its members' data is fitted again, on a copy, to find it.
+        X, y: What the outermost ``fit`` was given, so for a pipeline the raw rows. Their order
+            matters only where folds or steps must be replayed. A one-class model needs no y.
+        sample_weight: What ``fit`` was given. No model keeps it.
         X_test, y_test: Other rows, given as X and y are, on which the result's ``impact`` compares
-            the model with the certified optimum. That costs a solve, and never changes the verdict.
-        tol: As in `check`.
-        C, nu, epsilon, class_weight, loss, intercept, intercept_scaling: What the model was meant
-            to solve. A stated value overrides the model's own. One that is neither stated nor
-            recorded is inferred or assumed, and a note says so.
+            the model with the optimum. That costs a solve, and never changes the verdict. Without
+            y_test, the impact has no accuracy.
+        tol: How far the model may be from the optimum, as in `check`.
+        C, nu, epsilon, loss, intercept, intercept_scaling: What the model was meant to solve, as in
+            `Problem`. A stated value overrides the model's own. ``C=math.inf`` is a hard margin.
+        class_weight: Likewise: a dict from a label to the factor on its C, or "balanced".
         kernel, gamma, degree, coef0: The kernel that was meant, so that a model with another fails:
             a `Kernel`, a function, or a name with any of its parameters. One that is left out is
-            the model's own. ``gamma`` may be "scale" or "auto", as in scikit-learn.
-        assume_psd: As in `Problem`.
+            the model's own. ``gamma`` may be "scale" or "auto", as in scikit-learn, and on a linear
+            model it means rbf.
+        assume_psd: Your word that a precomputed or custom kernel is positive semi-definite, where
+            it has too many rows to prove that.
         scale_file: The one that svm-scale or R's e1071 wrote, unless it lies beside the model.
-        allow_pickle: Open a pickle or joblib file, which can run any code.
-        loo: Add the ``loo-bound`` finding, which costs a leave-one-out run.
-        n_jobs: As in `check`. With several functions, each worker process takes whole ones.
+        allow_pickle: Open a pickle or joblib file. That can run any code, so you must trust it.
+        loo: Also count the leave-one-out errors, and check that they do not outnumber the support
+            vectors. This adds the finding ``loo-bound``.
+        n_jobs: The number of workers, as in `check`. Each process takes whole parts.
+
+    Raises:
+        InputError: The model or the data cannot be read, or the model solves another kind of
+            problem, such as logistic regression, an L1 penalty or Crammer-Singer.
 
     >>> from sklearn.svm import SVC
     >>> X, y = [[0, 0], [1, 0], [2, 2], [3, 1]], ["no", "no", "yes", "yes"]

@@ -39,19 +39,31 @@ def check(
     assume_psd: bool = False,
     n_jobs: int | None = None,
 ) -> Result:
-    """Judge whether a solution is the optimum of a problem. A pass is one of two theorems.
+    """Check that a solution is the optimum of a problem that you state, and return a `Result`.
 
-    With multipliers, ``tol`` is how far a margin y·f(x) may be from what its multiplier demands,
-    and a passing model costs one pass over the data. With w alone, or scores alone, the problem is
-    solved, and each score may be √tol from the optimum's. Labels alone can fail, but are otherwise
-    inconclusive. An estimator that was fitted to ``problem.X`` and ``problem.y`` may stand for the
-    solution, and so may the path of a model file. A `MulticlassProblem` also takes a list, with a
-    solution for each of its parts.
+    A pass is one of two theorems. In both, distances count in margins, or in the spread of the
+    optimal scores if that is smaller. A regression's margin is the larger of ε and its median
+    absolute residual.
 
-    ``assume_psd`` is as in `Problem`. A case file does not keep it, so it can be stated here.
+    - Backward, for a solution with multipliers: every training score is within ``tol`` of the exact
+      optimum of a problem whose margins are moved by at most twice that. Nothing is solved.
+    - Forward, for any other, and where the first is not enough: every training score is within √tol
+      of the optimum's, and w is within a share of √tol of the optimal w. The problem is solved.
 
-    ``n_jobs`` is the number of workers, as in joblib, whose ``parallel_config`` can also choose
-    the back end. By default, a large pass over the data runs in threads on all cores.
+    Predicted labels alone can fail, but are otherwise inconclusive.
+
+    Args:
+        problem: A `Problem`, or a `MulticlassProblem`.
+        solution: A `Solution`, an estimator that was fitted to ``problem.X`` and ``problem.y``, or
+            the path of a model file. A `MulticlassProblem` also takes a list, with a solution for
+            each of its parts.
+        tol: As above, between 0 and 0.5. LIBSVM stops at 0.001, and real faults start near 0.05.
+        assume_psd: As in `Problem`. A case file cannot vouch for its own kernel, so state it here.
+        n_jobs: The number of workers, as in joblib, whose ``parallel_config`` can also choose the
+            back end. By default, a large pass over the data runs in threads on all cores.
+
+    Raises:
+        InputError: The solution does not fit the problem, as when it has another number of rows.
 
     >>> problem = Problem([[0.0], [1.0]], [-1, 1], C=10)
     >>> check(problem, Solution(alpha=[2, 2], b=-1)).verdict

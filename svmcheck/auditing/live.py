@@ -123,7 +123,7 @@ class Live:
         problem = self.problem()
         model = self.kept.candidate if self.kept else _evaluated(Form(problem), self.solution)
         if model is None or not np.isfinite(model.scores.values).all():
-            raise RefusedError("it has no finite function.")
+            raise RefusedError("its scores are not finite, or cannot be computed.")
         rows, best = np.flatnonzero(problem.sample_weight), self.optimal
         columns = np.array([model.scores.values[rows], best.scores[rows], problem.y[rows]])
         classes = problem.classes or ((-1, 1) if problem.kind == "one_class" else ())

@@ -61,7 +61,8 @@ def _enclosed(decision: Decision, predictor: Predictor | None, X: Any) -> tuple[
     form, best = decision.form, decision.certificate
     if decision.candidate is None or best is None:
         raise InputError(
-            "Proving predictions takes a finite model of a problem that has an optimum."
+            "Nothing can be proven: the model has no finite scores, or no optimum is known for its "
+            "problem. The result's summary says which."
         )
     _require_signs(form)
     rows = form.new_rows(X if predictor is None else predictor.features(X))
@@ -80,7 +81,7 @@ def _require_same_rows(model: Candidate) -> None:
 
 def _require_signs(form: Form) -> None:
     if form.mirrored:
-        raise InputError("A regression predicts no sign to prove. See w_error_bound.")
+        raise InputError("A regression predicts no class to prove. See w_error_bound.")
     if form.kernel.name == "precomputed":
         raise InputError(
             "Proving a prediction takes K(x, x), which a precomputed kernel does not give for "

@@ -25,9 +25,12 @@ from svmcheck.wording import count, number
 class Repair:
     """The certified optimum of a model's problem, and the model with that optimum in it.
 
+    `Result.repair` makes one. ``estimator`` is the model to use, and ``save_model`` writes it. The
+    optimum is that of the problem which was checked, with any setting that you stated.
+
     Attributes:
-        problem: The problem, or None for a model with several.
-        optimum: Its solution, or None likewise.
+        problem: The `Problem`, or None for a model with parts.
+        optimum: Its `Optimum`, or None likewise. It is there even if ``estimator`` is refused.
         parts: For a multiclass model or an ensemble, one repair for each of the result's parts.
 
     >>> from svmcheck import Solution, check
@@ -48,10 +51,13 @@ class Repair:
         """A copy of the audited object, with its wrappers, whose SVMs hold the optimum.
 
         It has passed an audit of its own. What was fitted to the old scores, such as a
-        calibration, has been fitted again. None if no object was audited, and for a part.
+        calibration or Platt's probabilities, has been fitted again. But a search keeps its winner,
+        and ``RFE`` its columns. None if no object was audited, and for a part.
 
         Raises:
-            InputError: No such copy passes. The message says why.
+            InputError: No such copy can be trusted, and the message says why. For example, the
+                problem was only guessed, the optimum is f = 0, or other parts were fitted to the
+                SVM's outputs, as in stacking and boosting. Try `Result.better_settings`.
         """
         if self._subject is None or not self._subject.model.is_object:
             return None
@@ -91,15 +97,16 @@ class Repair:
     def save_model(self, path: FilePath) -> None:
         """Write the repaired model in the format of the audited one, once that has passed an audit.
 
-        An estimator is pickled unless it came from skops, or the name's ending asks for that.
+        An estimator is pickled unless it came from skops; the endings .skops, .pkl and .joblib
+        choose. A name that ends in .gz, .bz2 or .xz is compressed.
 
         Raises:
             InputError: It does not pass, as when the format is too coarse. Nothing is written.
         """
         if self._subject is None:
             raise InputError(
-                "There is no model to save: this is the repair of a part or a solution, or a copy. "
-                "Use save_case."
+                "There is no model to save: only the repair of a whole audit has one, and not that "
+                "of a part or of check, nor a copy. Use save_case."
             )
         model = self._subject.model
         (output := model.output(path)).require_writable(path)

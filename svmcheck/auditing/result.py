@@ -36,44 +36,56 @@ _RECORDED = tuple(field.name for field in fields(AuditRecord))
 class Result(AuditRecord):
     """Whether a model is the solution of its problem, with the evidence.
 
+    ``print(result)`` explains it, and ``bool(result)`` is True only for a pass. A figure that does
+    not apply, or is not known, is None. The wording of sentences may change: test ``verdict``,
+    ``cause`` and the figures instead.
+
     Attributes:
         verdict: ``"pass"``, ``"fail"`` or ``"inconclusive"``.
-        theorem: Which one a pass rests on, ``"backward"`` or ``"forward"``; otherwise None. The
-            summary states it with its numbers. Of a model with parts, each part has its own.
-        cause: Why it did not pass, as a fixed string, or None.
-        summary: The verdict in words, with the diagnosis and the remedy.
-        headline: The part of the summary that states the verdict, without the diagnosis and the
-            remedy. None in a result that was saved without one.
-        diagnosis: What the cause means here, with its numbers, or None.
-        remedy: What to do about it, or None for a pass.
-        impact: What the optimum would change: on the test rows, or after a failure on the
-            training rows, where the optimum is at hand. Otherwise None.
-        classifier_optimal: Whether f is optimal, or None if that is not known.
-        multipliers_valid: Whether α passes with its own w and best b; None if absent or unclear.
-        kkt_violation: The worst miss in margin units, dust aside; None without multipliers.
+        theorem: Which one a pass rests on, ``"backward"`` or ``"forward"``, as in `check`.
+        cause: Why it did not pass, as a fixed string such as ``"not_converged"``.
+        headline: The verdict in words, with its numbers. It is empty for most inconclusive ones.
+        diagnosis: What the cause means here. It says "probably" where the cause is only inferred.
+        remedy: What to do about it.
+        summary: The headline, the diagnosis and the remedy together.
+        impact: What the optimum would change in the predictions: on the test rows, or after a
+            failure on the training rows, if the solve is quick. It has ``on`` ("test" or
+            "training"), ``rows`` (how many), ``changed`` (how many of those), ``changed_rows``,
+            ``metric`` ("accuracy" or "r2"), ``score``, ``optimal_score`` and ``summary``.
+        findings: One `Finding` for each condition that the optimum meets.
+        notes: What was inferred or assumed, and anything else that you should know.
+        classifier_optimal: Whether the scores f(x) are optimal, whatever the multipliers α are.
+        multipliers_valid: Whether α passes, with the w that it gives and the best b.
+        kkt_violation: How far the worst row's score is from where its multiplier puts it.
+            Multipliers that are too small to matter count as 0.
         tol: The tolerance of the check.
         objective: The model's own objective. For a hard margin it is ½‖w‖², feasible or not.
-        objective_bounds: Rigorous low and high bounds on the *optimum*.
-        duality_gap: (P − D)/P for the model's own f and α; None without multipliers.
-        w_error_bound: A rigorous bound on ‖w − w*‖, in feature space.
+        objective_bounds: Proven ``low`` and ``high`` bounds on the *optimal* objective. They are
+            (∞, ∞) if no hard margin exists, and (−∞, ∞) unless the problem is known to be convex.
+        duality_gap: (primal − dual)/primal, for the model's own f and α.
+        w_error_bound: A proven bound on the distance from w to the optimal w, in feature space. For
+            a large linear model it may be far above the true distance.
         b: The intercept that was checked.
-        b_bounds: A rigorous enclosure of every optimal intercept.
+        b_bounds: A proven interval that holds every optimal intercept.
         margin: 1/‖w‖, the distance from the boundary to the margins.
-        support_vectors: Their rows, ``free`` and ``bounded``; None without multipliers.
-        slack: ξ = max(0, 1 − y·f(x)) for each row, or in regression max(0, |y − f(x)| − ε).
-        training_accuracy: The share of the rows of positive weight with y·f(x) > 0; None
-            without classes.
-        findings: One `Finding` for each claim.
-        notes: Assumptions, and anything else that the verdict rests on.
-        problem: The problem that was checked.
+        support_vectors: Their rows: ``free`` with 0 < α < C, and ``bounded`` with α = C.
+        slack: max(0, 1 − y·f(x)) for each row, or in regression max(0, |y − f(x)| − ε).
+        training_accuracy: The share of the rows of positive weight with y·f(x) > 0.
+        problem: What was checked: ``kind``, ``rows``, ``features``, ``classes``, ``C`` (None for a
+            hard margin), ``nu``, ``epsilon``, ``kernel``, ``loss``, ``intercept``,
+            ``intercept_scaling`` and ``weighted``.
         source: Where the model came from.
-        parts: For a multiclass model or an ensemble, one result for each problem in it.
-        rows: For a part, the rows of X that make up its problem. Elsewhere ``slack`` is 0.
+        parts: For a multiclass model or an ensemble, one result for each SVM in it. Pairs come in
+            the order (0, 1), (0, 2), ..., (1, 2), and score positive for the larger class. The
+            whole has the worst part's verdict, cause and words, the worst finding of each claim,
+            the largest ``kkt_violation``, and the sum of the objectives and of their bounds. Its
+            ``theorem`` and its other figures are None.
+        rows: For a part, the rows of X that it was trained on. Its row numbers are those of X too.
         name: What a part is called, unless it is simply a pair of classes.
         feature_names: The names of the columns of X, where they are known.
         command: The command line that gave this result, if one did.
-        evidence: What a report shows beyond the above. It is gathered when a result is saved,
-            so it is None until then. Its content is private.
+        kind, format_version: ``"audit"``, and the version of the JSON format.
+        evidence: Private. It is gathered for the reports when a result is saved.
 
     >>> from svmcheck import Problem, check
     >>> result = check(Problem([[0], [1]], [-1, 1], C=10), Solution(alpha=[2, 2], b=-0.5))
@@ -142,7 +154,9 @@ class Result(AuditRecord):
             save_proof(path, self, parts)
 
     def repair(self, *, n_jobs: int | None = None) -> Repair:
-        """Solve the problem, starting from this model. The repair has the model to deploy.
+        """Solve the problem, starting from this model. ``repair().estimator`` is the one to use.
+
+        ``n_jobs`` is as in `check`. Your own model is not changed.
 
         Raises:
             NotSeparableError, SolverError, InputError: As `solve` does.
@@ -154,10 +168,13 @@ class Result(AuditRecord):
     def better_settings(self, *, seconds: float = REFIT_SECONDS) -> dict[str, Any] | None:
         """Settings for the model's ``set_params`` with which a refit has passed its audit.
 
-        Clones are fitted with other settings of the solver, never of the problem, and the fits are
-        stopped once ``seconds`` have gone by. A model that passes needs no change, and gets ``{}``.
-        None means that no refit passed, or that this is no estimator which can be fitted again.
-        If the search proves the ``remedy`` wrong, that is reworded.
+        Clones are fitted with up to three other settings of the solver, never of the problem, in a
+        process that is stopped once ``seconds`` have gone by. A seed is added if there was none. A
+        model that passes needs no change, and gets ``{}``. If the search proves the ``remedy``
+        wrong, that is reworded.
+
+        None means that no refit passed, or that there is nothing to fit again: a file, a frozen
+        estimator, a search over those very settings, or a model audited on another problem.
         """
         if not 0 < (seconds := as_number(seconds, "seconds")) < math.inf:
             raise InputError(f"seconds must be positive and finite, not {seconds:g}.")
@@ -189,7 +206,10 @@ class Result(AuditRecord):
         The rows are given as to `audit`, so a pipeline takes raw ones. With several classes it is
         the winner that is proven. False means "not proven", and not "different". Nothing is
         proven of a model whose own outputs contradict its coefficients, or that misses a problem
-        which was only assumed.
+        which was only assumed. Of a calibrated SVM, it is the sign of the score that is proven.
+
+        Raises:
+            InputError: It is a regression, an ensemble's mean, or has a precomputed kernel.
         """
         lives, subject = self._lives("Nothing can be proven"), self._subject
         provable = all(live.provable for live in lives)
@@ -198,8 +218,8 @@ class Result(AuditRecord):
         classes = self.problem.classes
         if subject is None or subject.original.calibrated:
             raise InputError(
-                "Nothing is proven of a calibration, or of an ensemble's mean. Call this on one of "
-                "the parts."
+                "Predictions cannot be proven for a calibration, or for an ensemble's mean. Call "
+                "proven_predictions on one of the result's parts."
             )
         position = {label: k for k, label in enumerate(classes)}
         pairs = (part.problem.classes for part in self.parts)
@@ -214,8 +234,8 @@ class Result(AuditRecord):
     def _model(self, refusal: str) -> tuple[Live, Solution]:
         if self._live is None or self._live.solution is None:
             raise InputError(
-                f"{refusal}: the model could not be matched to its data, or this result is a copy, "
-                "a pickle or that of a watch, which does not keep the data."
+                f"{refusal}: this result has no training data. Either the model did not match its "
+                "data, or the result was copied, loaded or made by a watch. Call audit again."
             )
         return self._live, self._live.solution
 

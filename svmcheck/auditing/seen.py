@@ -48,7 +48,7 @@ def seen_fit(call: Call, given: Given, origin: Origin, tol: float) -> SeenFit:
     except InputError as error:
         return SeenFit(settings, place, "inconclusive", f"It cannot be audited. {error}")
     except Exception as error:
-        return SeenFit(settings, place, "inconclusive", f"svmcheck broke on it: {error!r:.200}")
+        return SeenFit(settings, place, "inconclusive", f"A bug in svmcheck: {error!r:.200}")
     return SeenFit.of(settings, place, result)
 
 

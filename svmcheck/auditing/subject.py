@@ -71,7 +71,8 @@ class Subject:
         except InputError as error:
             raise InputError(f"The test rows cannot be used. {error}") from None
         unknown = 0 if truth is None or self.kind == "regression" else int(np.sum(truth < 0))
-        caveat = f"The model lacks the class of {count(unknown, 'test row')}." * bool(unknown)
+        caveat = f"The model was not trained on the class of {count(unknown, 'test row')}."
+        caveat *= bool(unknown)
         return Compared("test", np.arange(len(own)), own, truth, self._labels, caveat)
 
     def impact(self, lives: Sequence[Live], test: tuple[Any, Compared] | None = None) -> Impact:

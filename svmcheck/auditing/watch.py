@@ -19,6 +19,9 @@ from svmcheck.wording import escaped
 class Watch:
     """The fits that `watch` has seen so far.
 
+    ``print(seen)`` lists them by settings and cause, with the worst in full. ``bool(seen)`` is True
+    only if all have passed.
+
     >>> from sklearn.svm import SVC, LinearSVC
     >>> with watch() as seen:
     ...     for model in SVC(), LinearSVC(penalty="l1"):
@@ -33,12 +36,16 @@ class Watch:
 
     @property
     def results(self) -> list[Result]:
-        """One for each fit that was audited. Its ``name`` says which, and it keeps no data."""
+        """One for each audited fit. Its ``name`` gives the settings, the fold and the line.
+
+        It keeps no data, so it has no ``slack``, ``support_vectors`` or ``repair()``, and of many
+        pairs of classes, those that pass have no findings. For these, call `audit`.
+        """
         return [cast(Result, fit.result) for fit in self._fits if fit.result is not None]
 
     @property
     def skipped(self) -> list[str]:
-        """The fits that solve no SVM's problem, each with the reason."""
+        """The fits that solve no SVM's problem, as with an L1 penalty, each with the reason."""
         return self._without_result("skipped")
 
     @property
@@ -98,8 +105,14 @@ class Watch:
 def watch(*, tol: float = DEFAULT_TOL) -> Iterator[Watch]:
     """Audit each of scikit-learn's SVMs that is fitted inside, on the rows and weights it is given.
 
+    Use it as ``with watch() as seen:``, which gives a `Watch`. ``tol`` is as in `check`. The fits
+    and the random state are unchanged, and blocks may nest. A fit that fails its audit raises
+    nothing until you call ``seen.raise_if_failed()``.
+
     It sees every thread, and the work that joblib, ``multiprocessing`` and ``concurrent.futures``
-    hand to other processes. The fits themselves are unchanged.
+    hand to other processes. A remote worker needs svmcheck installed. It does not see tasks that
+    reach workers in another way, a ``fit = model.fit`` that was bound before the block, or
+    scikit-learn-intelex if that is first imported inside it. ``partial_fit`` is skipped.
 
     >>> from sklearn.model_selection import cross_val_score
     >>> from sklearn.svm import SVC

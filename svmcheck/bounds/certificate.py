@@ -135,7 +135,10 @@ def certify(candidate: Candidate, *, rough: bool = False) -> Certificate:
 
 
 def primal_bound(candidate: Candidate, *, stretched: bool = True) -> Adjusted:
-    """At least P(s·f + δ), for a good stretch s and shift δ."""
+    """At least P(s·f + δ), for a good stretch s and shift δ.
+
+    Any would be valid. At a large C, the stretch removes the cost of rows a hair inside the margin.
+    """
     form, scores = candidate.form, candidate.scores
     if form.mass:
         target, margins = form.fixed_target, candidate.margins

@@ -70,7 +70,10 @@ def any_epsilon(tester: HypothesisTester) -> Iterator[Hypothesis]:
 
 def _of_epsilon(value: float, stated: float, name: str = "") -> Diagnosis:
     clause = f"this is the optimum for ε = {number(value)}, not {number(stated)}"
-    remedy = f"Make sure that ε reaches the solver, or state epsilon = {number(value)}. {_TUBE}"
+    remedy = (
+        "Make sure that ε reaches the solver. "
+        f"If the model is as intended, state epsilon = {number(value)}. {_TUBE}"
+    )
     return Diagnosis("wrong_C", f"{clause}: {name}" if name else clause, remedy, slip=name)
 
 
@@ -102,7 +105,8 @@ def of_nu(own: float, stated: float, solved: Problem, tol: float) -> Diagnosis:
     name = next((name for nu, name in known if math.isclose(own, nu, rel_tol=CLOSE_FIT * tol)), "")
     clause = f"this is the optimum for ν = {number(own)}, not {number(stated)}"
     remedy = (
-        f"Make sure that ν reaches the solver, or state nu = {number(own)}. {SUMS[solved.kind]}"
+        "Make sure that ν reaches the solver. "
+        f"If the model is as intended, state nu = {number(own)}. {SUMS[solved.kind]}"
     )
     return Diagnosis("wrong_C", f"{clause}: {name}" if name else clause, remedy, slip=name)
 

@@ -28,7 +28,7 @@ _SCALING_RANGE = Interval(1e-2, 1e3)
 
 _FREE_IT = (
     "A constant feature is penalised like any other. Keep b out of the regulariser, which in the "
-    "dual is Σαy = 0, or state {}."
+    "dual is Σαy = 0. If the model is as intended, state {}."
 )
 
 _BLOCK_ROWS = 4096
@@ -62,14 +62,17 @@ def presence_of_intercept(tester: HypothesisTester) -> Iterator[Hypothesis]:
     stated = tester.stated
     if stated.problem.intercept == "none":
         clause = "this is the optimum with a free intercept, but the stated problem has none"
-        remedy = "Turn the solver's intercept off, or state intercept='free'."
+        remedy = (
+            "Turn the solver's intercept off. If the model is as intended, state intercept='free'."
+        )
         yield Hypothesis(
             Diagnosis("intercept_missing", clause, remedy), stated.on(intercept="free")
         )
         return
     without = stated.on(intercept="none")
     remedy = (
-        "Turn the solver's intercept on, which in the dual adds the constraint Σαy = 0, or state "
+        "Turn the solver's intercept on, which in the dual adds the constraint Σαy = 0. "
+        "If the model is as intended, state "
         "intercept='none'."
     )
     clause = "this is the optimum without an intercept: b was held at 0"
@@ -88,7 +91,10 @@ def penalty_on_intercept(tester: HypothesisTester) -> Iterator[Hypothesis]:
     stated, problem = tester.stated, tester.form.problem
     if problem.intercept == "penalized":
         clause = "this is the optimum with a free intercept, but the stated problem penalises it"
-        remedy = "Add the penalty on b to the solver's objective, or state intercept='free'."
+        remedy = (
+            "Add the penalty on b to the solver's objective. "
+            "If the model is as intended, state intercept='free'."
+        )
         diagnosis = Diagnosis("intercept_penalized", clause, remedy)
         yield Hypothesis(diagnosis, stated.on(intercept="free"))
     if tester.form.bias != 1 and stated.b != 0:  # b = 0 is read as no intercept
@@ -129,7 +135,10 @@ def loss(tester: HypothesisTester) -> Iterator[Hypothesis]:
     clause = f"this is the optimum for {_LOSSES[other]}, not {_LOSSES[problem.loss]}"
 
     def diagnosis(also: str = "", argument: str = "") -> Diagnosis:
-        remedy = f"Train with {_LOSSES[problem.loss]}, or state loss={other!r}{argument}."
+        remedy = (
+            f"Train with {_LOSSES[problem.loss]}. "
+            f"If the model is as intended, state loss={other!r}{argument}."
+        )
         return Diagnosis("squared_hinge", clause + also, remedy)
 
     yield Hypothesis(diagnosis(), stated.on(loss=other))
@@ -157,8 +166,14 @@ def _penalised(tester: HypothesisTester, variant: Variant) -> Hypothesis:
     )
     remedy = {
         "free": _FREE_IT.format(arguments),
-        "none": f"The stated problem has no intercept. Drop that feature, or state {arguments}.",
-        "penalized": f"Give the solver the stated intercept_scaling, or state {arguments}.",
+        "none": (
+            "The stated problem has no intercept. Drop that feature. "
+            f"If the model is as intended, state {arguments}."
+        ),
+        "penalized": (
+            "Give the solver the stated intercept_scaling. "
+            f"If the model is as intended, state {arguments}."
+        ),
     }[stated]
     diagnosis = Diagnosis("intercept_penalized", clause, remedy)
     return Hypothesis(diagnosis, variant, fitted=B not in (1, *_SCALINGS), guesses=B in _SCALINGS)

@@ -109,7 +109,8 @@ def _changed(
 
 def _hypothesis(tester: HypothesisTester, kernel: Kernel, what: str) -> Hypothesis:
     remedy = (
-        f"The stated kernel is {_FORMULAS[tester.form.kernel.name]}. Make the solver use that, or "
+        f"The stated kernel is {_FORMULAS[tester.form.kernel.name]}. Make the solver use that. "
+        "If the model is as intended, "
         "state the kernel that it used."
     )
     diagnosis = Diagnosis("wrong_kernel_parameter", f"this is the optimum for {what}", remedy)

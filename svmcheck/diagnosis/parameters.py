@@ -115,7 +115,10 @@ def _cost_hypothesis(tester: HypothesisTester, variant: Variant) -> Hypothesis:
         )
     else:
         convention = f"{_CONVENTION} {_OF_NU}" if tester.nu else _CONVENTION
-        remedy = f"{convention} Convert the solver's parameter to that, or state C = {number(C)}."
+        remedy = (
+            f"{convention} Convert the solver's parameter to that. "
+            f"If the model is as intended, state C = {number(C)}."
+        )
     if name:
         clause += f", which is {name}"
     elif not tester.form.hard:
@@ -129,7 +132,8 @@ def _of_hard_margin(tester: HypothesisTester) -> Diagnosis:
         "wrong_C",
         f"this is the hard-margin optimum, which any large enough C gives, but not "
         f"C = {number(tester.form.problem.C)}",
-        "Make sure that C reaches the solver and bounds the multipliers, or state C = math.inf.",
+        "Make sure that C reaches the solver and bounds the multipliers. "
+        "If the model is as intended, state C = math.inf.",
     )
 
 

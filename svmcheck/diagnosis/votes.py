@@ -19,7 +19,8 @@ WRONG_VOTE: Final = "wrong_vote"
 
 HIDDEN = Diagnosis(
     "unexplained",
-    "the model shows no function for each binary problem, and votes cannot show an optimum",
+    "the model shows only its votes, and not the scores of each binary problem, so it cannot be "
+    "proven optimal",
     "For each problem give it a member of estimators_ that has a decision_function, or a row of "
     "coef_, or a column of decision_function.",
 )
@@ -45,8 +46,8 @@ def wrong_vote(problem: MulticlassProblem, votes: Votes | None, tol: float) -> D
         clause = (
             f"its {method} elects {np.asarray(elected[row]).item()!r:.40} at "
             f"{_place(problem, votes.rows, row)}, where "
-            f"{'its own functions' if own else 'the optimal functions'} elect {winners}, and so "
-            f"on {wrong.sum()} of {count(len(wrong), 'row')} tried"
+            f"{'its own functions' if own else 'the optimal functions'} elect {winners}. They "
+            f"disagree on {wrong.sum()} of {count(len(wrong), 'row')} tried"
         )
         habit = next(_habits(problem, elected, allowed, votes.scores), "") if own else ""
         remedy = _RULES[problem.scheme] if own else "Check its binary problems, then its vote."

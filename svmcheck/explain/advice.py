@@ -42,7 +42,12 @@ class Advice(NamedTuple):
         if cause == "zero_optimum":
             return "Raise ν, or use a more flexible kernel." if nu is None else NO_NU
         if cause == "low_precision":
-            return STANDARDISE + self._or_repair
+            # On any features the same limit on iterations would stop it again.
+            both = rungs and self.log.unfinished
+            mend = (
+                both and f"Standardise the features, and train again with {self.spelt(rungs[0])}."
+            )
+            return (mend or STANDARDISE) + self._or_repair
         if not rungs:
             slow = "As it is, SGD would take billions of steps, so"
             mend = "Standardise the features, or raise alpha."

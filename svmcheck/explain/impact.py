@@ -9,7 +9,7 @@ from svmcheck.model.arrays import Rows, Vector, read_only
 from svmcheck.records.impact import ClassChange, Impact, Picture
 from svmcheck.wording import count, label_text, number, scores_text
 
-ON_THE_BOUNDARY = "Rows on the optimum's boundary change by rounding alone."
+ON_THE_BOUNDARY = "Rows that lie exactly on the boundary may change by rounding alone."
 
 _DRAWN_CLASSES = 12
 _DRAWN_ROWS = 300

@@ -29,7 +29,7 @@ def loo_bound_finding(decision: Decision) -> Finding:
     It is false with αᵢ > 0 as the definition.
     """
     if form_of(problem := decision.form.problem):
-        return unmeasured(CLAIM, "not_applicable", "The bound is for C-classification.")
+        return unmeasured(CLAIM, "not_applicable", "The bound holds only for a classifier with C.")
     if decision.candidate is None:
         return unmeasured(CLAIM, "not_applicable", "The solution is not finite.")
     if decision.certificate is None:
@@ -77,7 +77,7 @@ def _compared(loo: LeaveOneOut, support: Mask, decision: Decision) -> Finding:
         uncovered = [
             row for row in loo.error_rows if not (support[row] or row in loo.undecided_rows)
         ]
-        sentence = f"{found.sentence} The optimum has at least as many as there are errors."
+        sentence = f"{found.sentence} An optimal model has at least one such row for each error."
         return replace(
             found, status="fail", worst_rows=tuple(uncovered[:WORST_ROWS]), sentence=sentence
         )

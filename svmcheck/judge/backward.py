@@ -9,6 +9,8 @@ which is at most 2δ, and α′ meets the conditions exactly. So
 The model passes if δ ≤ tol units, and ‖w − w′‖ ≤ √tol·‖w‖ for the directions that the rows do not
 span. The unit is the smaller of the margin and the range that f* is proven to have: where f* is
 flatter than δ, that other problem may have quite another optimum.
+
+The theorem bounds no distance from f* itself, and a stiff problem can magnify δ.
 """
 
 import math

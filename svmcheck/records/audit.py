@@ -27,15 +27,32 @@ SLACK_OF_ROWS = "slack_of_rows"
 
 @dataclass(frozen=True)
 class Finding:
-    """One claim of the theory, checked on this model.
+    """One condition that the optimum meets, checked on this model.
 
     Attributes:
-        claim: The claim's id, such as ``"complementary-slackness"``.
-        status: ``"pass"``, ``"fail"``, ``"inconclusive"`` or ``"not_applicable"``.
+        claim: Its id, from the list below.
+        status: ``"pass"``, ``"fail"``, ``"inconclusive"`` or ``"not_applicable"``. A figure on
+            which the verdict does not rest fails only if the model does.
         value: What was measured, or None.
         tolerance: The most that the value may be, or None.
         worst_rows: Up to five rows that miss the most, worst first, counting from 0.
-        sentence: The finding in words.
+        sentence: The finding in words. It calls a miss near below 3 times the tolerance, gross from
+            1,000 times, and clear between.
+
+    The value of each claim:
+        primal-feasibility: How far a row is inside a hard margin. A soft one always holds.
+        dual-feasibility: How much α or the scores change if 0 ≤ α ≤ C and Σαy = 0 are enforced.
+        stationarity: How far w is from Σαyx or, without multipliers, from the optimal w.
+        complementary-slackness: How far a row is from where its multiplier puts it: outside the
+            margin for α = 0, on it for 0 < α < C, and inside it for α = C.
+        support-vectors: How much α or the scores change if each α is made to suit its row's place.
+        intercept-recovery: How far b is from the best for this w.
+        strong-duality: The relative gap from the objective to the dual's, or to the optimum.
+        psd: How far the least eigenvalue of the scaled kernel matrix is below 0.
+        distance: Where the problem was solved, how far a score or w is from the optimum's.
+        nu-property: The relative miss of margin errors ≤ ν ≤ support vectors, or of Σα = ν·ΣC.
+        predictions: How far the model's own outputs are from the scores of its coefficients.
+        loo-bound: If asked for, the leave-one-out errors, against the number of support vectors.
 
     >>> from svmcheck import Problem, Solution, check
     >>> result = check(Problem([[0], [1]], [-1, 1], C=10), Solution(alpha=[2, 2], b=-0.5))
@@ -75,7 +92,7 @@ class ProblemSummary:
 
 @dataclass(frozen=True, eq=False)
 class SupportVectors:
-    """The rows with 0 < α < C, and those with α = C, once dust is set aside."""
+    """The rows with 0 < α < C, and those with α = C, but for multipliers too small to matter."""
 
     free: Rows
     bounded: Rows

@@ -38,6 +38,8 @@ class Picture:
 class Impact:
     """The model's final predictions against those of the certified optimum.
 
+    The optimum need not predict better: stopping early is a regulariser too.
+
     Attributes:
         on: Whether they were compared on the ``"test"`` rows or the ``"training"`` rows.
         rows: How many rows that is.

@@ -116,7 +116,7 @@ def test_labels_are_matched_however_they_are_spelt_and_a_new_class_is_never_righ
     spelt = np.where(np.arange(300) < 100, "new", new_y.astype(float).astype(str))
     impact = audit(model, X, y, X_test=NEW, y_test=spelt).impact
     assert impact.score == np.sum(model.predict(NEW)[100:] == new_y[100:]) / 300
-    assert "lacks the class of 100 test rows" in impact.summary
+    assert "not trained on the class of 100 test rows" in impact.summary
 
 
 @pytest.mark.parametrize(

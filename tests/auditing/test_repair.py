@@ -108,8 +108,8 @@ def test_it_starts_from_the_model(monkeypatch):
 def test_what_cannot_be_repaired_says_why():
     model = SVC().fit(X, y)
     for result, reason in (
-        (svmcheck.audit(model, X + 1, y), "could not be matched"),
-        (copy.copy(svmcheck.audit(model, X, y)), "is a copy"),
+        (svmcheck.audit(model, X + 1, y), "did not match its data"),
+        (copy.copy(svmcheck.audit(model, X, y)), "was copied"),
     ):
         with pytest.raises(svmcheck.InputError, match=reason):
             result.repair()

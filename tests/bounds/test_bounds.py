@@ -160,7 +160,7 @@ def test_predictions_that_cannot_be_proven_are_refused():
     sigmoid = Problem([[10, 5], [5, 10], [-10, -10]], [1, 1, -1], 10, Kernel("sigmoid"))
     with pytest.raises(InputError, match="negative eigenvalue"):
         check(sigmoid, Solution([0.5, 0, 0.5], b=0)).proven_predictions([[1, -1]])
-    with pytest.raises(InputError, match="finite model"):
+    with pytest.raises(InputError, match="no finite scores, or no optimum"):
         check(overlapping(), Solution(w=[math.nan, 0], b=0)).proven_predictions(X)
     with pytest.raises(InputError, match="3 columns"):
         check(overlapping(), Solution(w=[1, 0], b=0)).proven_predictions([[1, 2, 3]])

@@ -1,5 +1,7 @@
 """`not_converged` is named on evidence, and not where a rival explains the miss better."""
 
+import re
+
 import numpy as np
 import pytest
 from sklearn.compose import make_column_transformer
@@ -206,3 +208,14 @@ def test_no_setting_is_offered_for_a_defect_of_opencv_s(tmp_path):
 def test_scaled_features_are_found_although_the_solver_would_fail_on_the_raw_ones(model):
     result = audit(fit(model, scale(CANCER), DIAGNOSES), CANCER, DIAGNOSES)
     assert (result.cause, "standardised" in result.diagnosis) == ("wrong_data", True)
+
+
+def test_where_both_float32_and_max_iter_stop_it_the_remedy_mends_both():
+    model = fit(SVC(kernel="linear", max_iter=12), CANCER, DIAGNOSES)
+    result = audit(model, CANCER, DIAGNOSES)
+    assert result.diagnosis.startswith("The solver stopped at max_iter, after 12 iterations")
+    assert "float32" in result.diagnosis
+    settings = re.match(r"Standardise the features, and train again with (.*?)\. ", result.remedy)
+    model.set_params(**eval(f"dict({settings[1]})"))
+    assert not audit(fit(model, CANCER, DIAGNOSES), CANCER, DIAGNOSES)
+    assert audit(fit(model, scale(CANCER), DIAGNOSES), scale(CANCER), DIAGNOSES)

@@ -124,5 +124,5 @@ def test_what_a_result_cannot_do(tmp_path):
     three = audit(SVC().fit(X, np.arange(20) % 3), X, np.arange(20) % 3)
     with pytest.raises(InputError, match="one of the parts"):
         three.save_case(tmp_path / "case")
-    with pytest.raises(InputError, match="no sign to prove"):
+    with pytest.raises(InputError, match="no class to prove"):
         audit(SVR().fit(X, y), X, y).proven_predictions(X)

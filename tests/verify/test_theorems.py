@@ -129,7 +129,7 @@ def test_forward_a_direction_that_no_row_spans(proof, w, b, aside):
 def test_forward_states_what_it_found():
     statement = verify(forward(pair(), w=[1, 1 / 32], b=1 / 16))
     assert "within 0.0625 of an optimum (0.125 is allowed" in statement
-    assert "|w - w*| <= 0.0313" in statement
+    assert "w is within 0.0313" in statement
 
 
 def test_forward_compares_a_far_score_relatively_and_ignores_an_idle_row():
@@ -249,7 +249,7 @@ def test_a_penalized_intercept_may_not_use_the_room_that_a_hard_margin_leaves():
 def test_the_model_may_expand_w_over_other_rows_than_the_witness():
     witness, kernel = {"alpha": [0.5, 0.5, 0], "coef": [-0.5, 0.5, 0]}, {"name": "poly"}
     proof = case([[-1], [1], [1]], [0, 1, 1], witness, C=10, kernel=kernel)
-    assert "|w - w*| <= 0.0313" in verify(forward(proof, alpha=[0.5, 0, 0.5 + 1 / 32], b=0))
+    assert "w is within 0.0313" in verify(forward(proof, alpha=[0.5, 0, 0.5 + 1 / 32], b=0))
 
 
 def test_a_pass_needs_a_finite_objective():
@@ -291,15 +291,15 @@ def test_the_largest_nu_has_any_rho_from_the_margin_on(rho, w):
 @pytest.mark.parametrize(
     ("proof", "w", "b", "clause"),
     [
-        (pair(), 1, TOL, "delta"),
-        (pair(C=None), 1, -TOL, "delta"),
-        (SOFT, 0.5, 0.5 + TOL, "delta"),  # rows at the bound may be inside the margin
-        (pair(0.25, 0.5, C=0.25, loss="squared_hinge"), 0.5, TOL, "delta"),
-        (pair(0.25, 0.5, C=0.25, intercept="none"), 0.5, TOL, "delta"),
-        (tube(8, 3.75, C=100, epsilon=0.5), 7.5, TOL / 2, "delta"),
-        (witnessed(tube(8, 3, C=6, nu=0.5), epsilon=2), 6, 2 * TOL, "delta"),
-        (ONE_CLASS, 1, -3 - 2 * TOL, "ranges"),  # f* ranges over 2
-        (pair(nu=0.5), 1, TOL - STEP, "ranges"),  # mass = 1 < 2(1 − Δ/2)
+        (pair(), 1, TOL, "the miss"),
+        (pair(C=None), 1, -TOL, "the miss"),
+        (SOFT, 0.5, 0.5 + TOL, "the miss"),  # rows at the bound may be inside the margin
+        (pair(0.25, 0.5, C=0.25, loss="squared_hinge"), 0.5, TOL, "the miss"),
+        (pair(0.25, 0.5, C=0.25, intercept="none"), 0.5, TOL, "the miss"),
+        (tube(8, 3.75, C=100, epsilon=0.5), 7.5, TOL / 2, "the miss"),
+        (witnessed(tube(8, 3, C=6, nu=0.5), epsilon=2), 6, 2 * TOL, "the miss"),
+        (ONE_CLASS, 1, -3 - 2 * TOL, "span at least"),  # f* ranges over 2
+        (pair(nu=0.5), 1, TOL - STEP, "span at least"),  # mass = 1 < 2(1 − Δ/2)
     ],
 )
 def test_backward_the_kkt_conditions(proof, w, b, clause):
@@ -320,26 +320,26 @@ def test_backward_each_kind_of_miss():
     def beyond(x):
         return backward(pair(), [0.5 + x / 2] * 2, w=[1 + x, 0], b=0)
 
-    holds_up_to(TOL, inside, "delta")
-    holds_up_to(TOL, beyond, "delta")
-    holds_up_to(TOL, lambda x: backward(pair(), [0.5 + x / 2] * 2, w=[1, 0], b=0), "delta")
+    holds_up_to(TOL, inside, "the miss")
+    holds_up_to(TOL, beyond, "the miss")
+    holds_up_to(TOL, lambda x: backward(pair(), [0.5 + x / 2] * 2, w=[1, 0], b=0), "the miss")
 
 
 def test_backward_a_hard_margin_has_no_bound_that_excuses_a_miss():
     hard = pair(2, 2, X=[[-0.5, 0], [0.5, 0]], C=None)
-    holds_up_to(TOL, lambda x: backward(hard, [2 - 2 * x] * 2, b=0), "delta")
+    holds_up_to(TOL, lambda x: backward(hard, [2 - 2 * x] * 2, b=0), "the miss")
 
 
 def test_backward_a_penalized_intercept_follows_from_the_multipliers():
     """b′ = 4(α₂ − α₁), so a change of α₁ by x moves f′ by 4x."""
     witness = {"alpha": [0.75, 0.5], "w": [1]}
     proof = case([[0], [2]], [0, 1], witness, C=10, intercept="penalized", intercept_scaling=2)
-    holds_up_to(TOL / 4, lambda x: backward(proof, [0.75 + x, 0.5], w=[1], b=-1), "delta")
+    holds_up_to(TOL / 4, lambda x: backward(proof, [0.75 + x, 0.5], w=[1], b=-1), "the miss")
 
 
 def test_backward_the_clause_on_w():
     """x² ≤ (1 + x²)/64 up to 1/√63."""
-    holds_up_to(0.12598, lambda x: backward(pair(), w=[1, x], b=0), "near to w'", 1e-5)
+    holds_up_to(0.12598, lambda x: backward(pair(), w=[1, x], b=0), "w is near to that of", 1e-5)
 
 
 def test_backward_an_alpha_beside_w_is_held_to_the_nearby_one():
@@ -354,7 +354,7 @@ def test_backward_costs_may_be_rounded_to_float32():
         return backward(SOFT, [0.25 * (1 + x)] * 2, w=[0.5, 0], b=0)
 
     holds_up_to(2**-21, nearby, "within its bounds")
-    holds_up_to(-(2**-21), nearby, "delta")
+    holds_up_to(-(2**-21), nearby, "the miss")
 
 
 def test_backward_the_guard():
@@ -363,26 +363,26 @@ def test_backward_the_guard():
     blind = witnessed(small, alpha=[0, 0])
     for proof, limit in (small, TOL / 4), (blind, TOL / 8 - STEP):
         verify(backward(proof, [1 / 16] * 2, w=[1 / 8 + limit, 0], b=0))
-        rejected(backward(proof, [1 / 16] * 2, w=[1 / 8 + limit + STEP, 0], b=0), "ranges")
+        rejected(backward(proof, [1 / 16] * 2, w=[1 / 8 + limit + STEP, 0], b=0), "span at least")
 
 
 def test_backward_the_guard_allows_for_the_radius():
     """v = 1 + 1/4 has P = 25/32 − 5/4, so r = 1/4 and e = 3/4: the range is at least 5/2 − 3/2."""
     rough = witnessed(ONE_CLASS, w=[1.25, 0])
-    holds_up_to(TOL, lambda x: backward(rough, w=[1, 0], b=-1 + x), "ranges")
+    holds_up_to(TOL, lambda x: backward(rough, w=[1, 0], b=-1 + x), "span at least")
 
 
 def test_backward_an_exact_constant_needs_no_guard():
     verify(backward(witnessed(constant(1), alpha=[0, 0, 0]), [0.5, 0.5, 1], w=[0, 0], b=1))
-    rejected(backward(constant(1), w=[0, 0], b=1 + STEP), "ranges")
+    rejected(backward(constant(1), w=[0, 0], b=1 + STEP), "span at least")
 
 
 def test_backward_nu_svc_must_beat_zero():
-    rejected(backward(pair(v=2, nu=0.5), w=[1, 0], b=TOL / 2), "ranges")
+    rejected(backward(pair(v=2, nu=0.5), w=[1, 0], b=TOL / 2), "span at least")
 
 
 def test_backward_the_largest_nu_proves_no_range():
-    rejected(backward(pair(nu=1, sample_weight=[0.5, 0.5]), w=[1, 0], b=TOL / 2), "ranges")
+    rejected(backward(pair(nu=1, sample_weight=[0.5, 0.5]), w=[1, 0], b=TOL / 2), "span at least")
 
 
 def test_backward_nu_svr_may_leave_mass_unused_only_without_a_tube():
@@ -417,7 +417,7 @@ def test_scores_alone():
     def alone(*samples, proof=None):
         return forward(proof or pair(), decision_function=scores(*samples))
 
-    assert "off the rows and probes" in verify(alone())
+    assert "Nothing is proven at other points" in verify(alone())
     holds_up_to(1 / 8, lambda x: alone((-1, 1 - x)), NEAR)
     holds_up_to(1 / 8, lambda x: alone((-1, 1), [0, 5], x), NEAR)
     # The probe's own length counts: E = e + 2r = 3/32.
