@@ -14,6 +14,7 @@ import numpy as np
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.rounding import Interval
+from svmcheck.arithmetic.space import Function
 from svmcheck.bounds.candidate import Candidate, candidate_of, median_residual, regression_margin
 from svmcheck.explain.impact import Compared, impact_of
 from svmcheck.judge.decision import Decision
@@ -35,6 +36,27 @@ from svmcheck.tolerances import CERTIFIED_GAP
 
 NO_OPTIMUM = (InputError, NotSeparableError, SolverError)
 """What is raised where there is no optimum to be had, or to be put in the model's place."""
+
+
+class Judged(NamedTuple):
+    """A function, with the scores that it had in the audit and their rounding error.
+
+    A large X is the caller's own, and these show whether it has been changed since.
+    """
+
+    f: Function
+    scores: Vector
+    error: Vector
+
+    @classmethod
+    def of(cls, decision: Decision) -> "Judged | None":
+        if (model := decision.candidate) is None:
+            return None
+        return cls(model.f, model.scores.values, model.scores.error + model.scores.drift)
+
+    def suits(self, problem: Problem) -> bool:
+        now = float_space(Form(problem)).scores(self.f)
+        return bool((abs(now.values - self.scores) <= now.error + now.drift + self.error).all())
 
 
 class Optimal(NamedTuple):
@@ -62,6 +84,7 @@ class Live:
         predictor: Asks the model itself about new rows, if it can be asked.
         provable: Whether what is known of f is known of the model's predictions.
         nearest: The nearest to the optimum that is known, from which a solve starts.
+        judged: In place of `kept`, for a part. None if it has passed the screen.
     """
 
     problem: Callable[[], Problem]
@@ -71,6 +94,7 @@ class Live:
     predictor: Predictor | None = None
     provable: bool = True
     nearest: Solution | None = None
+    judged: Judged | None = None
     _optimal: Optimal | None = None
 
     @classmethod

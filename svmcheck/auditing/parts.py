@@ -13,7 +13,7 @@ from svmcheck.arithmetic.form import Form
 from svmcheck.auditing.aftermath import Aftermath, aftermath_of, of_screened
 from svmcheck.auditing.deferred import Deferred, Origin
 from svmcheck.auditing.hearing import Audited, Options, heard, held_to, worded
-from svmcheck.auditing.live import Live, Shelved, nearest_of
+from svmcheck.auditing.live import Judged, Live, Shelved, nearest_of
 from svmcheck.auditing.result import Result
 from svmcheck.bounds.nu import implied_problem
 from svmcheck.explain.objections import Testimony
@@ -35,6 +35,7 @@ class _Answer(NamedTuple):
     record: AuditRecord
     problem: Shelved
     nearest: Solution | None
+    judged: Judged | None
     aftermath: Aftermath
 
 
@@ -90,13 +91,14 @@ def _heard(
 ) -> dict[int, tuple[Result, Aftermath]]:
     tasks, results = _Tasks(readings.parts, places), {}
     answers = parallel.spread(_answer, tasks, options, description="Binary problems", threads=False)
-    for place, (record, judged, nearest, aftermath) in zip(places, answers, strict=True):
+    for place, answer in zip(places, answers, strict=True):
+        record, shelved, nearest, judged, aftermath = answer
         solution, cut, predictor = tasks.handles[place]
         problem, provable = (
-            replace(judged, cut=cut).problem,
+            replace(shelved, cut=cut).problem,
             aftermath.faithful and not aftermath.guessed,
         )
-        live = Live(problem, solution, options.tol, None, predictor, provable, nearest)
+        live = Live(problem, solution, options.tol, None, predictor, provable, nearest, judged)
         results[place] = Result._of(replace(record, source=readings.source), live), aftermath
     return results
 
@@ -106,7 +108,7 @@ def _answer(options: Options, reading: Reading) -> _Answer:
     aftermath, decision = aftermath_of(hearing, options.repair), hearing.decision
     record = replace(worded(hearing, aftermath, options, Testimony()), rows=reading.rows)
     problem = Shelved.of(decision.form.problem)
-    return _Answer(record, problem, nearest_of(decision), aftermath)
+    return _Answer(record, problem, nearest_of(decision), Judged.of(decision), aftermath)
 
 
 class _Tasks(Sequence[Reading]):

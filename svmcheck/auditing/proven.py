@@ -11,24 +11,23 @@ from svmcheck import limits
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
 from svmcheck.arithmetic.tiles import blocks
-from svmcheck.auditing.live import Live
-from svmcheck.bounds.candidate import Candidate
+from svmcheck.auditing.live import Judged, Live
 from svmcheck.bounds.certificate import Certificate, certify
 from svmcheck.bounds.enclosure import Enclosure, proven_agreement
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.rule import sharpest
-from svmcheck.model.arrays import Mask, Matrix, Rows, dense
+from svmcheck.model.arrays import Mask, Matrix, Rows, dense, is_lent
 from svmcheck.model.errors import InputError
 from svmcheck.model.kernel import is_psd_by_theorem
 from svmcheck.model.problem import Problem
-from svmcheck.readers.reading import Predictor
 from svmcheck.readers.stored import contenders
 from svmcheck.solvers import proposals
 
 
-def proven_predictions(decision: Decision, predictor: Predictor | None, X: Any) -> Mask:
+def proven_predictions(live: Live, X: Any) -> Mask:
     """Both f and the model itself, where it can be asked, must have the optimum's sign."""
-    enclosure, rows = _enclosed(decision, predictor, X)
+    decision, predictor = live.decision(), live.predictor
+    enclosure, rows = _enclosed(live, decision, X)
     assert decision.candidate is not None
     with np.errstate(all="ignore"):
         optimal = proven_agreement(decision.candidate, enclosure, rows)
@@ -46,7 +45,7 @@ def proven_winners(
     """
     bounds = []
     for live, (negative, _) in zip(lives, sides, strict=True):
-        enclosure, rows = _enclosed(live.decision(), live.predictor, X)
+        enclosure, rows = _enclosed(live, live.decision(), X)
         if negative is None:
             bounds.append(enclosure.scores(rows))
         else:  # a vote needs only the sign
@@ -56,9 +55,9 @@ def proven_winners(
     return np.where(rivals.sum(axis=1) == 1, rivals.argmax(axis=1), -1)
 
 
-def _enclosed(decision: Decision, predictor: Predictor | None, X: Any) -> tuple[Enclosure, Matrix]:
+def _enclosed(live: Live, decision: Decision, X: Any) -> tuple[Enclosure, Matrix]:
     """The optimum, and the new rows as it takes them."""
-    form, best = decision.form, decision.certificate
+    form, best, predictor = decision.form, decision.certificate, live.predictor
     if decision.candidate is None or best is None:
         raise InputError(
             "Nothing can be proven: the model has no finite scores, or no optimum is known for its "
@@ -67,16 +66,20 @@ def _enclosed(decision: Decision, predictor: Predictor | None, X: Any) -> tuple[
     _require_signs(form)
     rows = form.new_rows(X if predictor is None else predictor.features(X))
     with np.errstate(all="ignore"):
-        if best.rough:
-            _require_same_rows(decision.candidate)
+        if not _has_same_rows(live, decision):
+            raise InputError(
+                "X has changed since the audit. Audit the model again on its own data."
+            )
         return Enclosure(_lifted(sharpest(best, proposals), _joint_lift(form, rows))), rows
 
 
-def _require_same_rows(model: Candidate) -> None:
-    """A solve reads X again, and a large X is the caller's own."""
-    then, now = model.scores, float_space(Form(model.form.problem)).scores(model.f)
-    if not (abs(now.values - then.values) <= now.error + now.drift + then.error + then.drift).all():
-        raise InputError("X has changed since the audit. Audit the model again on its own data.")
+def _has_same_rows(live: Live, decision: Decision) -> bool:
+    """A part was judged again just now, and one function reads X again for a solve or a kernel."""
+    problem = decision.form.problem
+    if live.kept is None:
+        return live.judged.suits(problem) if live.judged else decision.verdict == "pass"
+    judged = Judged.of(decision) if is_lent(problem.X) else None
+    return judged is None or judged.suits(problem)
 
 
 def _require_signs(form: Form) -> None:

@@ -214,7 +214,7 @@ class Result(AuditRecord):
         lives, subject = self._lives("Nothing can be proven"), self._subject
         provable = all(live.provable for live in lives)
         if not self.parts:
-            return proven_predictions(lives[0].decision(), lives[0].predictor, X) & provable
+            return proven_predictions(lives[0], X) & provable
         classes = self.problem.classes
         if subject is None or subject.original.calibrated:
             raise InputError(

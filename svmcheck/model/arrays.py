@@ -121,6 +121,11 @@ def as_floats(value: Any, name: str) -> NDArray[np.float64]:
     return floats
 
 
+def is_lent(X: Matrix) -> bool:
+    """Whether it is so large that it may be the caller's own."""
+    return bool(X.size >= LENT_ENTRIES)
+
+
 def snapshot(value: Any) -> Any:
     """A copy that the caller's later changes do not reach, unless it is large enough to borrow."""
     size = getattr(value, "size", 0)

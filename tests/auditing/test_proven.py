@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from scipy import sparse
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.datasets import make_blobs
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC, NuSVC, NuSVR, OneClassSVM
+from sklearn.svm import SVC, LinearSVC, NuSVC, NuSVR, OneClassSVM
 
 from svmcheck import InputError, Kernel, Problem, Solution, audit, check, solve
 from tests.auditing import loose
@@ -145,5 +146,18 @@ def test_the_scores_of_nu_against_the_rest_are_compared_at_a_margin_of_1():
 
 def test_nothing_is_proven_of_the_mean_of_an_ensemble():
     model, _, labels, _ = loose.pair("calibrated folds")
-    with pytest.raises(InputError, match="one of the parts"):
+    with pytest.raises(InputError, match="one of the result's parts"):
         audit(model, loose.X, labels).proven_predictions(loose.NEW)
+
+
+@pytest.mark.parametrize("classes", [2, 3, 5])
+@pytest.mark.parametrize("model", [SVC(), LinearSVC()], ids=str)
+def test_nothing_is_proven_once_one_row_of_a_borrowed_X_has_changed(model, classes, monkeypatch):
+    monkeypatch.setattr("svmcheck.model.arrays.LENT_ENTRIES", 1)
+    rows, labels = make_blobs(12 * classes, centers=classes, cluster_std=3, random_state=0)
+    result = audit(model.fit(rows, labels), rows, labels)
+    new = rows.copy()
+    assert result.proven_predictions(new).any()
+    rows[SVC().fit(rows, labels).support_[-1]] += 3
+    with pytest.raises(InputError, match="X has changed"):
+        result.proven_predictions(new)
