@@ -66,6 +66,7 @@ def combined(
     """The parts are independent, so their objectives add up. The rows and classes are the model's.
 
     Of the parts in the places that are `unheard`, none is the worst, and only the verdict is read.
+    They add the screen's quicker bounds, so the sum may differ a little from that of their own.
     """
     heard = [part for k, part in enumerate(parts) if k not in unheard]
     screened, worst = [each.found for each in unheard.values()], max(heard, key=badness)

@@ -29,7 +29,7 @@ from svmcheck.wording import count, number
 AnyRecord = TypeVar("AnyRecord", bound=AuditRecord)
 
 _AS_BOOL: dict[Verdict, bool | None] = {"pass": True, "fail": False, "inconclusive": None}
-_ASSUMED = "The problem had to be guessed, and this model is not the solution of the guess."
+_ASSUMED = "This model does not solve the problem that was assumed, but that may be the wrong one."
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -398,7 +398,7 @@ def test_a_pass_in_balls(theorem, b):
     witness = {"alpha": [0.25, 0.25], "coef": [-0.25, 0.25]}
     proof = case([[0], [1]], [0, 1], witness, C=0.25, kernel={"name": "rbf"})
     verify(theorem(proof, alpha=[0.25, 0.25], b=b - 0.009))
-    rejected(theorem(proof, alpha=[0.25, 0.25], b=b), f"{NEAR}|ranges")
+    rejected(theorem(proof, alpha=[0.25, 0.25], b=b), f"{NEAR}|span at least")
 
 
 def test_the_model_is_scored_without_the_lift_and_the_optimum_with_it():
