@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from svmcheck.model.arrays import Dense, Matrix, Rows, Vector, as_vector, read_only
 from svmcheck.model.errors import InputError
 from svmcheck.model.matching import Group
+from svmcheck.model.multiclass import MulticlassProblem
 from svmcheck.model.pairs import as_multipliers, as_pairs, oriented
 from svmcheck.model.problem import Problem, coefficient_signs
 from svmcheck.model.samples import (
@@ -233,6 +234,11 @@ def require_pair(problem: Problem, solution: Solution) -> None:
 
 
 def require_problem(problem: Problem) -> None:
+    if isinstance(problem, MulticlassProblem):
+        raise InputError(
+            "This takes one binary Problem, and a MulticlassProblem is several. Give it "
+            "part.problem for each part in problem.parts."
+        )
     if not isinstance(problem, Problem):
         raise InputError(
             f"problem must be a svmcheck.Problem, not a {type(problem).__name__}. Build one with "

@@ -26,7 +26,7 @@ _TEXT = {
 }
 
 _RECIPE = (
-    "write its coefficients as a case file and run svmcheck check. docs/reference/models.md has "
+    "write the coefficients as a case file and run svmcheck check. docs/reference/models.md has "
     "a recipe for"
 )
 _UNREAD = {

@@ -274,7 +274,9 @@ def _failure(form: Form, found: Attempt | None, method: str, centre: float = 0.0
         return SolverError(f"method={method!r} found no answer: {cause}. {remedy}")
     certificate, candidate = found.certificate, found.certificate.candidate
     gap, (low, high) = found.required_gap, certificate.bounds
-    if certificate.relative_gap > gap:
+    if certificate.relative_gap == math.inf:
+        flaw = "which is too wide a range"
+    elif certificate.relative_gap > gap:
         flaw = f"a relative duality gap of {certificate.relative_gap:.2g} where {gap:g} is required"
     elif by_cvxpy:
         flaw = f"but its w may be off by {found.w_error:.2g} times its length"

@@ -51,6 +51,8 @@ class SolverError(RuntimeError):
     - ν-SVC with a smooth kernel on a few hundred rows or more, and a nu well below the overlap of
       the classes. Its margin is tiny but not 0, which amounts to a C of 1e12 or more.
 
+    A fit made by `command` raises it too, when its program gives no solution.
+
     Attributes:
         objective_bounds: The ``low`` and ``high`` bounds on the optimal value that were proven.
         solution: The `Solution` that fell short, or None.

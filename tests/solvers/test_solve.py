@@ -14,6 +14,7 @@ from sklearn import datasets
 from svmcheck import (
     InputError,
     Kernel,
+    MulticlassProblem,
     NotSeparableError,
     Problem,
     SolverError,
@@ -187,6 +188,7 @@ def test_the_remedy_names_a_setting_that_the_problem_uses(nu, remedy):
         (overlapping(kernel=Kernel("sigmoid")), "dual", "not convex"),
         (overlapping(), "smo", "method must be one of"),
         ("problem", "auto", "must be a svmcheck.Problem"),
+        (MulticlassProblem([[0], [1], [2]], [0, 1, 2]), "auto", "each part in problem.parts"),
     ],
 )
 def test_refusals(problem, method, message):

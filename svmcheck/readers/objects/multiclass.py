@@ -133,9 +133,10 @@ def _read(model: Any, problem: MulticlassProblem) -> tuple[list[_Function], Vote
         elected["decision_function"] = table.argmax(axis=1)
     if not functions and not elected:
         raise InputError(
-            f"This {type(model).__name__} shows no model to check. Return a list with a solution "
-            "for each of problem.parts, or a fitted estimator with estimators_, or dual_coef_, or "
-            "coef_, or decision_function, or predict."
+            f"This {type(model).__name__} shows no model to check for {len(problem.classes)} "
+            "classes. Give a list with a solution for each of problem.parts, or a fitted "
+            "estimator with estimators_, or dual_coef_, or coef_, or decision_function, or "
+            "predict."
         )
     order = np.argsort(np.array(labels), kind="stable").tolist()
     elected = {name: _numbered(each, order) for name, each in elected.items()}
