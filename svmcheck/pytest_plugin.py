@@ -60,6 +60,7 @@ def pytest_runtest_call() -> Generator[None, None, None]:
         strays.in_functions()  # those so far are not this test's
     yield
     if (strays := sys.modules.get(_STRAYS)) and (complaint := strays.in_functions()):
+        __tracebackhide__ = False  # or pytest adds that every frame is hidden
         pytest.fail(complaint, pytrace=False)
 
 
