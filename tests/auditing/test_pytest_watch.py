@@ -120,5 +120,5 @@ def test_a_suite_and_the_fits_share_the_report(tmp_path):
     page = (tmp_path / "all.html").read_text("utf-8")
     assert failed == {"stopped"}
     assert "1 fit audited: 1 failed." in out
-    assert "Claims by families of data" in page
+    assert "<h2>Every test</h2>" in page
     assert "SVC(max_iter=2)" in page

@@ -1,20 +1,25 @@
-"""The report of an audit, binary or multiclass, that of the demo, and the view in a notebook."""
+"""The report of an audit, binary or multiclass, that of the demo, and the view in a notebook.
+
+A page gives the verdict, the impact, the cause and the remedy, then the checks that did not pass,
+then the plots. The rest is folded. It draws only the sample of rows that the record holds, so it
+does not grow with the data.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from svmcheck.records.audit import AuditRecord, Demo, Finding, badness
+from svmcheck.records.audit import AuditRecord, Demo, badness
 from svmcheck.records.impact import Impact, bars_of
 from svmcheck.report.html.page import number, render
 from svmcheck.wording import percent
 
 _GRID_CLASSES = 40
 _DETAILED_PARTS = 100  # the worst; each of the others gets one line
-_DECADES = 6  # of a gauge, on each side of the tolerance; the template labels its ends
+_LISTED_PARTS = 6  # the rest are folded
 _ANSWERS = {True: "yes", False: "no", None: "not known"}
 
 
@@ -26,22 +31,9 @@ class Pair:
     anchor: str
 
 
-class Gauge(NamedTuple):
-    position: float
-    """In percent of the scale, whose middle is the tolerance."""
-    ratio: str
-
-
-class Bar(NamedTuple):
-    name: str
-    value: float
-    length: float
-    """In percent of the longest."""
-    own: bool
-
-
 def audit_page(result: AuditRecord) -> str:
     pairs = [Pair(part, f"pair-{index}") for index, part in enumerate(result.parts)]
+    unmet = sum(part.verdict != "pass" for part in result.parts)
     return render(
         "audit.html",
         result=result,
@@ -49,6 +41,7 @@ def audit_page(result: AuditRecord) -> str:
         grid=_grid(result.problem.classes, pairs),
         pairs=sorted(pairs, key=lambda pair: badness(pair.result), reverse=True),
         detailed=_DETAILED_PARTS,
+        listed=len(pairs) if len(pairs) <= _LISTED_PARTS else min(unmet or 1, _LISTED_PARTS),
         **_helpers(),
     )
 
@@ -71,8 +64,6 @@ def _helpers() -> dict[str, Any]:
         "plots": audit_plots,
         "impact_plot": impact_plots.impact_plot,
         "impact_bars": _impact_bars,
-        "gauge_of": _gauge_of,
-        "bars_of": _bars_of,
         "facts_of": _facts_of,
         "objective_remark": _objective_remark,
     }
@@ -81,7 +72,7 @@ def _helpers() -> dict[str, Any]:
 def _grid(classes: Sequence[Any], pairs: list[Pair]) -> list[tuple[Any, list[Pair | None]]]:
     """The upper triangle, a row for each class but the last. Empty if it would be no help."""
     by_classes = {pair.result.problem.classes: pair for pair in pairs}
-    if len(classes) > _GRID_CLASSES or any(pair.result.name for pair in pairs):
+    if not 3 < len(classes) <= _GRID_CLASSES or any(pair.result.name for pair in pairs):
         return []
     rows = [(row, [by_classes.get((row, other)) for other in classes[1:]]) for row in classes[:-1]]
     return rows if any(any(cells) for _, cells in rows) else []
@@ -105,32 +96,11 @@ def _python_call(result: AuditRecord) -> str:
     return f"svmcheck.audit(model, X, y, {', '.join(settings)}, tol={result.tol!r}){weights}"
 
 
-def _gauge_of(finding: Finding) -> Gauge | None:
-    value, tolerance = finding.value, finding.tolerance
-    if value is None or not tolerance or math.isnan(ratio := value / tolerance):
-        return None
-    decades = np.clip(math.log10(ratio) if ratio > 0 else -math.inf, -_DECADES, _DECADES)
-    return Gauge(round(50 + 47 * float(decades) / _DECADES, 1), number(ratio, 2))
-
-
-def _bars_of(result: AuditRecord) -> list[Bar]:
-    """The model's objective and the bounds on the optimum, where there is an optimum."""
-    low, high = result.objective_bounds
-    rows = [] if result.objective is None else [("This model", result.objective, True)]
-    if math.isfinite(low):
-        rows += [("The optimum is at most", high, False), ("and at least", low, False)]
-    longest = max((abs(value) for _, value, _ in rows if 0 < abs(value) < math.inf), default=1.0)
-    return [
-        Bar(name, value, round(100 * min(abs(value) / longest, 1), 2) if abs(value) > 0 else 0, own)
-        for name, value, own in rows
-    ]
-
-
 def _impact_bars(impact: Impact) -> list[tuple[str, str, float, str]]:
     """Each with its name, its figure, its length in percent, and its style."""
     metric = "Accuracy" if impact.metric == "accuracy" else "R²"
-    names = "Predictions that change", f"{metric} of this model", "and of the optimum"
-    bars = zip(names, bars_of(impact), ("changed", "own", "bound"), strict=False)
+    names = "Predictions that change", f"{metric} of this model", f"{metric} of the optimum"
+    bars = zip(names, bars_of(impact), ("changed", "own", "optimum"), strict=False)
     return [
         (name, figure.replace("-", "−"), round(100 * length, 2) or 0, style)
         for name, (length, figure), style in bars
@@ -143,43 +113,48 @@ def _objective_remark(result: AuditRecord) -> str:
         return "There is no optimum: no function meets the hard margin."
     if not math.isfinite(low):
         return "The optimum is unknown: no bound on it could be proven."
-    hard = " The model's objective counts no missed margin, so it can lie below them."
-    summed = " Each figure is the sum over the binary problems."
+    hard = " The model's objective ignores the rows that miss the hard margin, so it can be lower."
+    summed = " Each objective is the sum over the binary problems."
     return (
-        "The bounds hold with every rounding error counted against them."
+        "The figures for the optimum are proven, with rounding errors allowed for."
         + hard * (result.problem.C is None and result.verdict != "pass")
         + summed * bool(result.parts)
     )
 
 
 def _facts_of(result: AuditRecord) -> Iterator[tuple[str, str]]:
-    yield (
-        f"{'Classifier' if result.problem.classes else 'Function'} optimal",
-        _ANSWERS[result.classifier_optimal],
-    )
+    if result.objective is not None:
+        yield "Objective of this model", number(result.objective, 6)
+    if math.isfinite(result.objective_bounds[0]):
+        yield "Objective of the optimum", _range(result.objective_bounds)
+    yield "Scores are optimal", _ANSWERS[result.classifier_optimal]
     if result.kkt_violation is not None:
-        yield "Multipliers valid", _ANSWERS[result.multipliers_valid]
-        yield "KKT violation", number(result.kkt_violation)
+        yield "Multipliers are optimal", _ANSWERS[result.multipliers_valid]
+        yield "Worst row's KKT violation", number(result.kkt_violation)
     if result.duality_gap is not None:
         yield "Relative duality gap", number(result.duality_gap)
     if result.w_error_bound is not None:
-        yield "‖w − w*‖", f"at most {number(result.w_error_bound)}"
+        yield "Distance from the optimal w", f"at most {number(result.w_error_bound)}"
     if result.b is not None:
         yield "Intercept b", number(result.b, 6)
     if result.b_bounds is not None:
-        low, high = (number(bound, 6) for bound in result.b_bounds)
-        yield "Every optimal b", low if low == high else f"from {low} to {high}"
+        yield "Optimal b", _range(result.b_bounds)
     if result.margin is not None:
-        yield "Margin 1/‖w‖", number(result.margin)
+        yield "Margin, 1/‖w‖", number(result.margin)
     yield from _row_facts(result)
+
+
+def _range(bounds: Sequence[float]) -> str:
+    low, high = (number(bound, 6) for bound in bounds)
+    return low if low == high else f"{low} to {high}"
 
 
 def _row_facts(result: AuditRecord) -> Iterator[tuple[str, str]]:
     if (vectors := result.support_vectors) is not None:
-        yield "Support vectors", f"{len(vectors.free):,} free, {len(vectors.bounded):,} bounded"
+        yield "Support vectors", f"{len(vectors):,}, of which {len(vectors.bounded):,} have α = C"
     if result.slack is not None:
         with np.errstate(all="ignore"):
             total, most = number(result.slack.sum()), number(result.slack.max())
-        yield "Slack", f"{total} in all, {most} at most"
+        yield "Slack", f"{total} in all, up to {most} in a row"
     if result.training_accuracy is not None:
         yield "Training accuracy", percent(result.training_accuracy, 4)

@@ -31,6 +31,11 @@ _MODEL, _OPTIMUM = Key("line", "ink", "this model"), Key("dashed", "second", "th
 _TALL_BIN = 150  # past this count a single row would not show on a linear scale
 _CROSSED_ROWS = 5
 _MARGINS = {"classification": "margin y·f(x)", "regression": "ε − |y − f(x)|", "one_class": "f(x)"}
+_ZERO = {
+    "classification": "the boundary",
+    "regression": "the tube's edge",
+    "one_class": "the boundary",
+}
 _SMALL_SHARE = 0.25  # where no α reaches this share of C, the axis stops short of C
 _ACROSS = {"classification": "margin − 1", "regression": "ε − |y − f|", "one_class": "f(x)"}
 _FINEST = 1e-16  # no margin near 1 is known more closely
@@ -77,12 +82,11 @@ def _in_the_tube(canvas: Canvas, sample: Sample, epsilon: float) -> _Placed:
 
 def _in_the_plane(canvas: Canvas, plane: Plane, names: Sequence[str], margins: bool) -> _Placed:
     canvas.name_axes(*_feature_names(plane, names))
-    canvas.boundary(plane.grid, plane.values, _MODEL._replace(label="this model: f = 0"))
+    canvas.boundary(plane.grid, plane.values, _MODEL)
     if margins:
         canvas.contour(plane.grid, plane.values, [-1, 1], MARGINS)
     if plane.optimal_values is not None:
-        key = _OPTIMUM._replace(label="the optimum: f = 0")
-        canvas.boundary(plane.grid, plane.optimal_values, key)
+        canvas.boundary(plane.grid, plane.optimal_values, _OPTIMUM)
     across, up = map(bounded, plane.grid)
     canvas.axes.set(xlim=(across[0], across[-1]), ylim=(up[0], up[-1]))
     if 1 / _MOST_STRETCH < np.ptp(across) / np.ptp(up) < _MOST_STRETCH:
@@ -103,7 +107,7 @@ def _on_a_line(canvas: Canvas, sample: Sample, plane: Plane, names: Sequence[str
 
 def _along_the_score(canvas: Canvas, sample: Sample) -> _Placed:
     scores = bounded(sample.margins) * sample.y
-    canvas.score_levels("x")
+    canvas.score_levels("x", margins=sample.optimal_margins is None)
     if sample.optimal_margins is not None:
         canvas.name_axes("score of this model", "score of the optimum")
         canvas.axes.axline((0, 0), slope=1, color=COLOURS["second"], dashes=(4, 2), linewidth=1)
@@ -134,17 +138,17 @@ def histogram_plot(result: AuditRecord, histogram: Histogram) -> Plot:
     """One class rises from the axis and the other hangs from it, so that neither is hidden."""
     edges = bounded(histogram.edges)
     counts = np.array([histogram.negative, histogram.positive], dtype=float)
-    sides = zip((-1, 1), ("negative", "positive"), ("below", "above"), strict=True)
+    sides = (-1, "negative"), (1, "positive")
     with drawing() as canvas:
         heights = _count_axis(canvas, counts, _MARGINS[result.problem.kind])
         names, classifies = _side_names(result.problem), result.problem.kind == "classification"
-        for (sign, colour, side), row, name in [*zip(sides, heights, names, strict=True)][::-1]:
+        for (sign, colour), row, name in [*zip(sides, heights, names, strict=True)][::-1]:
             canvas.axes.stairs(sign * row, edges, color=COLOURS[colour], alpha=0.75, fill=True)
-            canvas.legend(Key("square", colour, name + f", {side}" * classifies))
+            canvas.legend(Key("square", colour, name))
         canvas.rule(y=0, key=Key("line", "muted"))
-        canvas.rule(x=0, key=Key("line", "ink", "boundary: 0"))
+        canvas.rule(x=0, key=Key("line", "ink", _ZERO[result.problem.kind]))
         if classifies:
-            canvas.rule(x=1, key=Key("dotted", "ink", "margin: 1"))
+            canvas.rule(x=1, key=Key("dotted", "ink", "the margin"))
         told = (
             f"A histogram of the margins of {count(int(counts.sum()), 'row')}, on a scale from "
             f"{number(edges[0])} to {number(edges[-1])}."
@@ -174,7 +178,7 @@ def spectrum_plot(spectrum: Eigenvalues) -> Plot:
     ranks, values = np.array(spectrum.ranks), bounded(spectrum.values)
     floor = float(np.clip(spectrum.rounding, 1 / FAR, FAR / 10))
     sizes, negative = np.fmax(np.abs(values), floor), values < -spectrum.rounding
-    with drawing("rank, from the largest to the least", "size of the eigenvalue") as canvas:
+    with drawing("eigenvalues, from the largest to the least", "absolute value") as canvas:
         log_axis(canvas.axes.yaxis, floor, float(sizes.max()))
         key = Key("circle", "ink", "positive, or 0")
         canvas.marks(ranks[~negative], sizes[~negative], key, markersize=3)
@@ -182,8 +186,12 @@ def spectrum_plot(spectrum: Eigenvalues) -> Plot:
         canvas.marks(ranks[negative], sizes[negative], key, markersize=5)
         canvas.axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         canvas.axes.set_ylim(floor / 5, float(sizes.max()) * 5)
-        canvas.rule(y=floor, key=Key("dotted", "muted", "0, as far as rounding can tell"))
-        return canvas.plot(f"The eigenvalues of M. {spectrum_range(spectrum)}")
+        canvas.rule(y=floor, key=Key("dotted", "muted", "rounding error"))
+        return canvas.plot(f"The eigenvalues of the kernel matrix. {spectrum_range(spectrum)}")
+
+
+def is_indefinite(spectrum: Eigenvalues | None) -> bool:
+    return spectrum is not None and spectrum.values[-1] < -spectrum.rounding
 
 
 def spectrum_range(spectrum: Eigenvalues) -> str:
@@ -201,36 +209,48 @@ def kkt_plot(result: AuditRecord, pictures: Pictures) -> Plot:
         ends = min(_extreme(np.min, across), -1.2) - 0.2, max(_extreme(np.max, across), 1.2) + 0.2
         top = _top(problem, _extreme(np.max, up))
         band = _stretched(tol, tol)
-        canvas.band(-band, band, Key("band", "muted", "±tol"), 0.18)
+        canvas.band(-band, band, Key("band", "muted", "the tolerance"), 0.18)
         x, y = _curve(problem, ends, top, tol)
         canvas.line(
             x,
             y,
-            Key("line", "ink", "where an optimum lies"),
+            Key("line", "ink", "optimal"),
             linewidth=1,
         )
         canvas.classes(across, up, sample.y, _side_names(problem))
         off = np.array(sample.offending)
-        canvas.marks(across[off], up[off], Key("cross", "fail", "off by more than tol"))
+        canvas.marks(across[off], up[off], Key("cross", "fail", "off the line"))
         bottom = min(_extreme(np.min, up), 0.0)
         canvas.axes.set(
             xlim=ends, ylim=(bottom - 0.05 * (top - bottom), top + 0.05 * (top - bottom))
         )
         _ticks(canvas, ends, tol)
-        share = "α" if problem.C is None else "α / Cᵢ" if problem.weighted else "α / C"
-        canvas.name_axes(f"{_ACROSS[problem.kind]}, on a log scale to each side", share)
-        told = f"{share} against the margin, with the curve on which an optimum lies."
+        share = "α" if problem.C is None else "α / (C × weight)" if problem.weighted else "α / C"
+        canvas.name_axes(f"{_ACROSS[problem.kind]} (log scale)", share)
+        told = f"{share} against the margin, with the line on which an optimum lies."
         return canvas.plot(f"{told} {offenders(result, pictures)}")
+
+
+def kkt_rule(problem: ProblemSummary) -> str:
+    """The KKT conditions in words."""
+    easy, hard = {
+        "classification": ("beyond the margin", "inside it"),
+        "regression": ("inside the tube", "outside it"),
+        "one_class": ("inside the boundary", "outside it"),
+    }[problem.kind]
+    if problem.C is None:
+        return f"α = 0 {easy}, and no row is {hard}"
+    return f"α = 0 {easy}, and α {'= C' if problem.loss == 'hinge' else 'grows'} {hard}"
 
 
 def offenders(result: AuditRecord, pictures: Pictures) -> str:
     band = number(result.tol * pictures.unit)
     if not pictures.offenders:
-        return f"No row is off it by more than {band}, dust aside."
+        return f"No row is off it by more than {band}."
     verb = "is" if pictures.offenders == 1 else "are"
     return (
         f"{pictures.offenders:,} of {count(pictures.population, 'row')} {verb} off it by more than "
-        f"{band}. The largest miss of a margin is {number(result.kkt_violation)}."
+        f"{band}."
     )
 
 

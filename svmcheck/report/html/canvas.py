@@ -122,7 +122,7 @@ class Canvas:
 
     def legend(self, *keys: Key) -> None:
         """List the keys that have labels: marks first, then lines, then bands."""
-        self._keys += [key for key in keys if key.label and key not in self._keys]
+        self._keys = [key for key in dict.fromkeys([*self._keys, *keys]) if key.label]
         self._keys.sort(key=lambda key: (key.shape == "band", key.shape in _PENS))
 
     def line(self, x: Any, y: Any, key: Key = CURVE, **style: Any) -> None:

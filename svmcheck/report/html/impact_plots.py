@@ -9,19 +9,27 @@ from svmcheck.report.html.page import shortened
 from svmcheck.wording import count
 
 _LABEL_LENGTH = 14
+_FEW_CHANGES = 5
 _FRAME, _LINE = 0.8, 0.22  # inches: for the axis, and for each class
 
 
 def impact_plot(impact: Impact) -> Plot | None:
-    """None where no label changes."""
+    """None where the sentence says it all, as when two classes only trade rows."""
     if impact.picture.own:
-        return _against_each_other(impact)
-    return _by_class(impact) if impact.changed and impact.picture.classes else None
+        return _against_each_other(impact) if impact.changed else None
+    telling = impact.metric is not None or len(impact.picture.classes) > 2
+    return (
+        _by_class(impact)
+        if telling and impact.picture.classes and impact.changed >= _FEW_CHANGES
+        else None
+    )
 
 
 def _by_class(impact: Impact) -> Plot:
     labelled, classes = impact.metric is not None, impact.picture.classes
-    lost, gained = ("become wrong", "become right") if labelled else ("leave it", "join it")
+    lost, gained = (
+        ("become wrong", "become right") if labelled else ("leave the class", "join the class")
+    )
     colours = ("fail", "pass") if labelled else ("negative", "positive")
     counts = np.array([(-change.lost, change.gained) for change in classes]).T
     with drawing("rows", "true class" if labelled else "predicted class") as canvas:
@@ -30,7 +38,8 @@ def _by_class(impact: Impact) -> Plot:
         for lengths, colour, name in zip(counts, colours, (lost, gained), strict=True):
             bars = axes.barh(places, lengths, 0.6, color=COLOURS[colour], alpha=0.8)
             axes.bar_label(bars, [f"{abs(k):,}" if k else "" for k in lengths], padding=2)
-            canvas.legend(Key("square", colour, f"rows that {name}"))
+            if lengths.any():
+                canvas.legend(Key("square", colour, f"rows that {name}"))
         reach = 1.25 * max(np.abs(counts).max(), 1)
         axes.set(xlim=(-reach, reach), ylim=(len(classes) - 0.4, -0.6))
         axes.set_yticks(places, [shortened(change.label, _LABEL_LENGTH) for change in classes])

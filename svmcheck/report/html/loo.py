@@ -20,7 +20,7 @@ _MOST_LABELS = 7
 _CURVES: tuple[tuple[Key, Shape], ...] = (
     (Key("circle", "ink", "leave-one-out"), "line"),
     (Key("square", "positive", f"{FOLDS}-fold"), "dashed"),
-    (Key("triangle", "negative", "#SV/n, a bound on leave-one-out"), "dotted"),
+    (Key("triangle", "negative", "support vectors"), "dotted"),
 )
 
 

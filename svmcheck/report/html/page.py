@@ -32,7 +32,13 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(
-        number=number, percent=percent, counted=count, thousands="{:,}".format, label=label
+        number=number,
+        percent=percent,
+        counted=count,
+        thousands="{:,}".format,
+        label=label,
+        shortened=shortened,
+        breakable=breakable,
     )
     return environment
 
@@ -47,9 +53,22 @@ def printable(text: str) -> str:
 
 
 def shortened(text: str, most: int = 32) -> str:
-    """One line of at most so many characters, for an axis or a key."""
+    """One line of at most so many characters. Long names often differ only in how they end.
+
+    >>> shortened("customer_group_north", 12)
+    'custom…north'
+    """
     line = " ".join(printable(text).split())
-    return line if len(line) <= most else line[: most - 1] + "…"
+    return line if len(line) <= most else f"{line[: most // 2]}…{line[-((most - 1) // 2) :]}"
+
+
+def breakable(text: str) -> Markup:
+    """A file's name, which a line may break after an underscore or a slash.
+
+    >>> print(breakable("a_<b>"))
+    a_<wbr>&lt;b&gt;
+    """
+    return Markup("<wbr>").join(re.split(r"(?<=[_/])", printable(text)))
 
 
 def label(value: object) -> str:

@@ -21,20 +21,28 @@ def test_the_page_is_sound_and_shows_the_numbers_of_the_json(open_report, name):
     saved = json.loads(result_named(name).to_json(), parse_constant=pytest.fail)
     tab = open_report(page_named(name))
     assert tab.text_content(".verdict").strip() == saved["verdict"]
-    shown = cells(tab, "main > .findings .finding")
-    assert [(row[0], row[1], read(row[2]), read(row[3])) for row in shown] == [
+    top = "main > .findings .finding, main > .fold > .findings .finding"
+    shown = [(row[1].split()[0], row[0], read(row[2]), read(row[3])) for row in cells(tab, top)]
+    order = {"fail": 0, "inconclusive": 0, "pass": 1, "not_applicable": 2}
+    assert shown == [
         (
             f["claim"],
             f["status"].replace("not_applicable", "n/a"),
             near(f["value"]),
             near(f["tolerance"]),
         )
-        for f in saved["findings"]
+        for f in sorted(saved["findings"], key=lambda f: order[f["status"]])
     ]
+    unmet = [f for f in saved["findings"] if not order[f["status"]]]
+    assert tab.locator("main > .findings .finding:visible").count() == len(unmet)
     low, high = saved["objective_bounds"]
-    figures = [saved["objective"], *([high, low] if math.isfinite(float(low)) else [])]
-    bars = tab.locator("main > .bars .number").all_text_contents()
-    assert [read(bar) for bar in bars] == [near(f, 6) for f in figures if f is not None]
+    figures = [saved["objective"], *([low, high] if math.isfinite(float(low)) else [])]
+    measures = tab.locator("main > .fold > .measures > div").filter(has_text="Objective of")
+    ranges = [text.split(" to ") for text in measures.locator("dd").all_text_contents()]
+    if math.isfinite(float(low)):
+        ranges[-1] = [ranges[-1][0], ranges[-1][-1]]  # ends that look alike are written once
+    written = [read(end) for ends in ranges for end in ends]
+    assert written == [near(f, 6) for f in figures if f is not None]
 
 
 @pytest.mark.parametrize("name", ["fail", "squared"])
@@ -74,7 +82,7 @@ def test_the_footer_has_the_hashes_of_the_data_and_of_the_model(open_report):
     saved = pickle.loads(pickle.dumps(result_named("nan")))
     evidence = replace(saved.evidence, data_hash="d" * 64, model_hash="e" * 64)
     footer = open_report(page_of(replace(saved, evidence=evidence))).inner_text("footer")
-    assert f"Data {'d' * 64} Model {'e' * 64}" in " ".join(footer.split())
+    assert f"the data {'d' * 64} Hash of the model {'e' * 64}" in " ".join(footer.split())
 
 
 def test_users_text_stays_text(open_report):
@@ -92,6 +100,12 @@ def test_the_grid_leads_to_each_pair(open_report):
     names = ("Classes {} and {}".format(*part.problem.classes) for part in result.parts)
     assert targets == [[part.verdict, name] for part, name in zip(result.parts, names, strict=True)]
     assert tab.text_content(".pair[open] .badge") == "fail"
+
+
+def test_the_pairs_that_pass_are_folded(open_report):
+    result, tab = result_named("multiclass"), open_report(page_named("multiclass"))
+    failed = [part for part in result.parts if part.verdict != "pass"]
+    assert tab.locator(".pair-line:visible").count() == len(failed) < len(result.parts)
 
 
 def test_a_part_is_drawn_with_the_rows_of_x():
@@ -161,9 +175,9 @@ def test_the_call_that_repeats_an_audit_states_its_intercept_scaling():
 @pytest.mark.parametrize("name", ["impact", "unlabelled_impact", "regression"])
 def test_the_impact_follows_the_verdict_with_its_picture(open_report, name):
     impact, tab = result_named(name).impact, open_report(page_named(name))
-    assert impact.summary in tab.inner_text(".lead + .impact")
+    assert impact.summary in tab.inner_text(".lead + .opening > .impact:first-child")
     assert tab.locator(".impact .number").first.inner_text() == f"{impact.changed} of {impact.rows}"
-    assert tab.locator(".impact svg.plot").count() == 1
+    assert tab.locator("figure", has_text="What the optimum would change").is_visible()
 
 
 def test_the_picture_of_the_impact_adds_up_to_its_figures():

@@ -15,7 +15,7 @@ def test_the_overview_links_each_name_to_its_page(open_report, tmp_path):
     grades = GRADE, BROKEN, replace(BROKEN, status="not_graded", score=None)
     result = Grades(command="", versions={}, baseline="<b>", grades=grades, passed_over=(NAME,))
     tab = open_report(overview_page(result))
-    assert cells(tab, "tbody tr")[0] == [NAME, "52.5", "20.0", "30.0", "2.5", "0.0", "fail", "x"]
+    assert cells(tab, "tbody tr")[0] == [NAME, "52.5", "20.0", "30.0", "2.5", "0.0", "fail x"]
     assert "against the baseline <b>" in tab.locator(".lead").inner_text()
     tab.locator("tbody a").first.click()
     assert tab.locator("h1").inner_text() == f"{NAME}: 0 of 100 points"

@@ -71,7 +71,7 @@ def test_only_what_was_returned_is_called_so(open_report):
     headings = tab.locator(".compared thead th:last-child").all_text_contents()
     assert headings == ["returned", "implied", "the solver's"]
     model = cells(tab, "[aria-label*='The model'] tbody tr")
-    assert [name for name, _, given in model if "implied" in given] == ["w", "objective"]
+    assert [name for name, _, _ in model] == ["w (implied)", "b", "objective (implied)"]
 
 
 def test_a_multiclass_failure_shows_all_the_classes_and_then_its_part(open_report):
@@ -84,6 +84,7 @@ def test_a_multiclass_failure_shows_all_the_classes_and_then_its_part(open_repor
 
 def test_the_download_is_a_case_file_that_fails_for_the_same_cause(open_report, tmp_path):
     tab = open_report(page(record(failure("line"))))
+    tab.click("summary:has-text('To replay it')")
     with tab.expect_download() as download:
         tab.click("a[download]")
     download.value.save_as(tmp_path / "case.json")
@@ -96,9 +97,10 @@ def test_solvers_stand_side_by_side(open_report):
         record(failure("line"), failure("raised"), name="faulty", weights=True),
     )
     tab = open_report(page(*solvers))
-    assert cells(tab, ".abreast thead tr") == [["claim and family", "sound", "faulty"]]
+    assert cells(tab, ".abreast thead tr") == [["Test", "sound", "faulty"]]
     assert len(tallies(tab)) == sum(len(solver.items) for solver in solvers)
     assert tab.locator("article").count() == 2
+    assert tab.locator("article ~ section .abreast").count() == 1  # the defects come first
 
 
 def test_users_text_stays_text(open_report):

@@ -108,6 +108,7 @@ def suite_context(result: SuiteResult, fits: Sequence[SeenFit] = ()) -> dict[str
         headline=_headline(result),
         watched=watch_section(fits) if fits else None,
         solvers=solvers,
+        defects=sum(len(solver.entries) for solver in solvers),
         grids=_grids_of(result, solvers),
         data_hash=_hash([entry.example for solver in solvers for entry in solver.entries]),
         comparison_of=comparison_of,
@@ -157,10 +158,8 @@ def _declared(setup: Setup) -> str:
         "sample weights" if setup.weights else "no sample weights",
     ]
     against = f" against the baseline {setup.baseline}," if setup.baseline else ""
-    limits = f"a tolerance of {number(setup.tol, 6)} and {number(setup.timeout, 6)} s for a fit"
-    return (
-        f"The {'; '.join(parts)}. Tested{against} under the {setup.profile} profile, with {limits}."
-    )
+    limits = f"a tolerance of {number(setup.tol, 6)} and {number(setup.timeout, 6)} s for each fit"
+    return f"The {'; '.join(parts)}. Tested{against} with the {setup.profile} profile, {limits}."
 
 
 def _reasons_of(record: SolverRecord) -> list[tuple[str, int]]:

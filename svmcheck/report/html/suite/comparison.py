@@ -130,7 +130,7 @@ def _totals(example: Example, expected: Model | None, returned: Model) -> Iterat
 def _notes(example: Example, tables: list[Table], shown: int) -> Iterator[str]:
     expected, returned, given = example.failure.expected, example.failure.answer, example.solution
     if shown < (n := len(example.problem.y)):
-        yield f"These are {shown} of the {n:,} rows, those with mistakes first. The case has all."
+        yield f"These are the worst {shown} of the {n:,} rows. The case file has them all."
     if returned is None:
         return
     if any(line.wrong for table in tables for line in table.lines):
@@ -142,7 +142,7 @@ def _notes(example: Example, tables: list[Table], shown: int) -> Iterator[str]:
             yield "The returned α differs from the expected one, but is optimal too."
     if any(line.implied and line.returned for table in tables for line in table.lines):
         source = "coefficients" if has_coefficients(given) else "outputs"
-        yield f"Implied numbers were not returned: they are computed from the solver's {source}."
+        yield f"The solver did not return the implied numbers: they follow from its {source}."
 
 
 def _lines(

@@ -99,10 +99,12 @@ def stationarity() -> Picture:
             canvas.note((tail + head) / 2, f"α = {number(fit.alpha[row], 2)}", side)
         canvas.arrow(corners[0], w)
         canvas.note(w / 2, "w", "below right")
+        terms = {
+            1: Key("line", "positive", "αx, for class +1"),
+            -1: Key("line", "negative", "−αx, for class −1"),
+        }
         canvas.legend(
-            Key("line", "positive", "αx, for class +1"),
-            Key("line", "negative", "−αx, for class −1"),
-            Key("line", "ink", "w, from the primal"),
+            *(terms[int(y[row])] for row in rows), Key("line", "ink", "w, from the primal")
         )
         caption = (
             f"The terms αyx of {len(rows)} support vectors, laid head to tail, end where the "
