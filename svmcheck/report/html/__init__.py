@@ -1,5 +1,8 @@
 """Reports as single HTML files that need no script and make no request.
 
+Each must read well on a phone, in print and in dark mode. It begins with what the reader must act
+on, folds what few need, and ends with the command, the versions and the hashes that made it.
+
 To add a page:
 
 1. Write ``templates/NAME.html``. It extends ``base.html``, fills the blocks ``title``, ``kicker``,

@@ -145,6 +145,7 @@ def histogram_plot(result: AuditRecord, histogram: Histogram) -> Plot:
         for (sign, colour), row, name in [*zip(sides, heights, names, strict=True)][::-1]:
             canvas.axes.stairs(sign * row, edges, color=COLOURS[colour], alpha=0.75, fill=True)
             canvas.legend(Key("square", colour, name))
+        canvas.axes.locator_params("x", nbins=6)
         canvas.rule(y=0, key=Key("line", "muted"))
         canvas.rule(x=0, key=Key("line", "ink", _ZERO[result.problem.kind]))
         if classifies:

@@ -22,6 +22,7 @@ _CURVES: tuple[tuple[Key, Shape], ...] = (
     (Key("square", "positive", f"{FOLDS}-fold"), "dashed"),
     (Key("triangle", "negative", "support vectors"), "dotted"),
 )
+_PLOTS = [0, 1], [2]  # apart, since the support vectors would dwarf the errors
 
 
 def choice_page(result: ChoiceResult) -> str:
@@ -34,7 +35,9 @@ def choice_page(result: ChoiceResult) -> str:
         problem=_problem(choice),
         headings=loo_table.HEADINGS,
         rows=[(trial, loo_table.cells(trial)) for trial in choice.trials],
-        plots=[_curves(counted, choice.best, n) for n in (2, 3)] if len(counted) > 1 else [],
+        plots=[_curves(counted, choice.best, shown) for shown in _PLOTS]
+        if len(counted) > 1
+        else [],
         notes=[*result.notes, *loo_table.remarks(choice)],
         loo=choice.best.loo,
         rule=RULE,
@@ -62,19 +65,21 @@ def _problem(choice: Choice) -> ProblemSummary:
     )
 
 
-def _curves(trials: list[Counts], best: Counts, curves: int) -> Plot:
-    rates = np.array([_rates(trial) for trial in trials]).T
+def _curves(trials: list[Counts], best: Counts, shown: list[int]) -> Plot:
+    rates = np.array([_rates(trial) for trial in trials]).T[shown]
+    curves = [_CURVES[k] for k in shown]
     with drawing("C", "share of the rows") as canvas:
         across = _axis_of_C(canvas, [trial.C for trial in trials])
-        for (key, dashes), rate in zip(_CURVES[:curves], rates, strict=False):
+        for (key, dashes), rate in zip(curves, rates, strict=True):
             canvas.line(across, rate, Key(dashes, key.colour), linewidth=1)
-            canvas.marks(across, rate, key, markersize=4.5, clip_on=False)
+            size = 3.5 if key.shape == "square" else 6.5  # so that equal rates both show
+            canvas.marks(across, rate, key, markersize=size, clip_on=False)
         at = [trials.index(best)]
         ring = Key("ring", "pass", "the best C")
         canvas.marks(across[at], rates[0, at], ring, markeredgewidth=1.2, clip_on=False)
-        canvas.axes.set_ylim(0, 1.1 * float(np.nan_to_num(rates[:curves], posinf=1).max()) or 0.01)
+        canvas.axes.set_ylim(0, 1.1 * float(np.nan_to_num(rates, posinf=1).max()) or 0.01)
         canvas.axes.yaxis.set_major_formatter(PercentFormatter(1))
-        names = ", ".join(key.label for key, _ in _CURVES[:curves])
+        names = ", ".join(key.label for key, _ in curves)
         return canvas.plot(f"Rates against C: {names}. The table has the numbers.")
 
 

@@ -81,7 +81,12 @@ def label(value: object) -> str:
 
 
 def class_names(classes: Iterable[object]) -> list[str]:
-    return [f"class {shortened(label(name))}" for name in classes]
+    """
+    >>> class_names([1, "the rest"])
+    ['class 1', 'the rest']
+    """
+    names = [shortened(label(name)) for name in classes]
+    return [name if name[:1].isalpha() else f"class {name}" for name in names]
 
 
 def number(value: SupportsFloat | None, digits: int = 3) -> str:

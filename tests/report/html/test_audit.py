@@ -21,9 +21,8 @@ def test_the_page_is_sound_and_shows_the_numbers_of_the_json(open_report, name):
     saved = json.loads(result_named(name).to_json(), parse_constant=pytest.fail)
     tab = open_report(page_named(name))
     assert tab.text_content(".verdict").strip() == saved["verdict"]
-    top = "main > .findings .finding, main > .fold > .findings .finding"
+    top = "main > .fold > .findings .finding"
     shown = [(row[1].split()[0], row[0], read(row[2]), read(row[3])) for row in cells(tab, top)]
-    order = {"fail": 0, "inconclusive": 0, "pass": 1, "not_applicable": 2}
     assert shown == [
         (
             f["claim"],
@@ -31,10 +30,10 @@ def test_the_page_is_sound_and_shows_the_numbers_of_the_json(open_report, name):
             near(f["value"]),
             near(f["tolerance"]),
         )
-        for f in sorted(saved["findings"], key=lambda f: order[f["status"]])
+        for f in saved["findings"]
     ]
-    unmet = [f for f in saved["findings"] if not order[f["status"]]]
-    assert tab.locator("main > .findings .finding:visible").count() == len(unmet)
+    unmet = [f["claim"] for f in saved["findings"] if f["status"] in ("fail", "inconclusive")]
+    assert tab.locator("main > .unmet b:visible").all_text_contents() == unmet
     low, high = saved["objective_bounds"]
     figures = [saved["objective"], *([low, high] if math.isfinite(float(low)) else [])]
     measures = tab.locator("main > .fold > .measures > div").filter(has_text="Objective of")

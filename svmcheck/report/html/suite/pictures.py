@@ -129,7 +129,7 @@ def _guide(example: Example, scene: Scene, view: View) -> Iterator[str]:
     elif not scene.frame.whole:
         yield f"The rows have {d} features, but lie {_VIEWS[view][0]}, which is what is drawn."
     if n <= NUMBERED_ROWS and view is not row_by_row:
-        yield "Each mark has the number of its row."
+        yield "The number beside a mark is its row."
     if example.weighted:
         yield "A factor such as ×2 is the row's weight."
     yield from _coincidences(example)

@@ -140,7 +140,7 @@ def on_a_line(canvas: Canvas, scene: Scene, answer: Answer | None, other: Answer
         canvas.score_levels("y", margins=bool(problem.classes))
     if answer.function is None:
         _samples_on_a_line(canvas, scene, answer)
-    _curve(canvas, scene, answer, Key("line", "ink", "f"))
+    _curve(canvas, scene, answer, Key("line", "ink", "its f"))
     _curve(canvas, scene, other, Key("dashed", "second", "the optimum's f"))
 
 

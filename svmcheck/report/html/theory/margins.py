@@ -128,7 +128,7 @@ def slack() -> Picture:
         for row in np.flatnonzero(xi > 0):
             way = np.array([X[row], foot(X[row], fit.w, fit.b - y[row])])
             canvas.line(*columns(way), wrong if xi[row] > 1 else inside)
-            canvas.note(X[row], number(xi[row], 2), "below" if y[row] > 0 else "right")
+            canvas.note(way[1], number(xi[row], 2), "above" if y[row] > 0 else "below")
         caption = (
             "ξ is the way back to a point's own margin, in units of 1/‖w‖. It is 0 where no "
             f"number is shown. There are {(xi >= 1).sum()} errors, and Σξ = {number(xi.sum())}."
@@ -142,13 +142,13 @@ def limit() -> Picture:
     values = largest * 2.0 ** (np.arange(-20, 13) / 4)
     fits = [solved(SEPARABLE, C) for C in values]
     apart = [math.dist(floats([*fit.w, fit.b]), floats([*hard.w, hard.b])) for fit in fits]
-    with drawing("C", "distance from the hard (w, b)", height=2.4) as canvas:
+    with drawing("C", "distance in (w, b)", height=2.4) as canvas:
         canvas.line(values, apart)
         canvas.rule(x=largest)
         canvas.note((largest, max(apart)), "largest hard α", "below right", "muted")
         log_axis(canvas.axes.xaxis, values[0], values[-1])
         canvas.axes.set(xlim=(values[0], values[-1]))
-        caption = f"The distance does not merely tend to 0. It is 0 from C = {number(largest)} on."
+        caption = f"From C = {number(largest)} on, the solution is exactly that of the hard margin."
         return canvas.picture("The limit is reached", caption)
 
 

@@ -159,7 +159,7 @@ def curve() -> Picture:
         canvas.classes(margins, fit.alpha / fit.C, OVERLAPPING.y)
         allowed = Key("line", "muted", "where both products are 0")
         canvas.line([ends[0], 1, 1, ends[1]], [1, 1, 0, 0], allowed)
-        canvas.note((0, 1), "ξ > 0, so α = C", "below left")
+        canvas.note((ends[0], 0.97), "ξ > 0, so α = C", "below right")
         canvas.note((1, 0.5), "on the margin", "left")
         canvas.note((1.1, 0), "beyond it, α = 0", "above right")
         caption = "With α from the dual and f from the primal, every row lies on this step."
