@@ -24,10 +24,10 @@ Row = namedtuple("Row", "i y cost target")
 # Σ coef·φ, or w = coef = image if linear: <u, v> = u.coef·v.image. Its values are `scores` by the
 # lifted kernel, each right to within `doubt`, and the intervals `plain` by the kernel itself.
 Function = namedtuple("Function", "coef image scores plain doubt")
-BACKWARD = """f is within {} of the exact optimum of a problem in which each
-row's margin or tube moves by at most {}, and C by float32 rounding. w is within {} of its w."""
-FORWARD = """f is within {} of an optimum ({} is allowed; for a classifier, both are
-relative where |f| > 1). w is within {} of its w. Sums of C that agree to float32 count as tied."""
+BACKWARD = """f is within {} of the exact optimum\nof a problem in which each row's margin or \
+tube moves by at most {},\nand C by float32 rounding. w is within {} of its w."""
+FORWARD = """f is within {} of an optimum\n({} is allowed; for a classifier, both are relative \
+where |f| > 1).\nw is within {} of its w. Sums of C that agree to float32 count as tied."""
 
 
 class NoProof(Exception): ...  # the file is damaged, or too large to check

@@ -110,8 +110,8 @@ def _cost_hypothesis(tester: HypothesisTester, variant: Variant) -> Hypothesis:
     if tester.form.hard:
         clause = f"this is the soft-margin optimum for C = {number(C)}"
         remedy = (
-            f"State C = {number(C)}. A hard margin takes C = ∞, or a C so large that no "
-            "multiplier reaches it, and exists only for separable classes."
+            "A hard margin takes C = ∞, or a C so large that no multiplier reaches it, and exists "
+            f"only for separable classes. If the model is as intended, state C = {number(C)}."
         )
     else:
         convention = f"{_CONVENTION} {_OF_NU}" if tester.nu else _CONVENTION

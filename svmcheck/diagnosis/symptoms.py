@@ -88,7 +88,7 @@ def box(tester: HypothesisTester) -> Diagnosis | None:
     rows = count(int(np.count_nonzero(outside > BEYOND_ROUNDING * np.abs(alpha).max())), "row")
     limit = "below 0" if alpha[row] < 0 else f"above its cap of {number(upper[row], 4)}"
     mirrored = tester.form.mirrored
-    which = ("α = " if tester.form.y[row] > 0 else "α* = ") * mirrored
+    which = "α* = " if mirrored and tester.form.y[row] < 0 else "α = "
     return Diagnosis(
         "box_violated",
         f"α is outside its bounds on {rows}: row {tester.numbers[row]} has "

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from svmcheck.arithmetic.form import Form
 from svmcheck.judge.kkt import KKT
 from svmcheck.model.arrays import Rows
@@ -62,7 +64,7 @@ def misplaced(kkt: KKT, numbers: Rows) -> Misplaced:
         rule, place = f"{name} > 0", f"{name}/(2C) {with_slack}"
     else:
         rule, place = f"0 < {name} < C" if form.boxed else f"{name} > 0", "on"
-    own = f"{name} = {number(alpha)}"
+    own = f"{name} = {number(float(np.asarray(candidate.alpha)[row]))}"
     return Misplaced(int(numbers[row]), rule, own, f"{place} {edge}", measure, wanted, has)
 
 

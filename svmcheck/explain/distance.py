@@ -6,7 +6,7 @@ from typing import NamedTuple
 from svmcheck.judge.forward import Forward
 from svmcheck.judge.residual import Residual
 from svmcheck.model.samples import Samples
-from svmcheck.wording import at_most, count, multiple, number, percent
+from svmcheck.wording import at_most, count, multiple, number
 
 
 class Statement(NamedTuple):
@@ -38,7 +38,8 @@ def on_rows(forward: Forward) -> Statement:
         return Statement(found, fact + relative * _is_relative(forward))
     apart = number(found.value, 2)
     if _is_relative(forward) and found.rows and abs(_score(forward, found.rows[0])) > 1:
-        apart = f"{percent(found.value)} of its size"
+        share = multiple(found.value)
+        return Statement(found, f"a training score differs from {optimum} by {share} its own size")
     return Statement(found, f"a training score is {apart} away from {optimum}")
 
 

@@ -18,7 +18,7 @@ from svmcheck.judge.residual import Residual, residual
 from svmcheck.model.arrays import Rows
 from svmcheck.records.audit import Finding, Status
 from svmcheck.tolerances import ABSOLUTE_STOP, GAP_PER_TOL
-from svmcheck.wording import at_most, capitalised, count, multiple, number, percent
+from svmcheck.wording import at_most, capitalised, count, multiple, number, percent, rounded_up
 
 CLAIMS = (
     "primal-feasibility",
@@ -218,7 +218,7 @@ def _stretched(candidate: Candidate, gap: Residual, direction: str) -> str:
     """The primal is taken after small changes to f, which can only lower a soft margin's."""
     form, size = candidate.form, f"{percent(gap.value)} {direction}"
     if gap.status == "fail" and not form.hard:
-        return f"at least {size}"
+        return f"at least {percent(-rounded_up(-gap.value))} {direction}"
     return f"{size}, after fine-tuning b" + " and the scale of f" * (
         form.classifies and not form.mass
     )

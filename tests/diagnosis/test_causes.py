@@ -173,7 +173,7 @@ def test_broken_constraints_are_measured():
     row = int(np.argmax(BEST.alpha))
     one = np.arange(50) == row
     above = failure(LINEAR, Solution(BEST.alpha + 0.5 * one, b=BEST.b))
-    assert (above.cause, f"row {row} has 0.8" in above.diagnosis) == ("box_violated", True)
+    assert (above.cause, f"row {row} has α = 0.8" in above.diagnosis) == ("box_violated", True)
     assert failure(LINEAR, Solution(BEST.alpha * ~one, b=BEST.b)).cause == "equality_violated"
 
 

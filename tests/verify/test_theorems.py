@@ -128,7 +128,7 @@ def test_forward_a_direction_that_no_row_spans(proof, w, b, aside):
 
 def test_forward_states_what_it_found():
     statement = verify(forward(pair(), w=[1, 1 / 32], b=1 / 16))
-    assert "within 0.0625 of an optimum (0.125 is allowed" in statement
+    assert "within 0.0625 of an optimum\n(0.125 is allowed" in statement
     assert "w is within 0.0313" in statement
 
 
