@@ -126,6 +126,9 @@ class Result(AuditRecord):
         """Write the report as one file, making its folder if need be.
 
         ``feature_names``, such as a data frame's ``columns``, label the axes of its plots.
+
+        The report holds some of your data: the margins and multipliers of up to 500 rows, their
+        coordinates if there are one or two features, and up to 300 of a regression's predictions.
         """
         from svmcheck.report.html.audit import audit_page
         from svmcheck.report.html.destination import require_writable, write_report

@@ -141,7 +141,10 @@ class AuditRecord(Record):
     evidence: Evidence | None = None
 
     def to_json(self) -> str:
-        """Strict JSON, keyed by the attribute names."""
+        """Strict JSON, keyed by the attribute names.
+
+        It holds what the HTML report does of your data, and every row's slack.
+        """
         record = self._saved()
         parts = [_packed(part, record.problem.rows) for part in record.parts]
         return dumps(public_fields(record) | {"parts": parts})
