@@ -25,9 +25,9 @@ Row = namedtuple("Row", "i y cost target")
 # lifted kernel, each right to within `doubt`, and the intervals `plain` by the kernel itself.
 Function = namedtuple("Function", "coef image scores plain doubt")
 BACKWARD = """f is within {} of the exact optimum\nof a problem in which each row's margin or \
-tube moves by at most {},\nand C by float32 rounding. w is within {} of its w."""
+tube moves by at most {},\nand C by float32 rounding. w is within {} of that optimum's w."""
 FORWARD = """f is within {} of an optimum\n({} is allowed; for a classifier, both are relative \
-where |f| > 1).\nw is within {} of its w. Sums of C that agree to float32 count as tied."""
+where |f| > 1).\nw is within {} of the optimal w. Sums of C equal in float32 count as tied."""
 
 
 class NoProof(Exception): ...  # the file is damaged, or too large to check
@@ -197,8 +197,7 @@ class Problem:
         self.mode = choice(s, "intercept", "free", "none", "penalized")
         need(not self.nu or (self.mode == "free" and not self.squared), "nu needs hinge and free")
         C = witness.get("C", 1) if self.nu_svc else s["C"] if self.regression else s.get("C", 1)
-        self.C = number(C, "C", exact=self.nu_svc)
-        self.B = number(s.get("intercept_scaling", 1), "intercept_scaling")
+        self.C, self.B = number(C, "C", self.nu_svc), number(s.get("intercept_scaling", 1), "B")
         self.eps = number(s["epsilon"], "epsilon") if self.regression and "nu" not in s else ZERO
         nu = number(s["nu"] if self.one_class else s.get("nu", 1), "nu")
         nu = fmpq(*decimal.Decimal(repr(float(nu))).as_integer_ratio())  # as it was typed
@@ -206,7 +205,7 @@ class Problem:
         weights = vector(s.pop("sample_weight", [1] * (n := len(X))), "sample_weight", n).values()
         need(min(self.C, self.B, nu) > 0, "C, intercept_scaling and nu must be positive")
         need(min(self.eps, 1 - nu, *weights) >= 0, "epsilon, 1 - nu and weights must be at least 0")
-        self.summary = {"X": [n, d], "weighted": {*weights} != {1}, "hard margin": self.hard} | s
+        self.facts = {"rows": n, "columns": d, "weighted": {*weights} != {1}, "hard": self.hard} | s
         self.n, self.y, targets = n, [1] * n, [ONE if self.signs and not self.nu else ZERO] * n
         if self.regression:  # each row twice
             self.y, self.t = [1] * n + [-1] * n, vector(case["y"], "y", n)
@@ -457,8 +456,9 @@ def prove(case: Any, proof: Any, tol: fmpq) -> str:  # one problem's bounds, and
         Optimum(p, witness, bounds, [])
     low = decimal.Context(12, decimal.ROUND_FLOOR).create_decimal(float(bounds[0]))
     high = decimal.Context(12, decimal.ROUND_CEILING).create_decimal(float(bounds[1]))
+    facts = "The problem has " + ", ".join(f"{key} = {value!a}" for key, value in p.facts.items())
     lift = f"\nEach K(x, x) is raised by a share of {shown(p.K.lift)} at most." if p.K.lift else ""
-    return f"{p.summary!a}{lift}\nThe optimal objective is between {low:g} and {high:g}.\n{text}"
+    return f"{facts}.{lift}\nThe optimal objective is between {low:g} and {high:g}.\n{text}"
 
 
 def verify(document: Any) -> str:

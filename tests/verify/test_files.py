@@ -41,7 +41,7 @@ def test_it_runs_from_a_copy_from_the_package_and_as_a_command(tmp_path):
     ]
     runs.append(svmcheck("verify", EXAMPLE, fresh=True))
     assert {(run.returncode, run.stdout, run.stderr) for run in runs} == {(0, runs[0].stdout, "")}
-    assert "'X': [3, 1], 'weighted': False, 'hard margin': False, 'C': 10" in runs[0].stdout
+    assert "rows = 3, columns = 1, weighted = False, hard = False, C = 10" in runs[0].stdout
 
 
 def test_the_proof_in_the_manual_is_the_example():
