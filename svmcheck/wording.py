@@ -14,6 +14,10 @@ def at_most(value: float) -> str:
     return number(rounded_up(value), 2)
 
 
+def at_least(value: float) -> str:
+    return number(-rounded_up(-value), 2)
+
+
 def rounded_up(value: float) -> float:
     """To two significant digits."""
     return float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(repr(float(value))))

@@ -19,7 +19,7 @@ _SAME_ROWS = (
 
 _WEIGHTS_IGNORED = Diagnosis(
     "weights_ignored",
-    "the class weights are the probable cause: scikit-learn's NuSVC accepts class_weight, but "
+    "the class weights are probably the cause: scikit-learn's NuSVC accepts class_weight, but "
     "trains as if there were none",
     "Give the class weights to fit as sample_weight, which it does use.",
 )

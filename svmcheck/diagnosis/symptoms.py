@@ -18,7 +18,7 @@ from svmcheck.judge.decision import Decision
 from svmcheck.judge.kkt import KKT
 from svmcheck.solvers.sizes import is_quick
 from svmcheck.tolerances import ABSOLUTE_STOP, FLOAT32_ROUNDOFF
-from svmcheck.wording import count, number, percent
+from svmcheck.wording import at_least, count, number, percent
 
 CARRY_ON = (
     "Tighten the solver's tolerance or allow it more iterations, and standardise the features if "
@@ -175,7 +175,7 @@ def _dual_progress(tester: HypothesisTester, rule: KKT) -> str | None:
         return None
     return (
         "its multipliers keep their constraints, but whatever b is, some row lies at least "
-        f"{number(violation, 2)} from where its multiplier puts it"
+        f"{at_least(violation)} from where its multiplier puts it"
     )
 
 

@@ -55,17 +55,29 @@ def misplaced(kkt: KKT, numbers: Rows) -> Misplaced:
     else:
         measure = "y·f(x)" if form.classifies else "f(x)"
         demand, found = float(form.target[row]) - slack, float(candidate.margins[row])
-    wanted, has = told_apart(demand, found)
+    (wanted, has), C = told_apart(demand, found), cost_name(form)
     if alpha in (0, form.upper[row]):
-        rule = f"{name} = {'C' if alpha else 0}"
+        rule = f"{name} = {C if alpha else 0}"
         place = f"on or {with_slack if alpha else slackless}"
         wanted += " or more" if demand > found else " or less"
     elif slack:
-        rule, place = f"{name} > 0", f"{name}/(2C) {with_slack}"
+        rule, place = f"{name} > 0", f"{name}/(2{C}) {with_slack}"
     else:
-        rule, place = f"0 < {name} < C" if form.boxed else f"{name} > 0", "on"
+        rule, place = f"0 < {name} < {C}" if form.boxed else f"{name} > 0", "on"
     own = f"{name} = {number(float(np.asarray(candidate.alpha)[row]))}"
     return Misplaced(int(numbers[row]), rule, own, f"{place} {edge}", measure, wanted, has)
+
+
+def cost_name(form: Form) -> str:
+    """What one row's slack costs. A library's one class has no C, which here is C = 1."""
+    problem, weighted = form.problem, is_weighted(form)
+    if problem.kind == "one_class" and problem.C == 1:
+        return "weight" if weighted else "1"
+    return "C·weight" if weighted else "C"
+
+
+def is_weighted(form: Form) -> bool:
+    return bool((form.problem.sample_weight != 1).any())
 
 
 def supporting_rows(form: Form) -> str:
@@ -77,9 +89,10 @@ def supporting_rows(form: Form) -> str:
 
 
 def support_rule(form: Form) -> str:
+    C = cost_name(form)
     if form.squared:
-        return "Each α must be 2C times its row's slack"
-    capped = f", and those not exactly on it need {'|α − α*|' if form.mirrored else 'α'} = C"
+        return f"Each α must be 2{C} times its row's slack"
+    capped = f", and those not exactly on it need {'|α − α*|' if form.mirrored else 'α'} = {C}"
     return f"Only rows {supporting_rows(form)} may be support vectors{capped * form.boxed}"
 
 

@@ -9,7 +9,13 @@ from svmcheck.arithmetic.spectrum import Spectrum
 from svmcheck.bounds.candidate import Candidate
 from svmcheck.bounds.certificate import Certificate, primal_bound
 from svmcheck.diagnosis.misses import outside_box
-from svmcheck.explain.conditions import misplaced, support_rule, supporting_rows
+from svmcheck.explain.conditions import (
+    cost_name,
+    is_weighted,
+    misplaced,
+    support_rule,
+    supporting_rows,
+)
 from svmcheck.explain.distance import deciding, on_w
 from svmcheck.judge.decision import Decision
 from svmcheck.judge.forward import Forward
@@ -18,7 +24,7 @@ from svmcheck.judge.residual import Residual, residual
 from svmcheck.model.arrays import Rows
 from svmcheck.records.audit import Finding, Status
 from svmcheck.tolerances import ABSOLUTE_STOP, GAP_PER_TOL
-from svmcheck.wording import at_most, capitalised, count, multiple, number, percent, rounded_up
+from svmcheck.wording import at_least, at_most, capitalised, count, multiple, number, percent
 
 CLAIMS = (
     "primal-feasibility",
@@ -207,9 +213,8 @@ def _nu_property(decision: Decision, candidate: Candidate) -> Finding:
     )
     if kkt is not None:
         total = float(np.abs(np.asarray(candidate.alpha)).sum()) / whole
-        fact += (
-            f", and must {'be at least' if closed else 'equal'} the mean of α/C, {number(total)}"
-        )
+        mean = "Σα/Σ(C·weight)" if is_weighted(form) else "the mean of α/C"
+        fact += f", and must {'be at least' if closed else 'equal'} {mean}, {number(total)}"
         miss = max(miss, total / nu - 1, 0.0 if closed else 1 - total / nu)
     return _remark("nu-property", decision, residual(miss, miss, miss, tol), fact)
 
@@ -218,7 +223,7 @@ def _stretched(candidate: Candidate, gap: Residual, direction: str) -> str:
     """The primal is taken after small changes to f, which can only lower a soft margin's."""
     form, size = candidate.form, f"{percent(gap.value)} {direction}"
     if gap.status == "fail" and not form.hard:
-        return f"at least {percent(-rounded_up(-gap.value))} {direction}"
+        return f"at least {at_least(100 * gap.value)}% {direction}"
     return f"{size}, after fine-tuning b" + " and the scale of f" * (
         form.classifies and not form.mass
     )
@@ -231,10 +236,10 @@ def _rebuilt(kkt: KKT) -> str:
         return f"The scores can be rebuilt from {rows}, to within {at_most(kkt.band)}"
     if moved.change == math.inf:
         return f"{support_rule(form)}, but every α is 0"
-    fact = f"α would have to change by {multiple(moved.change)} its total"
+    fact = f"changes α by {multiple(moved.change)} its total"
     if not moved.change > kkt.tol:
-        fact = f"a score would have to move by {number(moved.distance, 2)}"
-    return f"{support_rule(form)}. For that to hold with valid multipliers, {fact}"
+        fact = f"moves a score by {number(moved.distance, 2)}"
+    return f"{support_rule(form)}. Correcting the multipliers so that this holds {fact}"
 
 
 def _primal_feasibility(candidate: Candidate) -> str:
@@ -249,7 +254,7 @@ def _primal_feasibility(candidate: Candidate) -> str:
 
 def _dual_feasibility(kkt: KKT) -> str:
     form, alpha = kkt.candidate.form, np.asarray(kkt.candidate.alpha)
-    box = "0 ≤ α ≤ C" if form.boxed else "α ≥ 0"
+    box = f"0 ≤ α ≤ {cost_name(form)}" if form.boxed else "α ≥ 0"
     outside = outside_box(form, alpha)
     fact = f"Every multiplier has {box}"
     if outside.any():
@@ -277,7 +282,7 @@ def _stationarity(kkt: KKT) -> Finding:
 
 def _slackness(kkt: KKT, numbers: Rows) -> str:
     if kkt.slackness.status == "pass" or not kkt.slackness.rows:
-        within = number(kkt.slackness.value, 2)
+        within = at_most(kkt.slackness.value)
         return f"Every row lies where its multiplier says that it must, to within {within}"
     return misplaced(kkt, numbers).in_full
 

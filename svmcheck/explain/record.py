@@ -14,6 +14,7 @@ from svmcheck.bounds.certificate import constant_bound, least_objective, primal_
 from svmcheck.bounds.enclosure import Enclosure
 from svmcheck.diagnosis import Diagnosis
 from svmcheck.explain import objections
+from svmcheck.explain.conditions import is_weighted
 from svmcheck.explain.distance import sampled_rows
 from svmcheck.explain.findings import findings_of, has_function, measured, unmeasured
 from svmcheck.explain.objections import Testimony
@@ -111,7 +112,7 @@ def summarised(form: Form) -> ProblemSummary:
         loss=problem.loss,
         intercept=problem.intercept,
         intercept_scaling=problem.intercept_scaling,
-        weighted=bool((problem.sample_weight != 1).any()),
+        weighted=is_weighted(form),
         kind=problem.kind,
         epsilon=problem.epsilon,
         nu=problem.nu,

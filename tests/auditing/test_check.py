@@ -80,6 +80,29 @@ def test_dual_feasibility_catches_the_equality():
     assert "Every multiplier has 0 ≤ α ≤ C" in finding(result, "dual-feasibility").sentence
 
 
+def test_the_findings_bound_a_weighted_multiplier_by_more_than_C():
+    problem = Problem([[0], [1]], [-1, 1], C=0.25, sample_weight=[2, 2])
+    right = check(problem, Solution(alpha=[0.5, 0.5], b=-0.25))
+    assert "has 0 ≤ α ≤ C·weight," in finding(right, "dual-feasibility").sentence
+    # Both rows are inside the margin, and an α that is above C is still short of its bound.
+    short = check(problem, Solution(alpha=[0.4, 0.4], b=-0.2))
+    assert "0 < α < C·weight must" in finding(short, "complementary-slackness").sentence
+    assert "α = C·weight" in finding(short, "support-vectors").sentence
+
+
+def test_the_findings_of_one_class_bound_a_multiplier_by_1():
+    problem = Problem([[1], [2]], kind="one_class", nu=0.5)
+    result = check(problem, Solution(alpha=[1, 0], b=-1))
+    assert "has 0 ≤ α ≤ 1," in finding(result, "dual-feasibility").sentence
+
+
+def test_a_lower_bound_is_rounded_down():
+    """With w = 0.602 the free rows ask for b = −1, 0.398 and −0.806, so one misses by 0.699."""
+    problem = Problem([[0], [1], [3]], [-1, 1, 1], C=10)
+    result = check(problem, Solution([0.402, 0.302, 0.1], b=-0.3))
+    assert "at least 0.69 from" in result.diagnosis
+
+
 def test_stationarity_catches_a_w_that_is_not_from_alpha():
     result = check(PROBLEM, Solution(BEST.alpha, BEST.w * [1, 1.1], BEST.b))
     assert finding(result, "stationarity").status == "fail"

@@ -96,7 +96,7 @@ def test_very_wide_sparse_data_is_not_filled():
 
 @pytest.mark.slow
 def test_injected_faults_are_seldom_misnamed():
-    """The first problems of the survey in docs/reference/causes.md."""
+    """The first problems of survey.py."""
     found = [*outcomes("generated", range(2)), *outcomes("real", range(2))]
     grades = Counter(outcome.grade for outcome in found)
     assert [outcome for outcome in found if outcome.grade == "wrong"] == []
