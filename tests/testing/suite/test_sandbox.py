@@ -196,3 +196,9 @@ def test_a_crash_on_windows_has_the_code_that_one_can_look_up():
 
 def test_the_colon_of_a_drive_does_not_end_the_solvers_file():
     assert Named.split(r"C:\my work\smo.py:fit") == [r"C:\my work\smo.py", "fit"]
+
+
+def test_a_syntax_error_is_named_before_its_place(tmp_path):
+    (file := tmp_path / "typo.py").write_text("x =\n")
+    with pytest.raises(InputError, match=r"raised SyntaxError: .* \(typo.py, line 1\): x =$"):
+        Sandbox(Named(str(file), "fit"), 30).start()

@@ -146,6 +146,8 @@ def _no_windows() -> None:
 
 def _raised(error: BaseException, frames: int = _FRAMES_SHOWN) -> Trouble:
     text = "".join(traceback.format_exception_only(error)).strip()
+    if isinstance(error, SyntaxError) and error.text:  # Python's layout starts with the place
+        text = f"{type(error).__name__}: {error}: {error.text.strip()}"
     return Trouble("raised", f"It raised {text:.400}", type(error).__name__, _frames(error, frames))
 
 

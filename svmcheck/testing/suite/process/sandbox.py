@@ -46,6 +46,9 @@ LEAST_PATIENCE = 4.0
 """Shrinking stops once fits have hung for 1.5 times the limit in all, and for 4 s at least."""
 
 _DUMP = re.compile(r"(Timeout \(\d+:|Fatal Python error|Windows fatal exception)")
+_SLOW_IMPORT = (
+    ' Put work that its top level does under if __name__ == "__main__", or raise the timeout.'
+)
 _OUTPUT_BYTES = 2**16
 _SILENCE = 5.0  # seconds past the watchdog's own deadline
 
@@ -85,7 +88,10 @@ class Sandbox:
         if reply.kind == "unusable":
             raise InputError(reply.sentence)
         place = f" At {reply.traceback.splitlines()[-1]}" if reply.traceback else ""
-        raise InputError(f"The solver's module could not be imported. {reply.sentence}{place}")
+        remedy = _SLOW_IMPORT * (reply.kind == "hang")
+        raise InputError(
+            f"The solver's module could not be imported. {reply.sentence}{remedy}{place}"
+        )
 
     def follow(self, source: Live) -> None:
         """For the next test. If its fixtures have set something else, the process starts anew."""
