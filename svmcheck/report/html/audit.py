@@ -151,7 +151,10 @@ def _range(bounds: Sequence[float]) -> str:
 
 def _row_facts(result: AuditRecord) -> Iterator[tuple[str, str]]:
     if (vectors := result.support_vectors) is not None:
-        yield "Support vectors", f"{len(vectors):,}, of which {len(vectors.bounded):,} have α = C"
+        yield (
+            "Support vectors",
+            f"{len(vectors):,}, of which {len(vectors.bounded):,} have α at its limit",
+        )
     if result.slack is not None:
         with np.errstate(all="ignore"):
             total, most = number(result.slack.sum()), number(result.slack.max())

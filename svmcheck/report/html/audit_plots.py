@@ -241,13 +241,14 @@ def kkt_rule(problem: ProblemSummary) -> str:
     }[problem.kind]
     if problem.C is None:
         return f"α = 0 {easy}, and no row is {hard}"
-    return f"α = 0 {easy}, and α {'= C' if problem.loss == 'hinge' else 'grows'} {hard}"
+    limit = "= C × weight" if problem.weighted else "= C"
+    return f"α = 0 {easy}, and α {limit if problem.loss == 'hinge' else 'grows'} {hard}"
 
 
 def offenders(result: AuditRecord, pictures: Pictures) -> str:
     band = number(result.tol * pictures.unit)
     if not pictures.offenders:
-        return f"No row is off it by more than {band}."
+        return f"No row is off it by more than {band}, if an α very near a limit counts as on it."
     verb = "is" if pictures.offenders == 1 else "are"
     return (
         f"{pictures.offenders:,} of {count(pictures.population, 'row')} {verb} off it by more than "
