@@ -20,6 +20,7 @@ HOW_TO_RUN = (
     "top level of a test file or in a plain test class:\n\n"
     "    test_my_solver = svmcheck.suite(fit)"
 )
+_HOW_TO_SPARE = "If it is only for other files or for svmcheck test, move it out of the test file."
 
 
 class Fit(Solver):
@@ -31,15 +32,16 @@ class Fit(Solver):
 
 
 class _Suite(NamedTuple):
-    """`home` holds the globals of the module whose import built it. It is empty if none did."""
+    """`home` holds the globals of the module whose import built it. It is None if none did."""
 
     fit: Fit
     place: str
-    home: dict[str, Any]
+    home: dict[str, Any] | None
 
     @property
     def file(self) -> Path | None:
-        return Path(self.home.get("__file__") or "") if self.home else None
+        """An example in a doctest has no file: its globals are emptied once it has run."""
+        return None if self.home is None else Path(self.home.get("__file__") or "")
 
 
 _unused: dict[int, _Suite] = {}
@@ -49,12 +51,12 @@ def note(fit: Fit, caller: FrameType) -> None:
     _unused[id(fit)] = _Suite(fit, f"{caller.f_code.co_filename}:{caller.f_lineno}", _home(caller))
 
 
-def _home(frame: FrameType | None) -> dict[str, Any]:
+def _home(frame: FrameType | None) -> dict[str, Any] | None:
     while frame and not frame.f_globals.get("__name__", "").startswith("_pytest."):
         if frame.f_code.co_name == "<module>":
             return frame.f_globals
         frame = frame.f_back
-    return {}
+    return None
 
 
 def in_functions() -> str | None:
@@ -67,9 +69,10 @@ def in_file(file: pytest.Module) -> str | None:
     lost = [
         suite
         for suite in _taken(file.path)
-        if not any(fit is suite.fit for fit in _fits_in(suite.home.items(), file, set()))
+        if not any(fit is suite.fit for fit in _fits_in((suite.home or {}).items(), file, set()))
     ]
-    return _complaint(lost, "has no test_ name of its own")
+    complaint = _complaint(lost, "has no test_ name of its own")
+    return complaint and f"{complaint}\n\n{_HOW_TO_SPARE}"
 
 
 def _taken(file: Path | None) -> list[_Suite]:

@@ -82,6 +82,12 @@ def test_ran_a_solver():
 
 def test_ran_an_import():
     import late
+
+def test_ran_a_doctest():
+    import doctest
+    source = ">>> test_shown = svmcheck.suite(sound)"
+    example = doctest.DocTestParser().get_doctest(source, dict(globals()), "shown", None, 0)
+    assert doctest.DocTestRunner().run(example) == (0, 1)
 """
 
 
@@ -90,7 +96,7 @@ def test_a_suite_that_would_never_run_fails_and_no_other_does(tmp_path):
     for name, source in files.items():
         write(tmp_path, source, name)
     run = pytest_in(tmp_path, "-k", "test_ran", "--continue-on-collection-errors")
-    assert re.search(r"2 failed, 2 passed, \d+ deselected, 3 errors", run.stdout), run.stdout
+    assert re.search(r"2 failed, 3 passed, \d+ deselected, 3 errors", run.stdout), run.stdout
     blamed = set(re.findall(r"(test_\w+\.py):(\d+): this svmcheck.suite", run.stdout))
     assert {name for name, _ in blamed} == set(NEVER_RUN)
     for name, line in blamed:
