@@ -17,7 +17,7 @@ from svmcheck.wording import number
 _RECOMPUTE_B = {
     "free": (
         "Compute b from the rows with 0 < α < C only, as the mean of y − Σαy·K over them; if there "
-        "are none, take any b between the limits that the other rows set."
+        "are none, take any b that gives y·f(x) ≥ 1 where α = 0, and y·f(x) ≤ 1 where α = C."
     ),
     "penalized": "With a penalised intercept, b is intercept_scaling²·Σαy.",
     "none": "This problem has no intercept, so report b = 0.",
@@ -26,12 +26,12 @@ _FREE_B = {
     "classification": _RECOMPUTE_B["free"],
     "regression": (
         "Compute b from the rows on the tube's edges only: it is y − Σ(α − α*)K − ε where "
-        "0 < α < C, and y − Σ(α − α*)K + ε where 0 < α* < C. If there are none, take any b between "
-        "the limits that the other rows set."
+        "0 < α < C, and y − Σ(α − α*)K + ε where 0 < α* < C. If there are none, take any b that "
+        "keeps the rows with α = α* = 0 within the tube, and the others on or beyond their edge."
     ),
     "one_class": (
         "Compute b = −ρ from the rows with 0 < α < C only, where ρ = Σα·K; if there are none, take "
-        "any b between the limits that the other rows set."
+        "any b that gives f(x) ≥ 0 where α = 0, and f(x) ≤ 0 where α = C."
     ),
 }
 _MINIMISE_B = "With w fixed, set b to the value that minimises the objective."

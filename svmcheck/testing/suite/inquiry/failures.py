@@ -27,7 +27,7 @@ _TITLES: dict[Kind, str] = {
     "nothing": "The solver returns None",
     "unusable": "What the solver returns cannot be read",
     "hang": "The solver does not finish",
-    "died": "The solver ends its process",
+    "died": "The solver crashes or exits",
     "not_refused": "The solver returns a model where none exists",
     "refused": "The program refuses a problem that has a solution",
     "garbled": "The program's answer cannot be read",
@@ -41,10 +41,10 @@ _REMEDIES: dict[Kind, str] = {
     "nothing": "Return a svmcheck.Solution or a fitted estimator on every path.",
     "unusable": "Return a svmcheck.Solution or a fitted estimator for the data that was given.",
     "hang": "Look for a loop that makes no progress. If the solver is only slow, raise timeout.",
-    "died": "Look for an exit, or a fault in compiled code.",
+    "died": "Read any error that it printed, or look for an exit or a fault in compiled code.",
     "not_refused": "Check that the margins hold before returning, and raise an error if not.",
     "refused": "Solve it, or test only the kinds and kernels that the program takes.",
-    "garbled": "Answer each line with one line of JSON, and print all else to standard error.",
+    "garbled": 'Answer as in {"alpha": [2, 2], "b": -1}. help(svmcheck.command) has the protocol.',
     "wrong_vote": "Look at how the binary functions are combined.",
 }
 

@@ -71,8 +71,8 @@ _FLAT_ROW = (
     "linear in its α, so move that to the better bound."
 )
 _NONE_FREE = (
-    "Handle the case in which no support vector is free, with 0 < α < C. Any b between the limits "
-    "that the other rows set is then optimal, so take their middle."
+    "Handle the case in which no support vector is free, with 0 < α < C. Each row then limits b "
+    "from one side, by the b that would put it on its margin. Take the middle of the range left."
 )
 
 
