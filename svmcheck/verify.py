@@ -350,7 +350,7 @@ class Optimum:
             at_bound = not (p.hard or p.squared) and a >= cost * (1 - SLIP)
             misses += [0 if at_bound else excess, -excess if a > 0 else 0]
         delta, apart = max(misses) + w.doubt, square(w, near, ONE).high
-        need(p.one_class or delta <= tol * margin, f"the miss {shown(delta)} is small", NotProven)
+        need(p.one_class or delta <= tol * margin, f"a miss of {shown(delta)} passes", NotProven)
         need(apart <= tol * square(w, w).low, "w is near to that of a feasible alpha", NotProven)
         span, g = delta / tol, [self.v.scores[i] for i in ay]  # f* must range over this span
         by_scores = max(g) - min(g) - 2 * (self.r * self.R + self.v.doubt) >= span
@@ -461,8 +461,7 @@ def prove(case: Any, proof: Any, tol: fmpq) -> str:  # one problem's bounds, and
     return f"{facts}.{lift}\nThe optimal objective is between {low:g} and {high:g}.\n{text}"
 
 
-def verify(document: Any) -> str:
-    """The statement that a parsed proof file proves. Raises NotProven or NoProof."""
+def verify(document: Any) -> str:  # what a parsed file proves; raises NotProven or NoProof
     try:
         keys = "parts" if "parts" in fields(document, "a proof file") else "X y problem solution"
         case = fields(document, "a proof file", "format_version", "proof", *keys.split())
@@ -478,7 +477,7 @@ def verify(document: Any) -> str:
         need(not passed or claims == {("pass", proof["tol"])}, "every part passes", NotProven)
         return "\n\n".join([f"{title}, in {len(parts)} parts.", *map(verify, parts)])
     except NotProven as clause:
-        raise NotProven(f"{title}. The file does not show this: {clause}") from None
+        raise NotProven(f"{title}.\nNot shown: {clause}") from None
     except (LookupError, TypeError, ValueError, ArithmeticError) as error:
         raise NoProof(f"a key is missing or a value is damaged ({error!a:.200})") from error
 
@@ -486,9 +485,10 @@ def verify(document: Any) -> str:
 def main(argv: list[str]) -> int:
     try:
         need(len(argv) == 1, "usage: python verify.py PROOF")
-        print(f"The proof holds.\n{verify(json.loads(Path(argv[0]).read_bytes()))}")
+        text = verify(case := json.loads(Path(argv[0]).read_bytes()))
+        print("A pass" if case["proof"]["verdict"] == "pass" else "NO pass", f"is proven.\n{text}")
     except NotProven as clause:
-        print(f"Not proven: {clause}.")
+        print(f"The proof does not hold.\n{clause}.")
         return 1
     except (NoProof, OSError, ValueError, RecursionError, MemoryError) as error:
         print(f"This is no proof that can be checked: {error}.", file=sys.stderr)

@@ -57,7 +57,8 @@ TEXT = json.dumps(GOOD).encode()
 @pytest.mark.parametrize(
     ("content", "code", "words"),
     [
-        (b"\xef\xbb\xbf" + TEXT, 0, "holds"),
+        (b"\xef\xbb\xbf" + TEXT, 0, "A pass is proven"),
+        (json.dumps(claiming(GOOD, verdict="fail")).encode(), 0, "NO pass is proven"),
         (json.dumps(bounded(GOOD, 1, 1)).encode(), 1, "the lower bound"),
         (TEXT[:-9], 2, "no proof"),
         (b"\xff" + TEXT, 2, "no proof"),
@@ -65,7 +66,7 @@ TEXT = json.dumps(GOOD).encode()
         (TEXT.replace(b'"C": 10', b'"C": 1e999'), 2, "finite"),
         (None, 2, "proof.json"),
     ],
-    ids=["BOM", "false", "cut", "binary", "deep", "overflow", "absent"],
+    ids=["BOM", "no pass", "false", "cut", "binary", "deep", "overflow", "absent"],
 )
 def test_exit_codes(content, code, words, tmp_path, capsys):
     path = tmp_path / "proof.json"
