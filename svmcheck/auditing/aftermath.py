@@ -13,6 +13,7 @@ from svmcheck.auditing.subject import Subject
 from svmcheck.diagnosis.library import blames_the_solver, demand_of
 from svmcheck.explain.advice import Advice
 from svmcheck.explain.impact import Compared
+from svmcheck.explain.record import with_remedy
 from svmcheck.judge.screen import Screened
 from svmcheck.limits import IMPACT_SOLVES
 from svmcheck.model.errors import InputError
@@ -50,15 +51,16 @@ def aftermath_of(hearing: Hearing, repair: str | None) -> Aftermath:
     (reading, decision, found), advice = hearing, None
     extremes: tuple[int, ...] = ()
     form, model, log = decision.form, decision.candidate, reading.log
+    estimated = () if decision.own_verdict == "pass" else reading.unknowns.estimated
     if decision.verdict != "pass" and log is not None and model is not None:
-        advice = Advice(log, demand_of(decision, found), repair)
+        advice = Advice(log, demand_of(decision, found), None if estimated else repair)
     if decision.verdict == "pass" and model is not None and form.classifies:
         rows, scores = reading.rows[form.taking_part], model.scores.values[form.taking_part]
         extremes = int(rows[scores.argmin()]), int(rows[scores.argmax()])
     return Aftermath(
         at_hand=is_at_hand(decision),
         guessed=decision.reason == "assumed",
-        estimated=() if decision.own_verdict == "pass" else reading.unknowns.estimated,
+        estimated=estimated,
         faithful=all(residual.status == "pass" for residual in decision.residuals.values()),
         advice=advice,
         blamed=advice is not None and blames_the_solver(decision, found, advice.log),
@@ -79,19 +81,29 @@ def informed(
     parts, advice = result.parts or (result,), None
     worst_part = max(parts, key=badness)
     worst = functions[parts.index(worst_part)]
+    doubt = _doubt(readings, functions, is_estimator=subject.model.is_estimator)
     if worst.advice is not None:
         demands = [each.advice.demand for each in functions if each.advice]
         largest_nu = min(each.largest_nu for each in functions)
-        advice = worst.advice._replace(demand=strictest(demands, largest_nu))
+        repair = None if doubt else worst.advice.repair
+        advice = Advice(worst.advice.log, strictest(demands, largest_nu), repair)
     return replace(
         subject,
         original=readings.original,
-        doubt=_doubt(readings, functions, is_estimator=subject.model.is_estimator),
+        doubt=doubt,
         faithful=all(each.faithful for each in functions) and not readings.contradiction,
         advice=advice,
         blamed=worst.blamed and worst_part.verdict == result.verdict,
         missed=tuple(k for k, part in enumerate(parts) if part.verdict != "pass"),
     )
+
+
+def offering(result: Result, repair: str | None) -> Result:
+    """With the remedy for the whole model. ``repair`` is as in `Advice`."""
+    subject = result._subject
+    if subject is None or subject.advice is None or not subject.blamed:
+        return result
+    return with_remedy(result, subject.advice._replace(repair=repair).remedy(result.cause))
 
 
 def _doubt(readings: Readings, functions: list[Aftermath], *, is_estimator: bool) -> str | None:

@@ -15,7 +15,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from svmcheck.auditing.aftermath import NO_IMPACT, aftermath_of, informed, weighed
+from svmcheck.auditing.aftermath import NO_IMPACT, aftermath_of, informed, offering, weighed
 from svmcheck.auditing.hearing import Audited, Options, heard, held_to, worded
 from svmcheck.auditing.live import Live
 from svmcheck.auditing.parts import audited_in_parts
@@ -24,7 +24,7 @@ from svmcheck.auditing.subject import Subject
 from svmcheck.diagnosis import Diagnosis
 from svmcheck.explain.advice import REPAIR_FILE, REPAIR_OBJECT
 from svmcheck.explain.objections import Testimony
-from svmcheck.explain.record import Context, record_of, with_remedy
+from svmcheck.explain.record import Context, record_of
 from svmcheck.judge.audits import (
     on_wrong_data,
 )
@@ -179,8 +179,8 @@ def audit_model(
     result, subject = audited.result, informed(subject, readings, audited.result, audited.functions)
     notes = (*readings.notes, *filter(None, [readings.assumption]), *result.notes, *untested)
     result = replace(result, source=readings.source, notes=notes, _subject=subject)
-    if result.parts and subject.advice is not None and subject.blamed:
-        result = with_remedy(result, subject.advice.remedy(result.cause))
+    if (result.parts or subject.doubt) and subject.advice is not None:
+        result = offering(result, subject.advice.repair)
     return weighed(result, subject, audited.functions, test) if weigh and not untested else result
 
 

@@ -415,6 +415,7 @@ def _with_model(
     """The same for the repaired model."""
     if path is None:
         return result
+    from svmcheck.auditing.aftermath import offering
     from svmcheck.auditing.live import NO_OPTIMUM
     from svmcheck.readers.original import RefusedError
 
@@ -424,10 +425,11 @@ def _with_model(
     except NO_OPTIMUM as error:
         if repair is not None and not isinstance(error, RefusedError):
             raise  # the file could not be written
-        return replace(result, notes=(*result.notes, f"No repaired model was saved. {error}"))
+        note = f"No repaired model was saved. {error}"
+        return replace(offering(result, None), notes=(*result.notes, note))
     note = f"The repaired model passes its own audit, and is saved as {path}."
     note += f" It takes the features as {scale_file} scales them." * (scale_file is not None)
-    return replace(result, notes=(*result.notes, note))
+    return replace(offering(result, str(path)), notes=(*result.notes, note))
 
 
 def _with_proof(result: "svmcheck.Result", path: Path | None) -> "svmcheck.Result":

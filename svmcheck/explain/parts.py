@@ -70,7 +70,7 @@ def combined(
     """
     heard = [part for k, part in enumerate(parts) if k not in unheard]
     screened, worst = [each.found for each in unheard.values()], max(heard, key=badness)
-    opening = f"{_tally(parts)} What follows is about the worst, that of {part_name(worst)}."
+    opening = f"{_tally(parts)} The worst is that of {part_name(worst)}."
     problem = replace(
         worst.problem,
         rows=rows,

@@ -13,6 +13,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 from tests.auditing.loose import LOOSE_SVC, NEW, X, fit, pair, targets, tight
 from tests.cli.program import svmcheck, unwrapped
+from tests.optional import libsvm
 from tests.readers.files.writers import opencv, skops
 from tests.shared import ROOT
 
@@ -173,7 +174,21 @@ def test_a_failed_audit_ends_with_a_model_that_passes(tmp_path):
     for _ in range(2):
         run = svmcheck("audit", *RINGS, "--repair-model", "right.model", cwd=tmp_path)
         assert (run.returncode, "is saved as right.model" in unwrapped(run.stdout)) == (1, True)
+        assert "use the repaired model: right.model." in unwrapped(run.stdout)
     assert svmcheck("audit", tmp_path / "right.model", *RINGS[1:]).returncode == 0
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_repair_that_needs_c_is_offered_only_with_it(tmp_path, classes):
+    rows = np.random.default_rng(0).normal(size=(60, 5))
+    y = np.arange(60) % classes
+    sparse_file(tmp_path / "d", pd.DataFrame(rows, columns=list("abcde")).assign(kind=y))
+    libsvm().svm_save_model(str(tmp_path / "m"), libsvm().svm_train(y, rows, "-q -c 1e4 -e 1"))
+    for flags in [], ["-C", "1e4"]:
+        run = svmcheck("audit", "m", "d", *flags, cwd=tmp_path)
+        text = unwrapped(run.stdout)
+        assert (run.returncode, "Train again with -e" in text) == (1, True)
+        assert ("use the repaired model" in text) == bool(flags)
 
 
 def test_a_refusal_is_a_note_beside_the_verdict(tmp_path):
