@@ -68,16 +68,17 @@ def audit(
     """Check that a trained model is the solution of its problem, and return a `Result`.
 
     The model's coefficients are judged as in `check`. Then its own ``predict`` and
-    ``decision_function`` must agree with them: on up to 256 training rows for scikit-learn's own
-    classes, and otherwise on all. The quality of a calibration is not checked. A multiclass model
-    or an ensemble has one of the result's ``parts`` for each SVM in it, and the worst verdict.
+    ``decision_function`` must agree with them: on up to 256 training rows for the classes of
+    scikit-learn and intelex, and otherwise on all. The quality of a calibration is not checked. A
+    multiclass model or an ensemble has one of the result's ``parts`` for each SVM in it, and the
+    worst verdict.
 
     A setting that is neither stated nor recorded in the model is inferred or assumed, and a note
     says so. A pass then holds for that value, so state what you know. A model that misses a problem
     which was only guessed, or whose support vectors are not rows of X, is inconclusive.
 
-    Nothing that you pass is changed. An X of two million numbers or more is not copied, so leave it
-    as it is while you use the result.
+    Nothing that you pass is changed. An X of two million numbers or more may be used without a
+    copy, so leave it as it is while you use the result.
 
     Args:
         model: A fitted scikit-learn SVM, alone or in any wrapper; a model of the LIBSVM, LIBLINEAR

@@ -204,7 +204,7 @@ def test_the_worst_part_is_the_furthest_from_its_optimum():
     model.coef_[0] *= 50  # relative to its own size, no score of this is off by more than 100%
     model.intercept_[0] *= 50
     model.intercept_[1] += 1.5
-    assert "the worst, that of class -1 against the rest" in audit(model, X, THREE).headline
+    assert "The worst is that of class -1 against the rest" in audit(model, X, THREE).headline
 
 
 RARE = np.where(np.arange(120) % 4, "common", np.array(["a", "b"])[np.arange(120) // 4 % 2])
