@@ -41,8 +41,8 @@ _OWN_STEPS = (
     "binning in float32. Then audit the pipeline that it was converted from."
 )
 _WRAPPER = (
-    "skl2onnx 1.20 converts OneVsRestClassifier wrongly around an SVC without probabilities, and "
-    "for two classes. Convert the SVM without that wrapper."
+    "skl2onnx 1.19 and 1.20 convert OneVsRestClassifier wrongly around an SVC without "
+    "probabilities, and for two classes. Convert the SVM without that wrapper."
 )
 
 
@@ -98,7 +98,8 @@ class Export:
         names = tuple(training.classes[k] for k in labels)
         original = Exported(self, rows, from_zero, names, svms, ran)
         contradiction = ran and ran.shown.contradiction
-        if ran and contradiction and "ReduceSum" in self.graph.steps_after and not ran.calibrated:
+        normalised = {"LpNormalization", "ReduceSum"} & {*self.graph.steps_after}
+        if ran and contradiction and normalised and not ran.calibrated:
             notes += (_WRAPPER,)
         return replace(
             wholes[0],

@@ -110,7 +110,9 @@ class Runner:
             return
         yield from (f, class_scores(self.model, f))
         if len(self.graph.svms) > 1 and table.shape == f.shape:
-            # Against the rest, f is divided by its sum. That may cancel, so the graph's is taken.
+            # Against the rest, f is divided by the sum of |f| (skl2onnx 1.19) or of f (1.20).
+            yield f / np.abs(f).sum(axis=1, keepdims=True)
+            # That of f may cancel, so the graph's is taken.
             at = np.arange(len(f)), np.abs(f).argmax(axis=1)
             sums = (f[at] / table[at])[:, None]
             yield np.where(_apart(sums, f.sum(axis=1, keepdims=True), f)[:, None], np.nan, f / sums)

@@ -44,6 +44,20 @@ def negated(output):
     return change
 
 
+def test_scores_against_the_rest_may_be_divided_by_their_norm(path):
+    """As in the files of skl2onnx 1.19, whichever version is installed."""
+
+    def normalised(graph):
+        (last,) = (node for node in graph.node if node.op_type in ("Div", "LpNormalization"))
+        last.CopyFrom(library.helper.make_node("LpNormalization", last.input[:1], last.output, p=1))
+
+    model = OneVsRestClassifier(svm.LinearSVC(tol=1e-8)).fit(*THREE)
+    stated = {"C": 1, "loss": "squared_hinge", "intercept": "penalized", "intercept_scaling": 1}
+    onnx(path, model, THREE[0], zipmap=False)
+    assert audit(edited(path, normalised), *THREE, **stated)
+    assert audit(edited(path, negated(1)), *THREE, **stated).verdict == "fail"
+
+
 def test_a_converters_own_graph_fails_if_its_labels_are_wrong(path):
     model = OneVsRestClassifier(svm.SVC()).fit(*TWO)
     onnx(path, model, TWO[0], zipmap=False)

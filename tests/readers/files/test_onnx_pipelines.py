@@ -254,8 +254,8 @@ def test_the_product_of_sgd_is_told_from_that_of_pca(path):
 
 
 def test_test_rows_do_not_cost_the_verdict_of_a_graph_that_does_not_run(path):
-    X, y = blobs()
-    onnx(path, svm.SVC(max_iter=3).fit(X, y), X, np.float64)  # its ZipMap takes no doubles
+    (X, y), model = FOUR, OneVsRestClassifier(svm.SVC(max_iter=3))
+    onnx(path, model.fit(X, y), X, np.float64)  # its ZipMap takes no doubles
     result = audit(path, X, y, C=1, X_test=X)
     assert (result.verdict, result.impact) == ("fail", None)
     assert "cannot be compared with its optimum: the graph does not run" in " ".join(result.notes)
