@@ -87,7 +87,7 @@ class Sandbox:
         self.close()
         if reply.kind == "unusable":
             raise InputError(reply.sentence)
-        place = f" At {reply.traceback.splitlines()[-1]}" if reply.traceback else ""
+        place = f" (at {reply.traceback.splitlines()[-1]})" if reply.traceback else ""
         remedy = _SLOW_IMPORT * (reply.kind == "hang")
         raise InputError(
             f"The solver's module could not be imported. {reply.sentence}{remedy}{place}"
