@@ -214,10 +214,14 @@ class Demo(Record):
             raise ValueError("each result needs one introduction")
 
 
-def badness(part: AuditRecord) -> tuple[int, float]:
-    """Orders parts by verdict, then by KKT violation or, without multipliers, by largest miss."""
+def badness(part: AuditRecord) -> tuple[int, bool, float]:
+    """Orders parts by verdict, then by KKT violation or, without multipliers, by largest miss.
+
+    One that is wrong only in its multipliers is not as bad as one that may predict wrongly.
+    """
     miss = largest_miss(part) if part.kkt_violation is None else part.kkt_violation
-    return SEVERITY.index(part.verdict), size_of(miss)
+    harmless = part.verdict == "pass" or part.classifier_optimal
+    return SEVERITY.index(part.verdict), not harmless, size_of(miss)
 
 
 def largest_miss(part: AuditRecord) -> float | None:

@@ -41,7 +41,9 @@ class SeenFit:
         (_, lead), *rest = account(result)
         said = ("Finding", lead), *rest, *(("Note", note) for note in result.notes)
         facts = () if result.verdict == "pass" else said
-        return cls(settings, place, result.verdict, result.cause, badness(result)[1], facts, result)
+        return cls(
+            settings, place, result.verdict, result.cause, badness(result)[-1], facts, result
+        )
 
     def __str__(self) -> str:
         return f"{self.settings} {self.place}"

@@ -178,3 +178,16 @@ def test_a_part_counts_the_rows_of_the_whole():
     """f = x − 2.5 on the last pair has the row x = 2, which is row 1, half inside its margin."""
     answers = [Solution(w=w, b=b) for w, b in zip(W, [-1, -1, -2.5], strict=True)]
     assert check(LINE, answers).parts[2].slack.tolist() == [0, 0.5, 0]
+
+
+def test_a_pair_that_predicts_wrongly_is_worse_than_one_with_wrong_multipliers():
+    """Or the headline would say of the model that its predictions can be used."""
+    problem = MulticlassProblem([[-9], [-1], [1], [3]], [0, 0, 1, 2], C=10, scheme="ovo")
+    only_alpha = Solution(alpha=[0.1, 0, 0.1], w=[1], b=0)  # f* = x, with α on a far row
+    right = Solution(alpha=[0, 1 / 8, 1 / 8], b=-0.5)
+    shifted = Solution(alpha=[0.5, 0.5], b=-1.7)  # f* = x − 2
+    result = check(problem, [only_alpha, right, shifted])
+    first, _, last = result.parts
+    assert (first.classifier_optimal, last.classifier_optimal) == (True, False)
+    assert first.kkt_violation > last.kkt_violation
+    assert result.headline.endswith(last.headline)
