@@ -34,6 +34,7 @@ from svmcheck.model.files import FilePath
 from svmcheck.readers.dispatch import Model
 from svmcheck.readers.original import IncomparableError, RefusedError
 from svmcheck.readers.reading import Reading, Readings, Settings, WrongDataError
+from svmcheck.readers.solver_log import AT_MAX_ITER
 from svmcheck.runtime import parallel, progress
 from svmcheck.runtime.interception import bypassing
 from svmcheck.tolerances import DEFAULT_TOL
@@ -179,6 +180,8 @@ def audit_model(
         return replace(_of_wrong_data(error, tol), notes=(unknown,) * (X_test is not None))
     result, subject = audited.result, informed(subject, readings, audited.result, audited.functions)
     notes = (*readings.notes, *filter(None, [readings.assumption]), *result.notes, *untested)
+    if result.cause == "not_converged":  # its diagnosis says how the solver stopped
+        notes = tuple(note for note in notes if note != AT_MAX_ITER)
     result = replace(result, source=readings.source, notes=notes, _subject=subject)
     if (result.parts or subject.doubt) and subject.advice is not None:
         result = offering(result, subject.advice.repair)

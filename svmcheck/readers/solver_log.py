@@ -9,6 +9,8 @@ from svmcheck.readers.tolerances import FINEST_STOP, GRADIENT_STOP, SGD_FIRST_ST
 
 SolverSettings: TypeAlias = dict[str, Any]
 
+AT_MAX_ITER = "The solver stopped at max_iter."
+
 _ITERATIONS = 10**7  # LIBSVM's own limit, which scikit-learn lifts and OpenCV lowers
 _FEWEST_STEPS = 3e6  # of SGD: they take a fraction of a second
 _MOST_STEPS = 1e9  # a minute for each function on a few columns, and an hour on a thousand

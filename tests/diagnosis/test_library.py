@@ -46,6 +46,7 @@ def test_the_library_s_record_is_evidence(model, y, evidence):
     result = audit(fit(model, ROWS, y), ROWS, y)
     assert outcome(result) == ("fail", "not_converged")
     assert evidence in result.diagnosis
+    assert not any("max_iter" in note for note in result.notes)
 
 
 @pytest.mark.parametrize("max_iter", [50, 10**4])

@@ -34,7 +34,7 @@ from svmcheck.readers.objects.sklearn_linear import (
 )
 from svmcheck.readers.old_versions import installed_version, saved_by
 from svmcheck.readers.reading import Readings, Settings
-from svmcheck.readers.solver_log import SolverLog
+from svmcheck.readers.solver_log import AT_MAX_ITER, SolverLog
 from svmcheck.readers.stored import (
     StoredFunction,
     StoredModel,
@@ -47,7 +47,6 @@ from svmcheck.readers.training.interpretation import interpret
 from svmcheck.readers.training.posing import training_of
 from svmcheck.readers.training.support_rows import wrong_data
 
-_STOPPED = "The solver stopped at max_iter."
 _WRONG_COLUMNS = (
     "With a precomputed or callable kernel and zero sample weights, scikit-learn predicts from "
     "the wrong columns of the kernel matrix. Remove the rows of weight 0 and fit again."
@@ -172,7 +171,7 @@ def _read_kernel_estimator(estimator: Estimator, weights: Vector) -> StoredModel
     if kernel.name == "linear" and len(support):  # without any, a sparse coef_ has the wrong shape
         functions = _with_weights(estimator.weights, functions)
     numberings = estimator.numberings(support, weights)
-    notes = [_STOPPED] * bool(getattr(model, "fit_status_", 0))
+    notes = [AT_MAX_ITER] * bool(getattr(model, "fit_status_", 0))
     if kernel.name == "precomputed" and not np.array_equal(numberings[0], support):
         notes.append(_WRONG_COLUMNS)
     vectors = None if kernel.name == "precomputed" else estimator.vectors
