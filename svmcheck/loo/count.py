@@ -19,9 +19,10 @@ from svmcheck.model.solution import require_problem
 from svmcheck.model.strict_json import FORMAT_VERSION
 from svmcheck.runtime import parallel
 
+# Saved results hold these words, and must read back whole.
 RULE = (
-    "Where a refit has several optimal intercepts, their midpoint is taken. A left-out row "
-    "counts as an error if its score is exactly 0, or if it is the only row of its class."
+    "A refit takes the midpoint of its optimal intercepts. A score of exactly 0 is an error, and "
+    "so is the last row of a class."
 )
 
 
