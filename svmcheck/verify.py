@@ -350,7 +350,7 @@ class Optimum:
             at_bound = not (p.hard or p.squared) and a >= cost * (1 - SLIP)
             misses += [0 if at_bound else excess, -excess if a > 0 else 0]
         delta, apart = max(misses) + w.doubt, square(w, near, ONE).high
-        need(p.one_class or delta <= tol * margin, f"a miss of {shown(delta)} passes", NotProven)
+        need(p.one_class or delta <= tol * margin, "the miss is within tol", NotProven)
         need(apart <= tol * square(w, w).low, "w is near to that of a feasible alpha", NotProven)
         span, g = delta / tol, [self.v.scores[i] for i in ay]  # f* must range over this span
         by_scores = max(g) - min(g) - 2 * (self.r * self.R + self.v.doubt) >= span

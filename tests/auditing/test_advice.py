@@ -171,7 +171,7 @@ def test_when_the_time_is_up_the_remedy_points_to_the_repair():
     start = time.monotonic()
     assert result.better_settings(seconds=4) is None
     assert time.monotonic() - start < 60  # the fit itself would take several minutes
-    assert re.search("within 4 s.*cannot reach the optimum.*repair", result.remedy)
+    assert re.search("No refit has passed within 4 s.*repair", result.remedy)
     assert "Train again" not in result.summary + result.to_json()
 
 

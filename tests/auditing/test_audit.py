@@ -82,7 +82,7 @@ def test_a_model_stopped_early_fails():
         model = SVC(max_iter=3).fit(X, y)
     result = audit(model, X, y)
     assert result.verdict == "fail"
-    assert "max_iter" in result.notes[0]
+    assert "max_iter" in result.diagnosis
 
 
 @pytest.mark.parametrize("name", ["dual_coef_", "_dual_coef_", "intercept_", "_intercept_"])

@@ -78,7 +78,7 @@ def test_each_submission_is_scored_by_itself(graded):
     assert rows["shifted one"]["defects"] == "wrong_intercept"
     assert "No module named 'sound_one'" in rows["'=1+1"]["note"]
     assert "SyntaxError: invalid syntax (overview.py, line 1)" in rows["overview"]["note"]
-    assert "At reads.py:2" in rows["reads"]["note"]
+    assert "(at reads.py:2" in rows["reads"]["note"]
     left = {path.relative_to(folder / "class").as_posix() for path in folder.glob("class/**/*")}
     assert left == {*CLASS, "sound_one", "shifted one"}
 

@@ -95,7 +95,8 @@ def test_a_result_keeps_its_meaning():
 @pytest.mark.parametrize("name", RESULTS)
 def test_a_result_is_shown_again(name):
     record = load_result(SAVED / f"{name}.json")
-    assert terminal_view_of(record)
+    assert terminal_view_of(record, verbose=False)
+    assert terminal_view_of(record, verbose=True)
     assert page_of(record).rstrip().endswith("</html>")
 
 

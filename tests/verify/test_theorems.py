@@ -472,7 +472,8 @@ def test_parts():
     verify(whole("fail", good, bounds_only))
     rejected(whole("pass", good, bounds_only), "every part")
     rejected(whole("pass", good, claiming(good, tol=0.25)), "every part")
-    rejected(whole("fail", good, claiming(bounded(pair(), 1, 1), name="cat")), "'cat'.*lower bound")
+    named = claiming(bounded(pair(), 1, 1), name="cat")
+    rejected(whole("fail", good, named), "'cat'.*\nNot shown: the lower bound")
 
 
 FORMS = [
