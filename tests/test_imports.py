@@ -29,12 +29,15 @@ def test_the_strategies_load_on_first_use():
     assert run.stdout.strip() == "svmcheck.strategies"
 
 
+def modules_loaded_by(*arguments):
+    command = [sys.executable, "-X", "importtime", *arguments]
+    run = subprocess.run(command, capture_output=True, text=True, cwd=EXAMPLES, check=True)
+    return set(re.findall(r"\| +([\w.]+)", run.stderr))
+
+
 def test_the_audit_of_a_small_libsvm_file_loads_no_library_that_takes_longer_than_it():
-    timed = [sys.executable, "-X", "importtime", "-m", "svmcheck"]
-    command = [*timed, "audit", "rings.model", "rings.txt", "-C", "10"]
-    run = subprocess.run(command, capture_output=True, text=True, cwd=EXAMPLES)
-    loaded = set(re.findall(r"\| +([\w.]+)", run.stderr))
-    assert run.returncode == 0
+    loaded = modules_loaded_by("-m", "svmcheck", "audit", "rings.model", "rings.txt", "-C", "10")
     assert "numpy" in loaded
+    loaded -= modules_loaded_by("-c", "import scipy.sparse")  # in SciPy 1.15 it loads scipy.linalg
     heavy = r"(sklearn|pandas|joblib|numba|flint|matplotlib|scipy\.(linalg|special|spatial))\b"
     assert not [name for name in loaded if re.match(heavy, name)]

@@ -93,7 +93,8 @@ def test_a_suite_that_shows_no_fit_optimal_fails_beside_one_that_does(tmp_path, 
     run = pytest_in(tmp_path, "-n", workers, "-k", "order-overlapping", "--junit-xml=junit.xml")
     assert run.returncode == 1
     assert "1 failed, 1 passed, 1 skipped" in run.stdout
-    assert "FAILED run[1]/test_mine.py::test_labels - Inconclusive." in run.stdout
+    reason = " - Inconclusive." * (pytest.version_tuple >= (9,))  # pytest 8 leaves it off this line
+    assert f"FAILED run[1]/test_mine.py::test_labels{reason}" in run.stdout
     assert "sound: PASS" in run.stdout
     (failed,) = ElementTree.parse(tmp_path / "junit.xml").findall(".//testcase[failure]")
     assert failed.get("name") == "test_labels"
