@@ -97,7 +97,7 @@ def test_a_suite_that_shows_no_fit_optimal_fails_beside_one_that_does(tmp_path, 
     assert f"FAILED run[1]/test_mine.py::test_labels{reason}" in run.stdout
     assert "sound: PASS" in run.stdout
     (failed,) = ElementTree.parse(tmp_path / "junit.xml").findall(".//testcase[failure]")
-    assert failed.get("name") == "test_labels"
+    assert failed.get("name").split("::")[-1] == "test_labels"  # pytest 8 keeps a path with a [
     assert "Solution(alpha=..., b=...)" in " ".join(failed.find("failure").text.split())
 
 
