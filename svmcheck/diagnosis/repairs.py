@@ -73,7 +73,8 @@ def _other_intercept(
     size = max(abs(low), abs(high), abs(b), step)
     digits = min(max(math.ceil(math.log10(size) - math.log10(step)), 3), 17)
     lowest, highest, given = (number(value, digits) for value in (low, high, b))
-    right = lowest if high - low <= tester.band else f"between {lowest} and {highest}"
+    single = high - low <= tester.band or lowest == highest
+    right = lowest if single else f"between {lowest} and {highest}"
     if stated.alpha is not None:
         part, remedy = "the multipliers are", _RECOMPUTE_B[form.problem.intercept]
         remedy = _FREE_B[form.problem.kind] if form.free else remedy

@@ -106,13 +106,18 @@ def _margin(tester: HypothesisTester, own: Scores) -> float:
 
 
 def _scaled_function(tester: HypothesisTester) -> tuple[Variant, str, float] | None:
-    """The regression of the optimal scores on f's, polished on the objective."""
+    """The regression of the optimal scores on f's, or where the scores show nothing the ratio of
+    the lengths of w, polished on the objective."""
     if tester.reference is None:
         return None
     ours, best = active_scores(tester.failed), active_scores(tester.reference)
-    if not np.corrcoef(ours, best)[0, 1] >= ALIGNED:
+    if tester.all_on_boundary:
+        s = math.sqrt(tester.reference.scores.nominal_norm2 / tester.failed.scores.nominal_norm2)
+    elif np.corrcoef(ours, best)[0, 1] >= ALIGNED:
+        s = float(best.std() / ours.std())
+    else:
         return None
-    s, P = float(best.std() / ours.std()), tester.failed.objective
+    P = tester.failed.objective
     if not tester.form.hard:
         reach = math.sqrt(tester.tol)
         s *= least(lambda t: P(s * t, sum(P.best_shifts(s * t)) / 2), 1 - reach, 1 + reach)

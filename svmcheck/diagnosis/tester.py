@@ -72,7 +72,7 @@ class HypothesisTester:
         if self.stated.alpha is not None:
             assert self.decision.kkt is not None
             return max(kkt_miss(self.decision.kkt), self.tol)
-        if self.reference is None:
+        if self.reference is None or self.all_on_boundary:
             return 1.0
         size = self._least_size(self.reference)
         too_large = max(self.failed.spread / max(self.reference.spread, size), 1.0)
@@ -107,6 +107,13 @@ class HypothesisTester:
             return count - self.form.free + intercept
         count = int(self.form.active.sum()) - self.form.free
         return (min(count, self.form.X.shape[1]) if self.form.linear else count) + intercept
+
+    @cached_property
+    def all_on_boundary(self) -> bool:
+        """Whether a one-class f* is 0 on every row. So is any multiple of it: only w can tell."""
+        if not self.form.total or (best := self.reference) is None:
+            return False
+        return best.spread < tolerances.BEYOND_ROUNDING * abs(best.f.b)
 
     def limit(self, fitted: int) -> float:
         """The largest miss at which a hypothesis with so many fitted numbers is worth naming."""
@@ -176,8 +183,7 @@ class HypothesisTester:
         if not constraints_plausible(form, variant, tolerances.SCREEN_SLACK * self.tol, self.unit):
             return None
         if self._has_no_unit and variant.problem is self.form.problem:
-            passes = self.spend() and self._passes(self.candidate(variant), self.reference)
-            return self.exact_fit if passes else None
+            return self._by_whole_rule(variant)
         scores = sampled_scores(form, np.asarray(variant.coef), self.rows)
         violation = RowScreen(form, variant, self.rows, self.tol).violation(scores) / self.unit
         if not (violation <= tolerances.SCREEN_SLACK * limit and self.spend()):
@@ -202,6 +208,10 @@ class HypothesisTester:
         level = float(np.median(active_scores(self.failed))) - self.failed.f.b
         return bool(self.form.total) and self.unit <= self.tol * abs(level)
 
+    def _by_whole_rule(self, variant: Variant) -> float | None:
+        passes = self.spend() and self._passes(self.candidate(variant), self.reference)
+        return self.exact_fit if passes else None
+
     def _passes(self, candidate: Candidate, optimum: Candidate | None) -> bool:
         def propose(
             space: Space, start: Candidate | None, *, needed: bool
@@ -213,7 +223,8 @@ class HypothesisTester:
                 yield from proposals(space, start, needed=needed)
 
         found, forward = decide(candidate, Terms(self.tol, propose)), self.decision.forward
-        if forward is None or forward.samples is None or found.forward is None:
+        reconstructed = forward is not None and forward.samples is not None
+        if not reconstructed or found.forward is None or self.all_on_boundary:
             return found.verdict == "pass"
         # A reconstruction has the scores only nearly, and takes from w* what they do not show.
         on_rows = found.forward.clauses[0]
@@ -226,6 +237,8 @@ class HypothesisTester:
     def _by_scores(self, variant: Variant, limit: float) -> float | None:
         if variant.problem.intercept == "none" and abs(variant.b or 0.0) > self.band:
             return None
+        if self.all_on_boundary and variant.problem is self.form.problem:
+            return self._by_whole_rule(variant)
         candidate = self.candidate(variant)
         if not CostScreen(candidate, tolerances.SCREEN_SLACK * limit, self.tol).plausible:
             return None

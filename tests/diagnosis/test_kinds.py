@@ -186,3 +186,29 @@ def test_conventions_of_one_class_where_most_rows_are_on_the_boundary(tol):
     assert check(problem, Solution(alpha / 2, b=b / 2)).cause == "rescaled"
     assert check(problem, Solution(alpha, b=-b)).cause == "wrong_intercept"
     assert check(problem, Solution(np.full(8, 0.25), b=b)).cause != "wrong_intercept"
+
+
+SLIPS_OF_F = [(-1, 0, "sign_flipped"), (2, 0, "rescaled"), (1, 0.5, "wrong_intercept")]
+
+
+@pytest.mark.parametrize(("factor", "shift", "cause"), [*SLIPS_OF_F, (0, 0, "unexplained")])
+@pytest.mark.parametrize(("n", "gamma"), [(2, 0.5), (8, 3), (20, 10)])
+def test_scores_of_one_class_where_all_rows_are_on_the_boundary(n, gamma, factor, shift, cause):
+    rows = np.random.default_rng(0).normal(size=(n, 3))
+    f = svm.OneClassSVM(nu=0.1, gamma=gamma, tol=1e-9).fit(rows).decision_function
+    assert f(rows) == pytest.approx(0, abs=1e-7)
+    problem = Problem(rows, kernel=Kernel("rbf", gamma=gamma), kind="one_class", nu=0.1)
+    result = failure(problem, Solution(decision_function=lambda Z: factor * f(Z) + shift))
+    assert result.cause == cause
+
+
+@pytest.mark.parametrize(("factor", "shift", "cause"), SLIPS_OF_F)
+def test_w_of_one_class_where_all_rows_are_on_the_boundary(factor, shift, cause):
+    flat = Problem([[1, 1], [1, -1]], kind="one_class", nu=0.5)  # w* = (1, 0) and b* = −1
+    assert failure(flat, Solution(w=[factor, 0], b=shift - factor)).cause == cause
+
+
+@pytest.mark.parametrize("w", [[-1, 0.5], [2, 1], [0.5, -1]])
+def test_a_w_in_another_direction_is_neither_negated_nor_rescaled(w):
+    flat = Problem([[1, 1], [1, -1]], kind="one_class", nu=0.5)
+    assert failure(flat, Solution(w=w, b=-w[0])).cause == "unexplained"
