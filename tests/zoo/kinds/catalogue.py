@@ -60,14 +60,15 @@ FAULTY = {
     "one-class-sum-of-one": _one_class(
         one_class.SumOfOne, "Answers in the scale Σα = 1, α ≤ 1/(νn)", _SCALE
     ),
-    "one-class-cap-without-nu": _one_class(
-        one_class.CapWithoutNu, "Has Σα = 1 with α ≤ 1, so ν does nothing", _PARAMETER
-    ),
     "one-class-share-of-inliers": _one_class(
         one_class.ShareOfInliers, "Takes ν for the share of inliers", _PARAMETER
     ),
+    # Where νn < 1 no cap binds, so the next two give the very answer of one-class-sum-of-one.
+    "one-class-cap-without-nu": _one_class(
+        one_class.CapWithoutNu, "Has Σα = 1 with α ≤ 1, so ν does nothing", _PARAMETER, _SCALE
+    ),
     "one-class-fraction-dropped": _one_class(
-        one_class.FractionDropped, "Rounds Σα = νn down to a whole number", _PARAMETER, _SUM
+        one_class.FractionDropped, "Rounds Σα = νn down to a whole number", _PARAMETER, _SUM, _SCALE
     ),
     "one-class-negative-start": _one_class(
         one_class.StartRoundedUp, "Starts with a negative α where νn rounds upwards", _BOX
