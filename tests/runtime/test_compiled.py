@@ -1,8 +1,12 @@
 """Each compiled loop gives what it gives as plain Python, where a stray index is an error."""
 
+import signal
+import time
+
 import numba
 import numpy as np
 import pytest
+from numba.extending import overload
 
 from svmcheck import Problem
 from svmcheck.arithmetic.form import Form
@@ -72,3 +76,34 @@ def test_coordinate_descent(both_ways, intercept):
     fast, plain = both_ways(weights)
     assert plain.any()
     assert fast == pytest.approx(plain, abs=1e-5)
+
+
+def test_ctrl_c_while_a_loop_compiles_waits_until_numba_is_done(monkeypatch, tmp_path):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    stages = []
+
+    @overload(_one)
+    def typing():
+        stages.append("begun")
+        if len(stages) == 1:
+            signal.raise_signal(signal.SIGINT)
+            time.sleep(0.05)
+        stages.append("done")
+        return lambda: 1
+
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            compiled(_successor)(1)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    assert stages[:2] == ["begun", "done"]
+    assert compiled(_successor)(2) == 3
+
+
+def _one():
+    return 1
+
+
+def _successor(x):
+    return x + _one()
