@@ -53,7 +53,8 @@ def witness_bounds(candidate: Candidate) -> tuple[float, float, float, Rational]
 def exactly_feasible(exact: RationalForm, alpha: Rationals) -> Rationals:
     """α in its box, and with each equality met exactly by as few rows as will do.
 
-    Rows inside the box go first, and then those on the heavier side, which can fall.
+    Rows inside the box go first, since one that leaves its bound must then lie on the margin. Next
+    come those on the heavier side, which can fall.
     """
     form = exact.form
     alpha = np.where(form.active, np.maximum(alpha, ZERO), ZERO)
@@ -64,7 +65,7 @@ def exactly_feasible(exact: RationalForm, alpha: Rationals) -> Rationals:
         excess = alpha[rows] @ exact.y[rows] - total
         heavy = exact.y[rows] * excess > 0
         bounded = (alpha[rows] == 0) | ((alpha[rows] == exact.cost[rows]) & form.boxed)
-        for i in rows[np.lexsort((~heavy, bounded, ~(heavy | bool(total))))]:
+        for i in rows[np.lexsort((~heavy, bounded))]:
             if not excess:
                 break
             moved = max(alpha[i] - exact.y[i] * excess, ZERO)

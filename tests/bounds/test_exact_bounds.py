@@ -8,10 +8,10 @@ import pytest
 from svmcheck import Kernel, Problem, Solution
 from svmcheck.arithmetic.form import Form
 from svmcheck.arithmetic.kernel_space import float_space
-from svmcheck.arithmetic.rational import rational, rationals
+from svmcheck.arithmetic.rational import RationalForm, rational, rationals
 from svmcheck.arithmetic.space import Witness
 from svmcheck.bounds.candidate import candidate_of
-from svmcheck.bounds.exact import proves_inseparable, witness_bounds
+from svmcheck.bounds.exact import exactly_feasible, proves_inseparable, witness_bounds
 from tests.judge.on_paper import line, pair
 
 INF = math.inf
@@ -112,3 +112,16 @@ def test_the_weights_must_be_positive(weights):
 
 def test_a_row_of_weight_zero_is_no_obstacle():
     assert not overlap(TWINS, sample_weight=[1, 1, 1, 0, 1])
+
+
+@pytest.mark.parametrize(
+    ("alpha", "mended"),
+    [
+        ([1, 0, 0.25, 0.625], [1, 0, 0.375, 0.625]),  # only the lighter class has rows inside
+        ([1, 0.25, 0.5, 0.625], [1, 0.125, 0.5, 0.625]),
+        ([1, 1, 0, 0.875], [0, 1, 0, 1]),  # the row inside has too little room
+    ],
+)
+def test_a_row_leaves_its_bound_only_if_those_inside_cannot_meet_the_equality(alpha, mended):
+    exact = RationalForm(Form(Problem([[0], [1], [2], [3]], [1, 1, -1, -1])))
+    assert list(exactly_feasible(exact, rationals(np.array(alpha)))) == list(map(rational, mended))
