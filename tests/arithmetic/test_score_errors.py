@@ -166,10 +166,15 @@ def test_a_sum_that_loses_every_tile_but_the_first_is_within_its_error(name):
 
 
 def test_a_bulk_sum_over_tiles_of_tiles_is_within_its_error():
+    """On any one x, the order in which this BLAS adds may happen to round well."""
     n = TILE * TILE + 8
-    space = InPlaceSpace(Form(Problem(np.full((n, 1), 0.7), np.arange(n) % 2)))
-    scores = space.scores(Function(np.full(n, 0.1)))
-    assert share_used(balls([0.7]) * 0.1 * n, scores.w, scores.w_error) > 1e-3
+
+    def share(x):
+        space = InPlaceSpace(Form(Problem(np.full((n, 1), x), np.arange(n) % 2)))
+        scores = space.scores(Function(np.full(n, 0.1)))
+        return share_used(balls([x]) * 0.1 * n, scores.w, scores.w_error)
+
+    assert max(map(share, np.arange(1, 10) / 10)) > 1e-3
 
 
 LINEAR = [name for name in PASSES if name.startswith("linear")]

@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_digits
 from sklearn.decomposition import PCA, KernelPCA
-from sklearn.feature_selection import SelectFromModel, SelectKBest
+from sklearn.feature_selection import SelectFromModel, SelectKBest, VarianceThreshold
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import ExtraTreeClassifier
@@ -69,7 +69,8 @@ STEPS = {
     "LLE": manifold.LocallyLinearEmbedding(n_neighbors=20, n_components=5),
     "Isomap": manifold.Isomap(n_neighbors=20, n_components=5),
     "TruncatedSVD": decomposition.TruncatedSVD(10),
-    "FastICA": decomposition.FastICA(5),
+    # FastICA multiplies a component by its sign in the first column, so a column of 0 can erase it.
+    "FastICA": make_pipeline(VarianceThreshold(), decomposition.FastICA(5)),
     "LDA": decomposition.LatentDirichletAllocation(4, max_iter=1, max_doc_update_iter=3),
     "Nystroem": kernel_approximation.Nystroem(n_components=20),
     "RBFSampler": kernel_approximation.RBFSampler(gamma=0.1),
