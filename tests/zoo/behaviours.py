@@ -71,9 +71,7 @@ def returns_none(problem):
 
 
 class _Unseeded(parts.Smo):
-    def __init__(self, problem):
-        super().__init__(problem)
-        self.generator = np.random.default_rng()  # which no global seed reaches
+    generator = np.random.default_rng(0)  # no global seed reaches it, but a whole run repeats
 
     def advance(self):
         pair = self.pair()
