@@ -6,6 +6,7 @@ import os
 import zlib
 from collections import defaultdict
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis.strategies import none
@@ -30,6 +31,11 @@ def _options_stay_in_this_run():
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("PYTEST_ADDOPTS", raising=False)
         yield
+
+
+def pytest_runtest_setup():
+    # An estimator without a random_state draws from here, and a lucky SGD would pass its audit.
+    np.random.seed(0)  # noqa: NPY002
 
 
 def pytest_addoption(parser):

@@ -25,15 +25,6 @@ X, y = load_digits(return_X_y=True)
 X, y = X[np.isin(y, (3, 8))] / 16, y[np.isin(y, (3, 8))]  # some columns are 0 throughout
 
 
-@pytest.fixture(autouse=True)
-def same_draws():
-    """The steps have no seed, but the tests should repeat."""
-    before = np.random.get_state()  # noqa: NPY002
-    np.random.seed(0)  # noqa: NPY002
-    yield
-    np.random.set_state(before)  # noqa: NPY002
-
-
 def rough(**options):
     return PCA(10, svd_solver="randomized", iterated_power=1, **options)
 
