@@ -26,6 +26,8 @@ def compiled(loop: Callable[..., Any], *, reorder: bool = True) -> Callable[...,
             return loaded(*arguments)
         # A Ctrl-C while Numba loads can be lost, or break it for good. None reaches another thread.
         with ThreadPoolExecutor(1) as aside:
+            # Start the thread idle: if Ctrl-C comes as it starts, the pool will not wait for it.
+            aside.submit(lambda: None).result()
             return aside.submit(first_call, *arguments).result()
 
     return call

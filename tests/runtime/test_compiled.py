@@ -2,6 +2,7 @@
 
 import signal
 import time
+from threading import Thread
 
 import numba
 import numpy as np
@@ -99,6 +100,28 @@ def test_ctrl_c_while_a_loop_compiles_waits_until_numba_is_done(monkeypatch, tmp
         signal.signal(signal.SIGINT, handler)
     assert stages[:2] == ["begun", "done"]
     assert compiled(_successor)(2) == 3
+
+
+def test_ctrl_c_as_the_thread_starts_leaves_no_loop_running(monkeypatch):
+    started, launch, marks = [], Thread.start, np.zeros(1)
+
+    def interrupted(thread):
+        launch(thread)
+        started.append(thread)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Thread, "start", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            compiled(_mark)(marks)
+    started[0].join()
+    assert marks[0] == 0
+    compiled(_mark)(marks)
+    assert marks[0] == 1
+
+
+def _mark(marks):
+    marks[0] += 1
 
 
 def _one():
