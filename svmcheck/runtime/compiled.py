@@ -1,36 +1,39 @@
-"""Inner loops that BLAS cannot do. Numba loads at the first call, and keeps its work on disk."""
+"""Inner loops that BLAS cannot do. Numba loads at the first use, and keeps its work on disk."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import partial
+from threading import Lock
 from typing import Any
 
+# One of each, however many threads ask: the finaliser of a spare one could swallow a Ctrl-C.
+_loops: dict[tuple[Callable[..., Any], bool], Callable[..., Any]] = {}
+_adding = Lock()
 
-@cache
+
 def compiled(loop: Callable[..., Any], *, reorder: bool = True) -> Callable[..., Any]:
     """The loop in machine code. Ctrl-C cannot reach it, so a call has to be short.
 
     It must return no array: Numba would turn a Ctrl-C that is waiting into a SystemError.
     Without `reorder`, it rounds as it is written, except that a product and a sum may be fused.
     """
-    loaded: Callable[..., Any] | None = None
+    if (loop, reorder) not in _loops:
+        _aside(_add, loop, reorder)
+    return _loops[loop, reorder]
 
-    def first_call(*arguments: Any) -> Any:
-        nonlocal loaded
-        answer = (function := _jitted(loop, reorder))(*arguments)
-        loaded = function
-        return answer
 
-    def call(*arguments: Any) -> Any:
-        if loaded is not None:
-            return loaded(*arguments)
-        # A Ctrl-C while Numba loads can be lost, or break it for good. None reaches another thread.
-        with ThreadPoolExecutor(1) as aside:
-            # Start the thread idle: if Ctrl-C comes as it starts, the pool will not wait for it.
-            aside.submit(lambda: None).result()
-            return aside.submit(first_call, *arguments).result()
+def _aside(work: Callable[..., Any], *arguments: Any) -> Any:
+    """A Ctrl-C while Numba loads can be lost, or break it for good. None reaches another thread."""
+    with ThreadPoolExecutor(1) as pool:
+        # Start the thread idle: if Ctrl-C comes as it starts, the pool will not wait for it.
+        pool.submit(lambda: None).result()
+        return pool.submit(work, *arguments).result()
 
-    return call
+
+def _add(loop: Callable[..., Any], reorder: bool) -> None:
+    with _adding:
+        if (loop, reorder) not in _loops:
+            _loops[loop, reorder] = _jitted(loop, reorder)
 
 
 def _jitted(loop: Callable[..., Any], reorder: bool) -> Any:
@@ -39,6 +42,10 @@ def _jitted(loop: Callable[..., Any], reorder: bool) -> Any:
     liberties = {"contract", "reassoc", "nsz"} if reorder else {"contract"}
     options: Any = {"nogil": True, "error_model": "numpy", "fastmath": liberties}
     try:
-        return numba.njit(cache=True, **options)(loop)
+        function = numba.njit(cache=True, **options)(loop)
     except RuntimeError:  # there is no folder that it may write to
-        return numba.njit(**options)(loop)
+        function = numba.njit(**options)(loop)
+    if function is not loop:  # NUMBA_DISABLE_JIT hands the loop back
+        # Numba calls this at each new combination of argument types.
+        function.compile = partial(_aside, function.compile)
+    return function

@@ -2,7 +2,8 @@
 
 import signal
 import time
-from threading import Thread
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier, Thread
 
 import numba
 import numpy as np
@@ -26,11 +27,10 @@ def both_ways(monkeypatch):
     def answers(work):
         in_machine_code = work()
         monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
-        compiled.cache_clear()
+        monkeypatch.setattr("svmcheck.runtime.compiled._loops", {})
         return in_machine_code, work()
 
-    yield answers
-    compiled.cache_clear()
+    return answers
 
 
 @pytest.mark.parametrize("intercept", ["free", "none"])
@@ -79,31 +79,37 @@ def test_coordinate_descent(both_ways, intercept):
     assert fast == pytest.approx(plain, abs=1e-5)
 
 
-def test_ctrl_c_while_a_loop_compiles_waits_until_numba_is_done(monkeypatch, tmp_path):
+@pytest.fixture
+def unloaded(monkeypatch, tmp_path):
+    monkeypatch.setattr("svmcheck.runtime.compiled._loops", {})
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
-    stages = []
+
+
+def test_ctrl_c_while_a_loop_compiles_waits_until_numba_is_done(unloaded):
+    stages = {}
 
     @overload(_one)
-    def typing():
-        stages.append("begun")
-        if len(stages) == 1:
+    def typing(x):
+        if x not in stages:
+            stages[x] = "begun"
             signal.raise_signal(signal.SIGINT)
             time.sleep(0.05)
-        stages.append("done")
-        return lambda: 1
+            stages[x] = "done"
+        return lambda x: 1
 
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        with pytest.raises(KeyboardInterrupt):
-            compiled(_successor)(1)
+        for number in (1, 1.5):  # each type is compiled anew
+            with pytest.raises(KeyboardInterrupt):
+                compiled(_successor)(number)
     finally:
         signal.signal(signal.SIGINT, handler)
-    assert stages[:2] == ["begun", "done"]
-    assert compiled(_successor)(2) == 3
+    assert list(stages.values()) == ["done", "done"]
+    assert (compiled(_successor)(2), compiled(_successor)(2.5)) == (3, 3.5)
 
 
-def test_ctrl_c_as_the_thread_starts_leaves_no_loop_running(monkeypatch):
-    started, launch, marks = [], Thread.start, np.zeros(1)
+def test_ctrl_c_as_the_thread_starts_leaves_nothing_compiling(unloaded, monkeypatch):
+    started, launch, marks, mark = [], Thread.start, np.zeros(1), compiled(_mark)
 
     def interrupted(thread):
         launch(thread)
@@ -113,20 +119,37 @@ def test_ctrl_c_as_the_thread_starts_leaves_no_loop_running(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Thread, "start", interrupted)
         with pytest.raises(KeyboardInterrupt):
-            compiled(_mark)(marks)
+            mark(marks)
     started[0].join()
-    assert marks[0] == 0
-    compiled(_mark)(marks)
+    assert not mark.signatures
+    mark(marks)
     assert marks[0] == 1
+
+
+def test_threads_that_ask_at_once_share_one_loop(unloaded, monkeypatch):
+    together, njit = Barrier(8), numba.njit
+
+    def slow_to_load(**options):
+        time.sleep(0.05)
+        return njit(**options)
+
+    monkeypatch.setattr(numba, "njit", slow_to_load)
+
+    def ask(_):
+        together.wait()
+        return compiled(_mark)
+
+    with ThreadPoolExecutor(together.parties) as pool:
+        assert len(set(pool.map(ask, range(together.parties)))) == 1
 
 
 def _mark(marks):
     marks[0] += 1
 
 
-def _one():
+def _one(x):
     return 1
 
 
 def _successor(x):
-    return x + _one()
+    return x + _one(x)
