@@ -1,10 +1,10 @@
 """Inner loops that BLAS cannot do. Numba loads at the first use, and keeps its work on disk."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from threading import Lock
 from typing import Any
+
+from svmcheck.runtime.interrupts import ctrl_c_postponed
 
 # One of each, however many threads ask: the finaliser of a spare one could swallow a Ctrl-C.
 _loops: dict[tuple[Callable[..., Any], bool], Callable[..., Any]] = {}
@@ -18,22 +18,11 @@ def compiled(loop: Callable[..., Any], *, reorder: bool = True) -> Callable[...,
     Without `reorder`, it rounds as it is written, except that a product and a sum may be fused.
     """
     if (loop, reorder) not in _loops:
-        _aside(_add, loop, reorder)
+        # A Ctrl-C while Numba loads or compiles can be lost, or break it for good.
+        with ctrl_c_postponed(), _adding:
+            if (loop, reorder) not in _loops:
+                _loops[loop, reorder] = _jitted(loop, reorder)
     return _loops[loop, reorder]
-
-
-def _aside(work: Callable[..., Any], *arguments: Any) -> Any:
-    """A Ctrl-C while Numba loads can be lost, or break it for good. None reaches another thread."""
-    with ThreadPoolExecutor(1) as pool:
-        # Start the thread idle: if Ctrl-C comes as it starts, the pool will not wait for it.
-        pool.submit(lambda: None).result()
-        return pool.submit(work, *arguments).result()
-
-
-def _add(loop: Callable[..., Any], reorder: bool) -> None:
-    with _adding:
-        if (loop, reorder) not in _loops:
-            _loops[loop, reorder] = _jitted(loop, reorder)
 
 
 def _jitted(loop: Callable[..., Any], reorder: bool) -> Any:
@@ -47,5 +36,5 @@ def _jitted(loop: Callable[..., Any], reorder: bool) -> Any:
         function = numba.njit(**options)(loop)
     if function is not loop:  # NUMBA_DISABLE_JIT hands the loop back
         # Numba calls this at each new combination of argument types.
-        function.compile = partial(_aside, function.compile)
+        function.compile = ctrl_c_postponed()(function.compile)
     return function

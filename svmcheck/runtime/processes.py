@@ -4,7 +4,6 @@ import multiprocessing
 import os
 import pickle
 import signal
-import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from joblib import Parallel, delayed, parallel_config
 
 from svmcheck.model.errors import InputError
 from svmcheck.runtime.cluster import cluster_behind, on_cluster
+from svmcheck.runtime.interrupts import ctrl_c_goes_to
 from svmcheck.runtime.orphans import watcher
 from svmcheck.runtime.progress import Advance
 
@@ -101,7 +101,8 @@ def under_way(
     if backend is not None:  # it is settled, whatever a parallel_config prefers or requires
         options |= {"prefer": None, "require": None}
     with Parallel(n_jobs, backend, timeout=timeout, **options) as pool:
-        with _ctrl_c_ignored():
+        # The workers inherit this, or each would print a traceback. joblib ends them.
+        with ctrl_c_goes_to(signal.SIG_IGN):
             started = pool([delayed(int)()])
         with _aborting(started):
             list(started)
@@ -133,20 +134,6 @@ def _aborting(answers: Iterable[Any]) -> Iterator[Iterable[Any]]:
         if isinstance(answers, Generator):
             answers.throw(error)
         raise
-
-
-@contextmanager
-def _ctrl_c_ignored() -> Iterator[None]:
-    """Processes started here inherit that, or each would print a traceback. joblib ends them."""
-    handler = signal.getsignal(signal.SIGINT)
-    if handler is None or threading.current_thread() is not threading.main_thread():
-        yield  # it could not be put back
-        return
-    try:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
 
 
 def _is_local(backend: Any) -> bool:

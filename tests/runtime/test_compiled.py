@@ -3,7 +3,7 @@
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier, Thread
+from threading import Barrier
 
 import numba
 import numpy as np
@@ -85,7 +85,7 @@ def unloaded(monkeypatch, tmp_path):
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
 
 
-def test_ctrl_c_while_a_loop_compiles_waits_until_numba_is_done(unloaded):
+def test_ctrl_c_while_a_loop_compiles_waits_until_numba_is_done(unloaded, interruptible):
     stages = {}
 
     @overload(_one)
@@ -93,37 +93,14 @@ def test_ctrl_c_while_a_loop_compiles_waits_until_numba_is_done(unloaded):
         if x not in stages:
             stages[x] = "begun"
             signal.raise_signal(signal.SIGINT)
-            time.sleep(0.05)
             stages[x] = "done"
         return lambda x: 1
 
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        for number in (1, 1.5):  # each type is compiled anew
-            with pytest.raises(KeyboardInterrupt):
-                compiled(_successor)(number)
-    finally:
-        signal.signal(signal.SIGINT, handler)
+    for number in (1, 1.5):  # each type is compiled anew
+        with pytest.raises(KeyboardInterrupt):
+            compiled(_successor)(number)
     assert list(stages.values()) == ["done", "done"]
     assert (compiled(_successor)(2), compiled(_successor)(2.5)) == (3, 3.5)
-
-
-def test_ctrl_c_as_the_thread_starts_leaves_nothing_compiling(unloaded, monkeypatch):
-    started, launch, marks, mark = [], Thread.start, np.zeros(1), compiled(_mark)
-
-    def interrupted(thread):
-        launch(thread)
-        started.append(thread)
-        raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Thread, "start", interrupted)
-        with pytest.raises(KeyboardInterrupt):
-            mark(marks)
-    started[0].join()
-    assert not mark.signatures
-    mark(marks)
-    assert marks[0] == 1
 
 
 def test_threads_that_ask_at_once_share_one_loop(unloaded, monkeypatch):
@@ -137,14 +114,10 @@ def test_threads_that_ask_at_once_share_one_loop(unloaded, monkeypatch):
 
     def ask(_):
         together.wait()
-        return compiled(_mark)
+        return compiled(_successor)
 
     with ThreadPoolExecutor(together.parties) as pool:
         assert len(set(pool.map(ask, range(together.parties)))) == 1
-
-
-def _mark(marks):
-    marks[0] += 1
 
 
 def _one(x):

@@ -101,13 +101,13 @@ def test_a_bad_number_of_jobs_is_bad_input():
 
 
 @pytest.mark.slow
-def test_ctrl_c_within_a_compiled_loop_is_a_keyboard_interrupt():
+def test_ctrl_c_within_a_compiled_loop_is_a_keyboard_interrupt(interruptible):
     script = """
 import signal, numpy as np, svmcheck
 X = np.random.default_rng(0).normal(size=(60_000, 2))
 rbf = svmcheck.Kernel("rbf")
 svmcheck.solve(svmcheck.Problem(X[:1100], X[:1100, 0] > 0, kernel=rbf))
-signal.signal(signal.SIGALRM, signal.default_int_handler)
+signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
 for delay in np.linspace(0.05, 0.12, 8):
     try:
         signal.setitimer(signal.ITIMER_REAL, delay)
