@@ -8,7 +8,7 @@ no more workers. The threads that BLAS starts outside a worker are left to ``thr
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache, lru_cache, partial
@@ -17,6 +17,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from svmcheck.model.errors import InputError
 from svmcheck.runtime import progress
+from svmcheck.runtime.interrupts import ctrl_c_postponed
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
@@ -169,7 +170,8 @@ def _locally(
 def _together(work: Callable[[], None], count: int) -> None:
     """Run it in this thread and in others. An error or Ctrl-C in one stops them all.
 
-    joblib's own threads are polled for results, which adds a third to a short pass.
+    joblib's own threads are polled for results, which adds a third to a short pass. A
+    ThreadPoolExecutor can lose a Ctrl-C, or hang after one.
     """
     abandoned = threading.Event()
     errors: list[BaseException] = []
@@ -182,14 +184,29 @@ def _together(work: Callable[[], None], count: int) -> None:
             errors.append(error)
             abandoned.set()
 
-    with one_blas_thread(), ThreadPoolExecutor(count - 1) as pool:
+    others: list[threading.Thread] = []
+
+    def start() -> None:
+        other = threading.Thread(target=copy_context().run, args=(run,))
+        other.start()
+        others.append(other)
+
+    def join() -> None:
+        for other in others:
+            other.join()
+
+    with one_blas_thread():
         try:
-            others = [pool.submit(copy_context().run, run) for _ in range(count - 1)]
+            with ctrl_c_postponed():  # or it could leave a lock of `threading` held
+                for _ in range(count - 1):
+                    start()
             copy_context().run(run)  # the copies carry NumPy's error state too
-            for other in others:
-                other.result()
+            join()
         finally:
             abandoned.set()
+            join()
+            with ctrl_c_postponed():  # or a thread's finaliser could swallow it
+                others.clear()
     if errors:
         raise errors[0]
 

@@ -1,6 +1,7 @@
 """Threads, and processes on this machine."""
 
 import os
+import signal
 import threading
 import time
 import tracemalloc
@@ -126,6 +127,21 @@ def test_an_interrupt_also_stops_what_other_threads_have_nested():
     with parallel.workers(2), pytest.raises(KeyboardInterrupt):
         parallel.in_threads(outer, range(2))
     assert len(steps) < 2000
+
+
+@many_cores
+def test_ctrl_c_as_a_thread_starts_leaves_none_running(interruptible, monkeypatch):
+    started, start = [], threading.Thread.start
+
+    def interrupted(thread):
+        start(thread)
+        started.append(thread)
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(threading.Thread, "start", interrupted)
+    with parallel.workers(2), pytest.raises(KeyboardInterrupt):
+        parallel.in_threads(time.sleep, [0.2, 0.2])
+    assert [thread.is_alive() for thread in started] == [False]
 
 
 @pytest.mark.parametrize("storage", [np.asarray, sparse.csr_array])
